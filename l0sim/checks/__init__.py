@@ -1,0 +1,1 @@
+"""Rule checks. They see Level Zero calls and device progress, and know no bug by name."""

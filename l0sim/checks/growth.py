@@ -1,0 +1,187 @@
+"""Driver objects that keep growing while the program holds no more than before.
+
+A count alone cannot tell a leak from the real adapter's habit of cleaning up only every 1,000
+events. So there are two tests:
+
+- *Surplus* is quick. It looks for new objects being made, time after time, while a rising stock
+  of identical ones lies spare. An event is spare once a blocking wait on its own list has covered
+  it and all before it, which is when an adapter has every means to recycle it.
+- *Excess* catches the rest. It looks for more objects than the program's handles, its work in
+  flight and lazy cleanup can account for.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable
+
+from attrs import define, field
+
+from l0sim.checks import rules
+from l0sim.core.findings import Findings
+from l0sim.device.commands import Command, Op, Stream
+from l0sim.device.executor import Executor
+from l0sim.device.hooks import Hooks
+from l0sim.ze.objects import CommandList, CommandQueue, Event, EventPool, Fence, Handle, Registry
+
+_RISES = 8
+_SPARE_EVENTS = 100
+_SPARE_POOLS = 8
+_OBJECTS_PER_QUEUE = 128  # Above ten lists for each of PVC's nine engines.
+_EVENTS_PER_BATCH = 64
+
+
+@define
+class Holdings:
+    """What the program holds of the layer above the driver. That layer keeps it current."""
+
+    events: int = 0
+    queues: int = 0
+    cleanup_interval: int = 1000
+    """How many finished events that layer may leave on a list before it looks at them."""
+
+
+@define
+class _Stock:
+    """The spare objects of one kind, and how their number has moved between creations."""
+
+    spare: dict[Handle, None] = field(factory=dict)
+    low: int = 0
+    high: int = 0
+    rises: int = 0
+    queues: int = 0
+
+
+@define
+class _Signals:
+    """The commands of one stream that signal an event and have not been seen in order."""
+
+    commands: deque[Command] = field(factory=deque)
+    awaited_through: int = -1
+
+
+class GrowthCheck:
+    def __init__(
+        self, hooks: Hooks, registry: Registry, executor: Executor, findings: Findings
+    ) -> None:
+        self.holdings: Holdings | None = None
+        """Without it, what the program holds is unknown, and growth is only a warning."""
+        self._registry = registry
+        self._executor = executor
+        self._findings = findings
+        self._stocks: defaultdict[Hashable, _Stock] = defaultdict(_Stock)
+        self._signals: defaultdict[Stream, _Signals] = defaultdict(_Signals)
+        self._last_signaller: dict[Event, Op] = {}
+        self._live: Counter[Hashable] = Counter()
+        self._peak_demand = 0
+        self._peak_queues = 0
+        hooks.created.append(self._created)
+        hooks.destroying.append(self._destroying)
+        hooks.appended.append(self._appended)
+        hooks.submitted.append(self._submitted)
+        hooks.synchronized.append(self._synchronized)
+
+    def _created(self, handle: Handle) -> None:
+        if not isinstance(handle, Event | EventPool | CommandList | CommandQueue | Fence):
+            return
+        key = _kind_of(handle)
+        self._live[key] += 1
+        holdings = self.holdings
+        if holdings is not None:
+            self._peak_queues = max(self._peak_queues, holdings.queues)
+        if isinstance(handle, Event):
+            self._stocks[_kind_of(handle.pool)].spare.pop(handle.pool, None)
+            surplus = self._has_surplus(key, holdings.events if holdings else 0, _SPARE_EVENTS)
+        else:
+            surplus = isinstance(handle, EventPool) and self._has_surplus(key, 0, _SPARE_POOLS)
+        if surplus:
+            spare = len(self._stocks[key].spare)
+            self._report(handle, f"{spare:,} identical ones lay spare, and more with each round.")
+        elif holdings and self._live[key] > self._peak_demand + self._allowance(handle, holdings):
+            demand = f"never had more than {self._peak_demand:,} events and commands outstanding"
+            self._report(handle, f"{self._live[key]:,} were alive, though the program {demand}.")
+
+    def _has_surplus(self, key: Hashable, held: int, limit: int) -> bool:
+        stock = self._stocks[key]
+        spare = max(0, len(stock.spare) - held)
+        if spare < stock.high // 2 or stock.queues != self._peak_queues:
+            stock.low = stock.high = spare
+            stock.rises = 0
+            stock.queues = self._peak_queues
+        elif spare > stock.high:
+            stock.high = spare
+            stock.rises += 1
+        return stock.rises >= _RISES and stock.high - stock.low >= limit
+
+    def _allowance(self, handle: Handle, holdings: Holdings) -> int:
+        lists = len(self._registry.live[CommandList.kind])
+        if isinstance(handle, Event):
+            return lists * (holdings.cleanup_interval + _EVENTS_PER_BATCH)
+        if isinstance(handle, EventPool):
+            # At worst, each event has a pool to itself.
+            return len(self._registry.live[Event.kind]) + _OBJECTS_PER_QUEUE
+        return (self._peak_queues + 1) * _OBJECTS_PER_QUEUE
+
+    def _report(self, handle: Handle, evidence: str) -> None:
+        noun = handle.kind.replace("_", " ")
+        holdings = self.holdings
+        finding = self._findings.add(
+            rules.GROWTH,
+            handle.origin,
+            f"driver {noun}s keep growing"
+            + (" while the program holds no more than before" if holdings else ""),
+            cause=handle.kind,
+            severity=None if holdings else "warning",
+        )
+        # The latest figures say more than the first.
+        finding.details = (f"{handle.origin} made {handle}.", f"By then, {evidence}")
+
+    def _destroying(self, handle: Handle) -> None:
+        if isinstance(handle, CommandList | CommandQueue) and handle.stream:
+            self._signals.pop(handle.stream, None)
+        if not isinstance(handle, Event | EventPool | CommandList | CommandQueue | Fence):
+            return
+        key = _kind_of(handle)
+        self._live[key] -= 1
+        self._stocks[key].spare.pop(handle, None)
+        if isinstance(handle, Event):
+            self._last_signaller.pop(handle, None)
+            if len(handle.pool.events) == 1 and handle.pool.destroyed_by is None:
+                self._stocks[_kind_of(handle.pool)].spare[handle.pool] = None
+
+    def _appended(self, op: Op) -> None:
+        event = op.signal_event
+        if event is not None:
+            self._stocks[event.event_kind].spare.pop(event, None)
+            self._last_signaller[event] = op
+        if self.holdings is not None and op.home is not None:
+            demand = self.holdings.events + self._executor.unseen + len(op.home.ops) + 1
+            if demand > self._peak_demand:
+                self._peak_demand = demand
+
+    def _submitted(self, command: Command) -> None:
+        if command.op.signal_event is not None:
+            signals = self._signals[command.stream]
+            self._collect(signals)
+            signals.commands.append(command)
+
+    def _synchronized(self, command: Command) -> None:
+        signals = self._signals.get(command.stream)
+        if signals is not None:
+            signals.awaited_through = max(signals.awaited_through, command.position)
+            self._collect(signals)
+
+    def _collect(self, signals: _Signals) -> None:
+        commands = signals.commands
+        while commands and commands[0].seen:
+            command = commands.popleft()
+            event = command.op.signal_event
+            awaited = command.position <= signals.awaited_through
+            if awaited and event and self._last_signaller.get(event) is command.op:
+                self._stocks[event.event_kind].spare[event] = None
+
+
+def _kind_of(handle: Handle) -> Hashable:
+    if isinstance(handle, Event):
+        return handle.event_kind
+    if isinstance(handle, EventPool):
+        return handle.kind, handle.event_kind
+    return handle.kind

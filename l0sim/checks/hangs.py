@@ -1,0 +1,101 @@
+"""Explains a hang: who waits for what, and why it can never come."""
+
+from l0sim.checks import rules
+from l0sim.core.findings import Call, Findings, Rule
+from l0sim.core.locks import Lock
+from l0sim.core.scheduler import Scheduler, Thread
+from l0sim.device.commands import Command, Flag, Op
+from l0sim.ze.objects import CommandList, Registry
+
+_MAX_LINKS = 24
+
+
+class HangCheck:
+    def __init__(self, scheduler: Scheduler, registry: Registry, findings: Findings) -> None:
+        self._scheduler = scheduler
+        self._registry = registry
+        self._findings = findings
+
+    def report_deadlock(self) -> None:
+        """Report each chain of waits once, from the thread at its start."""
+        threads = self._scheduler.threads
+        explained: set[object] = set()
+        # A thread that only joins another is the least telling place to start.
+        for thread in sorted(threads, key=lambda thread: isinstance(thread.waiting_for, Thread)):
+            awaited = thread.waiting_for
+            if thread not in explained and not (awaited in explained and awaited in threads):
+                assert thread.blocked_in is not None
+                self._report(thread.blocked_in, "can never return", thread, explained)
+            explained.add(thread)
+
+    def report_endless_polling(self, flag: Flag) -> None:
+        self._report(self._scheduler.caller(), "is polled without end", flag, set())
+
+    def _report(self, call: Call, problem: str, start: object, explained: set[object]) -> None:
+        lines = []
+        chain: dict[object, None] = {}
+        link: object = start
+        while not isinstance(link, Rule) and link not in chain:
+            chain[link] = None
+            line, link = self._follow(link)
+            lines.append(line)
+        if isinstance(link, Rule):
+            rule = link
+        else:
+            rule = rules.HOST_DEADLOCK if isinstance(link, Thread | Lock) else rules.EVENT_CYCLE
+            lines.append("That closes a cycle.")
+        lines = [line for line in lines if line]
+        if len(lines) > _MAX_LINKS:
+            half = _MAX_LINKS // 2
+            lines[half:-half] = [f"({len(lines) - _MAX_LINKS:,} more links)"]
+        explained.update(chain)
+        self._findings.add(rule, call, f"{call} {problem}", *lines)
+
+    def _follow(self, link: object) -> tuple[str, object]:
+        """Return a sentence on `link`, and the next link or the rule that ends the chain."""
+        if isinstance(link, Thread):
+            return self._follow_thread(link)
+        if isinstance(link, Lock):
+            return f"{link} is held by {link.holder}.", link.holder
+        if isinstance(link, Flag):
+            return self._follow_flag(link)
+        assert isinstance(link, Command)
+        head = link.stream.queued[0]
+        if head is not link:
+            return f"It is queued behind {head.op}, from {head.op.call.located}.", head
+        flag = link.stream.stalled_on
+        assert flag is not None
+        return f"That {link.op.kind} waits for {flag.owner}.", flag
+
+    def _follow_thread(self, thread: Thread) -> tuple[str, object]:
+        if thread.finished:
+            return f"{thread} has ended without releasing it.", rules.HOST_DEADLOCK
+        awaited, call = thread.waiting_for, thread.blocked_in
+        assert call is not None
+        if isinstance(awaited, Flag):
+            what = f"in {thread.driver_function} for {awaited.owner}"
+        else:
+            what = f"for {awaited}"
+        under = call.located if thread.call else call.location
+        return f"{thread} waits {what} ({under}).", awaited
+
+    def _follow_flag(self, flag: Flag) -> tuple[str, object]:
+        if setter := next(iter(flag.setters), None):
+            origin = f"from {setter.op.call.located}"
+            if isinstance(flag.owner, Op):
+                return f"That {setter.op.kind} comes {origin}.", setter
+            return f"{flag.owner} is signalled by {setter.op}, {origin}.", setter
+        if op := self._unsubmitted_signaller(flag):
+            line = f"{flag.owner} is signalled by {op.call.located}. {op.why_unordered()}"
+            return line, rules.LIST_NEVER_SUBMITTED
+        since = f" since {flag.cleared_by.located} reset it" if flag.cleared_by else ""
+        line = f"{flag.owner} is never signalled: no command has been told to{since}."
+        return line, rules.EVENT_NEVER_SIGNALLED
+
+    def _unsubmitted_signaller(self, flag: Flag) -> Op | None:
+        for command_list in self._registry.live[CommandList.kind]:
+            assert isinstance(command_list, CommandList)
+            for op in command_list.ops:
+                if op.signal is flag and op.latest is None:
+                    return op
+        return None

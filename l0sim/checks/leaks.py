@@ -1,0 +1,15 @@
+"""Driver objects that are still alive at the end."""
+
+from collections.abc import Collection
+
+from l0sim.checks import rules
+from l0sim.core.findings import Call, Findings
+from l0sim.ze.objects import Registry
+
+
+def report_leaks(registry: Registry, findings: Findings, kept_contexts: Collection[Call]) -> None:
+    """Report each live object, except in the contexts made by the calls in `kept_contexts`."""
+    for handle in registry.everything():
+        if handle.context.origin not in kept_contexts:
+            message = f"{handle}, made by {handle.origin}, was never destroyed"
+            findings.add(rules.LEAK, handle.origin, message, cause=handle.kind)

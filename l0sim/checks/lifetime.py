@@ -1,0 +1,154 @@
+"""Nothing is reset, reused or destroyed until the host has seen the work that needs it end.
+
+These checks judge by happens-before, so a run that was lucky with its timing still fails.
+"""
+
+from l0sim.checks import rules
+from l0sim.checks.reporting import Reporter
+from l0sim.core.findings import Rule, Severity
+from l0sim.core.units import format_bytes
+from l0sim.device.commands import Access, Command, Op, Point
+from l0sim.device.hooks import Hooks
+from l0sim.device.ordering import Unseen
+from l0sim.ze.objects import (
+    CommandList,
+    CommandQueue,
+    Context,
+    Event,
+    EventPool,
+    Fence,
+    Handle,
+    Memory,
+    Registry,
+)
+
+
+def _appended_by(op: Op) -> str:
+    return f"It was appended by {op.call.located}."
+
+
+def _some(handles: list[Handle]) -> str:
+    more = f" and {len(handles) - 1:,} more are" if len(handles) > 1 else " is"
+    return f"{handles[0]}{more}"
+
+
+class LifetimeCheck:
+    def __init__(self, hooks: Hooks, registry: Registry, report: Reporter) -> None:
+        self._registry = registry
+        self._report = report
+        hooks.destroying.append(self._destroying)
+        hooks.resetting.append(self._resetting)
+        hooks.executing.append(self._executing)
+        hooks.ending.append(self._ending)
+        hooks.host_accessing.append(self._host_accessing)
+
+    def _destroying(self, handle: Handle) -> None:
+        match handle:
+            case Event() if not handle.event_kind.counter_flags:
+                self._require_event_idle(rules.EVENT_DESTROY_IN_USE, "destroyed", handle)
+            case EventPool():
+                self._require_no_children(rules.POOL_DESTROY_LIVE, handle, [*handle.events])
+            case CommandList():
+                self._require_idle(rules.LIST_DESTROY_IN_USE, "destroyed", handle, handle.in_flight)
+            case Fence():
+                self._require_idle(rules.FENCE_IN_USE, "destroyed", handle, handle.work)
+            case CommandQueue():
+                self._require_idle(rules.QUEUE_DESTROY_IN_USE, "destroyed", handle, handle.work)
+                self._require_no_children(rules.QUEUE_DESTROY_IN_USE, handle, [*handle.fences])
+            case Memory():
+                self._require_idle(rules.MEM_FREE_IN_USE, "freed", handle, handle.allocation.users)
+            case Context():
+                live = self._registry.everything()
+                children = [c for c in live if c.context is handle and c is not handle]
+                self._require_no_children(rules.CONTEXT_CHILDREN, handle, children)
+
+    def _resetting(self, handle: Handle) -> None:
+        match handle:
+            # With nothing to clear or to race with, a reset does nothing.
+            case Event() if handle.flag.is_set or handle.flag.setters:
+                self._require_event_idle(rules.EVENT_RESET_IN_USE, "reset", handle)
+            case CommandList():
+                self._require_idle(rules.LIST_RESET_IN_USE, "reset", handle, handle.in_flight)
+            case Fence():
+                self._require_idle(rules.FENCE_IN_USE, "reset", handle, handle.work)
+
+    def _executing(self, command_list: CommandList) -> None:
+        in_flight = command_list.in_flight
+        self._require_idle(rules.LIST_EXEC_IN_FLIGHT, "ran again", command_list, in_flight)
+        for op in command_list.ops:
+            for handle in op.handles:
+                if handle.destroyed_by is not None:
+                    self._report(
+                        rules.HANDLE_STALE,
+                        f"ran {op}, which uses the destroyed {handle}",
+                        f"It was destroyed by {handle.destroyed_by.located}.",
+                    )
+            for access in op.accesses:
+                if problem := access.pointer.fault(access.size):
+                    self._report(rules.MEM_ACCESS, f"ran {op}, which {problem}", _appended_by(op))
+
+    def _ending(self, command: Command) -> None:
+        op = command.op
+        if op.signal_event and op.signal and op.signal.is_set:
+            self._report.findings.add(
+                rules.EVENT_REUSE_NO_RESET,
+                op.call,
+                f"{op} signalled {op.signal_event}, which was not reset since its last signal",
+                "Whoever waits for it passes on the earlier signal.",
+            )
+        if op.resets is not None:
+            self._check_appended_reset(command)
+
+    def _check_appended_reset(self, reset: Command) -> None:
+        flag = reset.op.resets
+        assert flag is not None
+        users = flag.users.prune()
+        # A use that has yet to start may be meant for a later signal. If it is not, it hangs.
+        for user in users:
+            running = isinstance(user, Command) and user.started and not user.ended
+            if user is not reset and (running or (user.serial and not reset.follows(user))):
+                self._report.findings.add(
+                    rules.EVENT_RESET_IN_USE,
+                    reset.op.call,
+                    f"{reset.op} of {flag.owner} is not ordered after {user.op}, which uses it",
+                    _appended_by(user.op),
+                )
+        # Whatever follows the reset follows those too.
+        flag.users = Unseen(user for user in users if user is reset or not user.serial)
+
+    def _host_accessing(self, access: Access) -> None:
+        pointer, size, writes = access[:3]
+        for command in pointer.allocation.users.prune():
+            for other in command.op.accesses:
+                if (writes or other.writes) and other.touches(pointer, size):
+                    self._report(
+                        rules.MEM_RACE,
+                        f"of {format_bytes(size)} at {pointer} is not ordered after {command.op}, "
+                        f"which {'writes' if other.writes else 'reads'} them",
+                        command.op.why_unordered(),
+                        _appended_by(command.op),
+                    )
+                    return
+
+    def _require_event_idle(self, rule: Rule, verb: str, event: Event) -> None:
+        # Where the driver turned the event into a counter, only the specification objects.
+        severity: Severity | None = "warning" if event.implicit_counter else None
+        self._require_idle(rule, verb, event, event.flag.users, severity)
+
+    def _require_idle(
+        self,
+        rule: Rule,
+        verb: str,
+        handle: Handle,
+        users: Unseen[Point] | Unseen[Command],
+        severity: Severity | None = None,
+    ) -> None:
+        if user := users.first():
+            problem = f"{verb} {handle} while {user.op} may still need it"
+            details = user.op.why_unordered(), _appended_by(user.op)
+            self._report(rule, problem, *details, severity=severity)
+
+    def _require_no_children(self, rule: Rule, parent: Handle, children: list[Handle]) -> None:
+        if children:
+            problem = f"destroyed {parent} while {_some(children)} still alive in it"
+            self._report(rule, problem, f"{children[0]} was made by {children[0].origin.located}.")

@@ -1,0 +1,59 @@
+"""The rules of the Level Zero API and of the host."""
+
+from l0sim.core.findings import Rule, Severity
+
+
+def _rule(name: str, summary: str, severity: Severity = "error") -> Rule:
+    return Rule(name, severity, summary)
+
+
+HANDLE_STALE = _rule("ZE-HANDLE-STALE", "A destroyed handle is not used or destroyed again")
+HANDLE_NULL = _rule("ZE-HANDLE-NULL", "Required handles and pointers are not null")
+CONTEXT_CHILDREN = _rule("ZE-CONTEXT-CHILDREN", "A context outlives its objects")
+LEAK = _rule("ZE-LEAK", "Every driver object is destroyed")
+GROWTH = _rule("ZE-GROWTH", "Driver objects do not pile up while the program holds no more")
+
+LIST_APPEND_CLOSED = _rule("ZE-LIST-APPEND-CLOSED", "Nothing is appended to a closed list")
+LIST_EXEC_OPEN = _rule("ZE-LIST-EXEC-OPEN", "A list is closed before it is executed")
+LIST_EXEC_IMMEDIATE = _rule("ZE-LIST-EXEC-IMMEDIATE", "Only regular lists are executed")
+LIST_EXEC_IN_FLIGHT = _rule("ZE-LIST-EXEC-IN-FLIGHT", "A list is not executed while it runs")
+LIST_RESET_IN_USE = _rule("ZE-LIST-RESET-IN-USE", "A list is not reset while it runs")
+LIST_DESTROY_IN_USE = _rule("ZE-LIST-DESTROY-IN-USE", "A list is not destroyed while it runs")
+LIST_SYNC_REGULAR = _rule("ZE-LIST-SYNC-REGULAR", "Calls for immediate lists get one")
+LIST_NEVER_SUBMITTED = _rule("ZE-LIST-NEVER-SUBMITTED", "A list whose signal is awaited is run")
+QUEUE_ORDINAL = _rule("ZE-QUEUE-ORDINAL", "A list runs on a queue of its own ordinal")
+QUEUE_RANGE = _rule("ZE-QUEUE-RANGE", "A queue's ordinal and index exist")
+QUEUE_DESTROY_IN_USE = _rule("ZE-QUEUE-DESTROY-IN-USE", "A queue outlives its work and fences")
+FENCE_QUEUE = _rule("ZE-FENCE-QUEUE", "A fence is submitted on its own queue")
+FENCE_UNSUBMITTED = _rule("ZE-FENCE-UNSUBMITTED", "A fence is submitted before it is awaited")
+FENCE_IN_USE = _rule("ZE-FENCE-IN-USE", "A fence is not reset or destroyed while its work runs")
+
+POOL_COUNT = _rule("ZE-POOL-COUNT", "An event pool has at least one slot")
+POOL_INDEX_RANGE = _rule("ZE-POOL-INDEX-RANGE", "An event's index lies inside its pool")
+POOL_INDEX_ALIAS = _rule("ZE-POOL-INDEX-ALIAS", "A slot holds one live event")
+POOL_DESTROY_LIVE = _rule("ZE-POOL-DESTROY-LIVE", "A pool outlives its events")
+EVENT_DESTROY_IN_USE = _rule("ZE-EVENT-DESTROY-IN-USE", "An event outlives its signals and waits")
+EVENT_RESET_IN_USE = _rule("ZE-EVENT-RESET-IN-USE", "A reset follows the event's signals and waits")
+EVENT_REUSE_NO_RESET = _rule(
+    "ZE-EVENT-REUSE-NO-RESET", "An event is reset before it is signalled again", "warning"
+)
+EVENT_NEVER_SIGNALLED = _rule("ZE-EVENT-NEVER-SIGNALLED", "Every wait has a signaller")
+EVENT_CYCLE = _rule("ZE-EVENT-CYCLE", "Commands do not wait for each other in a circle")
+TS_NO_FLAG = _rule("ZE-TS-NO-FLAG", "Timestamps are read only from timestamp events")
+CB_HOST_RESET = _rule("ZE-CB-HOST-RESET", "The host does not reset a counter-based event")
+CB_HOST_SIGNAL = _rule("ZE-CB-HOST-SIGNAL", "The host does not signal a counter-based event")
+CB_APPEND_RESET = _rule("ZE-CB-APPEND-RESET", "No list resets a counter-based event")
+CB_OUT_OF_ORDER = _rule("ZE-CB-OUT-OF-ORDER", "Only in-order lists signal counter-based events")
+CB_LIST_KIND = _rule("ZE-CB-LIST-KIND", "A counter-based event's flags allow its signalling list")
+
+MEM_FREE_IN_USE = _rule("ZE-MEM-FREE-IN-USE", "Memory outlives the commands that use it")
+MEM_FREE_UNKNOWN = _rule("ZE-MEM-FREE-UNKNOWN", "Only live USM is freed")
+MEM_SIZE = _rule("ZE-MEM-SIZE", "An allocation's size is above 0 and within the device's limit")
+MEM_ACCESS = _rule("ZE-MEM-ACCESS", "An access is in bounds, and the host avoids device memory")
+MEM_RACE = _rule(
+    "ZE-MEM-RACE", "A host access is ordered after the commands that it conflicts with"
+)
+FILL_PATTERN_MAX = _rule("ZE-FILL-PATTERN-MAX", "A fill's pattern fits its engine")
+FILL_SHAPE = _rule("ZE-FILL-SHAPE", "A fill's pattern is a power of two that divides its size")
+
+HOST_DEADLOCK = _rule("HOST-DEADLOCK", "Threads do not wait for each other's locks for ever")

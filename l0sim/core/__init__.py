@@ -1,0 +1,1 @@
+"""The clock, host threads and the source of choices. Knows nothing of the device."""

@@ -1,0 +1,29 @@
+"""The stacks that host threads run on. The scheduler needs nothing but this interface."""
+
+from collections.abc import Callable
+
+from greenlet import getcurrent, greenlet
+
+
+class Fiber:
+    """A stack that runs until it resumes another one."""
+
+    def __init__(self, body: Callable[[], "Fiber"] | None = None) -> None:
+        """Wrap the caller's own stack, or make one for `body`, which returns its successor."""
+        if body is None:
+            self._greenlet = getcurrent()
+            return
+
+        def run(*_: object) -> None:
+            self._greenlet.parent = body()._greenlet
+
+        self._greenlet = greenlet(run)
+
+    def resume(self) -> None:
+        """Run this fiber. Returns when the caller's fiber is resumed in turn."""
+        self._greenlet.switch()
+
+    def abandon(self) -> None:
+        """Unwind a fiber that will never be resumed, so that its `finally` blocks run now."""
+        self._greenlet.parent = getcurrent()
+        self._greenlet.throw()

@@ -1,0 +1,100 @@
+"""Findings as data, and the calls that they point at."""
+
+import os
+from collections.abc import Callable, Hashable, Iterator
+from typing import Literal, NamedTuple
+
+from attrs import define, field, frozen
+
+Severity = Literal["error", "warning"]
+_MAX_LOCATIONS = 10
+
+
+class Location(NamedTuple):
+    """A line of a scenario or a log."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        # An absolute path would make reports differ between machines.
+        name = os.path.basename(self.file) if os.path.isabs(self.file) else self.file
+        return f"{name}:{self.line}"
+
+
+@define(eq=False)
+class Call:
+    """A call that the program made, with its first argument."""
+
+    function: str
+    subject: object
+    location: Location
+
+    def __str__(self) -> str:
+        return f"{self.function}({'' if self.subject is None else self.subject})"
+
+    @property
+    def located(self) -> str:
+        return f"{self} at {self.location}"
+
+
+@frozen
+class Rule:
+    """Something that a check demands. The id is stable across releases."""
+
+    id: str
+    severity: Severity
+    summary: str
+
+
+@define
+class Finding:
+    """One cause of a broken rule, described by its first occurrence."""
+
+    rule: str
+    severity: Severity
+    message: str
+    details: tuple[str, ...]
+    at_ns: int
+    locations: list[Location] = field(factory=list)
+    """The first few distinct lines where it happened."""
+    count: int = 0
+
+
+class Findings:
+    """What the checks found in one run, in order of first occurrence."""
+
+    def __init__(self, now_ns: Callable[[], int]) -> None:
+        self._now_ns = now_ns
+        self._by_cause: dict[Hashable, Finding] = {}
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(self._by_cause.values())
+
+    def __len__(self) -> int:
+        return len(self._by_cause)
+
+    def add(
+        self,
+        rule: Rule,
+        call: Call | None,
+        message: str,
+        *details: str,
+        cause: Hashable = None,
+        severity: Severity | None = None,
+    ) -> Finding:
+        """Record that `call` broke `rule`.
+
+        Repeats with the same rule, function and `cause` only raise the count.
+        """
+        severity = severity or rule.severity
+        key = (rule.id, severity, call and call.function, cause)
+        finding = self._by_cause.get(key)
+        if finding is None:
+            finding = Finding(rule.id, severity, message, details, self._now_ns())
+            self._by_cause[key] = finding
+        finding.count += 1
+        locations = finding.locations
+        if call and len(locations) < _MAX_LOCATIONS and call.location not in locations:
+            locations.append(call.location)
+        return finding

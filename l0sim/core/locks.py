@@ -1,0 +1,58 @@
+"""A simulated mutex."""
+
+from collections import deque
+
+from l0sim.core.scheduler import Scheduler, Thread
+
+
+class Lock:
+    """A first-come, first-served mutex that is not re-entrant. Make one with `Host.lock`.
+
+    Waiting for it takes simulated time, and a deadlock is reported.
+    """
+
+    __slots__ = ("_cost_ns", "_scheduler", "_waiters", "holder", "name")
+
+    def __init__(self, scheduler: Scheduler, name: str, cost_ns: int) -> None:
+        self.name = name
+        self.holder: Thread | None = None
+        self._scheduler = scheduler
+        self._cost_ns = cost_ns
+        self._waiters: deque[Thread] = deque()
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def acquire(self, blocking: bool = True) -> bool:
+        """Take the lock. Without `blocking`, return False at once if it is held."""
+        scheduler = self._scheduler
+        scheduler.spend(self._cost_ns)
+        thread = scheduler.current
+        if self.holder is None or scheduler.stopped:
+            self.holder = thread
+        elif not blocking:
+            return False
+        else:
+            self._waiters.append(thread)
+            if thread.call is None:
+                thread.driver_function, thread.driver_subject = "acquire", self
+            scheduler.block(self)
+        return True
+
+    def release(self) -> None:
+        """Hand the lock to the thread that has waited longest."""
+        scheduler = self._scheduler
+        if scheduler.stopped:
+            return
+        if self.holder is not scheduler.current:
+            raise RuntimeError(f"{scheduler.current} released {self}, which it does not hold")
+        if self._waiters:
+            self.holder = self._waiters.popleft()
+            scheduler.wake(self.holder)
+        else:
+            self.holder = None
+
+    __enter__ = acquire
+
+    def __exit__(self, *_: object) -> None:
+        self.release()

@@ -1,0 +1,196 @@
+"""One clock for the device and the host threads.
+
+There is no hub: the thread that blocks runs the SimPy environment until some thread is due. The
+running thread keeps time ahead of SimPy, so a call that does not block needs no SimPy event.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+
+import simpy
+from attrs import define, field
+
+from l0sim.core.errors import Hang
+from l0sim.core.fibers import Fiber
+from l0sim.core.findings import Call, Location
+from l0sim.core.schedule import Schedule
+
+_NEVER = float("inf")
+
+
+@define(eq=False, repr=False)
+class Thread:
+    """A simulated host thread. Make one with `Host.spawn`."""
+
+    name: str
+    fiber: Fiber = field(init=False)
+    call: Call | None = None
+    """The call that the program is in, when that is above the driver."""
+    driver_function: str = ""
+    driver_subject: object = None
+    waiting_for: object = None
+    """The flag, lock or thread that this one is blocked on."""
+    blocked_in: Call | None = None
+    wakeups: int = 0
+    finished: bool = False
+    result: object = None
+    joiners: list["Thread"] = field(factory=list)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Scheduler:
+    """Runs host threads and timed callbacks in the order of simulated time."""
+
+    def __init__(self, schedule: Schedule) -> None:
+        self.now_ns = 0
+        self.main = self.current = Thread("thread[0]")
+        self.main.fiber = Fiber()
+        self.threads = [self.main]
+        self.stopped = False
+        self.pinned_location: Location | None = None
+        self.on_idle: Callable[[], bool] = lambda: False
+        """Called while no thread can run. Returns whether it made progress."""
+        self.on_deadlock: Callable[[], None] = lambda: None
+        self._schedule = schedule
+        self._env = simpy.Environment()
+        self._due_ns = _NEVER
+        self._woken: Thread | None = None
+        self._runnable = 0
+        self._spawned = 0
+        self._failure: BaseException | None = None
+
+    @property
+    def next_due_ns(self) -> int | None:
+        """When the next timed callback runs, if there is one."""
+        return None if self._due_ns == _NEVER else int(self._due_ns)
+
+    def at(self, time_ns: int, callback: Callable[[], None]) -> None:
+        """Run `callback` at `time_ns`, after those already set for that time."""
+        if self.stopped:
+            return
+        env = self._env
+        env.timeout(time_ns - env.now).callbacks.append(lambda _: callback())
+        if time_ns < self._due_ns:
+            self._due_ns = time_ns
+
+    def spend(self, ns: int) -> None:
+        """Keep the running thread busy for `ns`, while the device and other threads go on."""
+        until = self.now_ns + ns
+        if len(self.threads) == 1:
+            while self._due_ns <= until:
+                self._step()
+        else:
+            until += self._schedule.thread_stall_ns()
+            if self._due_ns <= until:
+                self._resume_at(self.current, until)
+                self._give_way()
+        self.now_ns = until
+
+    def block(self, reason: object, deadline_ns: int | None = None) -> None:
+        """Suspend the running thread until it is woken or the deadline comes."""
+        if self.stopped:
+            raise Hang("the run has ended")
+        thread = self.current
+        thread.waiting_for = reason
+        thread.blocked_in = self.caller()
+        if deadline_ns is not None:
+            self.at(deadline_ns, partial(self._expire, thread, thread.wakeups))
+        self._give_way()
+
+    def wake(self, thread: Thread) -> None:
+        """Let a blocked thread go on."""
+        thread.waiting_for = None
+        thread.wakeups += 1
+        if len(self.threads) == 1:
+            self._woken = thread
+        else:
+            self._resume_at(thread, self.now_ns)
+
+    def spawn(self, body: Callable[[], object], name: str | None) -> Thread:
+        """Start a thread. An exception that leaves it is raised in the main thread."""
+        self._spawned += 1
+        thread = Thread(name or f"thread[{self._spawned}]")
+        thread.fiber = Fiber(partial(self._run_thread, thread, body))
+        self.threads.append(thread)
+        self._resume_at(thread, self.now_ns)
+        return thread
+
+    def stop(self) -> None:
+        """End the run: nothing timed happens any more, and unfinished threads are unwound."""
+        self.stopped = True
+        self._due_ns = _NEVER
+        others, self.threads = self.threads[1:], [self.main]
+        for thread in others:
+            self.current = thread
+            thread.fiber.abandon()
+        self.current = self.main
+
+    def caller(self) -> Call:
+        """Return the program's own call that the running thread is in."""
+        thread = self.current
+        if thread.call is not None:
+            return thread.call
+        frame = sys._getframe(1)
+        while frame.f_back and frame.f_globals.get("__name__", "").startswith("l0sim."):
+            frame = frame.f_back
+        location = self.pinned_location or Location(frame.f_code.co_filename, frame.f_lineno)
+        return Call(thread.driver_function, thread.driver_subject, location)
+
+    def _step(self) -> None:
+        self.now_ns = int(self._due_ns)
+        self._env.step()
+        self._due_ns = self._env.peek()
+
+    def _expire(self, thread: Thread, wakeups: int) -> None:
+        if thread.wakeups == wakeups:
+            self.wake(thread)
+
+    def _resume_at(self, thread: Thread, time_ns: int) -> None:
+        def resume() -> None:
+            self._runnable -= 1
+            self._woken = thread
+
+        self._runnable += 1
+        self.at(time_ns, resume)
+
+    def _next_thread(self) -> Thread:
+        while self._woken is None:
+            if not self._runnable and self.on_idle():
+                continue
+            if self._due_ns == _NEVER:
+                self.on_deadlock()
+                self._failure = Hang("no thread can ever go on")
+                return self.main
+            self._step()
+        thread, self._woken = self._woken, None
+        return thread
+
+    def _give_way(self) -> None:
+        thread = self._next_thread()
+        if thread is not self.current:
+            self.current = thread
+            thread.fiber.resume()
+        if self._failure is not None:
+            failure, self._failure = self._failure, None
+            self.stop()
+            raise failure
+
+    def _run_thread(self, thread: Thread, body: Callable[[], object]) -> Fiber:
+        try:
+            thread.result = body()
+            if not self.stopped:
+                thread.finished = True
+                self.threads.remove(thread)
+                for joiner in thread.joiners:
+                    self.wake(joiner)
+                self.current = self._next_thread()
+                return self.current.fiber
+        except (Exception, SystemExit) as error:
+            if not self.stopped:
+                self._failure = error
+                self.threads = [other for other in self.threads if other is not thread]
+        self.current = self.main
+        return self.main.fiber

@@ -1,0 +1,1 @@
+"""What the hardware does: memory, commands, engines and the order between them."""

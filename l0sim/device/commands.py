@@ -1,0 +1,177 @@
+"""Commands, the streams that they run in, and the flags that they wait on and set."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from attrs import define, field
+
+from l0sim.core.findings import Call
+from l0sim.device.ordering import Node, Unseen
+
+if TYPE_CHECKING:
+    from l0sim.device.memory import Pointer
+    from l0sim.device.topology import Engine
+    from l0sim.ze.objects import CommandList, Event, Handle
+
+
+@define(eq=False)
+class Flag:
+    """A word that the device polls: an event's slot, a counter's value or a fence's tag."""
+
+    owner: object
+    is_set: bool = False
+    source: "Command | None" = None
+    """The command that set it. None if the host did."""
+    setters: dict["Command", None] = field(factory=dict)
+    """Submitted commands that have yet to set it, oldest first."""
+    waiters: list[Callable[[], None]] = field(factory=list)
+    users: Unseen["Point"] = field(factory=Unseen)
+    """The signals, waits and resets that the host has not seen pass."""
+    span_ns: tuple[int, int] = (0, 0)
+    """When its last signaller ran. As on the hardware, a reset keeps this."""
+    cleared_by: Call | None = None
+    failed_polls: int = 0
+
+
+class Access(NamedTuple):
+    """A range of memory that a command reads or writes."""
+
+    pointer: "Pointer"
+    size: int
+    writes: bool
+    pitch: int = 0
+    width: int = 0
+    """With a pitch, only this many bytes of each row are touched."""
+
+    @classmethod
+    def of_rows(
+        cls, pointer: "Pointer", pitch: int, width: int, height: int, writes: bool
+    ) -> "Access":
+        size = (height - 1) * pitch + width if height and width else 0
+        return cls(pointer, size, writes, pitch, width)
+
+    def touches(self, pointer: "Pointer", size: int) -> bool:
+        """Whether it overlaps `size` contiguous bytes at `pointer`."""
+        start = max(pointer.offset - self.pointer.offset, 0)
+        end = min(pointer.offset - self.pointer.offset + size, self.size)
+        if pointer.allocation is not self.pointer.allocation or start >= end:
+            return False
+        if not self.pitch:
+            return True
+        column = start % self.pitch
+        return column < self.width or end - start > self.pitch - column
+
+
+@define(eq=False, repr=False)
+class Op:
+    """What an append records. Each execution of it is a `Command`."""
+
+    kind: str
+    cost_ns: int
+    is_work: bool = False
+    """A copy, fill or kernel, which may overlap later commands. The rest hold them back."""
+    after_all: bool = False
+    """Starts once all earlier commands of its stream have ended."""
+    effect: Callable[[], None] | None = None
+    accesses: Sequence[Access] = ()
+    call: Call = field(init=False)
+    home: "CommandList | None" = None
+    handles: Sequence["Handle"] = ()
+    """The events and the kernel that must be alive when it is submitted."""
+    signal_event: "Event | None" = None
+    signal: Flag | None = None
+    rearms_signal: bool = False
+    waits: Sequence[Flag] = ()
+    resets: Flag | None = None
+    latest: "Command | None" = None
+
+    def __repr__(self) -> str:
+        return f"the {self.kind}" + (f" in {self.home}" if self.home else "")
+
+    @property
+    def ordered_before_host(self) -> bool:
+        """Whether the host has waited for something that its latest execution precedes."""
+        return self.latest is not None and self.latest.seen
+
+    def why_unordered(self) -> str:
+        """Return a sentence on where this op stands, if it is not ordered before the host."""
+        command = self.latest
+        if command is None:
+            state = "closed but" if self.home and self.home.closed else "still open and"
+            return f"The {self.kind} is in {self.home}, which is {state} was never submitted."
+        if command.ended:
+            luck = "had ended by luck: nothing that the host waited for is ordered after it"
+            return f"{self._sentence_start} {luck}."
+        return f"{self._sentence_start} {'is running' if command.started else 'has yet to start'}."
+
+    @property
+    def _sentence_start(self) -> str:
+        return "T" + repr(self)[1:]
+
+
+class Point(Node):
+    """A node that belongs to an op: its end, or the moment at which its waits have passed."""
+
+    __slots__ = ("op",)
+
+    def __init__(self, op: Op, after: list[Node]) -> None:
+        self.after = after
+        self.seen = False
+        self.serial = 0
+        self.op = op
+
+
+class Command(Point):
+    """One execution of an op. As a node, it stands for the command's end."""
+
+    __slots__ = (
+        "ended",
+        "ending",
+        "entry",
+        "position",
+        "start_ns",
+        "started",
+        "stream",
+        "submitted_ns",
+        "waits_passed",
+    )
+
+    def __init__(self, op: Op, after: list[Node], stream: "Stream", now_ns: int) -> None:
+        super().__init__(op, after)
+        self.stream = stream
+        self.position = stream.submitted
+        self.submitted_ns = self.start_ns = now_ns
+        self.entry: Point | None = None
+        """Where its waits are passed, if later commands follow that but not its end."""
+        self.waits_passed = 0
+        self.started = self.ended = False
+        self.ending: Flag | None = None
+
+    def ending_flag(self) -> Flag:
+        """Return a flag that is set when this command, which has not ended, does."""
+        if self.ending is None:
+            self.ending = Flag(self.op, setters={self: None})
+        return self.ending
+
+
+@define(eq=False, repr=False)
+class Stream:
+    """The commands of one queue or immediate list. They start in order and may end in any."""
+
+    engine: "Engine"
+    queued: deque[Command] = field(factory=deque)
+    running: dict[Command, None] = field(factory=dict)
+    holding: Command | None = None
+    """The running command that later ones may not overlap."""
+    stalled_on: Flag | None = None
+    gate: Node | None = None
+    """What the next command is ordered after, barriers aside."""
+    tail: Unseen[Command] = field(factory=Unseen)
+    """The commands that no later one is known to follow."""
+    submitted: int = 0
+    last_start_ns: int = 0
+
+    def blocker(self) -> Command | Flag | None:
+        """Return what keeps the first queued command from starting."""
+        return self.stalled_on or self.holding or next(iter(self.running), None)

@@ -1,0 +1,207 @@
+"""Runs commands: decides when each may start, ends it on schedule and passes the signal on."""
+
+from collections import deque
+from functools import partial
+
+from l0sim.core.schedule import Schedule
+from l0sim.core.scheduler import Scheduler
+from l0sim.device.commands import Command, Flag, Op, Point, Stream
+from l0sim.device.hooks import Hooks
+from l0sim.device.ordering import Node, Unseen, see
+from l0sim.profiles.schema import Costs
+
+
+class Executor:
+    """All the engines of a machine. It uses callbacks, as a SimPy process per command is slow."""
+
+    def __init__(self, scheduler: Scheduler, schedule: Schedule, costs: Costs, hooks: Hooks):
+        self.unseen = 0
+        """How many submitted nodes are not yet ordered before the host."""
+        self._scheduler = scheduler
+        self._schedule = schedule
+        self._costs = costs
+        self._hooks = hooks
+        self._serial = 0
+        self._deferred: dict[Command, None] = {}
+        # A work list rather than recursion: one signal may release any number of commands.
+        self._to_advance: deque[Stream] = deque()
+        self._advancing = False
+        scheduler.on_idle = self._serve_blocked_threads
+
+    def submit(self, stream: Stream, op: Op) -> Command:
+        """Queue one execution of `op`, and start it if it is ready."""
+        command = op.latest = self._link(stream, op)
+        for flag in op.waits:
+            flag.users.add(command.entry or command)
+        if op.resets is not None:
+            op.resets.users.add(command)
+        if op.signal is not None:
+            op.signal.setters[command] = None
+            op.signal.users.add(command)
+        for access in op.accesses:
+            access.pointer.allocation.users.add(command)
+        stream.submitted += 1
+        stream.queued.append(command)
+        for hook in self._hooks.submitted:
+            hook(command)
+        self._advance(stream)
+        return command
+
+    def set_flag(self, flag: Flag, source: Command | None) -> None:
+        flag.is_set = True
+        flag.source = source
+        flag.failed_polls = 0
+        waiters, flag.waiters = flag.waiters, []
+        for waiter in waiters:
+            waiter()
+
+    def see(self, node: Node | None) -> None:
+        """Note that a host wait has ordered `node` before the host."""
+        if node is not None and not node.seen:
+            self.unseen -= see(node)
+
+    def run_deferred_for(self, flag: Flag) -> bool:
+        """End one deferred command that `flag` depends on. Return whether there was one."""
+        command = self._next_needed(flag) if self._deferred else None
+        if command not in self._deferred or command is None:
+            return False
+        self._end_deferred(command)
+        return True
+
+    def _link(self, stream: Stream, op: Op) -> Command:
+        """Make the command, with the ordering that its place in the stream gives it."""
+        now_ns = self._scheduler.now_ns
+        self.unseen += 1
+        if op.after_all:
+            command = Command(op, [*stream.tail.prune()], stream, now_ns)
+            stream.tail = Unseen((command,))
+        else:
+            gate = stream.gate
+            command = Command(op, [] if gate is None or gate.seen else [gate], stream, now_ns)
+            stream.tail.add(command)
+            if op.waits and op.is_work:
+                # Later commands follow its waits, though not the work itself.
+                stream.gate = command.entry = Point(op, command.after)
+                command.after = [command.entry]
+                self.unseen += 1
+        if not op.is_work:
+            stream.gate = command
+        return command
+
+    def _advance(self, stream: Stream) -> None:
+        pending = self._to_advance
+        pending.append(stream)
+        if self._advancing:
+            return
+        self._advancing = True
+        try:
+            while pending:
+                stream = pending.popleft()
+                while stream.queued and self._may_start(stream, stream.queued[0]):
+                    self._start(stream, stream.queued.popleft())
+        finally:
+            self._advancing = False
+
+    def _may_start(self, stream: Stream, command: Command) -> bool:
+        op = command.op
+        if stream.stalled_on or stream.holding or (op.after_all and stream.running):
+            return False
+        while command.waits_passed < len(op.waits):
+            flag = op.waits[command.waits_passed]
+            if not flag.is_set:
+                stream.stalled_on = flag
+                flag.waiters.append(partial(self._unstall, command, flag))
+                return False
+            self._pass_wait(command, flag)
+        return True
+
+    def _pass_wait(self, command: Command, flag: Flag) -> None:
+        command.waits_passed += 1
+        if flag.source is not None and not flag.source.seen:
+            (command.entry or command).after.append(flag.source)
+
+    def _unstall(self, command: Command, flag: Flag) -> None:
+        command.stream.stalled_on = None
+        self._pass_wait(command, flag)
+        self._advance(command.stream)
+
+    def _start(self, stream: Stream, command: Command) -> None:
+        op, costs, now_ns = command.op, self._costs, self._scheduler.now_ns
+        command.started = True
+        stream.running[command] = None
+        if not op.is_work:
+            stream.holding = command
+        if command.entry is not None:
+            self._serial = command.entry.serial = self._serial + 1
+        run_ns = self._schedule.run_ns(op.cost_ns)
+        if run_ns is None:
+            self._deferred[command] = None
+            return
+        start_ns = max(now_ns + self._schedule.start_delay_ns(), stream.last_start_ns)
+        if self._schedule.uses_engines:
+            start_ns = max(start_ns, command.submitted_ns + costs.launch_latency_ns)
+            if op.is_work:
+                ready_ns = max(start_ns, now_ns + costs.dependency_gap_ns)
+                start_ns = stream.engine.reserve(ready_ns, run_ns)
+        stream.last_start_ns = command.start_ns = start_ns
+        if start_ns + run_ns == now_ns:
+            self._end(command)
+        else:
+            self._scheduler.at(start_ns + run_ns, partial(self._end, command))
+
+    def _end_deferred(self, command: Command) -> None:
+        del self._deferred[command]
+        command.start_ns = self._scheduler.now_ns
+        self._end(command)
+
+    def _end(self, command: Command) -> None:
+        op, stream = command.op, command.stream
+        self._serial = command.serial = self._serial + 1
+        for hook in self._hooks.ending:
+            hook(command)
+        if op.effect is not None:
+            op.effect()
+        command.ended = True
+        del stream.running[command]
+        if stream.holding is command:
+            stream.holding = None
+        if op.resets is not None:
+            op.resets.is_set = False
+            op.resets.cleared_by = op.call
+        if op.signal is not None:
+            del op.signal.setters[command]
+            op.signal.span_ns = (command.start_ns, self._scheduler.now_ns)
+            self.set_flag(op.signal, command)
+        if command.ending is not None:
+            self.set_flag(command.ending, command)
+        if stream.queued:
+            self._advance(stream)
+
+    def _next_needed(self, flag: Flag) -> Command | None:
+        """Follow who waits for whom, to a command that is running."""
+        pending: list[Command | Flag | None] = [flag]
+        visited = set()
+        while pending:
+            item = pending.pop()
+            if item is None or item in visited:
+                continue
+            visited.add(item)
+            if isinstance(item, Flag):
+                pending += reversed(item.setters)
+            elif item.started:
+                return item
+            else:
+                pending.append(item.stream.blocker())
+        return None
+
+    def _serve_blocked_threads(self) -> bool:
+        if not self._deferred:
+            return False
+        for thread in self._scheduler.threads:
+            if isinstance(thread.waiting_for, Flag) and self.run_deferred_for(thread.waiting_for):
+                return True
+        if self._scheduler.next_due_ns is not None:
+            return False
+        # A hang is next. Ending all that can end leaves only the true cause to report.
+        self._end_deferred(next(iter(self._deferred)))
+        return True

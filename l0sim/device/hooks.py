@@ -1,0 +1,29 @@
+"""Where checks and tools listen to the machine. An empty hook costs next to nothing."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from attrs import define, field
+
+if TYPE_CHECKING:
+    from l0sim.device.commands import Access, Command, Op
+    from l0sim.ze.objects import CommandList, Handle
+
+
+@define
+class Hooks:
+    """Lists of callbacks. Each runs before the driver acts, unless named in the past tense."""
+
+    calling: list[Callable[[str, tuple[object, ...]], None]] = field(factory=list)
+    """Any driver call, with its real name and its positional arguments."""
+    created: list[Callable[["Handle"], None]] = field(factory=list)
+    destroying: list[Callable[["Handle"], None]] = field(factory=list)
+    resetting: list[Callable[["Handle"], None]] = field(factory=list)
+    """The host resets an event, a list or a fence."""
+    appended: list[Callable[["Op"], None]] = field(factory=list)
+    executing: list[Callable[["CommandList"], None]] = field(factory=list)
+    submitted: list[Callable[["Command"], None]] = field(factory=list)
+    ending: list[Callable[["Command"], None]] = field(factory=list)
+    synchronized: list[Callable[["Command"], None]] = field(factory=list)
+    """A blocking host wait ended, and named this command or its stream up to it."""
+    host_accessing: list[Callable[["Access"], None]] = field(factory=list)

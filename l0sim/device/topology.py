@@ -1,0 +1,96 @@
+"""Devices and their engines, built from a profile."""
+
+import heapq
+from enum import IntFlag
+
+from attrs import define, field, frozen
+
+from l0sim.profiles.schema import Profile
+
+
+class QueueGroupFlag(IntFlag):
+    COMPUTE = 1
+    COPY = 2
+    COOPERATIVE_KERNELS = 4
+
+
+@frozen
+class QueueGroup:
+    """One entry of `zeDeviceGetCommandQueueGroupProperties`. Its position is its ordinal."""
+
+    flags: QueueGroupFlag
+    num_queues: int
+    max_fill_pattern_bytes: int
+
+
+class Engine:
+    """Hardware that runs a fixed number of commands at once."""
+
+    __slots__ = ("_free_at_ns",)
+
+    def __init__(self, lanes: int) -> None:
+        self._free_at_ns = [0] * lanes
+
+    def reserve(self, ready_ns: int, run_ns: int) -> int:
+        """Book the lane that is free first, and return the start time."""
+        start_ns = max(ready_ns, self._free_at_ns[0])
+        heapq.heapreplace(self._free_at_ns, start_ns + run_ns)
+        return start_ns
+
+
+@define(eq=False, repr=False)
+class Device:
+    """A Level Zero device: a card, or one tile of it."""
+
+    name: str
+    card: int
+    memory_bytes: int
+    groups: list[QueueGroup]
+    engines: list[list[Engine]]
+    parent: "Device | None" = None
+    sub_devices: list["Device"] = field(factory=list)
+    allocated_bytes: int = 0
+
+    def __repr__(self) -> str:
+        return self.name
+
+    @property
+    def root(self) -> "Device":
+        return self.parent or self
+
+
+def build_devices(profile: Profile) -> list[Device]:
+    """Return the root devices, as `zeDeviceGet` lists them."""
+    if profile.hierarchy == "flat" or profile.tiles == 1:
+        count = profile.cards * profile.tiles
+        return [_tile(profile, f"device[{n}]", n // profile.tiles) for n in range(count)]
+    return [_composite(profile, card) for card in range(profile.cards)]
+
+
+def _tile(profile: Profile, name: str, card: int) -> Device:
+    counts = profile.engines
+    everything = QueueGroupFlag.COMPUTE | QueueGroupFlag.COPY | QueueGroupFlag.COOPERATIVE_KERNELS
+    groups = [QueueGroup(everything, counts.compute, 2**64 - 1)]
+    engines = [[Engine(counts.concurrent_kernels) for _ in range(counts.compute)]]
+    for count in (counts.main_copy, counts.link_copy):
+        if count:
+            groups.append(QueueGroup(QueueGroupFlag.COPY, count, counts.copy_fill_pattern_bytes))
+            engines.append([Engine(1) for _ in range(count)])
+    return Device(name, card, profile.tile_memory_bytes, groups, engines)
+
+
+def _composite(profile: Profile, card: int) -> Device:
+    """A card shows one compute queue and the copy engines of its first tile."""
+    tiles = [_tile(profile, f"device[{card}].tile[{n}]", card) for n in range(profile.tiles)]
+    compute, *copy_groups = tiles[0].groups
+    root = Device(
+        f"device[{card}]",
+        card,
+        profile.tile_memory_bytes * profile.tiles,
+        [QueueGroup(compute.flags, 1, compute.max_fill_pattern_bytes), *copy_groups],
+        tiles[0].engines,
+        sub_devices=tiles,
+    )
+    for tile in tiles:
+        tile.parent = root
+    return root

@@ -1,0 +1,94 @@
+"""What a program does on the CPU: threads, locks, time and its own view of memory."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from l0sim.checks import rules
+from l0sim.checks.reporting import Reporter
+from l0sim.core.locks import Lock
+from l0sim.core.scheduler import Scheduler, Thread
+from l0sim.device.commands import Access
+from l0sim.device.hooks import Hooks
+from l0sim.device.memory import Allocation, MemoryType, Pointer
+
+
+class Host:
+    """The host side of a machine. Get one as `Machine.host`."""
+
+    def __init__(self, scheduler: Scheduler, hooks: Hooks, report: Reporter, lock_ns: int) -> None:
+        self._scheduler = scheduler
+        self._hooks = hooks
+        self._report = report
+        self._lock_ns = lock_ns
+        self._locks = 0
+        self._blocks = 0
+
+    @property
+    def now_ns(self) -> int:
+        return self._scheduler.now_ns
+
+    @property
+    def current_thread(self) -> Thread:
+        return self._scheduler.current
+
+    def sleep(self, ns: int) -> None:
+        """Let `ns` of simulated time pass."""
+        if ns < 0:
+            raise ValueError(f"cannot sleep for {ns} ns")
+        self._scheduler.block(self, self.now_ns + int(ns))
+
+    def spawn(self, body: Callable[..., object], *args: object, name: str | None = None) -> Thread:
+        """Start `body(*args)` on a new thread. An exception in it is raised in the main thread."""
+        return self._scheduler.spawn(partial(body, *args), name)
+
+    def join(self, thread: Thread) -> object:
+        """Wait for `thread` to end, and return what its body returned."""
+        if not thread.finished:
+            thread.joiners.append(self._enter("join", thread))
+            self._scheduler.block(thread)
+        return thread.result
+
+    def lock(self, name: str | None = None) -> Lock:
+        if name is None:
+            name = f"lock[{self._locks}]"
+            self._locks += 1
+        return Lock(self._scheduler, name, self._lock_ns)
+
+    def malloc(self, contents: int | bytes) -> Pointer:
+        """Return pageable memory of that size, or holding those bytes. It needs no freeing."""
+        size = contents if isinstance(contents, int) else len(contents)
+        pointer = Pointer(Allocation(f"pageable[{self._blocks}]", MemoryType.UNKNOWN, size))
+        self._blocks += 1
+        if not isinstance(contents, int):
+            pointer.view()[:] = np.frombuffer(contents, np.uint8)
+        return pointer
+
+    def read(self, pointer: Pointer, size: int) -> bytes:
+        """Return the bytes that are there now. A race with the device draws a finding."""
+        self._check("read", Access(pointer, size, False))
+        return pointer.view(size).tobytes()
+
+    def write(self, pointer: Pointer, data: bytes) -> None:
+        """Store `data`. A race with the device draws a finding."""
+        values = np.frombuffer(data, np.uint8)
+        self._check("write", Access(pointer, len(values), True))
+        pointer.view(len(values))[:] = values
+
+    def _enter(self, function: str, subject: object) -> Thread:
+        thread = self._scheduler.current
+        thread.driver_function, thread.driver_subject = function, subject
+        return thread
+
+    def _check(self, verb: str, access: Access) -> None:
+        pointer, size = access[:2]
+        self._enter(f"host.{verb}", pointer)
+        if not pointer.fits(size):
+            raise IndexError(f"host.{verb} {pointer.fault(size)}")
+        if problem := pointer.fault(size):
+            self._report(rules.MEM_ACCESS, problem)
+        elif pointer.allocation.type is MemoryType.DEVICE:
+            self._report(rules.MEM_ACCESS, f"touches {pointer.allocation}, which is device memory")
+        for hook in self._hooks.host_accessing:
+            hook(access)

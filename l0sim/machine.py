@@ -1,0 +1,82 @@
+"""One simulated computer: a host, its devices, their driver and the rule checks."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from l0sim.checks.growth import GrowthCheck, Holdings
+from l0sim.checks.hangs import HangCheck
+from l0sim.checks.leaks import report_leaks
+from l0sim.checks.lifetime import LifetimeCheck
+from l0sim.checks.reporting import Reporter
+from l0sim.core.findings import Call, Findings
+from l0sim.core.schedule import parse_schedule
+from l0sim.core.scheduler import Scheduler
+from l0sim.device.executor import Executor
+from l0sim.device.hooks import Hooks
+from l0sim.device.waiting import Waits
+from l0sim.host import Host
+from l0sim.profiles.loading import load_profile
+from l0sim.profiles.schema import Profile
+from l0sim.ze.driver import Driver
+from l0sim.ze.objects import Registry
+
+
+class Machine:
+    """A machine at time zero. The code that makes it is its main thread.
+
+    `device` is a profile, or what `load_profile` takes. `schedule` is `timed`, `eager`, `lazy` or
+    `random:SEED`. Without `moves_bytes`, commands keep their ranges and ordering but touch no
+    memory, so sizes cost nothing.
+    """
+
+    def __init__(
+        self,
+        device: str | Path | Profile = "pvc",
+        schedule: str = "timed",
+        *,
+        moves_bytes: bool = True,
+    ) -> None:
+        self.profile = device if isinstance(device, Profile) else load_profile(device)
+        costs = self.profile.costs
+        timing = parse_schedule(schedule)
+        self.scheduler = scheduler = Scheduler(timing)
+        self.hooks = hooks = Hooks()
+        self.findings = Findings(lambda: scheduler.now_ns)
+        self._registry = registry = Registry(hooks)
+        executor = Executor(scheduler, timing, costs, hooks)
+        waits = Waits(scheduler, executor, hooks, costs.host_wake_ns)
+        report = Reporter(self.findings, scheduler)
+        self.host = Host(scheduler, hooks, report, costs.lock_ns)
+        self.ze = Driver(
+            self.profile, scheduler, executor, waits, registry, report, hooks, moves_bytes
+        )
+
+        LifetimeCheck(hooks, registry, report)
+        self._growth = GrowthCheck(hooks, registry, executor, self.findings)
+        hangs = HangCheck(scheduler, registry, self.findings)
+        scheduler.on_deadlock = hangs.report_deadlock
+        waits.on_endless_polling = hangs.report_endless_polling
+
+    @property
+    def peak_live(self) -> dict[str, int]:
+        """The most driver objects of each kind that were alive at once."""
+        return dict(sorted(self._registry.peak.items()))
+
+    def judge_growth_against(self, holdings: Holdings) -> None:
+        """Tell the growth check what the program holds of a layer above the driver."""
+        self._growth.holdings = holdings
+
+    def join_threads(self) -> None:
+        """Wait for every other thread to end. Raises `Hang` if one never can."""
+        while len(self.scheduler.threads) > 1:
+            self.host.join(self.scheduler.threads[1])
+
+    def finish(self, kept_contexts: Collection[Call] = ()) -> None:
+        """End a program that ran to its end: join its threads, and report what it leaked.
+
+        A layer above the driver passes the calls that made the contexts that it has reported
+        itself. What lives in those is not reported again.
+        """
+        self.join_threads()
+        report_leaks(self._registry, self.findings, kept_contexts)
+        self.scheduler.stop()

@@ -1,0 +1,1 @@
+"""Device profiles: what a machine has, and what each step costs."""

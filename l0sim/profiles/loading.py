@@ -1,0 +1,122 @@
+"""Reading built-in profiles and users' TOML files."""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+import attrs
+import cattrs
+
+from l0sim.core.errors import InputError
+from l0sim.profiles.schema import MAX_CARDS, Profile
+
+_MAX_FILE_BYTES = 2**20
+_BUILT_IN = {
+    entry.name.removesuffix(".toml"): entry
+    for entry in sorted(files("l0sim.profiles").iterdir(), key=lambda entry: entry.name)
+    if entry.name.endswith(".toml")
+}
+_TYPE_NAMES = {int: "a whole number", str: "a string", bool: "true or false"}
+
+Table = dict[str, Any]
+
+
+def load_profile(name: str | Path) -> Profile:
+    """Return the built-in profile `name`, or the one in that TOML file.
+
+    `pvc:4` is four cards of `pvc`. Raises `InputError`.
+    """
+    name = str(name)
+    if counted := re.fullmatch(r"(.+):([0-9]{1,9})", name):
+        cards = int(counted[2])
+        if not 1 <= cards <= MAX_CARDS:
+            raise InputError(f"device {name!r}: the number of cards must be 1 to {MAX_CARDS}")
+        return attrs.evolve(load_profile(counted[1]), cards=cards)
+    if name in _BUILT_IN:
+        return _built_in(name)
+    if not name.endswith(".toml") and not Path(name).is_file():
+        raise InputError.unknown("device", name, [*_BUILT_IN, "NAME:CARDS", "FILE.toml"])
+    try:
+        return _parse(_read(Path(name)))
+    except OSError as error:
+        raise InputError(f"cannot read the device profile {name}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"device profile {name} is not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"device profile {name} nests too deeply; two levels suffice") from None
+    except ValueError as error:
+        raise InputError(f"device profile {name}: {error}") from None
+
+
+@cache
+def _built_in(name: str) -> Profile:
+    return _parse(_BUILT_IN[name].read_text("utf-8"))
+
+
+def _read(path: Path) -> str:
+    with path.open(encoding="utf-8-sig") as file:
+        text = file.read(_MAX_FILE_BYTES + 1)
+    if len(text) > _MAX_FILE_BYTES:
+        raise ValueError("it is larger than the limit of 1 MiB")
+    return text
+
+
+def _parse(text: str) -> Profile:
+    try:
+        return _converter().structure(_with_base(text), Profile)
+    except cattrs.BaseValidationError as error:
+        problems = cattrs.transform_error(error, "", _explain)
+        raise ValueError("; ".join(re.sub(r" @ \.?$", "", p) for p in problems)) from None
+
+
+@cache
+def _converter() -> cattrs.Converter:
+    def exactly(value: object, wanted: type) -> object:
+        if type(value) is not wanted:
+            raise ValueError(f"expected {_TYPE_NAMES[wanted]}, found {value!r}")
+        return value
+
+    def strings(value: object, _: object) -> tuple[object, ...]:
+        if not isinstance(value, list):
+            raise ValueError(f"expected a list of strings, found {value!r}")
+        return tuple(exactly(item, str) for item in value)
+
+    converter = cattrs.Converter(forbid_extra_keys=True)
+    for primitive in _TYPE_NAMES:
+        converter.register_structure_hook(primitive, exactly)
+    converter.register_structure_hook_func(lambda wanted: wanted == tuple[str, ...], strings)
+    return converter
+
+
+def _explain(error: BaseException, wanted: Any) -> str:
+    if isinstance(error, cattrs.ForbiddenExtraKeysError):
+        return str(InputError.unknown("key", min(error.extra_fields), attrs.fields_dict(error.cl)))
+    if isinstance(error, KeyError):
+        return "a key is missing"
+    if isinstance(error, ValueError):
+        return str(error.args[0])
+    if choices := get_args(wanted) if get_origin(wanted) is Literal else None:
+        return f"expected {' or '.join(map(repr, choices))}"
+    return "expected a table"
+
+
+def _with_base(text: str) -> Table:
+    table = tomllib.loads(text)
+    if "base" not in table:
+        if "format" not in table:
+            raise ValueError('it needs `format = 1`, and usually a base such as `base = "pvc"`')
+        return table
+    base = str(table.pop("base"))
+    if base not in _BUILT_IN:
+        raise InputError.unknown("base", base, _BUILT_IN)
+    return _overlay(_with_base(_BUILT_IN[base].read_text("utf-8")), table)
+
+
+def _overlay(base: Table, changes: Table) -> Table:
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        base[key] = _overlay(base[key], value) if both_tables else value
+    return base

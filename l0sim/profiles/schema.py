@@ -1,0 +1,82 @@
+"""The fields of a device profile. docs/devices.md describes them for users."""
+
+from typing import Any, Literal
+
+from attrs import field, frozen
+from attrs.validators import ge, le, matches_re
+
+MAX_CARDS = 64
+
+
+def _number(low: int, high: int = 2**64) -> Any:
+    return field(validator=[ge(low), le(high)])
+
+
+@frozen(kw_only=True)
+class DriverProfile:
+    version: str = field(validator=matches_re(r"\d{1,3}\.\d{1,3}\.\d{1,5}"))
+    extensions: tuple[str, ...]
+    implicit_counter_events: bool
+    cpu_copy_to_device_bytes: int = _number(0)
+    cpu_copy_from_device_bytes: int = _number(0)
+
+
+@frozen(kw_only=True)
+class Engines:
+    """Engines per tile."""
+
+    compute: int = _number(1, 64)
+    main_copy: int = _number(0, 1)
+    link_copy: int = _number(0, 64)
+    concurrent_kernels: int = _number(1, 4096)
+    copy_fill_pattern_bytes: int = _number(1)
+
+
+@frozen(kw_only=True)
+class Timer:
+    tick_ns: int = _number(1)
+    global_bits: int = _number(8, 64)
+    kernel_bits: int = _number(8, 64)
+
+
+@frozen(kw_only=True)
+class Costs:
+    default_call_ns: int = _number(0)
+    adapter_call_ns: int = _number(0)
+    lock_ns: int = _number(0)
+    launch_latency_ns: int = _number(0)
+    dependency_gap_ns: int = _number(0)
+    host_wake_ns: int = _number(0)
+    control_ns: int = _number(0)
+    kernel_ns: int = _number(0)
+    copy_ns: int = _number(0)
+    device_gb_per_s: int = _number(1)
+    host_gb_per_s: int = _number(1)
+    tile_gb_per_s: int = _number(1)
+    peer_gb_per_s: int = _number(1)
+    call_ns: dict[str, int] = field()
+
+    @call_ns.validator
+    def _check_calls(self, _: object, calls: dict[str, int]) -> None:
+        for function, ns in calls.items():
+            if ns < 0:
+                raise ValueError(f"'{function}' must be >= 0: {ns}")
+
+
+@frozen(kw_only=True)
+class Profile:
+    """A machine with one or more identical cards. Get one from `load_profile`."""
+
+    format: Literal[1]
+    name: str
+    device_id: int = _number(0, 0xFFFF)
+    ip_version: int = _number(0, 2**32 - 1)
+    cards: int = _number(1, MAX_CARDS)
+    tiles: int = _number(1, 4)
+    hierarchy: Literal["flat", "composite"] = field()
+    tile_memory_bytes: int = _number(1)
+    max_group_size: int = _number(1, 2**16)
+    driver: DriverProfile = field()
+    engines: Engines = field()
+    timer: Timer = field()
+    costs: Costs = field()

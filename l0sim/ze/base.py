@@ -1,0 +1,109 @@
+"""What every entry point shares: its count, its cost and the checks on its handles."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Concatenate, NoReturn, ParamSpec, TypeVar, cast
+
+from l0sim.checks import rules
+from l0sim.checks.reporting import Reporter
+from l0sim.core.findings import Rule
+from l0sim.core.scheduler import Scheduler
+from l0sim.device.executor import Executor
+from l0sim.device.hooks import Hooks
+from l0sim.device.memory import Pointer
+from l0sim.device.topology import Device, build_devices
+from l0sim.device.waiting import Waits
+from l0sim.profiles.schema import Profile
+from l0sim.ze.objects import Context, H, Handle, Memory, Registry
+from l0sim.ze.types import ZeError, ZeResult
+
+
+class DriverBase:
+    """The state under the groups of entry points."""
+
+    def __init__(
+        self,
+        profile: Profile,
+        scheduler: Scheduler,
+        executor: Executor,
+        waits: Waits,
+        registry: Registry,
+        report: Reporter,
+        hooks: Hooks,
+        moves_bytes: bool,
+    ) -> None:
+        self.calls: Counter[str] = Counter()
+        """How often each function was called, by its real name."""
+        self._profile = profile
+        self._costs = profile.costs
+        self._scheduler = scheduler
+        self._executor = executor
+        self._waits = waits
+        self._registry = registry
+        self._report = report
+        self._hooks = hooks
+        self._moves_bytes = moves_bytes
+        self._devices: list[Device] = build_devices(profile)
+        self._allocations: Counter[str] = Counter()
+        self._memory: dict[Pointer, Memory] = {}
+
+    def _create(self, handle: H, context: Context) -> H:
+        return self._registry.add(handle, context, self._scheduler.caller())
+
+    def _destroy(self, handle: Handle) -> None:
+        self._registry.remove(handle, self._scheduler.caller())
+
+    def _refuse(self, rule: Rule, result: ZeResult, problem: str, *details: str) -> NoReturn:
+        """Record a misuse that the driver answers with an error, and raise that error."""
+        self._report(rule, problem, *details, f"The call returned {result.name}.")
+        raise ZeError(result, f"{self._scheduler.current.driver_function} {problem}")
+
+    def _require_alive(self, arguments: Iterable[object]) -> None:
+        # The real driver would crash. These are the answers of Intel's validation layer.
+        for handle in arguments:
+            if isinstance(handle, Handle) and handle.destroyed_by is not None:
+                self._refuse(
+                    rules.HANDLE_STALE,
+                    ZeResult.INVALID_NULL_HANDLE,
+                    f"was given {handle}, which no longer exists",
+                    f"It was destroyed by {handle.destroyed_by.located}.",
+                )
+
+    def _require(self, *arguments: object) -> None:
+        if None in arguments:
+            self._refuse(rules.HANDLE_NULL, ZeResult.INVALID_NULL_HANDLE, "was given a null handle")
+
+
+D = TypeVar("D", bound=DriverBase)
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def entry(
+    function: str,
+) -> Callable[[Callable[Concatenate[D, P], R]], Callable[Concatenate[D, P], R]]:
+    """Make a method the Level Zero entry point called `function`."""
+
+    def decorate(method: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P], R]:
+        @wraps(method)
+        def call(self: D, *args: P.args, **kwargs: P.kwargs) -> R:
+            scheduler, costs = self._scheduler, self._costs
+            thread = scheduler.current
+            thread.driver_function = function
+            thread.driver_subject = args[0] if args else None
+            self.calls[function] += 1
+            scheduler.spend(costs.call_ns.get(function, costs.default_call_ns))
+            for hook in self._hooks.calling:
+                hook(function, args)
+            if args:
+                if args[0] is None:
+                    self._require(None)
+                self._require_alive(args)
+            if kwargs:
+                self._require_alive(kwargs.values())
+            return method(self, *args, **kwargs)
+
+        return cast(Callable[Concatenate[D, P], R], call)
+
+    return decorate

@@ -1,0 +1,130 @@
+"""Event pools and the host's calls on events."""
+
+from collections.abc import Sequence
+
+from l0sim.checks import rules
+from l0sim.device.commands import Flag
+from l0sim.device.topology import Device
+from l0sim.device.waiting import FOREVER
+from l0sim.ze.base import DriverBase, entry
+from l0sim.ze.objects import Context, Event, EventKind, EventPool
+from l0sim.ze.types import CounterFlag, EventPoolFlag, KernelTimestamp, ZeError, ZeResult
+
+_TIMESTAMP_FLAGS = int(EventPoolFlag.KERNEL_TIMESTAMP | EventPoolFlag.KERNEL_MAPPED_TIMESTAMP)
+_IPC = int(EventPoolFlag.IPC)
+
+
+class EventCalls(DriverBase):
+    @entry("zeEventPoolCreate")
+    def event_pool_create(
+        self,
+        context: Context,
+        count: int,
+        flags: int = EventPoolFlag.HOST_VISIBLE,
+        devices: Sequence[Device] = (),
+        counter_based: int | None = None,
+        interrupt: bool = False,
+    ) -> EventPool:
+        """Return a pool for `devices`, or for all.
+
+        `counter_based` holds the `CounterFlag` bits of that extension, where 0 means IMMEDIATE.
+        """
+        if count <= 0:
+            self._report(rules.POOL_COUNT, f"made a pool of {count} events")
+        if counter_based is not None and flags & _IPC:
+            raise ZeError(ZeResult.UNSUPPORTED_FEATURE, "a counter-based pool cannot be IPC")
+        counter_flags = 0 if counter_based is None else counter_based or CounterFlag.IMMEDIATE
+        kind = EventKind(context, int(flags), int(counter_flags), interrupt, tuple(devices))
+        return self._create(EventPool(kind, count), context)
+
+    @entry("zeEventPoolDestroy")
+    def event_pool_destroy(self, pool: EventPool) -> None:
+        self._destroy(pool)
+
+    @entry("zeEventCreate")
+    def event_create(
+        self, pool: EventPool, index: int, signal_scope: int = 0, wait_scope: int = 0
+    ) -> Event:
+        """Return an unsignalled event, or a complete one if the pool is counter-based.
+
+        Caches are not modelled, so the scopes have no effect.
+        """
+        if not 0 <= index < pool.count:
+            problem = f"asked for index {index} of {pool}, which has {pool.count} slots"
+            self._refuse(rules.POOL_INDEX_RANGE, ZeResult.INVALID_ARGUMENT, problem)
+        if occupant := pool.occupants.get(index):
+            problem = f"took index {index} of {pool}, which {occupant} still has"
+            self._report(rules.POOL_INDEX_ALIAS, problem, "They now share one state.")
+        kind = pool.event_kind
+        # The slot outlives its event, so a late signal of the old one reaches the new one.
+        flag = pool.slots.get(index)
+        if flag is None:
+            flag = pool.slots[index] = Flag(None)
+        may_become_counter = self._profile.driver.implicit_counter_events and not kind.flags & _IPC
+        event = flag.owner = Event(kind, pool, index, flag, may_become_counter)
+        flag.is_set = bool(kind.counter_flags)
+        flag.source = flag.cleared_by = None
+        pool.occupants[index] = event
+        pool.events[event] = None
+        return self._create(event, pool.context)
+
+    @entry("zeEventDestroy")
+    def event_destroy(self, event: Event) -> None:
+        self._destroy(event)
+        pool = event.pool
+        del pool.events[event]
+        if pool.occupants.get(event.slot) is event:
+            del pool.occupants[event.slot]
+
+    @entry("zeEventHostSignal")
+    def event_host_signal(self, event: Event) -> None:
+        if event.event_kind.counter_flags or event.implicit_counter:
+            why = "an in-order immediate list made" if event.implicit_counter else "is"
+            problem = f"was given {event}, which {why} counter-based"
+            self._refuse(rules.CB_HOST_SIGNAL, ZeResult.UNSUPPORTED_FEATURE, problem)
+        event.seen_by_host = True
+        self._executor.set_flag(event.flag, None)
+
+    @entry("zeEventHostReset")
+    def event_host_reset(self, event: Event) -> None:
+        if event.event_kind.counter_flags:
+            problem = f"was given {event}, which is counter-based"
+            self._refuse(rules.CB_HOST_RESET, ZeResult.UNSUPPORTED_FEATURE, problem)
+        for hook in self._hooks.resetting:
+            hook(event)
+        if event.implicit_counter:
+            # Waiters copied the counter and its value, so the reset does not reach them.
+            span_ns = event.flag.span_ns
+            event.flag = event.pool.slots[event.slot]
+            event.flag.span_ns = span_ns
+            event.implicit_counter = False
+        event.flag.is_set = event.seen_by_host = False
+        event.flag.cleared_by = self._scheduler.caller()
+
+    @entry("zeEventHostSynchronize")
+    def event_host_synchronize(self, event: Event, timeout_ns: int = FOREVER) -> ZeResult:
+        return self._wait(event, timeout_ns)
+
+    @entry("zeEventQueryStatus")
+    def event_query_status(self, event: Event) -> ZeResult:
+        return self._wait(event, 0)
+
+    @entry("zeEventQueryKernelTimestamp")
+    def event_query_kernel_timestamp(self, event: Event) -> KernelTimestamp | None:
+        """Return when the signalling command ran, or None for NOT_READY."""
+        if not event.event_kind.flags & _TIMESTAMP_FLAGS:
+            self._report(rules.TS_NO_FLAG, f"was given {event}, which records no timestamps")
+        if self._wait(event, 0) is ZeResult.NOT_READY:
+            return None
+        timer = self._profile.timer
+        start, end = (time_ns // timer.tick_ns for time_ns in event.flag.span_ns)
+        wrap = 1 << timer.kernel_bits
+        # No real command fits inside one tick, and callers read equal stamps as a full wrap.
+        return KernelTimestamp(start % wrap, max(end, start + 1) % wrap)
+
+    def _wait(self, event: Event, timeout_ns: int) -> ZeResult:
+        flag = event.flag
+        if not self._waits.for_flag(flag, timeout_ns):
+            return ZeResult.NOT_READY
+        event.seen_by_host = event.flag is flag and flag.is_set
+        return ZeResult.SUCCESS

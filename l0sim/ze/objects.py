@@ -1,0 +1,164 @@
+"""The objects behind Level Zero handles."""
+
+from collections import Counter, defaultdict
+from typing import ClassVar, NamedTuple, TypeVar
+
+from attrs import define, field
+
+from l0sim.core.findings import Call
+from l0sim.device.commands import Command, Flag, Op, Stream
+from l0sim.device.hooks import Hooks
+from l0sim.device.memory import Allocation
+from l0sim.device.ordering import Unseen
+from l0sim.device.topology import Device
+from l0sim.ze.types import KernelCode
+
+
+@define(eq=False, repr=False)
+class Handle:
+    """A driver object. Where UR has an object of the same kind, the name starts with `ze_`."""
+
+    kind: ClassVar[str]
+    label: ClassVar[str]
+    context: "Context" = field(init=False)
+    index: int = field(init=False)
+    origin: Call = field(init=False)
+    destroyed_by: Call | None = field(init=False, default=None)
+
+    def __repr__(self) -> str:
+        return f"{self.label}[{self.index}]"
+
+
+@define(eq=False, repr=False)
+class Context(Handle):
+    kind = "context"
+    label = "ze_context"
+
+
+@define(eq=False, repr=False)
+class CommandQueue(Handle):
+    kind = "command_queue"
+    label = "ze_queue"
+    ordinal: int
+    stream: Stream
+    synchronous: bool
+    work: Unseen[Command] = field(factory=Unseen)
+    fences: dict["Fence", None] = field(factory=dict)
+
+
+@define(eq=False, repr=False)
+class CommandList(Handle):
+    kind = "command_list"
+    label = "list"
+    device: Device
+    ordinal: int
+    in_order: bool
+    stream: Stream | None = None
+    """Only an immediate list has one."""
+    synchronous: bool = False
+    closed: bool = False
+    ops: list[Op] = field(factory=list)
+    in_flight: Unseen[Command] = field(factory=Unseen)
+
+
+@define(eq=False, repr=False)
+class Fence(Handle):
+    kind = label = "fence"
+    queue: CommandQueue
+    flag: Flag | None = None
+    """None unless it was submitted since its last reset."""
+    work: Unseen[Command] = field(factory=Unseen)
+
+
+class EventKind(NamedTuple):
+    """All that makes two events interchangeable."""
+
+    context: Context
+    flags: int
+    counter_flags: int
+    interrupt: bool
+    devices: tuple[Device, ...]
+
+
+@define(eq=False, repr=False)
+class EventPool(Handle):
+    kind = label = "event_pool"
+    event_kind: EventKind
+    count: int
+    slots: dict[int, Flag] = field(factory=dict)
+    events: dict["Event", None] = field(factory=dict)
+    occupants: dict[int, "Event"] = field(factory=dict)
+
+
+@define(eq=False, repr=False)
+class Event(Handle):
+    kind = "event"
+    label = "ze_event"
+    event_kind: EventKind
+    pool: EventPool
+    slot: int
+    flag: Flag
+    may_become_counter: bool
+    implicit_counter: bool = False
+    seen_by_host: bool = False
+    reset_on_device: bool = False
+
+
+@define(eq=False, repr=False)
+class Memory(Handle):
+    kind = "allocation"
+    allocation: Allocation
+
+    def __repr__(self) -> str:
+        return self.allocation.name
+
+
+@define(eq=False, repr=False)
+class Module(Handle):
+    kind = label = "module"
+    kernels: dict[str, KernelCode] | None
+    """None for SPIR-V, which is not read: any name gives a kernel that only takes time."""
+
+
+@define(eq=False, repr=False)
+class Kernel(Handle):
+    kind = "kernel"
+    label = "ze_kernel"
+    code: KernelCode
+    arguments: dict[int, object] = field(factory=dict)
+
+
+H = TypeVar("H", bound=Handle)
+
+
+class Registry:
+    """The live objects of each kind, in order of creation."""
+
+    def __init__(self, hooks: Hooks) -> None:
+        self.live: defaultdict[str, dict[Handle, None]] = defaultdict(dict)
+        self.peak: Counter[str] = Counter()
+        self._made: Counter[str] = Counter()
+        self._hooks = hooks
+
+    def add(self, handle: H, context: Context, origin: Call) -> H:
+        kind = handle.kind
+        handle.context = context
+        handle.origin = origin
+        handle.index = self._made[kind]
+        self._made[kind] += 1
+        live = self.live[kind]
+        live[handle] = None
+        if len(live) > self.peak[kind]:
+            self.peak[kind] = len(live)
+        for hook in self._hooks.created:
+            hook(handle)
+        return handle
+
+    def remove(self, handle: Handle, call: Call) -> None:
+        for hook in self._hooks.destroying:
+            hook(handle)
+        handle.destroyed_by = call
+        self.live[handle.kind].pop(handle, None)
+
+    def everything(self) -> list[Handle]:
+        return [handle for handles in self.live.values() for handle in handles]

@@ -1,0 +1,146 @@
+"""Level Zero's enumerations and structures, with their real values."""
+
+import inspect
+from collections.abc import Callable
+from enum import IntEnum, IntFlag
+from typing import NamedTuple
+
+from attrs import field, frozen
+
+
+class ZeResult(IntEnum):
+    SUCCESS = 0
+    NOT_READY = 1
+    DEVICE_LOST = 0x70000001
+    OUT_OF_HOST_MEMORY = 0x70000002
+    OUT_OF_DEVICE_MEMORY = 0x70000003
+    UNINITIALIZED = 0x78000001
+    UNSUPPORTED_FEATURE = 0x78000003
+    INVALID_ARGUMENT = 0x78000004
+    INVALID_NULL_HANDLE = 0x78000005
+    HANDLE_OBJECT_IN_USE = 0x78000006
+    INVALID_NULL_POINTER = 0x78000007
+    INVALID_SIZE = 0x78000008
+    UNSUPPORTED_SIZE = 0x78000009
+    INVALID_SYNCHRONIZATION_OBJECT = 0x7800000B
+    INVALID_ENUMERATION = 0x7800000C
+    INVALID_NATIVE_BINARY = 0x7800000F
+    INVALID_KERNEL_NAME = 0x78000011
+    INVALID_GROUP_SIZE_DIMENSION = 0x78000013
+    INVALID_KERNEL_ARGUMENT_INDEX = 0x78000015
+    INVALID_COMMAND_LIST_TYPE = 0x78000019
+    OVERLAPPING_REGIONS = 0x7800001A
+    UNKNOWN = 0x7FFFFFFE
+
+
+class ZeError(Exception):
+    """A driver call returned `result`. SUCCESS and NOT_READY are return values instead."""
+
+    def __init__(self, result: ZeResult, reason: str) -> None:
+        super().__init__(result, reason)
+        self.result = result
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"ZE_RESULT_ERROR_{self.result.name}: {self.reason}"
+
+
+class EventPoolFlag(IntFlag):
+    HOST_VISIBLE = 1
+    IPC = 2
+    KERNEL_TIMESTAMP = 4
+    KERNEL_MAPPED_TIMESTAMP = 8
+
+
+class CounterFlag(IntFlag):
+    """The kinds of list that may signal a counter-based event."""
+
+    IMMEDIATE = 1
+    NON_IMMEDIATE = 2
+
+
+class EventScope(IntFlag):
+    SUBDEVICE = 1
+    DEVICE = 2
+    HOST = 4
+
+
+class CommandQueueFlag(IntFlag):
+    """Flags of a queue or an immediate list."""
+
+    EXPLICIT_ONLY = 1
+    IN_ORDER = 2
+    COPY_OFFLOAD_HINT = 4
+
+
+class CommandQueueMode(IntEnum):
+    DEFAULT = 0
+    SYNCHRONOUS = 1
+    ASYNCHRONOUS = 2
+
+
+class CommandQueuePriority(IntEnum):
+    NORMAL = 0
+    LOW = 1
+    HIGH = 2
+
+
+class CommandListFlag(IntFlag):
+    """Flags of a regular list."""
+
+    RELAXED_ORDERING = 1
+    MAXIMIZE_THROUGHPUT = 2
+    EXPLICIT_ONLY = 4
+    IN_ORDER = 8
+    EXP_CLONEABLE = 0x10
+    COPY_OFFLOAD_HINT = 0x20
+
+
+@frozen
+class DriverProperties:
+    version: tuple[int, ...]
+    extensions: tuple[str, ...]
+
+
+@frozen
+class DeviceProperties:
+    name: str
+    device_id: int
+    ip_version: int
+    max_alloc_bytes: int
+    max_group_size: int
+    tick_ns: int
+    timestamp_bits: int
+    kernel_timestamp_bits: int
+
+
+class KernelTimestamp(NamedTuple):
+    """Device ticks. They wrap, so `end` may be below `start`."""
+
+    start: int
+    end: int
+
+
+@frozen
+class KernelCode:
+    """A kernel, as a Python function with a duration and declared accesses.
+
+    When the launch ends, `body` gets the arguments as they were at the append. A pointer arrives
+    as a numpy array of bytes that reaches to the end of its allocation. `reads` and `writes` are
+    the indices of pointer arguments. With no `duration_ns` it takes as long as an empty kernel.
+    """
+
+    name: str
+    body: Callable[..., object] | None = None
+    duration_ns: int | None = None
+    reads: tuple[int, ...] = ()
+    writes: tuple[int, ...] = ()
+    argument_count: int | None = field(init=False)
+    """None if any number will do."""
+
+    @argument_count.default
+    def _count_arguments(self) -> int | None:
+        if self.body is None:
+            return None
+        parameters = inspect.signature(self.body).parameters.values()
+        return None if any(p.kind is p.VAR_POSITIONAL for p in parameters) else len(parameters)

@@ -1,0 +1,192 @@
+"""USM allocation, copies and fills."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from l0sim.checks import rules
+from l0sim.core.units import format_bytes
+from l0sim.device.commands import Access, Op
+from l0sim.device.memory import Allocation, MemoryType, Pointer
+from l0sim.device.topology import Device
+from l0sim.ze.appends import AppendCalls
+from l0sim.ze.base import entry
+from l0sim.ze.objects import CommandList, Context, Event, Memory
+from l0sim.ze.types import ZeError, ZeResult
+
+_LABELS = {MemoryType.HOST: "host", MemoryType.DEVICE: "device_mem", MemoryType.SHARED: "shared"}
+
+
+class MemoryCalls(AppendCalls):
+    @entry("zeMemAllocHost")
+    def mem_alloc_host(self, context: Context, size: int) -> Pointer:
+        return self._allocate(context, MemoryType.HOST, size, None)
+
+    @entry("zeMemAllocDevice")
+    def mem_alloc_device(self, context: Context, size: int, device: Device) -> Pointer:
+        self._require(device)
+        return self._allocate(context, MemoryType.DEVICE, size, device)
+
+    @entry("zeMemAllocShared")
+    def mem_alloc_shared(
+        self, context: Context, size: int, device: Device | None = None
+    ) -> Pointer:
+        return self._allocate(context, MemoryType.SHARED, size, device)
+
+    @entry("zeMemFree")
+    def mem_free(self, context: Context, pointer: Pointer) -> None:
+        memory = self._memory.get(pointer)
+        if memory is None:
+            problem = f"was given {pointer}, which is not the start of live USM"
+            self._refuse(rules.MEM_FREE_UNKNOWN, ZeResult.INVALID_ARGUMENT, problem)
+        self._destroy(memory)
+        del self._memory[pointer]
+        allocation = pointer.allocation
+        allocation.freed = True
+        if allocation.type is MemoryType.DEVICE and allocation.device:
+            allocation.device.allocated_bytes -= allocation.size
+
+    @entry("zeMemGetAllocProperties")
+    def mem_get_alloc_properties(
+        self, context: Context, pointer: Pointer
+    ) -> tuple[MemoryType, Device | None]:
+        allocation = pointer.allocation
+        if allocation.freed:
+            return MemoryType.UNKNOWN, None
+        return allocation.type, allocation.device
+
+    @entry("zeCommandListAppendMemoryCopy")
+    def command_list_append_memory_copy(
+        self,
+        command_list: CommandList,
+        destination: Pointer,
+        source: Pointer,
+        size: int,
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Append a copy.
+
+        On an immediate list, a small copy between pageable and device memory is done by the CPU,
+        so the call blocks until that copy has run.
+        """
+
+        def copy() -> None:
+            destination.view(size)[:] = source.view(size)
+
+        op = Op("copy", 0, is_work=True)
+        accesses = Access(destination, size, True), Access(source, size, False)
+        if self._set_accesses(op, *accesses) and self._moves_bytes:
+            op.effect = copy
+        op.cost_ns = self._transfer_ns(command_list.device, size, destination, source)
+        self._append(command_list, op, signal, wait)
+        command = op.latest
+        if command is not None and self._copies_on_cpu(destination, source, size):
+            if not command.ended:
+                self._waits.for_flag(command.ending_flag(), announce=False)
+            self._executor.see(command)
+
+    @entry("zeCommandListAppendMemoryCopyRegion")
+    def command_list_append_memory_copy_region(
+        self,
+        command_list: CommandList,
+        destination: Pointer,
+        destination_pitch: int,
+        source: Pointer,
+        source_pitch: int,
+        width: int,
+        height: int,
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Append a copy of `height` rows of `width` bytes. The pointers name the first rows."""
+
+        def copy() -> None:
+            for row in range(height):
+                source_row = (source + row * source_pitch).view(width)
+                (destination + row * destination_pitch).view(width)[:] = source_row
+
+        op = Op("copy", 0, is_work=True)
+        accesses = (
+            Access.of_rows(destination, destination_pitch, width, height, True),
+            Access.of_rows(source, source_pitch, width, height, False),
+        )
+        if self._set_accesses(op, *accesses) and self._moves_bytes:
+            op.effect = copy
+        op.cost_ns = self._transfer_ns(command_list.device, width * height, destination, source)
+        self._append(command_list, op, signal, wait)
+
+    @entry("zeCommandListAppendMemoryFill")
+    def command_list_append_memory_fill(
+        self,
+        command_list: CommandList,
+        destination: Pointer,
+        pattern: bytes,
+        size: int,
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        pattern = bytes(pattern)
+        self._check_pattern(command_list, len(pattern), size)
+
+        def fill() -> None:
+            repeats = -(-size // len(pattern))
+            destination.view(size)[:] = np.frombuffer(pattern * repeats, np.uint8, size)
+
+        op = Op("fill", 0, is_work=True)
+        if self._set_accesses(op, Access(destination, size, True)) and self._moves_bytes:
+            op.effect = fill
+        op.cost_ns = self._transfer_ns(command_list.device, size, destination)
+        self._append(command_list, op, signal, wait)
+
+    def _allocate(
+        self, context: Context, memory_type: MemoryType, size: int, device: Device | None
+    ) -> Pointer:
+        limit = (device or self._devices[0]).memory_bytes
+        if not 0 < size <= limit:
+            problem = f"asked for {format_bytes(size)}, outside 1 to {format_bytes(limit)}"
+            self._refuse(rules.MEM_SIZE, ZeResult.UNSUPPORTED_SIZE, problem)
+        if memory_type is MemoryType.DEVICE and device:
+            if size > (free := limit - device.allocated_bytes):
+                reason = f"{device} has {format_bytes(free)} free"
+                raise ZeError(ZeResult.OUT_OF_DEVICE_MEMORY, reason)
+            device.allocated_bytes += size
+        label = _LABELS[memory_type]
+        allocation = Allocation(f"{label}[{self._allocations[label]}]", memory_type, size, device)
+        self._allocations[label] += 1
+        pointer = Pointer(allocation)
+        self._memory[pointer] = self._create(Memory(allocation), context)
+        return pointer
+
+    def _check_pattern(self, command_list: CommandList, pattern_size: int, size: int) -> None:
+        limit = command_list.device.groups[command_list.ordinal].max_fill_pattern_bytes
+        if pattern_size > limit:
+            problem = f"has a pattern of {pattern_size} bytes, where {command_list} takes {limit}"
+            self._refuse(rules.FILL_PATTERN_MAX, ZeResult.INVALID_SIZE, problem)
+        if pattern_size == 0:
+            self._refuse(rules.FILL_SHAPE, ZeResult.INVALID_SIZE, "has an empty pattern")
+        if pattern_size.bit_count() != 1 or size % pattern_size:
+            problem = f"fills {format_bytes(size)} with a pattern of {format_bytes(pattern_size)}"
+            self._report(rules.FILL_SHAPE, problem)
+
+    def _copies_on_cpu(self, destination: Pointer, source: Pointer, size: int) -> bool:
+        types = source.allocation.type, destination.allocation.type
+        if types == (MemoryType.UNKNOWN, MemoryType.DEVICE):
+            return 0 < size <= self._profile.driver.cpu_copy_to_device_bytes
+        if types == (MemoryType.DEVICE, MemoryType.UNKNOWN):
+            return 0 < size <= self._profile.driver.cpu_copy_from_device_bytes
+        return False
+
+    def _transfer_ns(self, device: Device, size: int, *ends: Pointer) -> int:
+        """A transfer runs at the speed of the slowest link that it crosses."""
+        costs = self._costs
+        gb_per_s = costs.device_gb_per_s
+        for pointer in ends:
+            owner = pointer.allocation.device
+            if owner is None:
+                gb_per_s = min(gb_per_s, costs.host_gb_per_s)
+            elif owner.card != device.card:
+                gb_per_s = min(gb_per_s, costs.peer_gb_per_s)
+            elif owner is not device:
+                gb_per_s = min(gb_per_s, costs.tile_gb_per_s)
+        return costs.copy_ns + max(size, 0) // gb_per_s
