@@ -5,7 +5,7 @@ from l0sim.core.findings import Call, Findings, Rule
 from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.device.commands import Command, Flag, Op
-from l0sim.ze.objects import CommandList, Registry
+from l0sim.ze.objects import CommandList, Fence, Registry
 
 _MAX_LINKS = 24
 
@@ -23,7 +23,8 @@ class HangCheck:
         # A thread that only joins another is the least telling place to start.
         for thread in sorted(threads, key=lambda thread: isinstance(thread.waiting_for, Thread)):
             awaited = thread.waiting_for
-            if thread not in explained and not (awaited in explained and awaited in threads):
+            ahead = awaited.holder if isinstance(awaited, Lock) else awaited
+            if thread not in explained and not (isinstance(ahead, Thread) and ahead in explained):
                 assert thread.blocked_in is not None
                 self._report(thread.blocked_in, "can never return", thread, explained)
             explained.add(thread)
@@ -60,6 +61,7 @@ class HangCheck:
         if isinstance(link, Flag):
             return self._follow_flag(link)
         assert isinstance(link, Command)
+        # Nothing runs when a hang is reported, so each stream with work is stalled at its head.
         head = link.stream.queued[0]
         if head is not link:
             return f"It is queued behind {head.op}, from {head.op.call.located}.", head
@@ -85,6 +87,8 @@ class HangCheck:
             if isinstance(flag.owner, Op):
                 return f"That {setter.op.kind} comes {origin}.", setter
             return f"{flag.owner} is signalled by {setter.op}, {origin}.", setter
+        if isinstance(flag.owner, Fence):
+            return f"{flag.owner} is not submitted.", rules.FENCE_UNSUBMITTED
         if op := self._unsubmitted_signaller(flag):
             line = f"{flag.owner} is signalled by {op.call.located}. {op.why_unordered()}"
             return line, rules.LIST_NEVER_SUBMITTED

@@ -14,10 +14,17 @@ class Fiber:
             self._greenlet = getcurrent()
             return
 
-        def run(*_: object) -> None:
+        def run() -> None:
+            maker.switch()
             self._greenlet.parent = body()._greenlet
 
-        self._greenlet = greenlet(run)
+        # Any fiber may become the parent of one that ends, and greenlet forbids a loop of parents.
+        maker = root = getcurrent()
+        while root.parent is not None:
+            root = root.parent
+        self._greenlet = greenlet(run, root)
+        # A greenlet inherits the recursion depth of whoever starts it, so start it from here.
+        self._greenlet.switch()
 
     def resume(self) -> None:
         """Run this fiber. Returns when the caller's fiber is resumed in turn."""

@@ -31,6 +31,9 @@ class Lock:
         if self.holder is None or scheduler.stopped:
             self.holder = thread
         elif not blocking:
+            if self.holder.needs_waking:
+                # The caller may spin, and then the host never falls idle by itself.
+                scheduler.on_idle()
             return False
         else:
             self._waiters.append(thread)

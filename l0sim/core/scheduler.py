@@ -7,6 +7,7 @@ running thread keeps time ahead of SimPy, so a call that does not block needs no
 import sys
 from collections.abc import Callable
 from functools import partial
+from typing import NoReturn
 
 import simpy
 from attrs import define, field
@@ -32,6 +33,7 @@ class Thread:
     waiting_for: object = None
     """The flag, lock or thread that this one is blocked on."""
     blocked_in: Call | None = None
+    has_deadline: bool = False
     wakeups: int = 0
     finished: bool = False
     result: object = None
@@ -39,6 +41,11 @@ class Thread:
 
     def __repr__(self) -> str:
         return self.name
+
+    @property
+    def needs_waking(self) -> bool:
+        """Whether it is blocked until something else acts."""
+        return self.waiting_for is not None and not self.has_deadline
 
 
 class Scheduler:
@@ -57,6 +64,8 @@ class Scheduler:
         self._schedule = schedule
         self._env = simpy.Environment()
         self._due_ns = _NEVER
+        self._timers = 0
+        """Callbacks to come, less the deadlines of waits that are over. SimPy cannot cancel."""
         self._woken: Thread | None = None
         self._runnable = 0
         self._spawned = 0
@@ -64,8 +73,8 @@ class Scheduler:
 
     @property
     def next_due_ns(self) -> int | None:
-        """When the next timed callback runs, if there is one."""
-        return None if self._due_ns == _NEVER else int(self._due_ns)
+        """When the next timed callback runs, or None if none that matters is left."""
+        return int(self._due_ns) if self._timers and not self.stopped else None
 
     def at(self, time_ns: int, callback: Callable[[], None]) -> None:
         """Run `callback` at `time_ns`, after those already set for that time."""
@@ -73,6 +82,7 @@ class Scheduler:
             return
         env = self._env
         env.timeout(time_ns - env.now).callbacks.append(lambda _: callback())
+        self._timers += 1
         if time_ns < self._due_ns:
             self._due_ns = time_ns
 
@@ -97,6 +107,7 @@ class Scheduler:
         thread.waiting_for = reason
         thread.blocked_in = self.caller()
         if deadline_ns is not None:
+            thread.has_deadline = True
             self.at(deadline_ns, partial(self._expire, thread, thread.wakeups))
         self._give_way()
 
@@ -104,6 +115,9 @@ class Scheduler:
         """Let a blocked thread go on."""
         thread.waiting_for = None
         thread.wakeups += 1
+        if thread.has_deadline:
+            thread.has_deadline = False
+            self._timers -= 1
         if len(self.threads) == 1:
             self._woken = thread
         else:
@@ -128,6 +142,15 @@ class Scheduler:
             thread.fiber.abandon()
         self.current = self.main
 
+    def fail(self, error: BaseException) -> NoReturn:
+        """End the run, and raise `error` in the main thread, whichever thread is running."""
+        if self.current is not self.main:
+            self._failure = error
+            self.current = self.main
+            self.main.fiber.resume()
+        self.stop()
+        raise error
+
     def caller(self) -> Call:
         """Return the program's own call that the running thread is in."""
         thread = self.current
@@ -141,10 +164,12 @@ class Scheduler:
 
     def _step(self) -> None:
         self.now_ns = int(self._due_ns)
+        self._timers -= 1
         self._env.step()
         self._due_ns = self._env.peek()
 
     def _expire(self, thread: Thread, wakeups: int) -> None:
+        self._timers += 1  # A deadline is counted off by `wake` instead.
         if thread.wakeups == wakeups:
             self.wake(thread)
 
@@ -160,7 +185,7 @@ class Scheduler:
         while self._woken is None:
             if not self._runnable and self.on_idle():
                 continue
-            if self._due_ns == _NEVER:
+            if not self._timers:
                 self.on_deadlock()
                 self._failure = Hang("no thread can ever go on")
                 return self.main
@@ -188,7 +213,7 @@ class Scheduler:
                     self.wake(joiner)
                 self.current = self._next_thread()
                 return self.current.fiber
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
             if not self.stopped:
                 self._failure = error
                 self.threads = [other for other in self.threads if other is not thread]

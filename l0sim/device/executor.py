@@ -17,6 +17,10 @@ class Executor:
     def __init__(self, scheduler: Scheduler, schedule: Schedule, costs: Costs, hooks: Hooks):
         self.unseen = 0
         """How many submitted nodes are not yet ordered before the host."""
+        self.running = 0
+        """How many commands have started and not ended."""
+        self.changes = 0
+        """Counts up whenever something happens that may end a wait."""
         self._scheduler = scheduler
         self._schedule = schedule
         self._costs = costs
@@ -26,7 +30,7 @@ class Executor:
         # A work list rather than recursion: one signal may release any number of commands.
         self._to_advance: deque[Stream] = deque()
         self._advancing = False
-        scheduler.on_idle = self._serve_blocked_threads
+        scheduler.on_idle = self._use_idle_host
 
     def submit(self, stream: Stream, op: Op) -> Command:
         """Queue one execution of `op`, and start it if it is ready."""
@@ -40,6 +44,7 @@ class Executor:
             op.signal.users.add(command)
         for access in op.accesses:
             access.pointer.allocation.users.add(command)
+        self.changes += 1
         stream.submitted += 1
         stream.queued.append(command)
         for hook in self._hooks.submitted:
@@ -48,6 +53,7 @@ class Executor:
         return command
 
     def set_flag(self, flag: Flag, source: Command | None) -> None:
+        self.changes += 1
         flag.is_set = True
         flag.source = source
         flag.failed_polls = 0
@@ -66,6 +72,20 @@ class Executor:
         if command not in self._deferred or command is None:
             return False
         self._end_deferred(command)
+        return True
+
+    def run_deferred_for_threads(self) -> bool:
+        """End one deferred command that a blocked thread needs. Return whether there was one."""
+        return bool(self._deferred) and any(
+            isinstance(thread.waiting_for, Flag) and self.run_deferred_for(thread.waiting_for)
+            for thread in self._scheduler.threads
+        )
+
+    def run_any_deferred(self) -> bool:
+        """End the oldest deferred command. Return whether there was one."""
+        if not self._deferred:
+            return False
+        self._end_deferred(next(iter(self._deferred)))
         return True
 
     def _link(self, stream: Stream, op: Op) -> Command:
@@ -128,6 +148,7 @@ class Executor:
     def _start(self, stream: Stream, command: Command) -> None:
         op, costs, now_ns = command.op, self._costs, self._scheduler.now_ns
         command.started = True
+        self.running += 1
         stream.running[command] = None
         if not op.is_work:
             stream.holding = command
@@ -160,8 +181,14 @@ class Executor:
         for hook in self._hooks.ending:
             hook(command)
         if op.effect is not None:
-            op.effect()
+            try:
+                op.effect()
+            except Exception as error:
+                # A kernel's body is the user's code, and its command can now never end.
+                self._scheduler.fail(error)
         command.ended = True
+        self.running -= 1
+        self.changes += 1
         del stream.running[command]
         if stream.holding is command:
             stream.holding = None
@@ -194,14 +221,8 @@ class Executor:
                 pending.append(item.stream.blocker())
         return None
 
-    def _serve_blocked_threads(self) -> bool:
-        if not self._deferred:
-            return False
-        for thread in self._scheduler.threads:
-            if isinstance(thread.waiting_for, Flag) and self.run_deferred_for(thread.waiting_for):
-                return True
-        if self._scheduler.next_due_ns is not None:
-            return False
-        # A hang is next. Ending all that can end leaves only the true cause to report.
-        self._end_deferred(next(iter(self._deferred)))
-        return True
+    def _use_idle_host(self) -> bool:
+        if self.run_deferred_for_threads():
+            return True
+        # With nothing due, a hang is next. Ending all that can end leaves only the true cause.
+        return self._scheduler.next_due_ns is None and self.run_any_deferred()

@@ -58,6 +58,14 @@ class Device:
     def root(self) -> "Device":
         return self.parent or self
 
+    @property
+    def free_bytes(self) -> int:
+        """A composite card spreads its own allocations evenly over its tiles."""
+        if self.sub_devices:
+            return len(self.sub_devices) * min(tile.free_bytes for tile in self.sub_devices)
+        share = self.parent.allocated_bytes // len(self.parent.sub_devices) if self.parent else 0
+        return self.memory_bytes - self.allocated_bytes - share
+
 
 def build_devices(profile: Profile) -> list[Device]:
     """Return the root devices, as `zeDeviceGet` lists them."""

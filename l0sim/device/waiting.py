@@ -1,10 +1,11 @@
 """Host waits and polls, and the ordering that a successful one establishes."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from l0sim.core.errors import Hang
-from l0sim.core.scheduler import Scheduler
-from l0sim.device.commands import Flag, Stream
+from l0sim.core.scheduler import Scheduler, Thread
+from l0sim.device.commands import Command, Flag, Stream
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
 
@@ -12,6 +13,7 @@ FOREVER = 2**64 - 1
 """The timeout that never expires."""
 
 _POLLS_THAT_DEMAND = 3  # After this many failed polls, deferred work counts as needed.
+_POLLS_THAT_SPIN = 1_000  # After this many, a thread is not expected to help another.
 _POLLS_THAT_HANG = 100_000
 
 
@@ -24,18 +26,13 @@ class Waits:
         self._executor = executor
         self._hooks = hooks
         self._wake_ns = wake_ns
-        self._futile_polls = 0
-        hooks.submitted.append(self._note_progress)
+        self._futile_polls: Counter[Thread] = Counter()
+        """Each thread's failed polls and expired waits since anything last changed."""
+        self._changes = 0
 
     def poll(self, flag: Flag) -> bool:
         """Return whether `flag` is set, without blocking."""
-        if not flag.is_set:
-            flag.failed_polls += 1
-            if flag.failed_polls >= _POLLS_THAT_DEMAND:
-                while not flag.is_set and self._executor.run_deferred_for(flag):
-                    pass
-        if not flag.is_set:
-            self._note_futile_poll(flag)
+        if not self._test(flag):
             return False
         self._executor.see(flag.source)
         return True
@@ -45,61 +42,87 @@ class Waits:
 
         A wait inside the driver does not `announce` itself, as the caller learns nothing from it.
         """
-        if timeout_ns == 0:
+        if timeout_ns <= 0:
             return self.poll(flag)
-        if flag.is_set:
-            source = flag.source
-        else:
-            scheduler = self._scheduler
-            thread = scheduler.current
-            sources = []
-
-            def wake() -> None:
-                # Latch the signal: the flag may be reset again before the thread runs.
-                sources.append(flag.source)
-                if thread.waiting_for is flag:
-                    scheduler.wake(thread)
-
-            flag.waiters.append(wake)
-            scheduler.block(flag, None if timeout_ns == FOREVER else scheduler.now_ns + timeout_ns)
-            if not sources:
-                flag.waiters.remove(wake)
-                self._note_futile_poll(flag)
-                return False
-            source = sources[0]
-            scheduler.spend(self._wake_ns)
+        is_set, source = (True, flag.source) if flag.is_set else self._block(flag, timeout_ns)
         if source is not None:
             self._executor.see(source)
             for hook in self._hooks.synchronized if announce else ():
                 hook(source)
-        return True
+        return is_set
 
     def for_stream(self, stream: Stream, timeout_ns: int = FOREVER) -> bool:
-        """Block until the commands submitted to `stream` so far have ended."""
-        deadline_ns = self._scheduler.now_ns + timeout_ns
+        """Block until the commands submitted to `stream` so far have ended.
+
+        A wait that expires tells the host nothing, even of the commands that did end.
+        """
+        scheduler = self._scheduler
+        deadline_ns = scheduler.now_ns + timeout_ns
         commands = list(reversed(stream.tail))
         for command in commands:
-            if timeout_ns != FOREVER:
-                timeout_ns = max(0, deadline_ns - self._scheduler.now_ns)
-            if not command.ended and not self.for_flag(command.ending_flag(), timeout_ns):
-                return False
+            if not command.ended:
+                flag = command.ending_flag()
+                left_ns = FOREVER if timeout_ns >= FOREVER else deadline_ns - scheduler.now_ns
+                if not (self._block(flag, left_ns)[0] if left_ns > 0 else self._test(flag)):
+                    return False
         for command in commands:
             self._executor.see(command)
-        if commands and timeout_ns:
+        if commands and timeout_ns > 0:
             for hook in self._hooks.synchronized:
                 hook(commands[0])
         return True
 
-    def _note_progress(self, _: object) -> None:
-        self._futile_polls = 0
+    def _test(self, flag: Flag) -> bool:
+        if flag.is_set:
+            return True
+        flag.failed_polls += 1
+        if flag.failed_polls >= _POLLS_THAT_DEMAND:
+            executor = self._executor
+            # The signal may be up to another thread, which waits for deferred work itself.
+            while executor.run_deferred_for(flag) or executor.run_deferred_for_threads():
+                if flag.is_set:
+                    return True
+        self._note_futile_poll(flag)
+        return False
+
+    def _block(self, flag: Flag, timeout_ns: int) -> tuple[bool, Command | None]:
+        """Return whether `flag` was set in time, and by which command."""
+        scheduler = self._scheduler
+        thread = scheduler.current
+        sources = []
+
+        def wake() -> None:
+            # Latch the signal: the flag may be reset again before the thread runs.
+            sources.append(flag.source)
+            if thread.waiting_for is flag:
+                scheduler.wake(thread)
+
+        flag.waiters.append(wake)
+        scheduler.block(flag, None if timeout_ns >= FOREVER else scheduler.now_ns + int(timeout_ns))
+        if not sources:
+            flag.waiters.remove(wake)
+            self._note_futile_poll(flag)
+            return False, None
+        scheduler.spend(self._wake_ns)
+        return True, sources[0]
 
     def _note_futile_poll(self, flag: Flag) -> None:
         """End a polling loop that nothing can ever satisfy, as it would spin for real."""
-        scheduler = self._scheduler
-        if scheduler.next_due_ns is not None:
-            self._futile_polls = 0
+        scheduler, executor, polls = self._scheduler, self._executor, self._futile_polls
+        if self._changes != executor.changes:
+            self._changes = executor.changes
+            polls.clear()
+        thread = scheduler.current
+        if polls[thread] >= _POLLS_THAT_SPIN and not all(
+            other.needs_waking or polls[other] >= _POLLS_THAT_SPIN for other in scheduler.threads
+        ):
+            polls[thread] = _POLLS_THAT_SPIN
             return
-        self._futile_polls += 1
-        if self._futile_polls >= _POLLS_THAT_HANG:
-            self.on_endless_polling(flag)
-            raise Hang("the polled work can never end")
+        polls[thread] += 1
+        if polls[thread] >= _POLLS_THAT_HANG:
+            # Ending all that can end leaves only the true cause to report.
+            while executor.run_any_deferred():
+                pass
+            if not executor.running and self._changes == executor.changes:
+                self.on_endless_polling(flag)
+                scheduler.fail(Hang("the polled work can never end"))

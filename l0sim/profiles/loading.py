@@ -1,5 +1,6 @@
 """Reading built-in profiles and users' TOML files."""
 
+import os
 import re
 import tomllib
 from functools import cache
@@ -16,7 +17,7 @@ from l0sim.profiles.schema import MAX_CARDS, Profile
 _MAX_FILE_BYTES = 2**20
 _BUILT_IN = {
     entry.name.removesuffix(".toml"): entry
-    for entry in sorted(files("l0sim.profiles").iterdir(), key=lambda entry: entry.name)
+    for entry in sorted(files("l0sim.profiles").iterdir(), key=lambda entry: Path(entry.name).stem)
     if entry.name.endswith(".toml")
 }
 _TYPE_NAMES = {int: "a whole number", str: "a string", bool: "true or false"}
@@ -37,7 +38,7 @@ def load_profile(name: str | Path) -> Profile:
         return attrs.evolve(load_profile(counted[1]), cards=cards)
     if name in _BUILT_IN:
         return _built_in(name)
-    if not name.endswith(".toml") and not Path(name).is_file():
+    if not name.endswith(".toml") and not os.path.isfile(name):
         raise InputError.unknown("device", name, [*_BUILT_IN, "NAME:CARDS", "FILE.toml"])
     try:
         return _parse(_read(Path(name)))
@@ -105,6 +106,9 @@ def _explain(error: BaseException, wanted: Any) -> str:
 
 def _with_base(text: str) -> Table:
     table = tomllib.loads(text)
+    version = table.get("format", 1)
+    if type(version) is not int or version != 1:
+        raise ValueError(f"this release reads only `format = 1`, found {version!r}")
     if "base" not in table:
         if "format" not in table:
             raise ValueError('it needs `format = 1`, and usually a base such as `base = "pvc"`')

@@ -41,9 +41,11 @@ class Timer:
 
 @frozen(kw_only=True)
 class Costs:
-    default_call_ns: int = _number(0)
+    """A call or a lock takes at least 1 ns, so that a polling loop moves the clock."""
+
+    default_call_ns: int = _number(1)
     adapter_call_ns: int = _number(0)
-    lock_ns: int = _number(0)
+    lock_ns: int = _number(1)
     launch_latency_ns: int = _number(0)
     dependency_gap_ns: int = _number(0)
     host_wake_ns: int = _number(0)
@@ -59,8 +61,8 @@ class Costs:
     @call_ns.validator
     def _check_calls(self, _: object, calls: dict[str, int]) -> None:
         for function, ns in calls.items():
-            if ns < 0:
-                raise ValueError(f"'{function}' must be >= 0: {ns}")
+            if ns < 1:
+                raise ValueError(f"'{function}' must be >= 1: {ns}")
 
 
 @frozen(kw_only=True)

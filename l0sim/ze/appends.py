@@ -85,10 +85,11 @@ class AppendCalls(ListCalls):
 
     def _set_accesses(self, op: Op, *accesses: Access) -> bool:
         """Give `op` its accesses. If one is out of bounds, report it and return False."""
+        for access in accesses:
+            if access.pointer is None:
+                result = ZeResult.INVALID_NULL_POINTER
+                self._refuse(rules.HANDLE_NULL, result, "was given a null pointer")
         for pointer, size, *_ in accesses:
-            if pointer is None:
-                problem = "was given a null pointer"
-                self._refuse(rules.HANDLE_NULL, ZeResult.INVALID_NULL_POINTER, problem)
             if problem := pointer.fault(size):
                 self._report(rules.MEM_ACCESS, problem, f"The {op.kind} moves no bytes.")
                 return False
@@ -143,7 +144,7 @@ class AppendCalls(ListCalls):
         """A waiter keeps the flag that each event has now, whatever is bound to it later."""
         if command_list.stream is None:
             for event in events:
-                event.may_become_counter = False
+                event.may_become_counter = event.implicit_counter = False
             return [event.flag for event in events]
         return [
             event.flag
@@ -164,7 +165,8 @@ class AppendCalls(ListCalls):
             event.implicit_counter = True
             event.seen_by_host = False
             # Earlier waiters poll the slot, so it stays the target until they have passed.
-            if event.flag.is_set or event.flag.setters or not event.flag.users.first():
+            flag = event.flag
+            if flag.is_set or flag.setters or not (flag.waiters or flag.users.first()):
                 event.flag = Flag(event)
         op.signal_event = event
         op.signal = event.flag

@@ -7,6 +7,7 @@ from typing import Concatenate, NoReturn, ParamSpec, TypeVar, cast
 
 from l0sim.checks import rules
 from l0sim.checks.reporting import Reporter
+from l0sim.core.errors import InputError
 from l0sim.core.findings import Rule
 from l0sim.core.scheduler import Scheduler
 from l0sim.device.executor import Executor
@@ -17,6 +18,8 @@ from l0sim.device.waiting import Waits
 from l0sim.profiles.schema import Profile
 from l0sim.ze.objects import Context, H, Handle, Memory, Registry
 from l0sim.ze.types import ZeError, ZeResult
+
+_ENTRY_POINTS: set[str] = set()
 
 
 class DriverBase:
@@ -33,6 +36,9 @@ class DriverBase:
         hooks: Hooks,
         moves_bytes: bool,
     ) -> None:
+        if unknown := profile.costs.call_ns.keys() - _ENTRY_POINTS:
+            what = "function in the device profile's costs.call_ns:"
+            raise InputError.unknown(what, min(unknown), sorted(_ENTRY_POINTS))
         self.calls: Counter[str] = Counter()
         """How often each function was called, by its real name."""
         self._profile = profile
@@ -84,6 +90,7 @@ def entry(
     function: str,
 ) -> Callable[[Callable[Concatenate[D, P], R]], Callable[Concatenate[D, P], R]]:
     """Make a method the Level Zero entry point called `function`."""
+    _ENTRY_POINTS.add(function)
 
     def decorate(method: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P], R]:
         @wraps(method)

@@ -141,7 +141,8 @@ class ListCalls(DriverBase):
 
     @entry("zeFenceQueryStatus")
     def fence_query_status(self, fence: Fence) -> ZeResult:
-        return _status(fence.flag is not None and self._waits.poll(fence.flag))
+        # An unsubmitted fence is polled too, so that a loop around this call is caught.
+        return _status(self._waits.poll(fence.flag or Flag(fence)))
 
     @entry("zeFenceHostSynchronize")
     def fence_host_synchronize(self, fence: Fence, timeout_ns: int = FOREVER) -> ZeResult:
@@ -150,7 +151,7 @@ class ListCalls(DriverBase):
             if timeout_ns:
                 problem = f"waited for {fence}, which is not submitted"
                 self._report(rules.FENCE_UNSUBMITTED, problem, "It returned NOT_READY at once.")
-            return ZeResult.NOT_READY
+            return _status(self._waits.poll(Flag(fence)))
         return _status(self._waits.for_flag(fence.flag, timeout_ns))
 
     def _stream(self, device: Device, ordinal: int, index: int) -> Stream:

@@ -147,8 +147,8 @@ class MemoryCalls(AppendCalls):
             problem = f"asked for {format_bytes(size)}, outside 1 to {format_bytes(limit)}"
             self._refuse(rules.MEM_SIZE, ZeResult.UNSUPPORTED_SIZE, problem)
         if memory_type is MemoryType.DEVICE and device:
-            if size > (free := limit - device.allocated_bytes):
-                reason = f"{device} has {format_bytes(free)} free"
+            if size > device.free_bytes:
+                reason = f"{device} has {format_bytes(device.free_bytes)} free"
                 raise ZeError(ZeResult.OUT_OF_DEVICE_MEMORY, reason)
             device.allocated_bytes += size
         label = _LABELS[memory_type]

@@ -1,0 +1,143 @@
+"""A machine with one context, and short names for what most Level Zero tests need."""
+
+import pytest
+
+from l0sim import (
+    CommandListFlag,
+    CommandQueueFlag,
+    CommandQueueMode,
+    EventPoolFlag,
+    Hang,
+    KernelCode,
+    Machine,
+    ZeError,
+    ZeResult,
+)
+
+SUCCESS, NOT_READY = ZeResult.SUCCESS, ZeResult.NOT_READY
+COMPUTE, MAIN_COPY, LINK_COPY = range(3)
+SIZE = 64
+MS = 1_000_000
+
+
+def _add(data, amount):
+    data += amount
+
+
+ADD = KernelCode("add", _add, reads=(0,), writes=(0,))
+
+
+class Rig:
+    def __init__(self, schedule="timed", device="pvc", **options):
+        self.machine = Machine(device, schedule, **options)
+        self.ze, self.host = self.machine.ze, self.machine.host
+        self.devices = self.ze.device_get()
+        self.device = self.devices[0]
+        self.context = self.ze.context_create()
+
+    def pool(self, count=1, flags=EventPoolFlag.HOST_VISIBLE, **options):
+        return self.ze.event_pool_create(self.context, count, flags, **options)
+
+    def events(self, count, **options):
+        pool = self.pool(count, **options)
+        return [self.ze.event_create(pool, index) for index in range(count)]
+
+    def event(self, **options):
+        return self.events(1, **options)[0]
+
+    def timestamp_event(self):
+        return self.event(flags=EventPoolFlag.HOST_VISIBLE | EventPoolFlag.KERNEL_TIMESTAMP)
+
+    def immediate(
+        self, ordinal=0, index=0, *, in_order=False, mode=CommandQueueMode.DEFAULT, device=None
+    ):
+        flags = CommandQueueFlag.IN_ORDER if in_order else 0
+        return self.ze.command_list_create_immediate(
+            self.context, device or self.device, ordinal, index, flags, mode
+        )
+
+    def regular(self, ordinal=0, *, in_order=False):
+        flags = CommandListFlag.IN_ORDER if in_order else 0
+        return self.ze.command_list_create(self.context, self.device, ordinal, flags)
+
+    def queue(self, ordinal=0, index=0, **options):
+        return self.ze.command_queue_create(self.context, self.device, ordinal, index, **options)
+
+    def buffer(self, size=SIZE):
+        return self.ze.mem_alloc_shared(self.context, size, self.device)
+
+    def device_buffer(self, size=SIZE, device=None):
+        return self.ze.mem_alloc_device(self.context, size, device or self.device)
+
+    def kernel(self, code):
+        module = self.ze.module_create(self.context, self.device, [code])
+        return self.ze.kernel_create(module, code.name)
+
+    def launch(self, commands, code, *arguments, signal=None, wait=()):
+        kernel = self.kernel(code)
+        for index, value in enumerate(arguments):
+            self.ze.kernel_set_argument_value(kernel, index, value)
+        self.ze.command_list_append_launch_kernel(commands, kernel, signal=signal, wait=wait)
+
+    def fill(self, commands, buffer, value=1, signal=None, wait=(), size=SIZE):
+        self.ze.command_list_append_memory_fill(
+            commands, buffer, bytes([value]), size, signal, wait
+        )
+
+    def copy(self, commands, destination, source, signal=None, wait=(), size=SIZE):
+        self.ze.command_list_append_memory_copy(commands, destination, source, size, signal, wait)
+
+    def submit(self, commands, queue=None, fence=None):
+        """Close a regular list and execute it. Return the queue."""
+        queue = queue or self.queue()
+        self.ze.command_list_close(commands)
+        self.ze.command_queue_execute_command_lists(queue, [commands], fence)
+        return queue
+
+    def run(self, commands, queue=None):
+        assert self.ze.command_queue_synchronize(self.submit(commands, queue)) is SUCCESS
+
+    def statuses(self, events):
+        return [self.ze.event_query_status(event) for event in events]
+
+    def value(self, buffer):
+        """Return the one value that every byte of `buffer` has, by a tracked read."""
+        (value,) = set(self.host.read(buffer, SIZE))
+        return value
+
+    def peek(self, buffer):
+        """As `value`, but unseen by the checks."""
+        (value,) = set(buffer.view(SIZE).tobytes())
+        return value
+
+    @property
+    def findings(self):
+        return list(self.machine.findings)
+
+    def found(self, rule, *phrases, severity="error"):
+        """Assert that the only finding is of `rule` and says `phrases` in order. Return it."""
+        assert [(f.rule, f.severity) for f in self.findings] == [(rule, severity)]
+        (finding,) = self.findings
+        text = "\n".join([finding.message, *finding.details])
+        for phrase in phrases:
+            assert phrase in text
+            text = text.partition(phrase)[2]
+        return finding
+
+
+def refused(result, call, *args, **kwargs):
+    """Assert that the driver answers `call` with the error `result`."""
+    with pytest.raises(ZeError) as caught:
+        call(*args, **kwargs)
+    assert caught.value.result is result
+
+
+def hangs(call, *args):
+    with pytest.raises(Hang):
+        call(*args)
+
+
+def spin(query, handle):
+    """Poll until SUCCESS."""
+    while query(handle) is not SUCCESS:
+        pass
