@@ -1,0 +1,145 @@
+"""What every UR entry point shares: its count, its cost and the checks on its handles."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from enum import IntEnum
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar, cast
+
+from adapter.api.handles import Backend, Device, Handle
+from adapter.api.types import UrError, UrResult
+from adapter.contract.ledger import H, Ledger
+from adapter.contract.promises import PromiseCheck
+from l0sim import Call, Holdings, Location, Machine, Pointer, ZeError, ZeResult, format_bytes
+
+_FROM_DRIVER = {
+    ZeResult.INVALID_NULL_HANDLE: UrResult.INVALID_NULL_HANDLE,
+    ZeResult.INVALID_NULL_POINTER: UrResult.INVALID_VALUE,
+    ZeResult.INVALID_SIZE: UrResult.INVALID_VALUE,
+    ZeResult.UNSUPPORTED_SIZE: UrResult.INVALID_VALUE,
+    ZeResult.INVALID_ENUMERATION: UrResult.INVALID_VALUE,
+    ZeResult.INVALID_SYNCHRONIZATION_OBJECT: UrResult.INVALID_EVENT,
+    ZeResult.INVALID_NATIVE_BINARY: UrResult.INVALID_BINARY,
+    ZeResult.INVALID_GROUP_SIZE_DIMENSION: UrResult.INVALID_WORK_GROUP_SIZE,
+}
+
+E = TypeVar("E", bound=IntEnum)
+
+
+class UrBase:
+    """The state under the groups of entry points."""
+
+    def __init__(self, machine: Machine, backend: Backend) -> None:
+        self.adapter = backend.name
+        self.calls: Counter[str] = Counter()
+        """How often each function was called, by its real name."""
+        self._machine = machine
+        self._scheduler = machine.scheduler
+        self._call_ns = machine.profile.costs.adapter_call_ns
+        self._backend = backend
+        holdings = Holdings(cleanup_interval=backend.cleanup_interval)
+        machine.judge_growth_against(holdings)
+        self._ledger = Ledger(machine.findings, holdings)
+        self._promises = PromiseCheck(machine)
+
+    def finish(self) -> None:
+        """End a program that ran to its end: join its threads, and report what it leaked."""
+        self._machine.join_threads()
+        self._machine.finish(self._ledger.report_leaks())
+
+    @property
+    def _call(self) -> Call:
+        return cast(Call, self._scheduler.current.call)
+
+    def _check(self, handle: object, wanted: type[Handle] | type[Device]) -> None:
+        if not isinstance(handle, wanted):
+            noun = wanted.__name__.lower()
+            if handle is None:
+                raise UrError(UrResult.INVALID_NULL_HANDLE, f"the {noun} is null")
+            raise TypeError(f"{self._call.function} wants a UR {noun}, not {handle!r}")
+        if isinstance(handle, Handle) and not handle.held:
+            raise self._ledger.refuse_stale(handle, self._call)
+
+    def _check_pointers(self, *pointers: object) -> None:
+        for pointer in pointers:
+            if pointer is None:
+                raise UrError(UrResult.INVALID_NULL_POINTER, "a pointer is null")
+            if not isinstance(pointer, Pointer):
+                raise TypeError(
+                    f"{self._call.function} wants a pointer from a USM allocation or from "
+                    f"host.malloc, not a value of type {type(pointer).__name__}"
+                )
+
+    def _check_range(self, size: int, *pointers: Pointer) -> None:
+        if size <= 0:
+            raise UrError(UrResult.INVALID_SIZE, f"the size is {size}")
+        for pointer in pointers:
+            if not pointer.fits(size):
+                reason = f"{format_bytes(size)} at {pointer} reach outside the allocation"
+                raise UrError(UrResult.INVALID_SIZE, reason)
+
+    def _member(self, enumeration: type[E], value: int) -> E:
+        try:
+            return enumeration(value)
+        except ValueError:
+            reason = f"{value!r} is no {enumeration.__name__}"
+            raise UrError(UrResult.INVALID_ENUMERATION, reason) from None
+
+    def _hand_out(self, handle: H) -> H:
+        return self._ledger.hand_out(handle, self._call)
+
+    def _retain(self, handle: Handle, wanted: type) -> None:
+        self._check(handle, wanted)
+        self._hand_out(handle).retain()
+
+    def _release(self, handle: Handle, wanted: type) -> None:
+        self._check(handle, wanted)
+        self._ledger.take_back(handle, self._call)
+        if not handle.held:
+            self._promises.forget(handle)
+        handle.release()
+
+
+U = TypeVar("U", bound=UrBase)
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def entry(
+    function: str,
+) -> Callable[[Callable[Concatenate[U, P], R]], Callable[Concatenate[U, P], R]]:
+    """Make a method the UR entry point called `function`."""
+
+    def decorate(method: Callable[Concatenate[U, P], R]) -> Callable[Concatenate[U, P], R]:
+        @wraps(method)
+        def call(self: U, *args: P.args, **kwargs: P.kwargs) -> R:
+            scheduler = self._scheduler
+            location = scheduler.pinned_location
+            if location is None:
+                frame = sys._getframe(1)
+                location = Location(frame.f_code.co_filename, frame.f_lineno)
+            thread = scheduler.current
+            outer = thread.call
+            thread.call = Call(function, _subject(args[0]) if args else None, location)
+            self.calls[function] += 1
+            try:
+                scheduler.spend(self._call_ns)
+                return method(self, *args, **kwargs)
+            except ZeError as error:
+                # Most results have the same name in both APIs.
+                same = UrResult.__members__.get(error.result.name, UrResult.UNKNOWN)
+                raise UrError(_FROM_DRIVER.get(error.result, same), error.reason) from error
+            finally:
+                thread.call = outer
+
+        return cast(Callable[Concatenate[U, P], R], call)
+
+    return decorate
+
+
+def _subject(argument: object) -> object:
+    """Return what names a call in a report: its first argument, or the first of a list."""
+    if isinstance(argument, list | tuple):
+        return argument[0] if len(argument) == 1 else f"{argument[0]}, ..." if argument else None
+    return argument

@@ -1,0 +1,138 @@
+"""Queues, and what every enqueue shares."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from adapter.api.base import UrBase, entry
+from adapter.api.commands import Command
+from adapter.api.handles import Context, Device, Event, Queue
+from adapter.api.types import QueueFlag, QueueInfo, UrError, UrResult
+from adapter.contract import rules
+
+OutEvent = Event | Any
+"""The command's event if the caller asked for one, else None. `Any` spares callers a check."""
+
+_ALL_FLAGS = sum(QueueFlag)
+_EXCLUSIVE = (
+    QueueFlag.PRIORITY_LOW | QueueFlag.PRIORITY_HIGH,
+    QueueFlag.SUBMISSION_BATCHED | QueueFlag.SUBMISSION_IMMEDIATE,
+)
+
+
+class QueueCalls(UrBase):
+    @entry("urQueueCreate")
+    def queue_create(
+        self, context: Context, device: Device, flags: int = 0, *, compute_index: int | None = None
+    ) -> Queue:
+        """Return a queue, which is in-order unless `flags` says otherwise."""
+        self._check(context, Context)
+        self._check(device, Device)
+        return self._hand_out(context.create_queue(device, self._flags(flags), compute_index))
+
+    @entry("urQueueRetain")
+    def queue_retain(self, queue: Queue) -> None:
+        self._retain(queue, Queue)
+
+    @entry("urQueueRelease")
+    def queue_release(self, queue: Queue) -> None:
+        self._release(queue, Queue)
+
+    @entry("urQueueFlush")
+    def queue_flush(self, queue: Queue) -> None:
+        self._check(queue, Queue)
+        queue.flush()
+
+    @entry("urQueueFinish")
+    def queue_finish(self, queue: Queue) -> None:
+        self._check(queue, Queue)
+        promises = self._promises.of_queue(queue)
+        queue.finish()
+        self._promises.require(rules.WAIT_RETURNED_EARLY, self._call, "{call} returned", promises)
+
+    @entry("urQueueGetInfo")
+    def queue_get_info(self, queue: Queue, info: QueueInfo) -> Any:
+        self._check(queue, Queue)
+        match info := self._member(QueueInfo, info):
+            case QueueInfo.CONTEXT:
+                return queue.context
+            case QueueInfo.DEVICE:
+                return queue.device
+            case QueueInfo.FLAGS:
+                return queue.flags
+            case QueueInfo.REFERENCE_COUNT:
+                return queue.reference_count()
+            case QueueInfo.EMPTY:
+                promises = self._promises.of_queue(queue)
+                if empty := queue.is_empty():
+                    claim = "{call} said EMPTY"
+                    self._promises.require(rules.COMPLETE_TOO_EARLY, self._call, claim, promises)
+                return empty
+        raise UrError(UrResult.UNSUPPORTED_ENUMERATION, f"a host queue has no {info.name}")
+
+    @entry("urEnqueueEventsWait")
+    def enqueue_events_wait(
+        self, queue: Queue, wait: Sequence[Event] = (), *, event: bool = False
+    ) -> OutEvent:
+        """Enqueue a wait for `wait`, or with none for all earlier commands of the queue."""
+        self._check_enqueue(queue, wait)
+        return self._promise(queue, wait, lambda: queue.events_wait(wait, event), not wait)
+
+    @entry("urEnqueueEventsWaitWithBarrier")
+    def enqueue_events_wait_with_barrier(
+        self, queue: Queue, wait: Sequence[Event] = (), *, event: bool = False
+    ) -> OutEvent:
+        """As `enqueue_events_wait`, and later commands of the queue wait for it."""
+        self._check_enqueue(queue, wait)
+        return self._promise(queue, wait, lambda: queue.barrier(wait, event), not wait)
+
+    def _flags(self, flags: int) -> QueueFlag:
+        if int(flags) & ~_ALL_FLAGS:
+            raise UrError(UrResult.INVALID_ENUMERATION, f"{flags:#x} holds unknown queue flags")
+        for pair in _EXCLUSIVE:
+            if flags & pair == pair:
+                raise UrError(UrResult.INVALID_QUEUE_PROPERTIES, f"{pair.name} exclude each other")
+        return QueueFlag(flags)
+
+    def _check_enqueue(self, queue: Queue, wait: Sequence[Event]) -> None:
+        self._check(queue, Queue)
+        if not isinstance(wait, list | tuple):
+            raise TypeError(f"{self._call.function} wants a list of events, not {wait!r}")
+        for event in wait:
+            if event is None:
+                raise UrError(UrResult.INVALID_EVENT_WAIT_LIST, "the wait list holds a null event")
+            self._check(event, Event)
+
+    def _enqueue(
+        self,
+        queue: Queue,
+        command: Command,
+        wait: Sequence[Event],
+        want_event: bool,
+        blocking: bool = False,
+    ) -> OutEvent:
+        def submit() -> Event | None:
+            return queue.enqueue(command, wait, want_event, blocking)
+
+        return self._promise(queue, wait, submit, blocking=blocking)
+
+    def _promise(
+        self,
+        queue: Queue,
+        wait: Sequence[Event],
+        submit: Callable[[], Event | None],
+        covers_queue: bool = False,
+        blocking: bool = False,
+    ) -> OutEvent:
+        """Run `submit`, and hold the adapter to what UR promises of that command."""
+        call, promises = self._call, self._promises
+        promise = promises.begin(call, queue, wait, covers_queue)
+        try:
+            event = submit()
+        except BaseException:
+            promises.abandon(call)
+            raise
+        promises.commit(call, queue, promise, event, covers_queue)
+        if blocking:
+            claim = f"{call.function}({queue}, blocking) returned"
+            promises.require(rules.BLOCKING_RETURNED_EARLY, call, claim, (promise,))
+        return event and self._ledger.hand_out(event, call)

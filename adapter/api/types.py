@@ -1,0 +1,111 @@
+"""UR's enumerations, with their real values."""
+
+from enum import IntEnum, IntFlag
+
+
+class UrResult(IntEnum):
+    SUCCESS = 0
+    INVALID_OPERATION = 1
+    INVALID_QUEUE_PROPERTIES = 2
+    INVALID_QUEUE = 3
+    INVALID_VALUE = 4
+    INVALID_CONTEXT = 5
+    INVALID_BINARY = 7
+    INVALID_PROGRAM = 8
+    INVALID_MEM_OBJECT = 11
+    INVALID_EVENT = 12
+    INVALID_EVENT_WAIT_LIST = 13
+    INVALID_WORK_GROUP_SIZE = 15
+    PROFILING_INFO_NOT_AVAILABLE = 17
+    INVALID_DEVICE = 19
+    DEVICE_LOST = 20
+    INVALID_WORK_DIMENSION = 26
+    INVALID_KERNEL = 28
+    INVALID_KERNEL_NAME = 29
+    INVALID_KERNEL_ARGUMENT_INDEX = 30
+    INVALID_PROGRAM_EXECUTABLE = 36
+    UNINITIALIZED = 37
+    OUT_OF_HOST_MEMORY = 38
+    OUT_OF_DEVICE_MEMORY = 39
+    OUT_OF_RESOURCES = 40
+    UNSUPPORTED_FEATURE = 44
+    INVALID_ARGUMENT = 45
+    INVALID_NULL_HANDLE = 46
+    INVALID_NULL_POINTER = 48
+    INVALID_SIZE = 49
+    INVALID_ENUMERATION = 53
+    UNSUPPORTED_ENUMERATION = 54
+    INVALID_USM_SIZE = 64
+    UNKNOWN = 0x7FFFFFFE
+
+
+class UrError(Exception):
+    """A UR call returned `result`. A refused driver call is a `ZeError` instead."""
+
+    def __init__(self, result: UrResult, reason: str) -> None:
+        super().__init__(result, reason)
+        self.result = result
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"UR_RESULT_ERROR_{self.result.name}: {self.reason}"
+
+
+class QueueFlag(IntFlag):
+    OUT_OF_ORDER_EXEC_MODE_ENABLE = 1
+    PROFILING_ENABLE = 2
+    ON_DEVICE = 4
+    ON_DEVICE_DEFAULT = 8
+    DISCARD_EVENTS = 16
+    PRIORITY_LOW = 32
+    PRIORITY_HIGH = 64
+    SUBMISSION_BATCHED = 128
+    SUBMISSION_IMMEDIATE = 256
+    USE_DEFAULT_STREAM = 512
+    SYNC_WITH_DEFAULT_STREAM = 1024
+    LOW_POWER_EVENTS_SUPPORT_EXP = 2048
+
+
+class CommandType(IntEnum):
+    KERNEL_LAUNCH = 0
+    EVENTS_WAIT = 1
+    EVENTS_WAIT_WITH_BARRIER = 2
+    MEM_BUFFER_COPY = 7
+    MEM_BUFFER_FILL = 9
+    USM_FILL = 17
+    USM_MEMCPY = 18
+    TIMESTAMP_RECORDING_EXP = 0x2002
+
+
+class EventStatus(IntEnum):
+    COMPLETE = 0
+    RUNNING = 1
+    SUBMITTED = 2
+    QUEUED = 3
+    ERROR = 4
+
+
+class EventInfo(IntEnum):
+    COMMAND_QUEUE = 0
+    CONTEXT = 1
+    COMMAND_TYPE = 2
+    COMMAND_EXECUTION_STATUS = 3
+    REFERENCE_COUNT = 4
+
+
+class ProfilingInfo(IntEnum):
+    COMMAND_QUEUED = 0
+    COMMAND_SUBMIT = 1
+    COMMAND_START = 2
+    COMMAND_END = 3
+    COMMAND_COMPLETE = 4
+
+
+class QueueInfo(IntEnum):
+    CONTEXT = 0
+    DEVICE = 1
+    DEVICE_DEFAULT = 2
+    FLAGS = 3
+    REFERENCE_COUNT = 4
+    SIZE = 5
+    EMPTY = 6

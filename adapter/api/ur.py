@@ -1,0 +1,14 @@
+"""The whole UR API, as one object."""
+
+from adapter.api.contexts import ContextCalls
+from adapter.api.events import EventCalls
+from adapter.api.kernels import KernelCalls
+from adapter.api.usm import UsmCalls
+
+
+class Ur(ContextCalls, EventCalls, UsmCalls, KernelCalls):
+    """Unified Runtime over one adapter. Get one from `open_adapter`.
+
+    `urQueueFinish` is `queue_finish`, and so on. Outputs are return values, and an error result
+    raises `UrError`. An enqueue takes `wait=[events]`, and returns its event if `event=True`.
+    """

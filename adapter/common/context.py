@@ -1,0 +1,63 @@
+"""What a context is in every Python adapter: a driver context, its USM and its programs."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from adapter.api import handles
+from adapter.api.types import UrError, UrResult
+from adapter.common.backend import Backend
+from adapter.common.counted import Counted
+from adapter.common.device import Device
+from adapter.common.program import Program
+from l0sim import KernelCode, MemoryType, Pointer, format_bytes
+
+
+class Context(Counted, handles.Context):
+    """Its queues and programs hold it, so the order of a program's releases does not matter."""
+
+    def __init__(self, backend: Backend, devices: Sequence[handles.Device]) -> None:
+        self.context = self
+        self.backend = backend
+        self.driver = backend.ze
+        self.devices = cast(list[Device], list(dict.fromkeys(devices)))
+        self.ze = self.driver.context_create()
+        self._usm: dict[Pointer, None] = {}
+
+    def own_device(self, device: handles.Device) -> Device:
+        """Return `device` if it, or the card that it is a tile of, is in this context."""
+        assert isinstance(device, Device)
+        if device not in self.devices and device.root not in self.devices:
+            raise UrError(UrResult.INVALID_DEVICE, f"{device} is not in {self}")
+        return device
+
+    def create_program(self, il: bytes | Sequence[KernelCode]) -> Program:
+        return Program(self, il)
+
+    def allocate(
+        self, memory_type: MemoryType, size: int, device: handles.Device | None
+    ) -> Pointer:
+        """Allocate from the driver. Upstream's slab pools are not modelled."""
+        owner = self.devices[0] if device is None else self.own_device(device)
+        if not 0 < size <= (limit := owner.properties.max_alloc_bytes):
+            reason = f"the size is {size:,}, outside 1 to {format_bytes(limit)}"
+            raise UrError(UrResult.INVALID_USM_SIZE, reason)
+        if memory_type is MemoryType.HOST:
+            pointer = self.driver.mem_alloc_host(self.ze, size)
+        elif memory_type is MemoryType.DEVICE:
+            pointer = self.driver.mem_alloc_device(self.ze, size, owner.ze)
+        else:
+            pointer = self.driver.mem_alloc_shared(self.ze, size, owner.ze)
+        self._usm[pointer] = None
+        return pointer
+
+    def free(self, pointer: Pointer) -> None:
+        del self._usm[pointer]
+        self.driver.mem_free(self.ze, pointer)
+
+    def memory_type(self, pointer: Pointer) -> MemoryType:
+        return self.driver.mem_get_alloc_properties(self.ze, pointer)[0]
+
+    def destroy(self) -> None:
+        for pointer in list(self._usm):
+            self.free(pointer)
+        self.driver.context_destroy(self.ze)

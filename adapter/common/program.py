@@ -1,0 +1,67 @@
+"""Programs and kernels: one driver object for each device of the context."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from adapter.api import handles
+from adapter.api.types import UrError, UrResult
+from adapter.common.counted import Counted
+from adapter.common.device import Device
+from l0sim import SPIRV_MAGIC, KernelCode, ZeKernel, ZeModule
+
+if TYPE_CHECKING:
+    from adapter.common.context import Context
+
+
+class Program(Counted, handles.Program):
+    context: "Context"
+
+    def __init__(self, context: "Context", il: bytes | Sequence[KernelCode]) -> None:
+        if isinstance(il, bytes) and not il.startswith(SPIRV_MAGIC):
+            raise UrError(UrResult.INVALID_BINARY, "the IL is not SPIR-V")
+        self.context = context
+        self.modules: dict[Device, ZeModule] = {}
+        self._il = il
+        context.hold()
+
+    def build(self) -> None:
+        context = self.context
+        for device in context.devices:
+            if device not in self.modules:
+                self.modules[device] = context.driver.module_create(context.ze, device.ze, self._il)
+
+    def create_kernel(self, name: str) -> "Kernel":
+        if not self.modules:
+            raise UrError(UrResult.INVALID_PROGRAM_EXECUTABLE, f"{self} has not been built")
+        return Kernel(self, name)
+
+    def destroy(self) -> None:
+        for module in self.modules.values():
+            self.context.driver.module_destroy(module)
+        self.context.drop()
+
+
+class Kernel(Counted, handles.Kernel):
+    context: "Context"
+
+    def __init__(self, program: Program, name: str) -> None:
+        self.context = program.context
+        self._program = program
+        create = self.context.driver.kernel_create
+        self._kernels = {device: create(module, name) for device, module in program.modules.items()}
+        program.hold()
+
+    def on(self, device: Device) -> ZeKernel:
+        kernel = self._kernels.get(device) or self._kernels.get(device.root)
+        if kernel is None:
+            raise UrError(UrResult.INVALID_KERNEL, f"{self} was not built for {device}")
+        return kernel
+
+    def set_argument(self, index: int, value: object) -> None:
+        for kernel in self._kernels.values():
+            self.context.driver.kernel_set_argument_value(kernel, index, value)
+
+    def destroy(self) -> None:
+        for kernel in self._kernels.values():
+            self.context.driver.kernel_destroy(kernel)
+        self._program.drop()

@@ -1,0 +1,178 @@
+"""The adapter's environment variables. They come from the caller, never from the shell."""
+
+import re
+import sys
+from collections.abc import Callable, Mapping
+from enum import IntEnum
+from typing import Any
+
+from attrs import field, fields, frozen
+
+from l0sim import InputError
+
+_UR, _PI = "UR_L0_", "SYCL_PI_LEVEL_ZERO_"
+_NEVER = sys.maxsize
+
+# People paste these from the command that recorded their log. None changes a modelled call.
+_WITHOUT_EFFECT = (
+    "ONEAPI_DEVICE_SELECTOR",
+    "UR_ENABLE_LAYERS",
+    "UR_L0_DEBUG",
+    "UR_L0_LEAKS_DEBUG",
+    "UR_L0_OOQ_INTEGRATED_SIGNAL_EVENT",
+    "UR_LOG_LEVEL_ZERO",
+    "UR_LOG_LOADER",
+    "UR_LOG_TRACING",
+)
+
+
+class ScopeMode(IntEnum):
+    """Which events of a batched queue the host can see."""
+
+    ALL_HOST_VISIBLE = 0
+    PROXY_ON_DEMAND = 1
+    PROXY_PER_BATCH = 2
+
+
+@frozen
+class BatchPolicy:
+    fixed_size: int = 0
+    """0 lets the size adapt, by the other fields."""
+    start_size: int = 4
+    max_size: int = 64
+    step: int = 1
+    early_limit: int = 3
+    full_limit: int = 8
+
+
+def _integer(text: str) -> int:
+    if not re.fullmatch(r"[-+]?[0-9]{1,18}", text):
+        raise ValueError("a whole number")
+    return int(text)
+
+
+def _between(low: int, high: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch(r"-?[0-9]{1,18}", text) or not low <= int(text) <= high:
+            raise ValueError(f"a whole number from {low} to {high:,}")
+        return int(text)
+
+    return parse
+
+
+def _switch(text: str) -> bool:
+    words = dict.fromkeys(("true", "yes", "on"), "1") | dict.fromkeys(("false", "no", "off"), "0")
+    try:
+        return _integer(words.get(text.lower(), text)) != 0
+    except ValueError:
+        raise ValueError("0 or 1") from None
+
+
+def _off(text: str) -> bool:
+    if _switch(text):
+        raise ValueError("0, as this feature is not modelled")
+    return False
+
+
+def _threshold(text: str) -> int:
+    return number if (number := _integer(text)) >= 0 else _NEVER
+
+
+def _batch_policy(text: str) -> BatchPolicy:
+    if not re.fullmatch(r"[0-9]{1,9}|0(:[0-9]{1,9}){1,5}", text):
+        raise ValueError("a size, or 0:start:max:step:early:full")
+    return BatchPolicy(*map(int, text.split(":")))
+
+
+def _copy_engines(text: str) -> range:
+    if text == "-1:-1" or re.fullmatch(r"[0-9]{1,9}", text):
+        return range(_NEVER if text != "-1:-1" and int(text) else 0)
+    bounds = re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", text)
+    if not bounds or int(bounds[1]) > int(bounds[2]):
+        raise ValueError("0, 1 or a range of engines such as 0:3")
+    return range(int(bounds[1]), int(bounds[2]) + 1)
+
+
+def _named(default: object, parse: Callable[[str], object], *names: str) -> Any:
+    """The first of `names` that is set wins."""
+    return field(default=default, metadata={"names": names, "parse": parse})
+
+
+def _aliased(default: object, parse: Callable[[str], object], suffix: str) -> Any:
+    return _named(default, parse, _UR + suffix, _PI + suffix)
+
+
+@frozen
+class Settings:
+    """docs/adapters.md lists the variables. A default of None leaves the choice to the device."""
+
+    trace_level: int = _named(0, _integer, "SYCL_UR_TRACE", "SYCL_PI_TRACE")
+    immediate_mode: int = _aliased(-1, _between(-1, 2), "USE_IMMEDIATE_COMMANDLISTS")
+    in_order_lists: bool = _named(False, _switch, _UR + "USE_DRIVER_INORDER_LISTS")
+    counter_events: bool = _named(True, _switch, _UR + "USE_DRIVER_COUNTER_BASED_EVENTS")
+    compute_batch: BatchPolicy = _aliased(BatchPolicy(), _batch_policy, "BATCH_SIZE")
+    copy_batch: BatchPolicy = _aliased(BatchPolicy(), _batch_policy, "COPY_BATCH_SIZE")
+    pool_size: int = _named(
+        256,
+        _between(1, 2**31 - 1),
+        _UR + "MAX_NUMBER_OF_EVENTS_PER_EVENT_POOL",
+        "ZE_MAX_NUMBER_OF_EVENTS_PER_EVENT_POOL",
+    )
+    no_event_cache: bool = _aliased(False, _switch, "DISABLE_EVENTS_CACHING")
+    reuse_discarded: bool = _aliased(True, _switch, "REUSE_DISCARDED_EVENTS")
+    scope_mode: int = _aliased(0, _between(0, 2), "DEVICE_SCOPE_EVENTS")
+    filter_wait_lists: bool = _named(False, _switch, _PI + "FILTER_EVENT_WAIT_LIST")
+    list_threshold: int = _aliased(20, _threshold, "COMMANDLISTS_CLEANUP_THRESHOLD")
+    event_threshold: int = _aliased(
+        1000, _threshold, "IMMEDIATE_COMMANDLISTS_EVENT_CLEANUP_THRESHOLD"
+    )
+    group_completions: bool = _named(
+        False, _switch, _UR + "IMMEDIATE_COMMANDLISTS_BATCH_EVENT_COMPLETIONS"
+    )
+    group_size: int = _named(
+        256, _between(1, 2**31 - 1), _UR + "IMMEDIATE_COMMANDLISTS_EVENTS_PER_BATCH"
+    )
+    max_groups: int = _named(10, _between(1, 2**31 - 1), _UR + "IMMEDIATE_COMMANDLISTS_BATCH_MAX")
+    barrier_on_all_engines: bool = _aliased(True, _switch, "USE_MULTIPLE_COMMANDLIST_BARRIERS")
+    barrier_by_signal: bool = _named(True, _switch, _UR + "IN_ORDER_BARRIER_BY_SIGNAL")
+    compute_engine: int = _aliased(0, _integer, "USE_COMPUTE_ENGINE")
+    copy_engines: range | None = _aliased(None, _copy_engines, "USE_COPY_ENGINE")
+    copy_engine_in_order: bool = _aliased(True, _switch, "USE_COPY_ENGINE_FOR_IN_ORDER_QUEUE")
+    copy_engine_for_d2d: bool = _aliased(False, _switch, "USE_COPY_ENGINE_FOR_D2D_COPY")
+    copy_engine_for_fill: bool = _aliased(False, _switch, "USE_COPY_ENGINE_FOR_FILL")
+    serialize: int = _named(0, _between(0, 3), _UR + "SERIALIZE", "ZE_SERIALIZE")
+    finish_holds_lock: bool = _aliased(False, _switch, "QUEUE_FINISH_HOLD_LOCK")
+    unlock_to_wait: bool = _named(True, _switch, _UR + "QUEUE_SYNCHRONIZE_NON_BLOCKING")
+    eager_init: bool = _named(False, _switch, _UR + "EAGER_INIT", "SYCL_EAGER_INIT")
+    track_indirect_access: bool = _aliased(False, _off, "TRACK_INDIRECT_ACCESS_MEMORY")
+    single_thread: bool = _aliased(False, _switch, "SINGLE_THREAD_MODE")
+
+    @property
+    def print_trace(self) -> bool:
+        return self.trace_level in (-1, 2)
+
+    @property
+    def always_block(self) -> bool:
+        return bool(self.serialize & 2)
+
+
+def variable_names() -> list[tuple[str, ...]]:
+    """Return each variable that has an effect, with its aliases."""
+    return [setting.metadata["names"] for setting in fields(Settings)]
+
+
+def read_settings(environment: Mapping[str, str]) -> Settings:
+    known = {*_WITHOUT_EFFECT, *(name for names in variable_names() for name in names)}
+    for name in environment:
+        if name not in known:
+            raise InputError.unknown("variable", name, (names[0] for names in variable_names()))
+    values = {}
+    for setting in fields(Settings):
+        for name in reversed(setting.metadata["names"]):
+            if name in environment:
+                text = str(environment[name]).strip()
+                try:
+                    values[setting.name] = setting.metadata["parse"](text)
+                except ValueError as expected:
+                    raise InputError(f"{name} must be {expected}, not {text!r}") from None
+    return Settings(**values)

@@ -1,0 +1,1 @@
+"""Contract checks: what UR promises, against what the device guaranteed. For any adapter."""

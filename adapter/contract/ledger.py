@@ -1,0 +1,76 @@
+"""What the program holds: it names each handle, and finds stale ones and leaks."""
+
+from collections import Counter
+from typing import TypeVar
+
+from adapter.api.handles import Context, Handle
+from adapter.api.types import UrError
+from adapter.contract import rules
+from l0sim import Call, Findings, Holdings, Pointer
+
+H = TypeVar("H", bound=Handle)
+
+
+class Ledger:
+    def __init__(self, findings: Findings, holdings: Holdings) -> None:
+        self.usm: dict[Pointer, tuple[Context, Call]] = {}
+        """Each live allocation, with its context and the call that made it."""
+        self._findings = findings
+        self._holdings = holdings
+        self._held: dict[Handle, None] = {}
+        self._named: Counter[str] = Counter()
+
+    def hand_out(self, handle: H, call: Call) -> H:
+        """Note that `call` gave the program a reference."""
+        if not handle.name:
+            handle.name = f"{handle.kind}[{self._named[handle.kind]}]"
+            self._named[handle.kind] += 1
+        if not handle.held:
+            handle.origin = call
+            self._held[handle] = None
+            self._count(handle, 1)
+        handle.held += 1
+        return handle
+
+    def take_back(self, handle: Handle, call: Call) -> None:
+        handle.held -= 1
+        if not handle.held:
+            handle.released_by = call
+            del self._held[handle]
+            self._count(handle, -1)
+
+    def refuse_stale(self, handle: Handle, call: Call) -> UrError:
+        """Report a released handle. A real adapter would read freed or recycled memory."""
+        problem = f"{call} was given {handle}, which the program no longer holds"
+        history = (
+            f"It came from {handle.origin.located}.",
+            f"Its last reference went in {handle.released_by.located}.",
+        )
+        self._findings.add(rules.USE_AFTER_RELEASE, call, problem, *history)
+        return UrError(handle.invalid, problem)
+
+    def report_leaks(self) -> set[Call]:
+        """Report what is still held. Return the calls that made the contexts that it keeps."""
+        leaked = [
+            *((str(h), h.kind, h.context, h.origin) for h in self._held if h is not h.context),
+            *((str(pointer), "USM", *origin) for pointer, origin in self.usm.items()),
+        ]
+        for name, kind, context, origin in leaked:
+            if not context.held:
+                verb = "freed" if kind == "USM" else "released"
+                message = f"{name}, made by {origin}, was never {verb}"
+                self._findings.add(rules.LEAK, origin, message, cause=kind)
+        # SYCL programs often keep their context, and all that it owns, to the very end.
+        for context in (handle for handle in self._held if isinstance(handle, Context)):
+            kinds = Counter(kind for _, kind, owner, _ in leaked if owner is context)
+            listing = ", ".join(f"{kind} x{count:,}" for kind, count in kinds.items())
+            details = [f"Still held under it: {listing}."] if kinds else []
+            message = f"{context} was never released"
+            self._findings.add(rules.CONTEXT_KEPT, context.origin, message, *details)
+        return {handle.context.origin for handle in self._held}
+
+    def _count(self, handle: Handle, change: int) -> None:
+        if handle.kind == "event":
+            self._holdings.events += change
+        elif handle.kind == "queue":
+            self._holdings.queues += change

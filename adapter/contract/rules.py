@@ -1,0 +1,16 @@
+"""The rules of the UR API."""
+
+from l0sim import Rule
+
+BLOCKING_RETURNED_EARLY = Rule(
+    "UR-BLOCKING-RETURNED-EARLY", "error", "A blocking call returns after its work"
+)
+WAIT_RETURNED_EARLY = Rule(
+    "UR-WAIT-RETURNED-EARLY", "error", "A wait or finish returns after the work that it covers"
+)
+COMPLETE_TOO_EARLY = Rule(
+    "UR-COMPLETE-TOO-EARLY", "error", "A query says complete or empty only after the work"
+)
+USE_AFTER_RELEASE = Rule("UR-USE-AFTER-RELEASE", "error", "A released handle is not used again")
+LEAK = Rule("UR-LEAK", "error", "Every handle is released and all USM is freed")
+CONTEXT_KEPT = Rule("UR-CONTEXT-KEPT", "warning", "A context is released before the program ends")

@@ -1,0 +1,1 @@
+"""Event pooling: the strategy interface, the strategies and the driver slots under them."""

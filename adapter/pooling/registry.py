@@ -1,0 +1,28 @@
+"""Finding a strategy by the name that a user gave."""
+
+import inspect
+import pkgutil
+
+from adapter.pooling.strategy import PoolStrategy
+from adapter.pooling.upstream import KeyedFifo, NoCache
+from l0sim import InputError
+
+STRATEGIES: dict[str, type[PoolStrategy]] = {"keyed-fifo": KeyedFifo, "no-cache": NoCache}
+
+
+def load_strategy(name: str) -> type[PoolStrategy]:
+    """Return the built-in strategy called `name`, or the class that `module:Class` names."""
+    if name in STRATEGIES:
+        return STRATEGIES[name]
+    if ":" not in name:
+        raise InputError.unknown("pool", name, [*STRATEGIES, "module:Class"])
+    try:
+        found = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot load the pool {name!r} as module:Class: {error}") from error
+    if not (isinstance(found, type) and issubclass(found, PoolStrategy)):
+        raise InputError(f"the pool {name!r} must be a subclass of adapter.PoolStrategy")
+    if inspect.isabstract(found):
+        missing = ", ".join(sorted(found.__abstractmethods__))
+        raise InputError(f"the pool {name!r} must define {missing}")
+    return found

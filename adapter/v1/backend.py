@@ -1,0 +1,68 @@
+"""The v1 adapter as a whole."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from adapter.api import handles
+from adapter.common import backend
+from adapter.common.device import Device
+from adapter.common.settings import ScopeMode, Settings
+from adapter.v1.context import Context
+from adapter.v1.event import Event
+from adapter.v1.lists import retire
+from adapter.v1.proxies import append_proxy
+from adapter.v1.queue import Queue
+from l0sim import Machine
+
+if TYPE_CHECKING:
+    from adapter.v1.steps import Steps
+
+
+class Backend(backend.Backend):
+    name = "v1"
+
+    def __init__(self, machine: Machine, settings: Settings, steps: "Steps") -> None:
+        super().__init__(machine, settings)
+        self.steps = steps
+        grouped = settings.group_completions * settings.group_size * settings.max_groups
+        self.cleanup_interval = max(settings.event_threshold, grouped)
+        extension = "ZE_experimental_event_pool_counter_based"
+        self.has_counter_events = settings.counter_events and extension in self.driver.extensions
+
+    def immediate_by_default(self, device: Device) -> bool:
+        if self.settings.immediate_mode < 0:
+            return device.prefers_immediate_lists(self.driver.version)
+        return self.settings.immediate_mode > 0
+
+    def create_context(self, devices: Sequence[handles.Device]) -> Context:
+        return Context(self, devices)
+
+    def wait(self, events: Sequence[handles.Event]) -> None:
+        own = cast(Sequence[Event], events)
+        for event in own:
+            with event.queue.lock:
+                _make_waitable(event)
+        to_reclaim: dict[Queue, None] = {}
+        for event in own:
+            if not event.completed:
+                self.ze.event_host_synchronize(cast(Event, event.host_visible).ze)
+                event.completed = True
+            queue = event.queue
+            with queue.lock:
+                if not (queue.immediate and queue.in_order):
+                    event.clean_up()
+                    to_reclaim[queue] = None
+                elif event.home is not None:
+                    retire(event.home.take_events(event.position))
+        for queue in to_reclaim:
+            with queue.lock:
+                queue.reclaim()
+
+
+def _make_waitable(event: Event) -> None:
+    queue = event.queue
+    if queue.scope_mode is not ScopeMode.PROXY_ON_DEMAND:
+        queue.submit_batches()
+    if event.host_visible is None and not event.completed:
+        append_proxy(event)
+    queue.submit_batches()

@@ -1,0 +1,72 @@
+"""From a command's wait list to the events that its driver command waits for."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from adapter.common.locks import unlocked
+from adapter.v1.event import Event
+
+if TYPE_CHECKING:
+    from adapter.v1.queue import Queue
+
+
+def gather_dependencies(queue: "Queue", wait: Sequence[Event], is_copy: bool) -> list[Event]:
+    """Return the events to wait for, each held and each on its way to the device."""
+    foreign = [event for event in wait if event.queue is not queue]
+    # These come first, since the queue is unlocked meanwhile and its last command may change.
+    stand_ins = {
+        event: _from_other_queue(queue, event)
+        for event in dict.fromkeys(foreign)
+        if _is_pending(queue, event)
+    }
+    gathered = []
+    if queue.in_order and queue.last is not None:
+        queue.prepare_switch(is_copy)
+        last = queue.last
+        already_reset = last.discarded and queue.reuses_discarded
+        if not already_reset and not queue.list_keeps_order(is_copy):
+            gathered.append(last)
+    if foreign or not queue.in_order_lists:
+        for event in wait:
+            if event in stand_ins:
+                gathered.append(stand_ins[event])
+            elif event.queue is queue and _is_pending(queue, event):
+                queue.submit_batch_of(event, unless_copy_is=is_copy)
+                gathered.append(event)
+    for event in gathered:
+        event.hold()
+    for event in stand_ins.values():
+        event.drop()
+    return gathered
+
+
+def _is_pending(queue: "Queue", event: Event) -> bool:
+    visible = event.host_visible if queue.settings.filter_wait_lists else None
+    return not (event.completed or (visible is not None and visible.poll()))
+
+
+def _from_other_queue(queue: "Queue", event: Event) -> Event:
+    """Return a held event that `queue` can wait for in place of `event`."""
+    producer = event.queue
+    # Holding both locks would deadlock with a thread whose dependency runs the other way.
+    with unlocked(queue.lock), producer.lock:
+        producer.submit_batch_of(event)
+        out_of_reach = (
+            event.key.device is not None and producer.device.root is not queue.device.root
+        )
+        if out_of_reach and not event.completed:
+            return _signal_to_all_devices(producer, event)
+        event.hold()
+        return event
+
+
+def _signal_to_all_devices(producer: "Queue", event: Event) -> Event:
+    waits = gather_dependencies(producer, (event,), False)
+    command_list = producer.acquire_list(False, True, waits)
+    proxy = producer.create_event(event.type, command_list, False, False, True)
+    proxy.cacheable = False
+    proxy.dependencies = waits
+    proxy.hold()
+    producer.driver.command_list_append_barrier(command_list.ze, proxy.ze, [e.ze for e in waits])
+    producer.submit(command_list, False, False)
+    return proxy

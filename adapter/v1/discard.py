@@ -1,0 +1,43 @@
+"""How an in-order DISCARD_EVENTS queue makes do with two driver events.
+
+After each command whose event nobody asked for, the list waits for that event and resets it. A
+reset event cannot carry the order to another list, so leaving a list signals an extra one.
+"""
+
+from typing import TYPE_CHECKING
+
+from adapter.api.types import CommandType
+from adapter.pooling.strategy import EventKind
+from adapter.v1.event import Event
+from adapter.v1.lists import CommandList
+
+if TYPE_CHECKING:
+    from adapter.v1.queue import Queue
+
+
+def recycle_last_event(queue: "Queue", command_list: CommandList) -> None:
+    last = queue.last
+    if not (queue.reuses_discarded and last and last.discarded and last.pooled):
+        return
+    queue.driver.command_list_append_barrier(command_list.ze, None, [last.ze])
+    if queue.event_kind is EventKind.REGULAR:
+        queue.driver.command_list_append_event_reset(command_list.ze, last.ze)
+    queue.discarded.append(last.pooled)
+    last.pooled = None
+
+
+def leave_list(queue: "Queue", command_list: CommandList) -> None:
+    if queue.reuses_discarded and queue.last and queue.last.discarded:
+        queue.last = queue.create_event(CommandType.EVENTS_WAIT, command_list, False, False, True)
+        queue.driver.command_list_append_signal_event(command_list.ze, queue.last.ze)
+
+
+def enter_list(queue: "Queue", command_list: CommandList, waits: list[Event]) -> None:
+    """Start a list after the last command. The next command's `waits` keep that event alive."""
+    last = queue.last
+    if queue.reuses_discarded and last and command_list is not queue.last_list:
+        queue.driver.command_list_append_barrier(command_list.ze, None, [last.ze])
+        if last not in waits:
+            last.hold()
+            waits.append(last)
+        queue.last = None

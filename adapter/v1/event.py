@@ -1,0 +1,125 @@
+"""v1's events. Every command has one, whether or not the program asked for it."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from adapter.api import handles
+from adapter.api.types import CommandType, ProfilingInfo, UrError, UrResult
+from adapter.common.counted import Counted
+from adapter.common.profiling import recorded_ns, span_ns
+from adapter.pooling.strategy import PooledEvent
+from l0sim import Pointer, ZeResult
+
+if TYPE_CHECKING:
+    from adapter.v1.context import Context
+    from adapter.v1.lists import CommandList
+    from adapter.v1.queue import Queue
+
+_WAITS = (CommandType.EVENTS_WAIT, CommandType.EVENTS_WAIT_WITH_BARRIER)
+
+
+class Event(Counted, handles.Event):
+    """Its first reference is dropped by `clean_up`. Its list and each waiter hold another."""
+
+    context: "Context"
+    completed = False
+    cleaned = False
+    user_references = 0
+    for_program = False
+    """Whether it was made to be handed out."""
+    home: "CommandList | None" = None
+    position = 0
+    dependencies: Sequence["Event"] = ()
+    keeps: Sequence[Counted] = ()
+    proxy: "Event | None" = None
+    """What the host watches in place of a device-scope event."""
+    timestamp: Pointer | None = None
+
+    def __init__(
+        self, queue: "Queue", command_type: CommandType, pooled: PooledEvent, discarded: bool
+    ) -> None:
+        self.queue = queue
+        self.context = queue.context
+        self.type = command_type
+        self.pooled: PooledEvent | None = pooled
+        """None once the driver event has gone on to a later command."""
+        self.ze = pooled.ze
+        self.key = pooled.key
+        self.discarded = discarded
+        self.cacheable = not discarded
+        queue.hold()
+
+    @property
+    def host_visible(self) -> "Event | None":
+        return self if self.key.host_visible else self.proxy
+
+    def retain(self) -> None:
+        self.user_references += 1
+        self.hold()
+
+    def release(self) -> None:
+        self.user_references -= 1
+        # An events-wait with no wait list is on no list, so nothing else would clean it up.
+        if self.completed and not self.cleaned and self.type in _WAITS:
+            with self.queue.lock:
+                self.clean_up()
+        self.drop()
+
+    def command_queue(self) -> "Queue":
+        return self.queue
+
+    def is_complete(self) -> bool:
+        # A thread in a finish holds the lock, and may be waiting for the thread that asks.
+        if self.queue.lock.acquire(blocking=False):
+            try:
+                self.queue.submit_batch_of(self)
+            finally:
+                self.queue.lock.release()
+        visible = self.host_visible
+        return self.completed or (visible is not None and visible.poll())
+
+    def poll(self) -> bool:
+        return self.completed or self.context.driver.event_query_status(self.ze) is ZeResult.SUCCESS
+
+    def time_ns(self, moment: ProfilingInfo) -> int:
+        if self.timestamp is not None:
+            return recorded_ns(self.queue.device, self.timestamp)
+        if not self.key.profiling:
+            reason = f"{self.queue} was made without PROFILING_ENABLE"
+            raise UrError(UrResult.PROFILING_INFO_NOT_AVAILABLE, reason)
+        if moment is ProfilingInfo.COMMAND_COMPLETE:
+            raise UrError(UrResult.UNSUPPORTED_ENUMERATION, "v1 has no COMMAND_COMPLETE time")
+        if moment in (ProfilingInfo.COMMAND_QUEUED, ProfilingInfo.COMMAND_SUBMIT):
+            return 0
+        start_ns, end_ns = span_ns(self.context.driver, self.queue.device, self.ze)
+        return start_ns if moment is ProfilingInfo.COMMAND_START else end_ns
+
+    def clean_up(self) -> None:
+        """Let go of what a finished command needed. The caller holds the queue's lock."""
+        self.completed = True
+        if self.cleaned:
+            return
+        self.cleaned = True
+        finished = deque(self._take_dependencies())
+        if self.queue.last is self:
+            self.queue.last = None
+        for kept in self.keeps:
+            kept.drop()
+        self.drop()
+        while finished:
+            dependency = finished.popleft()
+            dependency.completed = True
+            finished += dependency._take_dependencies()
+            dependency.drop()
+
+    def destroy(self) -> None:
+        if self.proxy is not None:
+            self.proxy.drop()
+        if self.pooled is not None:
+            self.context.events.release(self.pooled, self.queue, not self.cacheable)
+        self.queue.drop()
+
+    def _take_dependencies(self) -> Sequence["Event"]:
+        dependencies, self.dependencies = self.dependencies, ()
+        return dependencies

@@ -1,0 +1,245 @@
+"""What immediate and batched queues share: the path of a command, and the queue's lifetime."""
+
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from adapter.api import handles
+from adapter.api.commands import Command
+from adapter.api.types import CommandType, QueueFlag
+from adapter.common.counted import Counted
+from adapter.common.device import Device
+from adapter.common.queues import priority_of
+from adapter.common.settings import ScopeMode
+from adapter.common.work import Work, plan
+from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
+from adapter.v1 import barriers, discard, engines
+from adapter.v1.dependencies import gather_dependencies
+from adapter.v1.event import Event
+from adapter.v1.lists import CommandList, retire
+from l0sim import ZeError, ZeResult
+
+if TYPE_CHECKING:
+    from adapter.v1.context import Context
+
+# v1 sends USM commands through its buffer code, and labels them so.
+_LABELS = {
+    CommandType.USM_FILL: CommandType.MEM_BUFFER_FILL,
+    CommandType.USM_MEMCPY: CommandType.MEM_BUFFER_COPY,
+}
+_OUT_OF_MEMORY = (ZeResult.OUT_OF_HOST_MEMORY, ZeResult.OUT_OF_DEVICE_MEMORY)
+
+
+class Queue(Counted, handles.Queue):
+    """Each event holds its queue. All but the API's own methods need `lock` to be held."""
+
+    context: "Context"
+    device: Device
+    immediate: bool
+    scope_mode = ScopeMode.ALL_HOST_VISIBLE
+    event_kind = EventKind.REGULAR
+
+    def __init__(
+        self, context: "Context", device: Device, flags: QueueFlag, compute_index: int | None
+    ) -> None:
+        self.context = context
+        self.driver = context.driver
+        self.settings = settings = context.backend.settings
+        self.device = device
+        self.flags = flags
+        self.in_order = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE not in flags
+        self.profiling = QueueFlag.PROFILING_ENABLE in flags
+        self.discards = QueueFlag.DISCARD_EVENTS in flags
+        self.in_order_lists = self.in_order and settings.in_order_lists
+        self.reuses_discarded = self.in_order and self.discards and settings.reuse_discarded
+        self.interrupts = self.in_order_lists and QueueFlag.LOW_POWER_EVENTS_SUPPORT_EXP in flags
+        self.priority = priority_of(flags)
+        self.rotations = engines.rotations(context.backend, device, compute_index)
+        """The compute engines, then the copy engines: index it with `is_copy`."""
+        self.lock = context.backend.lock(f"the lock of queue[{context.backend.next_queue_id()}]")
+        self.user_references = 1
+        self.last: Event | None = None
+        """The latest command's event, until it is cleaned up. None means an idle queue."""
+        self.last_list: CommandList | None = None
+        self.active_barriers: list[Event] = []
+        self.discarded: deque[PooledEvent] = deque()
+        context.hold()
+
+    @abstractmethod
+    def acquire_list(self, is_copy: bool, batchable: bool, waits: list[Event]) -> CommandList:
+        """Return the list for the next command, which `waits` holds the dependencies of."""
+
+    @abstractmethod
+    def lists_on_busy_engines(self) -> Sequence[CommandList]:
+        """Return a list to append to for each engine that the queue has used."""
+
+    @abstractmethod
+    def submit(self, command_list: CommandList, blocking: bool, batchable: bool) -> None:
+        """Finish the command that was just appended: run its list, or leave it to fill."""
+
+    @abstractmethod
+    def submit_together(self, lists: Sequence[CommandList]) -> None:
+        """As `submit`, for one command that spans several lists."""
+
+    @abstractmethod
+    def prepare_switch(self, is_copy: bool) -> None:
+        """Make the last command of an in-order queue something that another list can wait for."""
+
+    @abstractmethod
+    def synchronize(self) -> None:
+        """Wait for all that is submitted."""
+
+    @abstractmethod
+    def reclaim(self) -> None:
+        """Retire what has finished, without waiting."""
+
+    @abstractmethod
+    def give_up_lists(self) -> list[Event]:
+        """Hand the lists of a finished queue to the context. Return the events left on them."""
+
+    @abstractmethod
+    def warm_up(self) -> None:
+        """Create lists ahead of their first use."""
+
+    @abstractmethod
+    def engines_are_idle(self) -> bool: ...
+
+    def list_keeps_order(self, is_copy: bool) -> bool:
+        """Whether the driver itself puts the next command after the last one."""
+        return False
+
+    def submit_batch_of(self, event: Event, unless_copy_is: bool | None = None) -> None:
+        """Submit the open batch that holds `event`, if there is one."""
+
+    def submit_batches(self) -> None:
+        """Submit the open batches."""
+
+    def enqueue(
+        self, command: Command, wait: Sequence[handles.Event], want_event: bool, blocking: bool
+    ) -> Event | None:
+        with self.lock:
+            is_copy = engines.uses_copy_engine(self, command)
+            work = plan(command, self.context, self.device)
+            return self.run(work, cast(Sequence[Event], wait), want_event, blocking, is_copy)
+
+    def run(
+        self,
+        work: Work,
+        wait: Sequence[Event],
+        want_event: bool,
+        blocking: bool = False,
+        is_copy: bool = False,
+    ) -> Event | None:
+        """Take one command from its dependencies to its submission."""
+        waits = gather_dependencies(self, wait, is_copy)
+        command_list = self.acquire_list(is_copy, work.batchable, waits)
+        command_type = _LABELS.get(work.type, work.type)
+        event = self.command_event(
+            command_type, command_list, want_event, multi_device=work.timestamp is not None
+        )
+        event.dependencies = waits
+        event.timestamp = work.timestamp
+        event.keeps = work.keeps
+        for kept in work.keeps:
+            kept.hold()
+        ze_waits = [other.ze for other in waits]
+        try:
+            work.append(command_list.ze, event.ze, ze_waits)
+        except ZeError:
+            # Later commands will wait for this event, so something must still signal it.
+            self.driver.command_list_append_barrier(command_list.ze, event.ze, ze_waits)
+            self.submit(command_list, False, work.batchable)
+            if want_event:
+                event.release()
+            raise
+        self.submit(command_list, blocking or work.must_block, work.batchable)
+        return event if want_event else None
+
+    def command_event(
+        self,
+        command_type: CommandType,
+        home: CommandList | None,
+        want_event: bool,
+        multi_device: bool = False,
+    ) -> Event:
+        """Return the event of a command: the program's, or else a discarded one."""
+        host_visible = want_event and self.scope_mode is ScopeMode.ALL_HOST_VISIBLE
+        event = self.create_event(command_type, home, not want_event, host_visible, multi_device)
+        if want_event:
+            event.for_program = True
+            event.retain()
+        return event
+
+    def create_event(
+        self,
+        command_type: CommandType,
+        home: CommandList | None,
+        discarded: bool,
+        host_visible: bool,
+        multi_device: bool,
+    ) -> Event:
+        # With one left, the next command would signal the event that the last is still resetting.
+        if discarded and not multi_device and len(self.discarded) >= 2:
+            pooled = self.discarded.popleft()
+        else:
+            device = None if multi_device else self.device.ze
+            key = EventKey(self.event_kind, host_visible, self.profiling, self.interrupts, device)
+            pooled = self._acquire(key, may_retry=discarded and not self.in_order)
+        event = Event(self, command_type, pooled, discarded)
+        if home is not None:
+            home.add(event)
+        return event
+
+    def note_submission(self, command_list: CommandList) -> None:
+        """Make the newest command of `command_list` the queue's last."""
+        if command_list.events and self.last is not command_list.events[-1]:
+            self.last = command_list.events[-1]
+            discard.recycle_last_event(self, command_list)
+        self.last_list = command_list
+
+    def events_wait(self, wait: Sequence[handles.Event], want_event: bool) -> Event | None:
+        with self.lock:
+            return barriers.events_wait(self, cast(Sequence[Event], wait), want_event)
+
+    def barrier(self, wait: Sequence[handles.Event], want_event: bool) -> Event | None:
+        with self.lock:
+            return barriers.barrier(self, cast(Sequence[Event], wait), want_event)
+
+    def flush(self) -> None:
+        with self.lock:
+            self.submit_batches()
+
+    def is_empty(self) -> bool:
+        with self.lock:
+            if self.in_order and not (self.last and self.last.discarded):
+                return self.last is None or self.last.poll()
+            return self.engines_are_idle()
+
+    def retain(self) -> None:
+        self.user_references += 1
+        self.hold()
+
+    def release(self) -> None:
+        self.user_references -= 1
+        if not self.user_references:
+            with self.lock:
+                self.submit_batches()
+                self.synchronize()
+                retire(self.give_up_lists())
+            self.context.events.retire_queue(self)
+        self.drop()
+
+    def destroy(self) -> None:
+        for pooled in self.discarded:
+            self.context.events.release(pooled, self, True)
+        self.context.drop()
+
+    def _acquire(self, key: EventKey, may_retry: bool) -> PooledEvent:
+        try:
+            return self.context.events.acquire(key, self)
+        except ZeError as error:
+            if not may_retry or error.result not in _OUT_OF_MEMORY:
+                raise
+        self.reclaim()
+        return self.context.events.acquire(key, self)

@@ -1,0 +1,1 @@
+"""What people do with the machine and the adapters: scenarios, replay, the bug catalogue."""
