@@ -1,5 +1,6 @@
 """A machine with one context, and short names for what most Level Zero tests need."""
 
+import attrs
 import pytest
 
 from l0sim import (
@@ -12,6 +13,7 @@ from l0sim import (
     Machine,
     ZeError,
     ZeResult,
+    load_profile,
 )
 
 SUCCESS, NOT_READY = ZeResult.SUCCESS, ZeResult.NOT_READY
@@ -25,6 +27,12 @@ def _add(data, amount):
 
 
 ADD = KernelCode("add", _add, reads=(0,), writes=(0,))
+
+
+def pvc_with(table, **changes):
+    """Return PVC's profile, with those changes to one of its tables."""
+    profile = load_profile("pvc")
+    return attrs.evolve(profile, **{table: attrs.evolve(getattr(profile, table), **changes)})
 
 
 class Rig:
@@ -44,6 +52,9 @@ class Rig:
 
     def event(self, **options):
         return self.events(1, **options)[0]
+
+    def counter(self, flags=0):
+        return self.ze.counter_based_event_create2(self.context, self.device, flags)
 
     def timestamp_event(self):
         return self.event(flags=EventPoolFlag.HOST_VISIBLE | EventPoolFlag.KERNEL_TIMESTAMP)

@@ -8,6 +8,9 @@ events. So there are two tests:
   it and all before it, which is when an adapter has every means to recycle it.
 - *Excess* catches the rest. It looks for more objects than the program's handles, its work in
   flight and lazy cleanup can account for.
+
+An adapter may lend each queue a set of events, as v2 does. What is spare in one set is of no use
+to another, so such events are judged list by list, when a list first signals one.
 """
 
 from collections import Counter, defaultdict, deque
@@ -20,7 +23,16 @@ from l0sim.core.findings import Findings
 from l0sim.device.commands import Command, Op, Stream
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
-from l0sim.ze.objects import CommandList, CommandQueue, Event, EventPool, Fence, Handle, Registry
+from l0sim.ze.objects import (
+    CommandList,
+    CommandQueue,
+    Event,
+    EventKind,
+    EventPool,
+    Fence,
+    Handle,
+    Registry,
+)
 
 _RISES = 8
 _SPARE_EVENTS = 100
@@ -37,6 +49,8 @@ class Holdings:
     queues: int = 0
     cleanup_interval: int = 1000
     """How many finished events that layer may leave on a list before it looks at them."""
+    lends_events: bool = False
+    """Whether each queue has its own set of events. Those with no pool always count as lent."""
 
 
 @define
@@ -56,6 +70,7 @@ class _Signals:
 
     commands: deque[Command] = field(factory=deque)
     awaited_through: int = -1
+    lent: defaultdict[EventKind, _Stock] = field(factory=lambda: defaultdict(_Stock))
 
 
 class GrowthCheck:
@@ -70,6 +85,8 @@ class GrowthCheck:
         self._stocks: defaultdict[Hashable, _Stock] = defaultdict(_Stock)
         self._signals: defaultdict[Stream, _Signals] = defaultdict(_Signals)
         self._last_signaller: dict[Event, Op] = {}
+        self._spare_in: dict[Handle, _Stock] = {}
+        self._unused_lent: set[Event] = set()
         self._live: Counter[Hashable] = Counter()
         self._peak_demand = 0
         self._peak_queues = 0
@@ -87,20 +104,25 @@ class GrowthCheck:
         holdings = self.holdings
         if holdings is not None:
             self._peak_queues = max(self._peak_queues, holdings.queues)
-        if isinstance(handle, Event):
+        if isinstance(handle, Event) and handle.pool:
             self._stocks[_kind_of(handle.pool)].spare.pop(handle.pool, None)
-            surplus = self._has_surplus(key, holdings.events if holdings else 0, _SPARE_EVENTS)
-        else:
-            surplus = isinstance(handle, EventPool) and self._has_surplus(key, 0, _SPARE_POOLS)
-        if surplus:
-            spare = len(self._stocks[key].spare)
-            self._report(handle, f"{spare:,} identical ones lay spare, and more with each round.")
-        elif holdings and self._live[key] > self._peak_demand + self._allowance(handle, holdings):
+        if isinstance(handle, Event) and self._is_lent(handle):
+            self._unused_lent.add(handle)
+        elif isinstance(handle, Event | EventPool) and self._has_surplus(handle, self._stocks[key]):
+            return
+        if holdings and self._live[key] > self._peak_demand + self._allowance(handle, holdings):
             demand = f"never had more than {self._peak_demand:,} events and commands outstanding"
             self._report(handle, f"{self._live[key]:,} were alive, though the program {demand}.")
 
-    def _has_surplus(self, key: Hashable, held: int, limit: int) -> bool:
-        stock = self._stocks[key]
+    def _is_lent(self, event: Event) -> bool:
+        return event.pool is None or (self.holdings is not None and self.holdings.lends_events)
+
+    def _has_surplus(self, new: Event | EventPool, stock: _Stock) -> bool:
+        """Note that `new` was needed in spite of `stock`, and report it if that has gone on."""
+        if isinstance(new, Event):
+            held, limit = self.holdings.events if self.holdings else 0, _SPARE_EVENTS
+        else:
+            held, limit = 0, _SPARE_POOLS
         spare = max(0, len(stock.spare) - held)
         if spare < stock.high // 2 or stock.queues != self._peak_queues:
             stock.low = stock.high = spare
@@ -109,12 +131,19 @@ class GrowthCheck:
         elif spare > stock.high:
             stock.high = spare
             stock.rises += 1
-        return stock.rises >= _RISES and stock.high - stock.low >= limit
+        if stock.rises < _RISES or stock.high - stock.low < limit:
+            return False
+        evidence = f"{len(stock.spare):,} identical ones lay spare, and more with each round."
+        self._report(new, evidence)
+        return True
 
     def _allowance(self, handle: Handle, holdings: Holdings) -> int:
         lists = len(self._registry.live[CommandList.kind])
         if isinstance(handle, Event):
-            return lists * (holdings.cleanup_interval + _EVENTS_PER_BATCH)
+            # Each lent set keeps the size that its queue once needed.
+            other_sets = max(self._peak_queues - 1, 0) if self._is_lent(handle) else 0
+            lazy_cleanup = lists * (holdings.cleanup_interval + _EVENTS_PER_BATCH)
+            return lazy_cleanup + other_sets * self._peak_demand
         if isinstance(handle, EventPool):
             # At worst, each event has a pool to itself.
             return len(self._registry.live[Event.kind]) + _OBJECTS_PER_QUEUE
@@ -141,16 +170,19 @@ class GrowthCheck:
             return
         key = _kind_of(handle)
         self._live[key] -= 1
-        self._stocks[key].spare.pop(handle, None)
+        self._spare_in.pop(handle, self._stocks[key]).spare.pop(handle, None)
         if isinstance(handle, Event):
             self._last_signaller.pop(handle, None)
-            if len(handle.pool.events) == 1 and handle.pool.destroyed_by is None:
-                self._stocks[_kind_of(handle.pool)].spare[handle.pool] = None
+            self._unused_lent.discard(handle)
+            pool = handle.pool
+            if pool and len(pool.events) == 1 and pool.destroyed_by is None:
+                self._stocks[_kind_of(pool)].spare[pool] = None
 
     def _appended(self, op: Op) -> None:
         event = op.signal_event
         if event is not None:
-            self._stocks[event.event_kind].spare.pop(event, None)
+            if stock := self._spare_in.pop(event, None):
+                del stock.spare[event]
             self._last_signaller[event] = op
         if self.holdings is not None and op.home is not None:
             demand = self.holdings.events + self._executor.unseen + len(op.home.ops) + 1
@@ -158,10 +190,14 @@ class GrowthCheck:
                 self._peak_demand = demand
 
     def _submitted(self, command: Command) -> None:
-        if command.op.signal_event is not None:
+        event = command.op.signal_event
+        if event is not None:
             signals = self._signals[command.stream]
             self._collect(signals)
             signals.commands.append(command)
+            if event in self._unused_lent:
+                self._unused_lent.remove(event)
+                self._has_surplus(event, signals.lent[event.event_kind])
 
     def _synchronized(self, command: Command) -> None:
         signals = self._signals.get(command.stream)
@@ -176,7 +212,10 @@ class GrowthCheck:
             event = command.op.signal_event
             awaited = command.position <= signals.awaited_through
             if awaited and event and self._last_signaller.get(event) is command.op:
-                self._stocks[event.event_kind].spare[event] = None
+                kind = event.event_kind
+                stock = signals.lent[kind] if self._is_lent(event) else self._stocks[kind]
+                stock.spare[event] = None
+                self._spare_in[event] = stock
 
 
 def _kind_of(handle: Handle) -> Hashable:

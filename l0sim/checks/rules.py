@@ -45,6 +45,7 @@ CB_HOST_SIGNAL = _rule("ZE-CB-HOST-SIGNAL", "The host does not signal a counter-
 CB_APPEND_RESET = _rule("ZE-CB-APPEND-RESET", "No list resets a counter-based event")
 CB_OUT_OF_ORDER = _rule("ZE-CB-OUT-OF-ORDER", "Only in-order lists signal counter-based events")
 CB_LIST_KIND = _rule("ZE-CB-LIST-KIND", "A counter-based event's flags allow its signalling list")
+CB_FLAGS = _rule("ZE-CB-FLAGS", "A counter-based event has at most one of IPC and the stamp flags")
 
 MEM_FREE_IN_USE = _rule("ZE-MEM-FREE-IN-USE", "Memory outlives the commands that use it")
 MEM_FREE_UNKNOWN = _rule("ZE-MEM-FREE-UNKNOWN", "Only live USM is freed")

@@ -16,6 +16,7 @@ def _number(low: int, high: int = 2**64) -> Any:
 class DriverProfile:
     version: str = field(validator=matches_re(r"\d{1,3}\.\d{1,3}\.\d{1,5}"))
     extensions: tuple[str, ...]
+    missing_functions: tuple[str, ...] = ()
     implicit_counter_events: bool
     cpu_copy_to_device_bytes: int = _number(0)
     cpu_copy_from_device_bytes: int = _number(0)

@@ -22,6 +22,12 @@ from l0sim.ze.types import ZeError, ZeResult
 _ENTRY_POINTS: set[str] = set()
 
 
+def _require_entry_points(key: str, names: Iterable[str]) -> None:
+    if unknown := set(names) - _ENTRY_POINTS:
+        what = f"function in the device profile's {key}:"
+        raise InputError.unknown(what, min(unknown), sorted(_ENTRY_POINTS))
+
+
 class DriverBase:
     """The state under the groups of entry points."""
 
@@ -36,13 +42,13 @@ class DriverBase:
         hooks: Hooks,
         moves_bytes: bool,
     ) -> None:
-        if unknown := profile.costs.call_ns.keys() - _ENTRY_POINTS:
-            what = "function in the device profile's costs.call_ns:"
-            raise InputError.unknown(what, min(unknown), sorted(_ENTRY_POINTS))
+        _require_entry_points("costs.call_ns", profile.costs.call_ns)
+        _require_entry_points("driver.missing_functions", profile.driver.missing_functions)
         self.calls: Counter[str] = Counter()
         """How often each function was called, by its real name."""
         self._profile = profile
         self._costs = profile.costs
+        self._missing = frozenset(profile.driver.missing_functions)
         self._scheduler = scheduler
         self._executor = executor
         self._waits = waits
@@ -103,6 +109,8 @@ def entry(
             scheduler.spend(costs.call_ns.get(function, costs.default_call_ns))
             for hook in self._hooks.calling:
                 hook(function, args)
+            if function in self._missing:
+                raise ZeError(ZeResult.UNSUPPORTED_FEATURE, f"this driver has no {function}")
             if args:
                 if args[0] is None:
                     self._require(None)

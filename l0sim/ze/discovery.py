@@ -10,7 +10,8 @@ class DiscoveryCalls(DriverBase):
     @entry("zeDriverGetProperties")
     def driver_get_properties(self) -> DriverProperties:
         driver = self._profile.driver
-        return DriverProperties(tuple(map(int, driver.version.split("."))), driver.extensions)
+        version = tuple(map(int, driver.version.split(".")))
+        return DriverProperties(version, driver.extensions, driver.missing_functions)
 
     @entry("zeDeviceGet")
     def device_get(self) -> list[Device]:

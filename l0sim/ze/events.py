@@ -12,6 +12,9 @@ from l0sim.ze.types import CounterFlag, EventPoolFlag, KernelTimestamp, ZeError,
 
 _TIMESTAMP_FLAGS = int(EventPoolFlag.KERNEL_TIMESTAMP | EventPoolFlag.KERNEL_MAPPED_TIMESTAMP)
 _IPC = int(EventPoolFlag.IPC)
+_COUNTER_FLAGS = sum(CounterFlag)
+_LIST_KINDS = int(CounterFlag.IMMEDIATE | CounterFlag.NON_IMMEDIATE)
+_EXCLUSIVE = CounterFlag.IPC | CounterFlag.KERNEL_TIMESTAMP | CounterFlag.KERNEL_MAPPED_TIMESTAMP
 
 
 class EventCalls(DriverBase):
@@ -68,10 +71,35 @@ class EventCalls(DriverBase):
         pool.events[event] = None
         return self._create(event, pool.context)
 
+    @entry("zexCounterBasedEventCreate2")
+    def counter_based_event_create2(
+        self, context: Context, device: Device, flags: int, interrupt: bool = False
+    ) -> Event:
+        """Return a complete counter-based event that has no pool.
+
+        `flags` are `CounterFlag` bits. With neither kind of list among them, IMMEDIATE is meant.
+        """
+        self._require(device)
+        flags = int(flags)
+        if unknown := flags & ~_COUNTER_FLAGS:
+            raise ZeError(ZeResult.INVALID_ENUMERATION, f"{unknown:#x} is not a counter flag")
+        if len(clash := _EXCLUSIVE & flags) > 1:
+            problem = f"was given {clash.name}, of which an event can have only one"
+            self._refuse(rules.CB_FLAGS, ZeResult.INVALID_ARGUMENT, problem)
+        if not flags & _LIST_KINDS:
+            flags |= CounterFlag.IMMEDIATE.value
+        # The four bits above the kinds of list are a pool's flags, in the same order.
+        kind = EventKind(context, flags >> 2 & 0xF, flags, interrupt, (device,))
+        flag = Flag(None, is_set=True)
+        event = flag.owner = Event(kind, None, 0, flag, may_become_counter=False)
+        return self._create(event, context)
+
     @entry("zeEventDestroy")
     def event_destroy(self, event: Event) -> None:
         self._destroy(event)
         pool = event.pool
+        if pool is None:
+            return
         del pool.events[event]
         if pool.occupants.get(event.slot) is event:
             del pool.occupants[event.slot]
@@ -92,7 +120,7 @@ class EventCalls(DriverBase):
             self._refuse(rules.CB_HOST_RESET, ZeResult.UNSUPPORTED_FEATURE, problem)
         for hook in self._hooks.resetting:
             hook(event)
-        if event.implicit_counter:
+        if event.implicit_counter and event.pool:
             # Waiters copied the counter and its value, so the reset does not reach them.
             span_ns = event.flag.span_ns
             event.flag = event.pool.slots[event.slot]

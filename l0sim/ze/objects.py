@@ -95,7 +95,8 @@ class Event(Handle):
     kind = "event"
     label = "ze_event"
     event_kind: EventKind
-    pool: EventPool
+    pool: EventPool | None
+    """Only a counter-based event can do without one."""
     slot: int
     flag: Flag
     may_become_counter: bool

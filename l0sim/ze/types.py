@@ -53,10 +53,16 @@ class EventPoolFlag(IntFlag):
 
 
 class CounterFlag(IntFlag):
-    """The kinds of list that may signal a counter-based event."""
+    """The first two are the kinds of list that may signal. A pool takes only those."""
 
     IMMEDIATE = 1
     NON_IMMEDIATE = 2
+    HOST_VISIBLE = 4
+    IPC = 8
+    KERNEL_TIMESTAMP = 0x10
+    KERNEL_MAPPED_TIMESTAMP = 0x20
+    EXTERNAL = 0x40
+    """Links a graph to the work outside it."""
 
 
 class EventScope(IntFlag):
@@ -100,6 +106,8 @@ class CommandListFlag(IntFlag):
 class DriverProperties:
     version: tuple[int, ...]
     extensions: tuple[str, ...]
+    missing_functions: tuple[str, ...]
+    """The names for which `zeDriverGetExtensionFunctionAddress` would fail."""
 
 
 @frozen

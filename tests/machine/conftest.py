@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 from ze_rig import Rig
 
@@ -18,3 +20,16 @@ def clean(rig):
     """The same, for a correct program: the test fails if there is any finding."""
     yield rig
     assert rig.findings == []
+
+
+@pytest.fixture(params=[False, True], ids=["wrong", "right"])
+def twin(request, rig):
+    """Runs a story twice: `if twin.right` guards the step that makes it correct."""
+
+    def expect(rule, *phrases, **options):
+        if request.param:
+            assert rig.findings == []
+        else:
+            rig.found(rule, *phrases, **options)
+
+    return SimpleNamespace(right=request.param, expect=expect)

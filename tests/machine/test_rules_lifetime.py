@@ -34,19 +34,6 @@ WAITS = {
 }
 
 
-@pytest.fixture(params=[False, True], ids=["wrong", "right"])
-def twin(request, rig):
-    """Runs a story twice: `if twin.right` guards the step that makes it correct."""
-
-    def expect(rule, *phrases, **options):
-        if request.param:
-            assert rig.findings == []
-        else:
-            rig.found(rule, *phrases, **options)
-
-    return SimpleNamespace(right=request.param, expect=expect)
-
-
 @pytest.mark.parametrize(("rule", "call", "name", "phrase"), TOO_EARLY)
 def test_sleeping_does_not_make_an_object_idle(rig, rule, call, name, phrase):
     job = submitted_fill(rig)
