@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
-from adapter.api.handles import Backend, Device, Handle
+from adapter.api.handles import Backend, Device, Event, Handle, Queue
 from adapter.api.types import UrError, UrResult
 from adapter.contract.ledger import H, Ledger
 from adapter.contract.promises import PromiseCheck
@@ -47,6 +47,13 @@ class UrBase:
         """End a program that ran to its end: join its threads, and report what it leaked."""
         self._machine.join_threads()
         self._machine.finish(self._ledger.report_leaks())
+
+    def unfinished(self, handle: Event | Queue) -> list[Call]:
+        """Return the calls whose work a wait for `handle` would still have to see end."""
+        promises = self._promises
+        if isinstance(handle, Queue):
+            return promises.unfinished(promises.of_queue(handle))
+        return promises.unfinished(promises.of_events((handle,)))
 
     @property
     def _call(self) -> Call:
@@ -118,6 +125,9 @@ def entry(
             location = scheduler.pinned_location
             if location is None:
                 frame = sys._getframe(1)
+                # A thin layer over UR hides itself, in pytest's way, to show its caller's line.
+                while "__tracebackhide__" in frame.f_globals and frame.f_back:
+                    frame = frame.f_back
                 location = Location(frame.f_code.co_filename, frame.f_lineno)
             thread = scheduler.current
             outer = thread.call

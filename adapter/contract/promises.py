@@ -83,6 +83,18 @@ class PromiseCheck:
         elif isinstance(handle, Queue):
             self._frontiers.pop(handle, None)
 
+    def unfinished(self, promises: Iterable[Promise]) -> list[Call]:
+        """Return the calls behind the work that the host is not ordered after, newest first."""
+        pending = list(promises)
+        visited = set(pending)
+        calls: dict[Call, None] = {}
+        while pending:
+            promise = pending.pop()
+            calls |= {op.call: None for op in promise.ops if not op.ordered_before_host}
+            pending += [earlier for earlier in promise.after if earlier not in visited]
+            visited.update(promise.after)
+        return list(calls)
+
     def require(self, rule: Rule, call: Call, claim: str, promises: Iterable[Promise]) -> None:
         """Report the first work under `promises` that the host is not ordered after.
 

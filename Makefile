@@ -1,0 +1,28 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+LOG := examples/mixed-kinds-2025.0.3.log --env UR_L0_USE_DRIVER_INORDER_LISTS=1
+
+.PHONY: demo test lint
+
+# The first replay has the bug, so it must exit with 1.
+demo: $(VENV)/has-all
+	$(BIN)/l0sim repro event-cache-mixed-kinds blocking-copy-left-in-batch
+	$(BIN)/l0sim replay $(LOG) --defect event-cache-mixed-kinds; test $$? -eq 1
+	$(BIN)/l0sim replay $(LOG)
+
+test: $(VENV)/has-all $(VENV)/has-test
+	$(BIN)/python -m pytest -q
+
+lint: $(VENV)/has-all $(VENV)/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,1 @@
+"""The subcommands of `l0sim`. Each module has a `command`."""

@@ -1,0 +1,21 @@
+"""`l0sim bugs`."""
+
+import click
+
+from l0lab.catalogue import entries, find_entry
+from l0lab.commands.options import conclude, json_option
+from l0lab.reports.catalogue import render_catalogue, render_entry
+from l0lab.running.result import FORMAT
+
+_KEYS = "name", "title", "adapter", "upstream", "releases", "needs_expectation"
+
+
+@click.command("bugs")
+@click.argument("name", required=False)
+@json_option
+def command(name: str | None, json_path: str | None) -> None:
+    """List the catalogue of upstream bugs, or show the entry NAME in full."""
+    chosen = list(entries().values()) if name is None else [find_entry(name)]
+    text = render_catalogue(chosen) if name is None else render_entry(chosen[0])
+    bugs = [{key: getattr(entry, key) for key in _KEYS} for entry in chosen]
+    conclude(text, {"format": FORMAT, "bugs": bugs}, json_path, False)

@@ -1,0 +1,38 @@
+"""`l0sim repro`."""
+
+import click
+
+from l0lab.catalogue import entries, find_entry
+from l0lab.catalogue.reproduction import reproduce
+from l0lab.commands.options import again, conclude, json_option, running_users_code, setup_options
+from l0lab.reports.catalogue import render_reproduction, render_verdicts
+from l0lab.reports.files import check_output
+from l0lab.running.result import FORMAT
+from l0lab.running.setup import Setup
+from l0sim import InputError
+
+
+@click.command("repro")
+@click.argument("names", metavar="NAME...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Run every entry, and print a line each.")
+@setup_options
+@json_option
+def command(names: tuple[str, ...], everything: bool, setup: Setup, json_path: str | None) -> None:
+    """Run catalogue entries before and after their fix, side by side.
+
+    Exits with 0 when each fails before its fix and is clean after.
+    """
+    if bool(names) == everything:
+        raise InputError(f"give either --all or some of: {', '.join(entries())}")
+    chosen = [find_entry(name) for name in dict.fromkeys(names or entries())]
+    check_output(json_path, setup.device)
+    with running_users_code(json_path):
+        results = [reproduce(entry, setup) for entry in chosen]
+    blocks = [
+        render_reproduction(result, again(["repro", result.entry.name], setup))
+        for result in results
+        if names or not result.reproduced
+    ]
+    data = {"format": FORMAT, "bugs": [result.as_data() for result in results]}
+    failed = not all(result.reproduced for result in results)
+    conclude("\n\n".join([*blocks, render_verdicts(results)]), data, json_path, failed)

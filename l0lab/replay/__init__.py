@@ -1,0 +1,1 @@
+"""Replay of the logs that UR's tracing layer writes."""

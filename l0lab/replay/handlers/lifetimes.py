@@ -1,0 +1,73 @@
+"""Devices, contexts, queues and USM: making them and giving them back."""
+
+from adapter import QueueFlag
+from l0lab.replay.call import LoggedCall
+from l0lab.replay.handlers.table import flags_of, replays
+from l0lab.replay.objects import Objects
+
+
+def counted(kind: str, retain: str, release: str, argument: str) -> None:
+    """Register the two functions that count references to a kind of object."""
+    replays(retain)(lambda objects, call: objects.retain(kind, call[argument]))
+    replays(release)(lambda objects, call: objects.release(kind, call[argument]))
+
+
+for _noun in ("Context", "Queue", "Event", "Program", "Kernel"):
+    counted(_noun.lower(), f"ur{_noun}Retain", f"ur{_noun}Release", f"h{_noun}")
+
+
+@replays("urDeviceGet", "urDeviceGetSelected")
+def _device_get(objects: Objects, call: LoggedCall) -> None:
+    objects.list_devices([item.number for item in call["phDevices"].items])
+
+
+@replays("urDevicePartition")
+def _device_partition(objects: Objects, call: LoggedCall) -> None:
+    if tiles := [item.number for item in call["phSubDevices"].items]:
+        objects.name_tiles(objects.device(call["hDevice"]), tiles)
+
+
+@replays("urContextCreate", "urContextCreateWithNativeHandle")
+def _context_create(objects: Objects, call: LoggedCall) -> None:
+    devices = [objects.device(item) for item in call["phDevices"].items]
+    objects.bind("context", call, call["phContext"], objects.ur.context_create(devices))
+
+
+@replays("urQueueCreate", "urQueueCreateWithNativeHandle")
+def _queue_create(objects: Objects, call: LoggedCall) -> None:
+    properties = call["pProperties"]
+    logged = properties.member("flags")
+    flags = flags_of(logged, QueueFlag, "UR_QUEUE_FLAG_")
+    if logged and "LOW_POWER_EVENTS" in logged.text:  # Its name has changed between releases.
+        flags |= QueueFlag.LOW_POWER_EVENTS_SUPPORT_EXP
+    index = properties.member("computeIndex")
+    queue = objects.ur.queue_create(
+        objects.context(call),
+        objects.device(call["hDevice"]),
+        flags,
+        compute_index=index.number if index else None,
+    )
+    objects.bind("queue", call, call["phQueue"], queue)
+
+
+@replays("urUSMHostAlloc", "urUSMDeviceAlloc", "urUSMSharedAlloc")
+def _usm_alloc(objects: Objects, call: LoggedCall) -> None:
+    ur, context, size = objects.ur, objects.context(call), call["size"].number
+    if call.function == "urUSMHostAlloc":
+        pointer = ur.usm_host_alloc(context, size)
+    else:
+        allocate = ur.usm_device_alloc if "Device" in call.function else ur.usm_shared_alloc
+        pointer = allocate(context, objects.device(call["hDevice"]), size)
+    if call.succeeded:
+        objects.memory.add(call["ppMem"].target.number, pointer, size)
+    else:
+        ur.usm_free(context, pointer)
+
+
+@replays("urUSMFree")
+def _usm_free(objects: Objects, call: LoggedCall) -> None:
+    context = objects.context(call)
+    if not call.succeeded:
+        objects.ur.usm_free(context, objects.pointer(call["pMem"]))
+    elif pointer := objects.free(context, call["pMem"]):
+        objects.ur.usm_free(context, pointer)

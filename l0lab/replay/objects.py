@@ -1,0 +1,176 @@
+"""The objects that a log's handles stand for, and those that have to be assumed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from adapter import Context, Device, Event, Kernel, Program, Queue, Ur
+from l0lab.replay.addresses import AddressSpace, References
+from l0lab.replay.call import LoggedCall, Value
+from l0sim import SPIRV_MAGIC, InputError, Machine, Pointer
+
+_ASSUMPTIONS = {
+    "context": "over every device",
+    "queue": "in-order, with default flags",
+    "event": "already complete",
+    "allocation": "pageable memory",
+}
+
+
+class Objects:
+    def __init__(self, machine: Machine, ur: Ur, device_name: str) -> None:
+        self.ur = ur
+        self.machine = machine
+        self.memory = AddressSpace(machine.host)
+        self.references: defaultdict[str, References[Any]] = defaultdict(References)
+        self.assumed: Counter[str] = Counter()
+        self.made: list[tuple[str, Any]] = []
+        """What the current call made although it failed in the log."""
+        self._device_name = device_name
+        self._devices: dict[int, Device] = {}
+        self._listed: list[int] = []
+        self._roots = ur.device_get()
+        self._assumed: set[object] = set()
+        self._assumed_context: Context | None = None
+        self._makers: dict[str, Callable[[], Any]] = {
+            "context": self._any_context,
+            "queue": lambda: ur.queue_create(*self._any_context_and_device()),
+            "program": self._any_program,
+            "kernel": self._any_kernel,
+        }
+
+    def bind(self, kind: str, call: LoggedCall, output: Value, handle: object) -> None:
+        """Note that the call returned `handle` through `output`."""
+        if call.succeeded:
+            self.references[kind].add(output.target.number, handle)
+        else:
+            self.made.append((kind, handle))
+
+    def find(self, kind: str, value: Value) -> Any:
+        """Return the object behind a handle. That is None for null, or if it cannot be assumed."""
+        address = value.number
+        handle = self.references[kind].newest(address)
+        if handle is None and address:
+            self.assumed[kind] += 1
+            handle = self._makers[kind]() if kind in self._makers else _UNKNOWN
+            self._assumed.add(handle)
+            self.references[kind].add(address, handle)
+        return None if handle is _UNKNOWN else handle
+
+    def retain(self, kind: str, value: Value) -> None:
+        handle = self.find(kind, value)
+        if handle is not None:
+            getattr(self.ur, f"{kind}_retain")(handle)
+        self.references[kind].add(value.number, handle or _UNKNOWN)
+
+    def release(self, kind: str, value: Value) -> None:
+        references, address = self.references[kind], value.number
+        newest = references.newest(address)
+        if newest is None:
+            self.assumed[kind] += bool(address)
+            return
+        # The log does not say how many references an assumed object had.
+        handle = references.take(address, remember=newest not in self._assumed)
+        if handle is not _UNKNOWN:
+            getattr(self.ur, f"{kind}_release")(handle)
+
+    def context(self, call: LoggedCall) -> Context:
+        context: Context = self.find("context", call["hContext"])
+        return context
+
+    def queue(self, call: LoggedCall) -> Queue:
+        queue: Queue = self.find("queue", call["hQueue"])
+        return queue
+
+    def kernel(self, call: LoggedCall) -> Kernel:
+        kernel: Kernel = self.find("kernel", call["hKernel"])
+        return kernel
+
+    def events(self, value: Value) -> list[Event]:
+        found = (self.find("event", item) for item in value.items)
+        return [event for event in found if event is not None]
+
+    def pointer(self, value: Value) -> Any:
+        """Return a `Pointer`, or None for null, which the API then refuses as UR does."""
+        address = value.number
+        return self.memory.pointer(address) if address else None
+
+    def held(self, kind: str) -> list[Any]:
+        newest = (handles[-1] for handles in self.references[kind].held.values())
+        return [handle for handle in dict.fromkeys(newest) if handle is not _UNKNOWN]
+
+    def list_devices(self, addresses: list[int]) -> None:
+        """Note a platform's devices, so that the third of them stays the third if it can."""
+        if len(addresses) > len(self._listed):
+            self._listed = addresses
+
+    def name_tiles(self, parent: Device, addresses: list[int]) -> None:
+        # A device with no tiles was split by engine, so each part is the device itself.
+        tiles = self.ur.device_partition(parent) or [parent]
+        for index, address in enumerate(addresses):
+            self._devices[address] = tiles[index % len(tiles)]
+
+    def device(self, value: Value) -> Device:
+        address = value.number
+        if address not in self._devices:
+            unused = [root for root in self._roots if root not in self._devices.values()]
+            if not unused:
+                raise self._too_few_devices()
+            index = self._listed.index(address) if address in self._listed else len(self._roots)
+            in_place = index < len(self._roots) and self._roots[index] in unused
+            self._devices[address] = self._roots[index] if in_place else unused[0]
+        return self._devices[address]
+
+    def free(self, context: Context, value: Value) -> Pointer | None:
+        """Return the allocation that the program gives up, if the log has shown it."""
+        pointer = self.memory.take(value.number)
+        if pointer is None and value.number:
+            self.assumed["allocation"] += 1
+        return pointer
+
+    def assumptions(self) -> list[str]:
+        return [
+            f"{count:,} {kind}{'s' * (count != 1)}"
+            + (f" ({_ASSUMPTIONS[kind]})" if kind in _ASSUMPTIONS else "")
+            for kind, count in self.assumed.items()
+            if count
+        ]
+
+    def _too_few_devices(self) -> InputError:
+        profile, count = self.machine.profile, len(self._roots)
+        cards = -(-max(len(self._listed), count + 1) * profile.cards // count)
+        name = self._device_name.removesuffix(f":{profile.cards}")
+        return InputError(
+            f"{self.machine.scheduler.pinned_location}: the log uses more devices than the {count} "
+            f"of {self._device_name}. Add cards, as in --device {name}:{cards}"
+        )
+
+    def _any_context(self) -> Context:
+        """Objects from before the log's start share one context, as they usually do."""
+        if self._assumed_context is None:
+            self._assumed_context = self.ur.context_create(self._roots)
+        self.ur.context_retain(self._assumed_context)
+        return self._assumed_context
+
+    def _any_context_and_device(self) -> tuple[Context, Device]:
+        if queues := self.held("queue"):
+            return queues[-1].context, queues[-1].device
+        contexts = self.held("context")
+        device = next(iter(self._devices.values()), self._roots[0])
+        return contexts[-1] if contexts else self._any_context(), device
+
+    def _any_program(self) -> Program:
+        context = self._any_context_and_device()[0]
+        program = self.ur.program_create_with_il(context, SPIRV_MAGIC)
+        self.ur.program_build(context, program)
+        return program
+
+    def _any_kernel(self) -> Kernel:
+        program = self._any_program()
+        kernel = self.ur.kernel_create(program, "unknown")
+        self.ur.program_release(program)
+        return kernel
+
+
+_UNKNOWN = object()
+"""Holds the place of an object that the log never made and that has no stand-in."""

@@ -1,0 +1,130 @@
+"""Finds the calls in a log's lines, whatever else is printed around and inside them.
+
+Up to 2025.0 a call is `---> urName(arguments) -> RESULT;`, written in two pieces that other
+output can come between. Later it is a line `---> urName` and a line `<--- urName(...) -> RESULT;`.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from l0lab.replay.call import LoggedCall
+from l0sim import InputError, Location
+
+MAX_NESTING = 64
+_MAX_CALL_CHARS = 4 * 2**20
+_MAX_OPEN_CALLS = 4096
+
+# `UR --->` and `ZE --->` lines are the adapter's own, and hold source text instead of values.
+_MARK = re.compile(r"(--->|<---)(?<!UR ....)(?<!ZE ....) (ur[A-Z]\w{0,200})")
+_INTERNAL = re.compile(r"(?:UR|ZE) (?:--->|<---)")
+_ARGUMENTS = re.compile(r"\((?=\.\w+ = |\) -> )")
+_END = re.compile(r"\) -> (UR_RESULT_\w+|unknown enumerator);?")
+_BRACKET = re.compile(r"[(){}]")
+
+
+class OpenCall(NamedTuple):
+    """A call that has begun and not returned."""
+
+    function: str
+    location: Location
+
+
+class Scanner:
+    def __init__(self, known: Collection[str]) -> None:
+        """`known` are the functions whose arguments matter."""
+        self.open: list[OpenCall] = []
+        self.overlapped = False
+        """Whether calls began while others were open, as they do with several threads."""
+        self._known = known
+        self._partial: tuple[OpenCall, str] | None = None
+
+    @property
+    def ends_mid_call(self) -> bool:
+        return bool(self.open or self._partial)
+
+    def scan(self, line: str, location: Location) -> Iterator[LoggedCall]:
+        """Yield the calls that return on this line."""
+        marks = list(_MARK.finditer(line))
+        if self._partial or self.open:
+            before = line[: marks[0].start()] if marks else line
+            if call := self._continue(before, location):
+                yield call
+        for mark, following in zip(marks, [*marks[1:], None], strict=False):
+            if self._partial:
+                yield self._give_up_partial()
+            rest = line[mark.end() : following and following.start()]
+            if not _ARGUMENTS.match(rest):
+                if mark[1] == "--->" and not rest.startswith("("):
+                    self._begin(OpenCall(self._name(mark[2], rest), location))
+                continue
+            if mark[1] == "<---":
+                self._end(mark[2])
+            if call := self._arguments(OpenCall(mark[2], location), rest[1:]):
+                yield call
+
+    def _name(self, word: str, rest: str) -> str:
+        """Part a function's name from the output that ran into it."""
+        if _INTERNAL.match(word[-2:] + rest):
+            return word[:-2]
+        if not rest.strip():
+            return word
+        return max((name for name in self._known if word.startswith(name)), key=len, default=word)
+
+    def _begin(self, call: OpenCall) -> None:
+        self.overlapped |= bool(self.open)
+        self.open.append(call)
+        if len(self.open) > _MAX_OPEN_CALLS:
+            del self.open[0]
+
+    def _end(self, function: str) -> None:
+        for index in reversed(range(len(self.open))):
+            # The name on the opening line may have had other output run into it.
+            if self.open[index].function.startswith(function):
+                del self.open[index]
+                return
+
+    def _continue(self, text: str, location: Location) -> LoggedCall | None:
+        """Take the rest of a call that other output has split."""
+        if self._partial is not None:
+            if not _END.search(text):
+                return None
+            (call, start), self._partial = self._partial, None
+            return self._arguments(call, start + text)
+        found = _ARGUMENTS.search(text)
+        if found is None or "<---" in text[: found.start()]:
+            return None
+        if len({call.function for call in self.open}) > 1:
+            names = " or ".join(sorted({call.function for call in self.open})[:3])
+            raise InputError(
+                f"{location}: these arguments may belong to {names}, because several threads "
+                "wrote their calls in pieces. Record with oneAPI 2025.1 or later, or on one thread"
+            )
+        return self._arguments(OpenCall(self.open.pop().function, location), text[found.end() :])
+
+    def _arguments(self, call: OpenCall, text: str) -> LoggedCall | None:
+        _check_limits(call, text)
+        if end := _END.search(text):
+            return LoggedCall(call.function, text[: end.start()], end[1], call.location)
+        self._partial = call, _INTERNAL.split(text, maxsplit=1)[0].rstrip("\r\n")
+        return None
+
+    def _give_up_partial(self) -> LoggedCall:
+        assert self._partial is not None
+        (call, _), self._partial = self._partial, None
+        broken = LoggedCall(call.function, "", "UR_RESULT_SUCCESS", call.location)
+        if call.function in self._known:
+            raise broken.error("breaks off before its result")
+        return broken
+
+
+def _check_limits(call: OpenCall, text: str) -> None:
+    if len(text) > _MAX_CALL_CHARS:
+        raise InputError(f"{call.location}: {call.function} is longer than the limit of 4 MiB")
+    if text.count("(") + text.count("{") > MAX_NESTING:
+        depth = 0
+        for bracket in _BRACKET.finditer(text):
+            depth += 1 if bracket[0] in "({" else -1
+            if depth > MAX_NESTING:
+                problem = f"nests deeper than the limit of {MAX_NESTING} brackets"
+                raise InputError(f"{call.location}: {call.function} {problem}")

@@ -1,0 +1,32 @@
+"""Keeps the ordering of a logged command that is not modelled."""
+
+from adapter import Event
+from l0lab.replay.call import LoggedCall
+from l0lab.replay.objects import Objects
+
+_BLOCKING = "blocking", "blockingRead", "blockingWrite", "blockingMap"
+
+
+def carries_events(call: LoggedCall) -> bool:
+    return ".hQueue = " in call.text and ".phEventWaitList = " in call.text
+
+
+def stand_in(objects: Objects, call: LoggedCall) -> None:
+    """Enqueue a one-byte fill of scratch memory, with the call's wait list and event."""
+    ur, queue, output = objects.ur, objects.queue(call), call.get("phEvent")
+    wanted = output is not None and not output.is_null
+    blocking = (flag := call.get(*_BLOCKING)) is not None and bool(flag.number)
+    event: Event = ur.enqueue_usm_fill(
+        queue,
+        objects.machine.host.malloc(1),
+        b"\0",
+        1,
+        wait=objects.events(call["phEventWaitList"]),
+        event=wanted or blocking,
+    )
+    if blocking:
+        ur.event_wait([event])
+    if output is not None and wanted:
+        objects.bind("event", call, output, event)
+    elif blocking:
+        ur.event_release(event)

@@ -1,0 +1,1 @@
+"""One run: its choices, the object that a scenario gets, and its result."""

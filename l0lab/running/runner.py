@@ -1,0 +1,72 @@
+"""Runs a scenario on a fresh machine."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from adapter import Ur, UrError, open_adapter
+from l0lab.running import rules
+from l0lab.running.blame import as_input_error, location_of, users_frames
+from l0lab.running.result import Run
+from l0lab.running.setup import Setup
+from l0lab.running.sim import Sim
+from l0sim import Call, Hang, Machine, ZeError
+
+Scenario = Callable[[Sim], object]
+
+
+@contextmanager
+def opened(setup: Setup, moves_bytes: bool = True) -> Iterator[tuple[Machine, Ur]]:
+    """Give a machine and its adapter, and stop them afterwards. A hang ends the block quietly."""
+    device = "pvc" if setup.device is None else setup.device
+    schedule = "timed" if setup.schedule is None else setup.schedule
+    machine = Machine(device, schedule, moves_bytes=moves_bytes)
+    ur = open_adapter(machine, setup.adapter, env=setup.env, defects=setup.defects, pool=setup.pool)
+    try:
+        yield machine, ur
+    except Hang:
+        pass
+    finally:
+        machine.scheduler.stop()
+
+
+def run_scenario(scenario: Scenario, setup: Setup | None = None) -> Run:
+    """Call `scenario(sim)` and return what the checks found.
+
+    A hang, a failed `assert` and an uncaught `UrError` or `ZeError` end the scenario and are
+    findings. Any other exception is passed on.
+    """
+    setup = setup or Setup()
+    with opened(setup) as (machine, ur):
+        sim = Sim(machine, ur)
+        try:
+            scenario(sim)
+            sim.finish()
+        except (UrError, ZeError, AssertionError) as error:
+            record_failure(machine, error)
+    run = Run.of(machine, setup, ur.adapter, ur.calls)
+    run.notes = sim.notes
+    return run
+
+
+def record_failure(machine: Machine, error: UrError | ZeError | AssertionError) -> None:
+    frames = users_frames(error)
+    if frames:
+        call, source = Call("", None, location_of(frames[-1])), [frames[-1].line or ""]
+    elif isinstance(error, AssertionError):
+        raise error
+    else:
+        call, source = None, []
+    if isinstance(error, AssertionError):
+        message = f"an assertion failed: {error}".removesuffix(": ")
+        machine.findings.add(rules.EXPECTATION, call, message, *source, cause="assert")
+    else:
+        machine.findings.add(rules.CALL_FAILED, call, f"a call failed with {error}", *source)
+
+
+@contextmanager
+def users_code() -> Iterator[None]:
+    """Turn an exception that the user's code led to into an `InputError` about that line."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise as_input_error(error) or error from None

@@ -1,0 +1,51 @@
+"""The choices that a run depends on."""
+
+from collections.abc import Mapping
+
+from attrs import field, frozen
+
+from adapter import PoolStrategy
+
+
+def _names(names: str | tuple[str, ...] | list[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names))
+
+
+@frozen(kw_only=True)
+class Setup:
+    """What the command line's options of the same names hold. None leaves the default."""
+
+    adapter: str | None = None
+    defects: tuple[str, ...] = field(default=(), converter=_names)
+    env: Mapping[str, str] = field(factory=dict)
+    device: str | None = None
+    schedule: str | None = None
+    pool: str | type[PoolStrategy] | None = None
+
+    def __or__(self, other: "Setup") -> "Setup":
+        """Return both sets of choices. Where they differ, `other` wins."""
+        return Setup(
+            adapter=self.adapter if other.adapter is None else other.adapter,
+            defects=self.defects + other.defects,
+            env={**self.env, **other.env},
+            device=self.device if other.device is None else other.device,
+            schedule=self.schedule if other.schedule is None else other.schedule,
+            pool=self.pool if other.pool is None else other.pool,
+        )
+
+    @property
+    def pool_name(self) -> str | None:
+        pool = self.pool
+        return f"{pool.__module__}:{pool.__qualname__}" if isinstance(pool, type) else pool
+
+    def options(self) -> list[str]:
+        """Return the words of a command line that makes these choices."""
+        pairs = [
+            ("--adapter", self.adapter),
+            *(("--defect", name) for name in self.defects),
+            *(("--env", f"{name}={value}") for name, value in self.env.items()),
+            ("--device", self.device),
+            ("--schedule", self.schedule),
+            ("--pool", self.pool_name),
+        ]
+        return [word for flag, value in pairs if value is not None for word in (flag, value)]
