@@ -7,6 +7,7 @@ from l0sim.checks.growth import GrowthCheck, Holdings
 from l0sim.checks.hangs import HangCheck
 from l0sim.checks.leaks import report_leaks
 from l0sim.checks.lifetime import LifetimeCheck
+from l0sim.checks.races import RaceCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.core.findings import Call, Findings
 from l0sim.core.schedule import parse_schedule
@@ -52,6 +53,7 @@ class Machine:
         )
 
         LifetimeCheck(hooks, registry, report)
+        RaceCheck(hooks, scheduler, report)
         self._growth = GrowthCheck(hooks, registry, executor, self.findings)
         hangs = HangCheck(scheduler, registry, self.findings)
         scheduler.on_deadlock = hangs.report_deadlock

@@ -6,8 +6,7 @@ These checks judge by happens-before, so a run that was lucky with its timing st
 from l0sim.checks import rules
 from l0sim.checks.reporting import Reporter
 from l0sim.core.findings import Rule, Severity
-from l0sim.core.units import format_bytes
-from l0sim.device.commands import Access, Command, Op, Point
+from l0sim.device.commands import Command, Op, Point
 from l0sim.device.hooks import Hooks
 from l0sim.device.ordering import Unseen
 from l0sim.ze.objects import (
@@ -40,7 +39,6 @@ class LifetimeCheck:
         hooks.resetting.append(self._resetting)
         hooks.executing.append(self._executing)
         hooks.ending.append(self._ending)
-        hooks.host_accessing.append(self._host_accessing)
 
     def _destroying(self, handle: Handle) -> None:
         match handle:
@@ -56,7 +54,10 @@ class LifetimeCheck:
                 self._require_idle(rules.QUEUE_DESTROY_IN_USE, "destroyed", handle, handle.work)
                 self._require_no_children(rules.QUEUE_DESTROY_IN_USE, handle, [*handle.fences])
             case Memory():
-                self._require_idle(rules.MEM_FREE_IN_USE, "freed", handle, handle.allocation.users)
+                allocation = handle.allocation
+                functions = (touch.command for touch in allocation.touches.prune())
+                users = Unseen((*allocation.users.prune(), *functions))
+                self._require_idle(rules.MEM_FREE_IN_USE, "freed", handle, users)
             case Context():
                 live = self._registry.everything()
                 children = [c for c in live if c.context is handle and c is not handle]
@@ -115,20 +116,6 @@ class LifetimeCheck:
                 )
         # Whatever follows the reset follows those too.
         flag.users = Unseen(user for user in users if user is reset or not user.serial)
-
-    def _host_accessing(self, access: Access) -> None:
-        pointer, size, writes = access[:3]
-        for command in pointer.allocation.users.prune():
-            for other in command.op.accesses:
-                if (writes or other.writes) and other.touches(pointer, size):
-                    self._report(
-                        rules.MEM_RACE,
-                        f"of {format_bytes(size)} at {pointer} is not ordered after {command.op}, "
-                        f"which {'writes' if other.writes else 'reads'} them",
-                        command.op.why_unordered(),
-                        _appended_by(command.op),
-                    )
-                    return
 
     def _require_event_idle(self, rule: Rule, verb: str, event: Event) -> None:
         # Where the driver turned the event into a counter, only the specification objects.

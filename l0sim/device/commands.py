@@ -70,10 +70,12 @@ class Op:
     kind: str
     cost_ns: int
     is_work: bool = False
-    """A copy, fill or kernel, which may overlap later commands. The rest hold them back."""
+    """A copy, fill, kernel or host function. The rest only order, signal or hint."""
+    on_host: bool = False
+    """A host function. Other work may overlap later commands; all else holds them back."""
     after_all: bool = False
     """Starts once all earlier commands of its stream have ended."""
-    effect: Callable[[], None] | None = None
+    effect: Callable[[], object] | None = None
     accesses: Sequence[Access] = ()
     call: Call = field(init=False)
     home: "CommandList | None" = None

@@ -7,6 +7,7 @@ from l0sim.core.schedule import Schedule
 from l0sim.core.scheduler import Scheduler
 from l0sim.device.commands import Command, Flag, Op, Point, Stream
 from l0sim.device.hooks import Hooks
+from l0sim.device.host_functions import run_host_function
 from l0sim.device.ordering import Node, Unseen, see
 from l0sim.profiles.schema import Costs
 
@@ -104,7 +105,7 @@ class Executor:
                 stream.gate = command.entry = Point(op, command.after)
                 command.after = [command.entry]
                 self.unseen += 1
-        if not op.is_work:
+        if not op.is_work or op.on_host:
             stream.gate = command
         return command
 
@@ -150,7 +151,8 @@ class Executor:
         command.started = True
         self.running += 1
         stream.running[command] = None
-        if not op.is_work:
+        on_engine = op.is_work and not op.on_host
+        if not on_engine:
             stream.holding = command
         if command.entry is not None:
             self._serial = command.entry.serial = self._serial + 1
@@ -161,7 +163,7 @@ class Executor:
         start_ns = max(now_ns + self._schedule.start_delay_ns(), stream.last_start_ns)
         if self._schedule.uses_engines:
             start_ns = max(start_ns, command.submitted_ns + costs.launch_latency_ns)
-            if op.is_work:
+            if on_engine:
                 ready_ns = max(start_ns, now_ns + costs.dependency_gap_ns)
                 start_ns = stream.engine.reserve(ready_ns, run_ns)
         stream.last_start_ns = command.start_ns = start_ns
@@ -182,9 +184,12 @@ class Executor:
             hook(command)
         if op.effect is not None:
             try:
-                op.effect()
+                if op.on_host:
+                    run_host_function(self._scheduler, command, op.effect)
+                else:
+                    op.effect()
             except Exception as error:
-                # A kernel's body is the user's code, and its command can now never end.
+                # That was the user's code, and its command can now never end.
                 self._scheduler.fail(error)
         command.ended = True
         self.running -= 1

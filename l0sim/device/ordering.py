@@ -7,8 +7,10 @@ The host counts as one observer. A native program's own locks are invisible, so 
 threads has seen must be taken as known to all.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import Generic, TypeVar
+from collections.abc import Collection, Iterable, Iterator
+from typing import Generic, Protocol, TypeVar
+
+E = TypeVar("E", bound="Node")
 
 
 class Node:
@@ -24,16 +26,21 @@ class Node:
 
     def follows(self, earlier: "Node") -> bool:
         """Whether the device orders this node after one that the host has not seen."""
+        return self.first_not_followed((earlier,)) is None
+
+    def first_not_followed(self, earlier: Collection[E]) -> E | None:
+        """Return the first of those unseen nodes that this one is not ordered after."""
+        missing: set[Node] = {node for node in earlier if node.serial}
+        oldest = min((node.serial for node in missing), default=0)
         pending = list(self.after)
         visited = set()
-        while pending:
+        while pending and missing:
             node = pending.pop()
-            if node is earlier:
-                return True
-            if node.serial > earlier.serial and node not in visited:
+            missing.discard(node)
+            if node.serial > oldest and node not in visited:
                 visited.add(node)
                 pending += node.after
-        return False
+        return next((node for node in earlier if node in missing or not node.serial), None)
 
 
 def see(node: Node) -> int:
@@ -50,7 +57,12 @@ def see(node: Node) -> int:
     return count
 
 
-N = TypeVar("N", bound=Node)
+class _Seeable(Protocol):
+    @property
+    def seen(self) -> bool: ...
+
+
+N = TypeVar("N", bound=_Seeable)
 
 
 class Unseen(Generic[N]):

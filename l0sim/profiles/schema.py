@@ -79,6 +79,7 @@ class Profile:
     hierarchy: Literal["flat", "composite"] = field()
     tile_memory_bytes: int = _number(1)
     max_group_size: int = _number(1, 2**16)
+    peer_access: bool = True
     driver: DriverProfile = field()
     engines: Engines = field()
     timer: Timer = field()

@@ -1,6 +1,6 @@
 """Appending to a list, and the commands that only synchronize."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -66,6 +66,26 @@ class AppendCalls(ListCalls):
         op = Op("timestamp", self._costs.control_ns, after_all=True)
         if self._set_accesses(op, Access(destination, 8, True)):
             op.effect = write
+        self._append(command_list, op, signal, wait)
+
+    @entry("zeCommandListAppendHostFunction")
+    def command_list_append_host_function(
+        self,
+        command_list: CommandList,
+        function: Callable[[], object],
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Append a call of `function`, after all earlier commands and before all later ones.
+
+        It may use `Host.read` and `Host.write`. A call that takes simulated time, as every driver
+        call does, raises `RuntimeError` in it. An exception that leaves it ends the run.
+        """
+        if function is None:
+            self._refuse(rules.HANDLE_NULL, ZeResult.INVALID_NULL_POINTER, "was given no function")
+        cost_ns = self._costs.host_wake_ns + self._costs.control_ns
+        op = Op("host function", cost_ns, is_work=True, on_host=True, after_all=True)
+        op.effect = function
         self._append(command_list, op, signal, wait)
 
     @entry("zeCommandListImmediateAppendCommandListsExp")

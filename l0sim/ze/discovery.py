@@ -43,6 +43,11 @@ class DiscoveryCalls(DriverBase):
     def device_get_command_queue_group_properties(self, device: Device) -> list[QueueGroup]:
         return list(device.groups)
 
+    @entry("zeDeviceCanAccessPeer")
+    def device_can_access_peer(self, device: Device, peer: Device) -> bool:
+        self._require(peer)
+        return self._profile.peer_access or device.root is peer.root
+
     @entry("zeContextCreate")
     def context_create(self) -> Context:
         """Return a context over every device."""

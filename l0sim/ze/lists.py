@@ -37,7 +37,7 @@ class ListCalls(DriverBase):
         """Return a queue. Its flags and priority do not affect the model."""
         stream = self._stream(device, ordinal, index)
         synchronous = mode == CommandQueueMode.SYNCHRONOUS
-        return self._create(CommandQueue(ordinal, stream, synchronous), context)
+        return self._create(CommandQueue(ordinal, stream, synchronous, index), context)
 
     @entry("zeCommandQueueDestroy")
     def command_queue_destroy(self, queue: CommandQueue) -> None:
@@ -68,6 +68,14 @@ class ListCalls(DriverBase):
     def command_queue_synchronize(self, queue: CommandQueue, timeout_ns: int = FOREVER) -> ZeResult:
         return _status(self._waits.for_stream(queue.stream, timeout_ns))
 
+    @entry("zeCommandQueueGetOrdinal")
+    def command_queue_get_ordinal(self, queue: CommandQueue) -> int:
+        return queue.ordinal
+
+    @entry("zeCommandQueueGetIndex")
+    def command_queue_get_index(self, queue: CommandQueue) -> int:
+        return queue.queue_index
+
     @entry("zeCommandListCreate")
     def command_list_create(
         self, context: Context, device: Device, ordinal: int = 0, flags: int = 0
@@ -92,7 +100,30 @@ class ListCalls(DriverBase):
         in_order = bool(flags & CommandQueueFlag.IN_ORDER)
         stream = self._stream(device, ordinal, index)
         synchronous = mode == CommandQueueMode.SYNCHRONOUS
-        return self._create(CommandList(device, ordinal, in_order, stream, synchronous), context)
+        made = CommandList(device, ordinal, in_order, stream, synchronous, index, int(flags))
+        return self._create(made, context)
+
+    @entry("zeCommandListIsImmediate")
+    def command_list_is_immediate(self, command_list: CommandList) -> bool:
+        return command_list.stream is not None
+
+    @entry("zeCommandListGetDeviceHandle")
+    def command_list_get_device_handle(self, command_list: CommandList) -> Device:
+        return command_list.device
+
+    @entry("zeCommandListGetOrdinal")
+    def command_list_get_ordinal(self, command_list: CommandList) -> int:
+        return command_list.ordinal
+
+    @entry("zeCommandListImmediateGetIndex")
+    def command_list_immediate_get_index(self, command_list: CommandList) -> int:
+        self._own_stream(command_list)
+        return command_list.queue_index
+
+    @entry("zeCommandListImmediateGetFlags")
+    def command_list_immediate_get_flags(self, command_list: CommandList) -> CommandQueueFlag:
+        self._own_stream(command_list)
+        return CommandQueueFlag(command_list.queue_flags)
 
     @entry("zeCommandListClose")
     def command_list_close(self, command_list: CommandList) -> None:

@@ -42,6 +42,7 @@ class CommandQueue(Handle):
     ordinal: int
     stream: Stream
     synchronous: bool
+    queue_index: int
     work: Unseen[Command] = field(factory=Unseen)
     fences: dict["Fence", None] = field(factory=dict)
 
@@ -56,6 +57,8 @@ class CommandList(Handle):
     stream: Stream | None = None
     """Only an immediate list has one."""
     synchronous: bool = False
+    queue_index: int = 0
+    queue_flags: int = 0
     closed: bool = False
     ops: list[Op] = field(factory=list)
     in_flight: Unseen[Command] = field(factory=Unseen)

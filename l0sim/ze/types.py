@@ -102,6 +102,24 @@ class CommandListFlag(IntFlag):
     COPY_OFFLOAD_HINT = 0x20
 
 
+class FreePolicy(IntFlag):
+    BLOCKING = 1
+    DEFER = 2
+
+
+class MemoryAdvice(IntEnum):
+    SET_READ_MOSTLY = 0
+    CLEAR_READ_MOSTLY = 1
+    SET_PREFERRED_LOCATION = 2
+    CLEAR_PREFERRED_LOCATION = 3
+    SET_NON_ATOMIC_MOSTLY = 4
+    CLEAR_NON_ATOMIC_MOSTLY = 5
+    BIAS_CACHED = 6
+    BIAS_UNCACHED = 7
+    SET_SYSTEM_MEMORY_PREFERRED_LOCATION = 8
+    CLEAR_SYSTEM_MEMORY_PREFERRED_LOCATION = 9
+
+
 @frozen
 class DriverProperties:
     version: tuple[int, ...]

@@ -6,13 +6,14 @@ import numpy as np
 
 from l0sim.checks import rules
 from l0sim.core.units import format_bytes
-from l0sim.device.commands import Access, Op
+from l0sim.device.commands import Access, Command, Op
 from l0sim.device.memory import Allocation, MemoryType, Pointer
+from l0sim.device.ordering import Unseen
 from l0sim.device.topology import Device
 from l0sim.ze.appends import AppendCalls
 from l0sim.ze.base import entry
 from l0sim.ze.objects import CommandList, Context, Event, Memory
-from l0sim.ze.types import ZeError, ZeResult
+from l0sim.ze.types import FreePolicy, ZeError, ZeResult
 
 _LABELS = {MemoryType.HOST: "host", MemoryType.DEVICE: "device_mem", MemoryType.SHARED: "shared"}
 
@@ -35,16 +36,25 @@ class MemoryCalls(AppendCalls):
 
     @entry("zeMemFree")
     def mem_free(self, context: Context, pointer: Pointer) -> None:
-        memory = self._memory.get(pointer)
-        if memory is None:
-            problem = f"was given {pointer}, which is not the start of live USM"
-            self._refuse(rules.MEM_FREE_UNKNOWN, ZeResult.INVALID_ARGUMENT, problem)
-        self._destroy(memory)
-        del self._memory[pointer]
-        allocation = pointer.allocation
-        allocation.freed = True
-        if allocation.type is MemoryType.DEVICE and allocation.device:
-            allocation.device.allocated_bytes -= allocation.size
+        self._free(pointer)
+
+    @entry("zeMemFreeExt")
+    def mem_free_ext(self, context: Context, pointer: Pointer, policy: int) -> None:
+        """Free memory that submitted commands may still use. `policy` holds `FreePolicy` bits.
+
+        BLOCKING waits for those commands. DEFER returns at once, and the device has the room
+        back when they have ended. With neither, this is `mem_free`.
+        """
+        if int(policy) & ~sum(FreePolicy):
+            raise ZeError(ZeResult.INVALID_ENUMERATION, f"{policy:#x} is not a free policy")
+        allocation = self._live_memory(pointer).allocation
+        users = [*allocation.users.prune(), *(t.command for t in allocation.touches.prune())]
+        if policy & FreePolicy.BLOCKING:
+            for command in users:
+                self._await_inside_driver(command)
+        elif policy & FreePolicy.DEFER:
+            allocation.users, allocation.touches = Unseen(), Unseen()
+        self._free(pointer, [command for command in users if policy and not command.ended])
 
     @entry("zeMemGetAllocProperties")
     def mem_get_alloc_properties(
@@ -82,9 +92,7 @@ class MemoryCalls(AppendCalls):
         self._append(command_list, op, signal, wait)
         command = op.latest
         if command is not None and self._copies_on_cpu(destination, source, size):
-            if not command.ended:
-                self._waits.for_flag(command.ending_flag(), announce=False)
-            self._executor.see(command)
+            self._await_inside_driver(command)
 
     @entry("zeCommandListAppendMemoryCopyRegion")
     def command_list_append_memory_copy_region(
@@ -138,6 +146,59 @@ class MemoryCalls(AppendCalls):
             op.effect = fill
         op.cost_ns = self._transfer_ns(command_list.device, size, destination)
         self._append(command_list, op, signal, wait)
+
+    @entry("zeCommandListAppendMemoryPrefetch")
+    def command_list_append_memory_prefetch(
+        self, command_list: CommandList, pointer: Pointer, size: int
+    ) -> None:
+        """Append a hint. Migration is not modelled, so it only takes its place in the list."""
+        self._append_hint(command_list, "prefetch", pointer, size)
+
+    @entry("zeCommandListAppendMemAdvise")
+    def command_list_append_mem_advise(
+        self, command_list: CommandList, device: Device, pointer: Pointer, size: int, advice: int
+    ) -> None:
+        """Append a hint, as a prefetch does. No `MemoryAdvice` affects the model."""
+        self._require(device)
+        self._append_hint(command_list, "advice", pointer, size)
+
+    def _append_hint(self, command_list: CommandList, kind: str, start: Pointer, size: int) -> None:
+        op = Op(kind, self._costs.control_ns)
+        self._set_accesses(op, Access(start, size, False))
+        op.accesses = ()  # Its range must be valid, but a hint races with nothing.
+        self._append(command_list, op, None, ())
+
+    def _await_inside_driver(self, command: Command) -> None:
+        if not command.ended:
+            self._waits.for_flag(command.ending_flag(), announce=False)
+        self._executor.see(command)
+
+    def _live_memory(self, pointer: Pointer) -> Memory:
+        memory = self._memory.get(pointer)
+        if memory is None:
+            problem = f"was given {pointer}, which is not the start of live USM"
+            self._refuse(rules.MEM_FREE_UNKNOWN, ZeResult.INVALID_ARGUMENT, problem)
+        return memory
+
+    def _free(self, pointer: Pointer, after: Sequence[Command] = ()) -> None:
+        """End the allocation now, and give its room back once the commands `after` have ended."""
+        self._destroy(self._live_memory(pointer))
+        del self._memory[pointer]
+        allocation = pointer.allocation
+        allocation.freed = True
+        device, pending = allocation.device, list(after)
+        if allocation.type is not MemoryType.DEVICE or device is None:
+            return
+
+        def release() -> None:
+            while pending and pending[-1].ended:
+                pending.pop()
+            if pending:
+                pending[-1].ending_flag().waiters.append(release)
+            else:
+                device.allocated_bytes -= allocation.size
+
+        release()
 
     def _allocate(
         self, context: Context, memory_type: MemoryType, size: int, device: Device | None
