@@ -57,4 +57,9 @@ MEM_RACE = _rule(
 FILL_PATTERN_MAX = _rule("ZE-FILL-PATTERN-MAX", "A fill's pattern fits its engine")
 FILL_SHAPE = _rule("ZE-FILL-SHAPE", "A fill's pattern is a power of two that divides its size")
 
+COOP_COUNT = _rule("ZE-COOP-COUNT", "A cooperative launch has no more groups than can run at once")
+COOP_PLAIN = _rule("ZE-COOP-PLAIN", "A kernel that synchronizes its groups launches cooperatively")
+LAUNCH_CLUSTER = _rule("ZE-LAUNCH-CLUSTER", "A cluster divides the groups and fits the device")
+LAUNCH_MEMORY = _rule("ZE-LAUNCH-MEMORY", "A launch's work-group memory fits the device")
+
 HOST_DEADLOCK = _rule("HOST-DEADLOCK", "Threads do not wait for each other's locks for ever")

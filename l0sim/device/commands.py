@@ -75,6 +75,8 @@ class Op:
     """A host function. Other work may overlap later commands; all else holds them back."""
     after_all: bool = False
     """Starts once all earlier commands of its stream have ended."""
+    skips_gap: bool = False
+    """Starts the moment that what it depends on has ended."""
     effect: Callable[[], object] | None = None
     accesses: Sequence[Access] = ()
     call: Call = field(init=False)

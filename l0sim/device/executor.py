@@ -164,8 +164,9 @@ class Executor:
         if self._schedule.uses_engines:
             start_ns = max(start_ns, command.submitted_ns + costs.launch_latency_ns)
             if on_engine:
-                ready_ns = max(start_ns, now_ns + costs.dependency_gap_ns)
-                start_ns = stream.engine.reserve(ready_ns, run_ns)
+                if not op.skips_gap:
+                    start_ns = max(start_ns, now_ns + costs.dependency_gap_ns)
+                start_ns = stream.engine.reserve(start_ns, run_ns)
         stream.last_start_ns = command.start_ns = start_ns
         if start_ns + run_ns == now_ns:
             self._end(command)

@@ -77,8 +77,10 @@ def build_devices(profile: Profile) -> list[Device]:
 
 def _tile(profile: Profile, name: str, card: int) -> Device:
     counts = profile.engines
-    everything = QueueGroupFlag.COMPUTE | QueueGroupFlag.COPY | QueueGroupFlag.COOPERATIVE_KERNELS
-    groups = [QueueGroup(everything, counts.compute, 2**64 - 1)]
+    flags = QueueGroupFlag.COMPUTE | QueueGroupFlag.COPY
+    if profile.launch.cooperative:
+        flags |= QueueGroupFlag.COOPERATIVE_KERNELS
+    groups = [QueueGroup(flags, counts.compute, 2**64 - 1)]
     engines = [[Engine(counts.concurrent_kernels) for _ in range(counts.compute)]]
     for count in (counts.main_copy, counts.link_copy):
         if count:

@@ -34,6 +34,18 @@ class Engines:
 
 
 @frozen(kw_only=True)
+class Launch:
+    """What a device grants beyond a plain launch. A limit of 0 means that it has no such thing."""
+
+    cooperative: bool
+    cooperative_threads: int = _number(0)
+    simd_width: int = _number(1)
+    max_cluster_groups: int = _number(0)
+    work_group_memory_bytes: int = _number(0, 2**30)
+    opportunistic_serialization: bool = field()
+
+
+@frozen(kw_only=True)
 class Timer:
     tick_ns: int = _number(1)
     global_bits: int = _number(8, 64)
@@ -82,5 +94,6 @@ class Profile:
     peer_access: bool = True
     driver: DriverProfile = field()
     engines: Engines = field()
+    launch: Launch = field()
     timer: Timer = field()
     costs: Costs = field()

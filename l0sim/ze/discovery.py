@@ -37,6 +37,7 @@ class DiscoveryCalls(DriverBase):
             tick_ns=profile.timer.tick_ns,
             timestamp_bits=profile.timer.global_bits,
             kernel_timestamp_bits=profile.timer.kernel_bits,
+            launch=profile.launch,
         )
 
     @entry("zeDeviceGetCommandQueueGroupProperties")

@@ -2,11 +2,11 @@
 
 from l0sim.ze.discovery import DiscoveryCalls
 from l0sim.ze.events import EventCalls
-from l0sim.ze.kernels import KernelCalls
+from l0sim.ze.launches import LaunchCalls
 from l0sim.ze.usm import MemoryCalls
 
 
-class Driver(DiscoveryCalls, EventCalls, MemoryCalls, KernelCalls):
+class Driver(DiscoveryCalls, EventCalls, MemoryCalls, LaunchCalls):
     """Level Zero on the simulated device. Get one as `Machine.ze`.
 
     `zeEventHostReset` is `event_host_reset`, and so on. Outputs are return values, descriptors

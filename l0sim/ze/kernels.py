@@ -1,21 +1,18 @@
-"""Modules, kernels and launches."""
+"""Modules and kernels."""
 
 import math
 from collections.abc import Sequence
 
-from l0sim.device.commands import Access, Op
-from l0sim.device.memory import Pointer
 from l0sim.device.topology import Device
-from l0sim.ze.appends import AppendCalls
-from l0sim.ze.base import entry
-from l0sim.ze.objects import CommandList, Context, Event, Kernel, Module
+from l0sim.ze.base import DriverBase, entry
+from l0sim.ze.objects import Context, Kernel, Module
 from l0sim.ze.types import KernelCode, ZeError, ZeResult
 
 SPIRV_MAGIC = (0x07230203).to_bytes(4, "little")
 _MAX_ARGUMENTS = 4096
 
 
-class KernelCalls(AppendCalls):
+class KernelCalls(DriverBase):
     @entry("zeModuleCreate")
     def module_create(
         self, context: Context, device: Device, code: Sequence[KernelCode] | bytes
@@ -46,11 +43,7 @@ class KernelCalls(AppendCalls):
 
     @entry("zeKernelSetArgumentValue")
     def kernel_set_argument_value(self, kernel: Kernel, index: int, value: object) -> None:
-        count = kernel.code.argument_count
-        if not 0 <= index < (_MAX_ARGUMENTS if count is None else count):
-            reason = f"kernel {kernel.code.name!r} has no argument {index}"
-            raise ZeError(ZeResult.INVALID_KERNEL_ARGUMENT_INDEX, reason)
-        kernel.arguments[index] = value
+        self._set_argument(kernel, index, value)
 
     @entry("zeKernelSuggestGroupSize")
     def kernel_suggest_group_size(
@@ -66,39 +59,22 @@ class KernelCalls(AppendCalls):
 
     @entry("zeKernelSetGroupSize")
     def kernel_set_group_size(self, kernel: Kernel, size: Sequence[int]) -> None:
-        if min(size) <= 0 or math.prod(size) > self._profile.max_group_size:
-            reason = f"a group holds 1 to {self._profile.max_group_size} items, not {tuple(size)}"
-            raise ZeError(ZeResult.INVALID_GROUP_SIZE_DIMENSION, reason)
+        self._set_group_size(kernel, size)
 
     @entry("zeKernelSetGlobalOffsetExp")
     def kernel_set_global_offset_exp(self, kernel: Kernel, offset: Sequence[int]) -> None:
         """Costs its call. A kernel's body stands for the whole range, so it gets no offset."""
 
-    @entry("zeCommandListAppendLaunchKernel")
-    def command_list_append_launch_kernel(
-        self,
-        command_list: CommandList,
-        kernel: Kernel,
-        groups: Sequence[int] = (1, 1, 1),
-        signal: Event | None = None,
-        wait: Sequence[Event] = (),
-    ) -> None:
-        """Append a launch, with the arguments that the kernel has now."""
-        self._require(kernel)
-        code, arguments = kernel.code, dict(kernel.arguments)
+    def _set_argument(self, kernel: Kernel, index: int, value: object) -> None:
+        count = kernel.code.argument_count
+        if not 0 <= index < (_MAX_ARGUMENTS if count is None else count):
+            reason = f"kernel {kernel.code.name!r} has no argument {index}"
+            raise ZeError(ZeResult.INVALID_KERNEL_ARGUMENT_INDEX, reason)
+        kernel.arguments[index] = value
 
-        def run() -> None:
-            assert code.body is not None
-            values = (arguments.get(index) for index in range(max(arguments, default=-1) + 1))
-            code.body(*(v.view() if isinstance(v, Pointer) else v for v in values))
-
-        duration_ns = self._costs.kernel_ns if code.duration_ns is None else code.duration_ns
-        op = Op("kernel", duration_ns, is_work=True, handles=(kernel,))
-        accesses = [
-            Access(pointer, pointer.allocation.size - pointer.offset, index in code.writes)
-            for index in dict.fromkeys((*code.writes, *code.reads))
-            if isinstance(pointer := arguments.get(index), Pointer)
-        ]
-        if self._set_accesses(op, *accesses) and self._moves_bytes and code.body:
-            op.effect = run
-        self._append(command_list, op, signal, wait)
+    def _set_group_size(self, kernel: Kernel, size: Sequence[int]) -> None:
+        items = math.prod(size)
+        if min(size) <= 0 or items > self._profile.max_group_size:
+            reason = f"a group holds 1 to {self._profile.max_group_size} items, not {tuple(size)}"
+            raise ZeError(ZeResult.INVALID_GROUP_SIZE_DIMENSION, reason)
+        kernel.group_items = items

@@ -130,6 +130,7 @@ class Kernel(Handle):
     label = "ze_kernel"
     code: KernelCode
     arguments: dict[int, object] = field(factory=dict)
+    group_items: int = 1
 
 
 H = TypeVar("H", bound=Handle)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from attrs import field, frozen
 
+from l0sim.profiles.schema import Launch
+
 
 class ZeResult(IntEnum):
     SUCCESS = 0
@@ -138,6 +140,7 @@ class DeviceProperties:
     tick_ns: int
     timestamp_bits: int
     kernel_timestamp_bits: int
+    launch: Launch
 
 
 class KernelTimestamp(NamedTuple):
@@ -154,6 +157,7 @@ class KernelCode:
     When the launch ends, `body` gets the arguments as they were at the append. A pointer arrives
     as a numpy array of bytes that reaches to the end of its allocation. `reads` and `writes` are
     the indices of pointer arguments. With no `duration_ns` it takes as long as an empty kernel.
+    A `cooperative` kernel synchronizes across groups, so a plain launch of it is refused.
     """
 
     name: str
@@ -161,6 +165,7 @@ class KernelCode:
     duration_ns: int | None = None
     reads: tuple[int, ...] = ()
     writes: tuple[int, ...] = ()
+    cooperative: bool = False
     argument_count: int | None = field(init=False)
     """None if any number will do."""
 

@@ -1,0 +1,169 @@
+"""Kernel launches, and what a device grants them beyond a plain one."""
+
+import math
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from l0sim.checks import rules
+from l0sim.core.units import format_bytes
+from l0sim.device.commands import Access, Op
+from l0sim.device.memory import Pointer
+from l0sim.ze.appends import AppendCalls
+from l0sim.ze.base import entry
+from l0sim.ze.kernels import KernelCalls
+from l0sim.ze.objects import CommandList, Event, Kernel
+from l0sim.ze.types import ZeError, ZeResult
+
+
+def _require_granted(granted: int, feature: str, key: str) -> None:
+    if not granted:
+        reason = f"the device has no {feature}; a profile grants that with launch.{key}"
+        raise ZeError(ZeResult.UNSUPPORTED_FEATURE, reason)
+
+
+class LaunchCalls(KernelCalls, AppendCalls):
+    @entry("zeKernelSuggestMaxCooperativeGroupCount")
+    def kernel_suggest_max_cooperative_group_count(self, kernel: Kernel) -> int:
+        """Return how many groups of the kernel's current size can run all at once."""
+        return self._cooperative_limit(kernel)
+
+    @entry("zeCommandListAppendLaunchKernel")
+    def command_list_append_launch_kernel(
+        self,
+        command_list: CommandList,
+        kernel: Kernel,
+        groups: Sequence[int] = (1, 1, 1),
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Append a launch, with the arguments that the kernel has now."""
+        self._append(command_list, self._launch(kernel, groups, False), signal, wait)
+
+    @entry("zeCommandListAppendLaunchCooperativeKernel")
+    def command_list_append_launch_cooperative_kernel(
+        self,
+        command_list: CommandList,
+        kernel: Kernel,
+        groups: Sequence[int] = (1, 1, 1),
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """The real driver checks the count only if the kernel needs it. This one always does."""
+        self._append(command_list, self._launch(kernel, groups, True), signal, wait)
+
+    @entry("zeCommandListAppendLaunchKernelWithParameters")
+    def command_list_append_launch_kernel_with_parameters(
+        self,
+        command_list: CommandList,
+        kernel: Kernel,
+        groups: Sequence[int],
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+        *,
+        cooperative: bool = False,
+        cluster: Sequence[int] | None = None,
+        work_group_memory_bytes: int = 0,
+        serialize: bool = False,
+    ) -> None:
+        """Append a launch that needs what the profile's `[launch]` table grants.
+
+        `cluster` counts groups in each dimension. Work-group memory reaches the kernel's body as
+        a last argument, zero at each execution. `serialize` saves the dependency gap.
+        """
+        if serialize:
+            granted = self._profile.launch.opportunistic_serialization
+            _require_granted(granted, "opportunistic serialization", "opportunistic_serialization")
+        if cluster is not None:
+            self._check_cluster(cluster, groups)
+        if work_group_memory_bytes:
+            self._check_work_group_memory(work_group_memory_bytes)
+        op = self._launch(kernel, groups, cooperative, work_group_memory_bytes)
+        op.skips_gap = serialize
+        self._append(command_list, op, signal, wait)
+
+    @entry("zeCommandListAppendLaunchKernelWithArguments")
+    def command_list_append_launch_kernel_with_arguments(
+        self,
+        command_list: CommandList,
+        kernel: Kernel,
+        groups: Sequence[int],
+        group_size: Sequence[int],
+        arguments: Sequence[object],
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+        *,
+        cooperative: bool = False,
+    ) -> None:
+        """Set the kernel's group size and arguments, which it keeps, and append a launch."""
+        self._require(kernel)
+        self._set_group_size(kernel, group_size)
+        for index, value in enumerate(arguments):
+            self._set_argument(kernel, index, value)
+        self._append(command_list, self._launch(kernel, groups, cooperative), signal, wait)
+
+    def _launch(
+        self, kernel: Kernel, groups: Sequence[int], cooperative: bool, scratch_bytes: int = 0
+    ) -> Op:
+        self._require(kernel)
+        code, arguments = kernel.code, dict(kernel.arguments)
+        if cooperative:
+            self._check_cooperative(kernel, math.prod(groups))
+        elif code.cooperative:
+            problem = f"was given kernel {code.name!r}, which needs a cooperative launch"
+            self._refuse(rules.COOP_PLAIN, ZeResult.INVALID_ARGUMENT, problem)
+
+        def run() -> None:
+            assert code.body is not None
+            values = (arguments.get(index) for index in range(max(arguments, default=-1) + 1))
+            scratch = (np.zeros(scratch_bytes, np.uint8),) if scratch_bytes else ()
+            code.body(*(v.view() if isinstance(v, Pointer) else v for v in values), *scratch)
+
+        duration_ns = self._costs.kernel_ns if code.duration_ns is None else code.duration_ns
+        op = Op("kernel", duration_ns, is_work=True, handles=(kernel,))
+        accesses = [
+            Access(pointer, pointer.allocation.size - pointer.offset, index in code.writes)
+            for index in dict.fromkeys((*code.writes, *code.reads))
+            if isinstance(pointer := arguments.get(index), Pointer)
+        ]
+        if self._set_accesses(op, *accesses) and self._moves_bytes and code.body:
+            op.effect = run
+        return op
+
+    def _cooperative_limit(self, kernel: Kernel) -> int:
+        launch = self._profile.launch
+        _require_granted(launch.cooperative, "cooperative launch", "cooperative")
+        threads_per_group = -(-kernel.group_items // launch.simd_width)
+        # With several compute engines, the driver gives each launch only a part of the tile.
+        parts = {1: 1, 2: 4}.get(self._profile.engines.compute, 8)
+        return max(launch.cooperative_threads // threads_per_group // parts, 1)
+
+    def _check_cooperative(self, kernel: Kernel, count: int) -> None:
+        if count > (limit := self._cooperative_limit(kernel)):
+            self._refuse(
+                rules.COOP_COUNT,
+                ZeResult.INVALID_ARGUMENT,
+                f"launches {count:,} groups of kernel {kernel.code.name!r} cooperatively",
+                f"With a group size of {kernel.group_items:,}, the limit is {limit:,}.",
+            )
+
+    def _check_cluster(self, cluster: Sequence[int], groups: Sequence[int]) -> None:
+        limit = self._profile.launch.max_cluster_groups
+        _require_granted(limit, "cluster launch", "max_cluster_groups")
+        if any(n < 1 or count % n for n, count in zip_longest(cluster, groups, fillvalue=1)):
+            fault = f"does not divide the group counts {tuple(groups)}"
+        elif math.prod(cluster) > limit:
+            fault = f"is over the limit of {limit:,} groups"
+        else:
+            return
+        problem = f"has a cluster of {tuple(cluster)}, which {fault}"
+        self._refuse(rules.LAUNCH_CLUSTER, ZeResult.INVALID_ARGUMENT, problem)
+
+    def _check_work_group_memory(self, size: int) -> None:
+        limit = self._profile.launch.work_group_memory_bytes
+        _require_granted(limit, "work-group memory to give a launch", "work_group_memory_bytes")
+        if not 0 < size <= limit:
+            problem = f"asked for {format_bytes(size)} of work-group memory"
+            most = f"The device has {format_bytes(limit)}."
+            self._refuse(rules.LAUNCH_MEMORY, ZeResult.INVALID_SIZE, problem, most)
