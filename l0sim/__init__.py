@@ -27,7 +27,9 @@ from l0sim.ze.objects import CommandQueue as ZeCommandQueue
 from l0sim.ze.objects import Context as ZeContext
 from l0sim.ze.objects import Event as ZeEvent
 from l0sim.ze.objects import EventPool as ZeEventPool
+from l0sim.ze.objects import ExecutableGraph as ZeExecutableGraph
 from l0sim.ze.objects import Fence as ZeFence
+from l0sim.ze.objects import Graph as ZeGraph
 from l0sim.ze.objects import Kernel as ZeKernel
 from l0sim.ze.objects import Module as ZeModule
 from l0sim.ze.types import (
@@ -83,7 +85,9 @@ __all__ = [
     "ZeError",
     "ZeEvent",
     "ZeEventPool",
+    "ZeExecutableGraph",
     "ZeFence",
+    "ZeGraph",
     "ZeKernel",
     "ZeModule",
     "ZeResult",

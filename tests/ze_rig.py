@@ -7,6 +7,7 @@ from l0sim import (
     CommandListFlag,
     CommandQueueFlag,
     CommandQueueMode,
+    CounterFlag,
     EventPoolFlag,
     Hang,
     KernelCode,
@@ -55,6 +56,9 @@ class Rig:
 
     def counter(self, flags=0):
         return self.ze.counter_based_event_create2(self.context, self.device, flags)
+
+    def graph_event(self, flags=0):
+        return self.counter(flags | CounterFlag.IMMEDIATE | CounterFlag.NON_IMMEDIATE)
 
     def timestamp_event(self):
         return self.event(flags=EventPoolFlag.HOST_VISIBLE | EventPoolFlag.KERNEL_TIMESTAMP)
@@ -107,6 +111,18 @@ class Rig:
 
     def run(self, commands, queue=None):
         assert self.ze.command_queue_synchronize(self.submit(commands, queue)) is SUCCESS
+
+    def capturing(self, in_order=True):
+        commands = self.immediate(in_order=in_order)
+        self.ze.command_list_begin_graph_capture(commands)
+        return commands
+
+    def instantiate(self, commands):
+        return self.ze.graph_instantiate(self.ze.command_list_end_graph_capture(commands))
+
+    def replay(self, commands, executable):
+        self.ze.command_list_append_graph(commands, executable)
+        assert self.ze.command_list_host_synchronize(commands) is SUCCESS
 
     def statuses(self, events):
         return [self.ze.event_query_status(event) for event in events]

@@ -29,6 +29,7 @@ from l0sim.ze.objects import (
     Event,
     EventKind,
     EventPool,
+    ExecutableGraph,
     Fence,
     Handle,
     Registry,
@@ -93,6 +94,7 @@ class GrowthCheck:
         hooks.created.append(self._created)
         hooks.destroying.append(self._destroying)
         hooks.appended.append(self._appended)
+        hooks.captured.append(self._appended)
         hooks.submitted.append(self._submitted)
         hooks.synchronized.append(self._synchronized)
 
@@ -166,6 +168,9 @@ class GrowthCheck:
     def _destroying(self, handle: Handle) -> None:
         if isinstance(handle, CommandList | CommandQueue) and handle.stream:
             self._signals.pop(handle.stream, None)
+        elif isinstance(handle, ExecutableGraph):
+            for stream in handle.streams.values():
+                self._signals.pop(stream, None)
         if not isinstance(handle, Event | EventPool | CommandList | CommandQueue | Fence):
             return
         key = _kind_of(handle)

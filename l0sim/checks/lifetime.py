@@ -3,6 +3,8 @@
 These checks judge by happens-before, so a run that was lucky with its timing still fails.
 """
 
+from collections.abc import Iterable
+
 from l0sim.checks import rules
 from l0sim.checks.reporting import Reporter
 from l0sim.core.findings import Rule, Severity
@@ -15,7 +17,9 @@ from l0sim.ze.objects import (
     Context,
     Event,
     EventPool,
+    ExecutableGraph,
     Fence,
+    Graph,
     Handle,
     Memory,
     Registry,
@@ -38,6 +42,7 @@ class LifetimeCheck:
         hooks.destroying.append(self._destroying)
         hooks.resetting.append(self._resetting)
         hooks.executing.append(self._executing)
+        hooks.replaying.append(self._replaying)
         hooks.ending.append(self._ending)
 
     def _destroying(self, handle: Handle) -> None:
@@ -46,6 +51,9 @@ class LifetimeCheck:
                 self._require_event_idle(rules.EVENT_DESTROY_IN_USE, "destroyed", handle)
             case EventPool():
                 self._require_no_children(rules.POOL_DESTROY_LIVE, handle, [*handle.events])
+            case CommandList() if handle.branch:
+                problem = f"destroyed {handle} while it is capturing"
+                self._report(rules.LIST_DESTROY_IN_USE, problem, handle.branch.since)
             case CommandList():
                 self._require_idle(rules.LIST_DESTROY_IN_USE, "destroyed", handle, handle.in_flight)
             case Fence():
@@ -58,6 +66,17 @@ class LifetimeCheck:
                 functions = (touch.command for touch in allocation.touches.prune())
                 users = Unseen((*allocation.users.prune(), *functions))
                 self._require_idle(rules.MEM_FREE_IN_USE, "freed", handle, users)
+            case Graph() if handle.branches and not handle.ended:
+                problem = f"destroyed {handle} while it is being captured"
+                self._report(rules.GRAPH_DESTROY_IN_USE, problem, handle.branches[0].since)
+            case Graph():
+                # An instance has its own commands, so only the specification objects.
+                instances: list[Handle] = [*handle.instances]
+                self._require_no_children(rules.GRAPH_DESTROY_IN_USE, handle, instances, "warning")
+            case ExecutableGraph():
+                self._require_idle(
+                    rules.GRAPH_DESTROY_IN_USE, "destroyed", handle, handle.in_flight
+                )
             case Context():
                 live = self._registry.everything()
                 children = [c for c in live if c.context is handle and c is not handle]
@@ -76,7 +95,20 @@ class LifetimeCheck:
     def _executing(self, command_list: CommandList) -> None:
         in_flight = command_list.in_flight
         self._require_idle(rules.LIST_EXEC_IN_FLIGHT, "ran again", command_list, in_flight)
-        for op in command_list.ops:
+        self._require_usable(command_list.ops)
+
+    def _replaying(self, executable: ExecutableGraph) -> None:
+        for command_list, ops in executable.graph.lists:
+            ran = f"ran {executable}, which holds {command_list}"
+            if command_list.destroyed_by is not None:
+                by = f"It was destroyed by {command_list.destroyed_by.located}."
+                self._report(rules.HANDLE_STALE, f"{ran}, a destroyed list", by)
+            elif command_list.ops is not ops:
+                self._report(rules.LIST_RESET_IN_USE, f"{ran}, a list reset since its capture")
+        self._require_usable(step.op for step in executable.steps)
+
+    def _require_usable(self, ops: Iterable[Op]) -> None:
+        for op in ops:
             for handle in op.handles:
                 if handle.destroyed_by is not None:
                     self._report(
@@ -135,7 +167,10 @@ class LifetimeCheck:
             details = user.op.why_unordered(), _appended_by(user.op)
             self._report(rule, problem, *details, severity=severity)
 
-    def _require_no_children(self, rule: Rule, parent: Handle, children: list[Handle]) -> None:
+    def _require_no_children(
+        self, rule: Rule, parent: Handle, children: list[Handle], severity: Severity | None = None
+    ) -> None:
         if children:
             problem = f"destroyed {parent} while {_some(children)} still alive in it"
-            self._report(rule, problem, f"{children[0]} was made by {children[0].origin.located}.")
+            made = f"{children[0]} was made by {children[0].origin.located}."
+            self._report(rule, problem, made, severity=severity)

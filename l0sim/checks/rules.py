@@ -62,4 +62,22 @@ COOP_PLAIN = _rule("ZE-COOP-PLAIN", "A kernel that synchronizes its groups launc
 LAUNCH_CLUSTER = _rule("ZE-LAUNCH-CLUSTER", "A cluster divides the groups and fits the device")
 LAUNCH_MEMORY = _rule("ZE-LAUNCH-MEMORY", "A launch's work-group memory fits the device")
 
+GRAPH_BEGIN = _rule(
+    "ZE-GRAPH-BEGIN", "A capture begins on an idle asynchronous immediate list, in an empty graph"
+)
+GRAPH_HOST_SYNC = _rule("ZE-GRAPH-HOST-SYNC", "The host waits for no capturing list or its events")
+GRAPH_FORK_KIND = _rule("ZE-GRAPH-FORK-KIND", "Captures fork only to asynchronous immediate lists")
+GRAPH_MERGE = _rule("ZE-GRAPH-MERGE", "A capture does not wait for an event of another one")
+GRAPH_INTERNAL_EVENT = _rule(
+    "ZE-GRAPH-INTERNAL-EVENT", "A captured counter-based event stays inside, unless it is external"
+)
+GRAPH_UNJOINED = _rule("ZE-GRAPH-UNJOINED", "Every fork is joined, after the last of its work")
+GRAPH_END_IDLE = _rule("ZE-GRAPH-END-IDLE", "Only a capturing list ends a capture")
+GRAPH_END_FORK = _rule("ZE-GRAPH-END-FORK", "A capture ends on the list that began it")
+GRAPH_INSTANTIATE_OPEN = _rule("ZE-GRAPH-INSTANTIATE-OPEN", "Only ended captures are instantiated")
+GRAPH_NESTED = _rule("ZE-GRAPH-NESTED", "No graph is replayed inside a capture")
+GRAPH_DESTROY_IN_USE = _rule(
+    "ZE-GRAPH-DESTROY-IN-USE", "A graph outlives its capture, its instances and their replays"
+)
+
 HOST_DEADLOCK = _rule("HOST-DEADLOCK", "Threads do not wait for each other's locks for ever")

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from attrs import define, field
+from attrs import define, evolve, field
 
 from l0sim.core.findings import Call
 from l0sim.device.ordering import Node, Unseen
@@ -93,6 +93,12 @@ class Op:
     def __repr__(self) -> str:
         return f"the {self.kind}" + (f" in {self.home}" if self.home else "")
 
+    def copy_for(self, call: Call) -> "Op":
+        """Return an op that does the same, as part of `call`, and has never run."""
+        op = evolve(self, latest=None)
+        op.call = call
+        return op
+
     @property
     def ordered_before_host(self) -> bool:
         """Whether the host has waited for something that its latest execution precedes."""
@@ -101,6 +107,8 @@ class Op:
     def why_unordered(self) -> str:
         """Return a sentence on where this op stands, if it is not ordered before the host."""
         command = self.latest
+        if command is None and self.home and self.home.stream:
+            return f"The {self.kind} was captured from {self.home}, so it runs only in a replay."
         if command is None:
             state = "closed but" if self.home and self.home.closed else "still open and"
             return f"The {self.kind} is in {self.home}, which is {state} was never submitted."

@@ -7,7 +7,7 @@ from attrs import define, field
 
 if TYPE_CHECKING:
     from l0sim.device.commands import Access, Command, Op
-    from l0sim.ze.objects import CommandList, Handle
+    from l0sim.ze.objects import CommandList, ExecutableGraph, Handle
 
 
 @define
@@ -21,6 +21,10 @@ class Hooks:
     resetting: list[Callable[["Handle"], None]] = field(factory=list)
     """The host resets an event, a list or a fence."""
     appended: list[Callable[["Op"], None]] = field(factory=list)
+    """An append that is not captured. Each replay of a graph appends its ops afresh."""
+    captured: list[Callable[["Op"], None]] = field(factory=list)
+    """An append went into a graph. That op itself never runs."""
+    replaying: list[Callable[["ExecutableGraph"], None]] = field(factory=list)
     executing: list[Callable[["CommandList"], None]] = field(factory=list)
     submitted: list[Callable[["Command"], None]] = field(factory=list)
     ending: list[Callable[["Command"], None]] = field(factory=list)

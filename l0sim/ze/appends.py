@@ -8,7 +8,7 @@ from l0sim.checks import rules
 from l0sim.device.commands import Access, Flag, Op
 from l0sim.device.memory import Pointer
 from l0sim.ze.base import entry
-from l0sim.ze.lists import ListCalls
+from l0sim.ze.capture import CaptureCalls
 from l0sim.ze.objects import CommandList, Event
 from l0sim.ze.types import CounterFlag, ZeResult
 
@@ -16,7 +16,7 @@ _IMMEDIATE = int(CounterFlag.IMMEDIATE)
 _NON_IMMEDIATE = int(CounterFlag.NON_IMMEDIATE)
 
 
-class AppendCalls(ListCalls):
+class AppendCalls(CaptureCalls):
     @entry("zeCommandListAppendBarrier")
     def command_list_append_barrier(
         self, command_list: CommandList, signal: Event | None = None, wait: Sequence[Event] = ()
@@ -100,7 +100,10 @@ class AppendCalls(ListCalls):
         self._check_executable(lists, command_list.ordinal)
         self._check_events(command_list, signal, wait)
         self._append(command_list, Op("wait", 0), None, wait)
-        self._execute(stream, lists)
+        if command_list.branch and command_list.can_capture:
+            self._capture_lists(command_list.branch, lists)
+        else:
+            self._execute(stream, lists)
         self._append(command_list, Op("barrier", 0, after_all=True), signal, ())
 
     def _set_accesses(self, op: Op, *accesses: Access) -> bool:
@@ -127,6 +130,9 @@ class AppendCalls(ListCalls):
         op.call = self._scheduler.caller()
         op.home = command_list
         op.after_all |= command_list.in_order
+        if self._captures and self._would_capture(command_list, wait):
+            self._capture(command_list, op, signal, wait)
+            return
         if wait:
             op.waits = self._bind_waits(command_list, wait)
         if signal is not None:
@@ -149,6 +155,8 @@ class AppendCalls(ListCalls):
         if wait:
             self._require(*wait)
             self._require_alive(wait)
+        if self._captures:
+            self._check_capture(command_list, signal, wait)
         if signal is None or not signal.event_kind.counter_flags:
             return
         if not command_list.in_order:

@@ -16,7 +16,7 @@ from l0sim.device.memory import Pointer
 from l0sim.device.topology import Device, build_devices
 from l0sim.device.waiting import Waits
 from l0sim.profiles.schema import Profile
-from l0sim.ze.objects import Context, H, Handle, Memory, Registry
+from l0sim.ze.objects import Context, Graph, H, Handle, Memory, Registry
 from l0sim.ze.types import ZeError, ZeResult
 
 _ENTRY_POINTS: set[str] = set()
@@ -59,6 +59,7 @@ class DriverBase:
         self._devices: list[Device] = build_devices(profile)
         self._allocations: Counter[str] = Counter()
         self._memory: dict[Pointer, Memory] = {}
+        self._captures: set[Graph] = set()
 
     def _create(self, handle: H, context: Context) -> H:
         return self._registry.add(handle, context, self._scheduler.caller())
@@ -66,10 +67,16 @@ class DriverBase:
     def _destroy(self, handle: Handle) -> None:
         self._registry.remove(handle, self._scheduler.caller())
 
-    def _refuse(self, rule: Rule, result: ZeResult, problem: str, *details: str) -> NoReturn:
+    def _stop_capture(self, graph: Graph) -> None:
+        self._captures.remove(graph)
+        graph.end()
+
+    def _refuse(
+        self, rule: Rule, result: ZeResult, problem: str, *details: str, output: object = None
+    ) -> NoReturn:
         """Record a misuse that the driver answers with an error, and raise that error."""
         self._report(rule, problem, *details, f"The call returned {result.name}.")
-        raise ZeError(result, f"{self._scheduler.current.driver_function} {problem}")
+        raise ZeError(result, f"{self._scheduler.current.driver_function} {problem}", output)
 
     def _require_alive(self, arguments: Iterable[object]) -> None:
         # The real driver would crash. These are the answers of Intel's validation layer.

@@ -131,6 +131,9 @@ class EventCalls(DriverBase):
 
     @entry("zeEventHostSynchronize")
     def event_host_synchronize(self, event: Event, timeout_ns: int = FOREVER) -> ZeResult:
+        if event.captured is not None:
+            problem = f"waited for {event}, which is captured in {event.captured.branch.graph}"
+            self._refuse(rules.GRAPH_HOST_SYNC, ZeResult.GRAPH_CAPTURE_UNSUPPORTED, problem)
         return self._wait(event, timeout_ns)
 
     @entry("zeEventQueryStatus")

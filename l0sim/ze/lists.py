@@ -143,11 +143,17 @@ class ListCalls(DriverBase):
         if command_list.stream is not None:
             self._waits.for_stream(command_list.stream)
         self._destroy(command_list)
+        if command_list.branch is not None:
+            self._stop_capture(command_list.branch.graph)
 
     @entry("zeCommandListHostSynchronize")
     def command_list_host_synchronize(
         self, command_list: CommandList, timeout_ns: int = FOREVER
     ) -> ZeResult:
+        if branch := command_list.branch:
+            problem = f"waited for {command_list}, which is capturing"
+            result = ZeResult.GRAPH_CAPTURE_UNSUPPORTED
+            self._refuse(rules.GRAPH_HOST_SYNC, result, problem, branch.since)
         return _status(self._waits.for_stream(self._own_stream(command_list), timeout_ns))
 
     @entry("zeFenceCreate")

@@ -1,6 +1,7 @@
 """The objects behind Level Zero handles."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import ClassVar, NamedTuple, TypeVar
 
 from attrs import define, field
@@ -11,7 +12,7 @@ from l0sim.device.hooks import Hooks
 from l0sim.device.memory import Allocation
 from l0sim.device.ordering import Unseen
 from l0sim.device.topology import Device
-from l0sim.ze.types import KernelCode
+from l0sim.ze.types import CounterFlag, KernelCode
 
 
 @define(eq=False, repr=False)
@@ -62,6 +63,12 @@ class CommandList(Handle):
     closed: bool = False
     ops: list[Op] = field(factory=list)
     in_flight: Unseen[Command] = field(factory=Unseen)
+    branch: "Branch | None" = None
+    """Its part in the capture that it is in."""
+
+    @property
+    def can_capture(self) -> bool:
+        return self.stream is not None and not self.synchronous
 
 
 @define(eq=False, repr=False)
@@ -106,6 +113,15 @@ class Event(Handle):
     implicit_counter: bool = False
     seen_by_host: bool = False
     reset_on_device: bool = False
+    captured: "CapturedSignal | None" = None
+    """Its latest signal in a capture that has not ended."""
+
+    def has(self, flag: CounterFlag) -> bool:
+        return bool(self.event_kind.counter_flags & flag.value)
+
+    @property
+    def is_external(self) -> bool:
+        return self.has(CounterFlag.EXTERNAL)
 
 
 @define(eq=False, repr=False)
@@ -131,6 +147,87 @@ class Kernel(Handle):
     code: KernelCode
     arguments: dict[int, object] = field(factory=dict)
     group_items: int = 1
+
+
+@define(eq=False, repr=False)
+class Branch:
+    """One list's part in a graph. Positions are those in the graph's steps, or -1 for none."""
+
+    graph: "Graph"
+    command_list: CommandList
+    origin: Call
+    parent: "Branch | None"
+    last_work: int = -1
+    joined_through: int = -1
+    """The last of its signals that its parent waits for."""
+
+    @property
+    def since(self) -> str:
+        how = "began to capture" if self.parent is None else "was forked into"
+        return f"{self.command_list} {how} {self.graph} in {self.origin.located}."
+
+
+class CapturedSignal(NamedTuple):
+    branch: Branch
+    position: int
+    flag: Flag
+
+
+class Step(NamedTuple):
+    """A captured op. Each replay runs a copy of it."""
+
+    branch: Branch
+    op: Op
+    external_waits: Sequence[Event]
+    """Events whose signal is looked up at each replay."""
+
+
+@define(eq=False, repr=False)
+class Graph(Handle):
+    kind = "graph"
+    label = "ze_graph"
+    branches: list[Branch] = field(factory=list)
+    """The primary one comes first."""
+    steps: list[Step] = field(factory=list)
+    lists: list[tuple[CommandList, list[Op]]] = field(factory=list)
+    """The regular lists that were appended, with what they held then."""
+    ended: bool = False
+    instances: dict["ExecutableGraph", None] = field(factory=dict)
+
+    def add_branch(self, command_list: CommandList, origin: Call, parent: Branch | None) -> Branch:
+        branch = command_list.branch = Branch(self, command_list, origin, parent)
+        self.branches.append(branch)
+        return branch
+
+    def unjoined_fork(self) -> Branch | None:
+        for fork in self.branches[1:]:
+            if not self.ended or fork.joined_through < max(fork.last_work, 0):
+                return fork
+        return None
+
+    def end(self) -> None:
+        """Give the lists and the events back to ordinary use."""
+        self.ended = True
+        for branch in self.branches:
+            branch.command_list.branch = None
+        for step in self.steps:
+            event = step.op.signal_event
+            if event and event.captured and event.captured.branch.graph is self:
+                event.captured = None
+
+
+@define(eq=False, repr=False)
+class ExecutableGraph(Handle):
+    kind = "executable_graph"
+    label = "ze_executable_graph"
+    graph: Graph
+    primary: Branch
+    steps: Sequence[Step]
+    streams: dict[Branch, Stream]
+    """Where each fork runs."""
+    end: Flag | None = None
+    """Set when its latest replay has ended."""
+    in_flight: Unseen[Command] = field(factory=Unseen)
 
 
 H = TypeVar("H", bound=Handle)

@@ -32,16 +32,24 @@ class ZeResult(IntEnum):
     INVALID_KERNEL_ARGUMENT_INDEX = 0x78000015
     INVALID_COMMAND_LIST_TYPE = 0x78000019
     OVERLAPPING_REGIONS = 0x7800001A
+    INVALID_GRAPH = 0x78000024
+    GRAPH_CAPTURE_UNSUPPORTED = 0x78000025
+    GRAPH_CAPTURE_MERGE_ATTEMPT = 0x78000027
+    COMMAND_LIST_NOT_CAPTURING = 0x78000028
+    GRAPH_UNJOINED_FORKS = 0x78000029
+    GRAPH_INTERNAL_EVENT = 0x7800002A
     UNKNOWN = 0x7FFFFFFE
 
 
 class ZeError(Exception):
     """A driver call returned `result`. SUCCESS and NOT_READY are return values instead."""
 
-    def __init__(self, result: ZeResult, reason: str) -> None:
+    def __init__(self, result: ZeResult, reason: str, output: object = None) -> None:
         super().__init__(result, reason)
         self.result = result
         self.reason = reason
+        self.output = output
+        """What the call hands back in spite of the error."""
 
     def __str__(self) -> str:
         return f"ZE_RESULT_ERROR_{self.result.name}: {self.reason}"

@@ -1,0 +1,201 @@
+"""Graphs: beginning and ending a capture, instantiating it and replaying it."""
+
+from collections.abc import Sequence
+from typing import NoReturn
+
+from l0sim.checks import rules
+from l0sim.core.findings import Call
+from l0sim.device.commands import Flag, Op, Stream
+from l0sim.ze.appends import AppendCalls
+from l0sim.ze.base import entry
+from l0sim.ze.objects import Branch, CommandList, Context, Event, ExecutableGraph, Graph, Step
+from l0sim.ze.types import CounterFlag, ZeError, ZeResult
+
+
+class GraphCalls(AppendCalls):
+    @entry("zeGraphCreateExt")
+    def graph_create(self, context: Context) -> Graph:
+        return self._create(Graph(), context)
+
+    @entry("zeGraphDestroyExt")
+    def graph_destroy(self, graph: Graph) -> None:
+        self._destroy(graph)
+        if graph in self._captures:
+            self._stop_capture(graph)
+
+    @entry("zeGraphIsEmptyExt")
+    def graph_is_empty(self, graph: Graph) -> bool:
+        if fork := graph.unjoined_fork():
+            self._refuse_unjoined(fork, ZeResult.INVALID_GRAPH)
+        return not graph.steps
+
+    @entry("zeCommandListBeginGraphCaptureExt")
+    def command_list_begin_graph_capture(self, command_list: CommandList) -> None:
+        """Record the list's appends in a new graph, and run none of them."""
+        self._require_not_capturing(command_list)
+        if not command_list.can_capture:
+            problem = f"was given {command_list}, which is not an asynchronous immediate list"
+            self._refuse(rules.GRAPH_BEGIN, ZeResult.INVALID_ARGUMENT, problem)
+        self._begin(command_list, self._create(Graph(), command_list.context))
+
+    @entry("zeCommandListBeginCaptureIntoGraphExt")
+    def command_list_begin_capture_into_graph(
+        self, command_list: CommandList, graph: Graph
+    ) -> None:
+        self._require(graph)
+        self._require_not_capturing(command_list)
+        if graph.steps or graph in self._captures:
+            state = "not empty" if graph.steps else "being captured already"
+            problem = f"was given {graph}, which is {state}"
+            self._refuse(rules.GRAPH_BEGIN, ZeResult.INVALID_ARGUMENT, problem)
+        if not command_list.can_capture:
+            problem = f"was given {command_list}, which is not an asynchronous immediate list"
+            self._report(rules.GRAPH_BEGIN, problem, "Its appends will not be captured.")
+        self._begin(command_list, graph)
+
+    @entry("zeCommandListEndGraphCaptureExt")
+    def command_list_end_graph_capture(self, command_list: CommandList) -> Graph:
+        """End the capture on this list, which began it, and on all its forks.
+
+        GRAPH_UNJOINED_FORKS ends it too. The graph is then the error's `output`.
+        """
+        branch = command_list.branch
+        if branch is None:
+            problem = f"was given {command_list}, which is not capturing"
+            self._refuse(rules.GRAPH_END_IDLE, ZeResult.COMMAND_LIST_NOT_CAPTURING, problem)
+        graph = branch.graph
+        if branch.parent is not None:
+            primary = graph.branches[0].command_list
+            problem = f"was given {command_list}, a fork of the capture that {primary} began"
+            self._refuse(rules.GRAPH_END_FORK, ZeResult.INVALID_ARGUMENT, problem)
+        self._stop_capture(graph)
+        if fork := graph.unjoined_fork():
+            self._refuse_unjoined(fork, ZeResult.GRAPH_UNJOINED_FORKS, graph)
+        return graph
+
+    @entry("zeCommandListIsGraphCaptureEnabledExt")
+    def command_list_is_graph_capture_enabled(self, command_list: CommandList) -> bool:
+        """True on a fork too, from its first captured wait until the whole capture ends."""
+        return command_list.branch is not None
+
+    @entry("zeCommandListGetGraphExt")
+    def command_list_get_graph(self, command_list: CommandList) -> Graph:
+        if command_list.branch is None:
+            raise ZeError(ZeResult.COMMAND_LIST_NOT_CAPTURING, f"{command_list} is not capturing")
+        return command_list.branch.graph
+
+    @entry("zeGraphInstantiateExt")
+    def graph_instantiate(self, graph: Graph) -> ExecutableGraph:
+        if not graph.ended:
+            problem = f"was given {graph}, which holds no finished capture"
+            self._refuse(rules.GRAPH_INSTANTIATE_OPEN, ZeResult.INVALID_ARGUMENT, problem)
+        if fork := graph.unjoined_fork():
+            self._refuse_unjoined(fork, ZeResult.INVALID_GRAPH)
+        for _, op, _ in graph.steps:
+            event = op.signal_event
+            # The driver builds an executable graph from regular lists.
+            if op.rearms_signal and event and not event.has(CounterFlag.NON_IMMEDIATE):
+                problem = f"would signal {event} from {graph}, but it is not for regular lists"
+                self._refuse(rules.CB_LIST_KIND, ZeResult.INVALID_ARGUMENT, problem)
+        primary, *forks = graph.branches
+        streams = {fork: Stream(self._own_stream(fork.command_list).engine) for fork in forks}
+        executable = ExecutableGraph(graph, primary, tuple(graph.steps), streams)
+        graph.instances[executable] = None
+        return self._create(executable, graph.context)
+
+    @entry("zeExecutableGraphDestroyExt")
+    def executable_graph_destroy(self, executable: ExecutableGraph) -> None:
+        self._destroy(executable)
+        del executable.graph.instances[executable]
+
+    @entry("zeCommandListAppendGraphExt")
+    def command_list_append_graph(
+        self,
+        command_list: CommandList,
+        executable: ExecutableGraph,
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Replay a graph, after its previous replay. `signal` follows all its branches.
+
+        The primary branch runs in this list, and each fork on the engine that it was captured on.
+        """
+        self._require(executable)
+        stream = self._own_stream(command_list)
+        self._check_events(command_list, signal, wait)
+        if self._would_capture(command_list, wait):
+            problem = f"would replay {executable} inside a capture, on {command_list}"
+            self._refuse(rules.GRAPH_NESTED, ZeResult.GRAPH_CAPTURE_UNSUPPORTED, problem)
+        ordinal = executable.primary.command_list.ordinal
+        if ordinal != command_list.ordinal:
+            made_for = f"{executable}, captured on ordinal {ordinal}"
+            self._report(rules.QUEUE_ORDINAL, f"ran {made_for}, on ordinal {command_list.ordinal}")
+        for hook in self._hooks.replaying:
+            hook(executable)
+        self._append(command_list, Op("wait", 0), None, wait)
+        self._replay(executable, command_list, stream)
+        self._append(command_list, Op("barrier", 0, after_all=True), signal, ())
+
+    def _replay(self, executable: ExecutableGraph, target: CommandList, stream: Stream) -> None:
+        call = self._scheduler.caller()
+
+        def mark(on: Stream, kind: str, waits: Sequence[Flag], after_all: bool) -> Flag:
+            flag = Flag(f"the {kind} of {executable}")
+            op = Op(kind, 0, after_all=after_all, home=target, signal=flag, waits=waits)
+            op.call = call
+            self._executor.submit(on, op)
+            return flag
+
+        start = mark(stream, "start", [executable.end] if executable.end else (), False)
+        for fork in executable.streams.values():
+            mark(fork, "fork", [start], False)
+        counters: dict[Flag, Flag] = {}
+        for step in executable.steps:
+            op = self._bind_for_replay(step, call, counters)
+            for hook in self._hooks.appended:
+                hook(op)
+            command = self._executor.submit(executable.streams.get(step.branch, stream), op)
+            executable.in_flight.add(command)
+            if op.home is not None and op.home.stream is None:
+                op.home.in_flight.add(command)
+        joins = [mark(fork, "join", (), True) for fork in executable.streams.values()]
+        executable.end = mark(stream, "end", joins, True)
+
+    @staticmethod
+    def _bind_for_replay(step: Step, call: Call, counters: dict[Flag, Flag]) -> Op:
+        """Return the step's op for one replay. `counters` maps captured flags to that replay's."""
+        op = step.op.copy_for(call)
+        op.waits = [counters.get(flag, flag) for flag in op.waits]
+        op.waits += [event.flag for event in step.external_waits]
+        event = op.signal_event
+        if op.rearms_signal and op.signal is not None and event is not None:
+            counters[op.signal] = flag = Flag(event)
+            op.signal = flag
+            if event.is_external:
+                event.flag, event.seen_by_host = flag, False
+            else:
+                op.signal_event = None  # The program may be using it for something else by now.
+        return op
+
+    def _begin(self, command_list: CommandList, graph: Graph) -> None:
+        graph.branches, graph.ended = [], False
+        graph.add_branch(command_list, self._scheduler.caller(), None)
+        self._captures.add(graph)
+
+    def _require_not_capturing(self, command_list: CommandList) -> None:
+        if branch := command_list.branch:
+            problem = f"was given {command_list}, which is capturing already"
+            self._refuse(rules.GRAPH_BEGIN, ZeResult.INVALID_ARGUMENT, problem, branch.since)
+
+    def _refuse_unjoined(self, fork: Branch, result: ZeResult, output: object = None) -> NoReturn:
+        assert fork.parent is not None
+        parent = fork.parent.command_list
+        if not fork.graph.ended:
+            why = "A fork counts as joined only once the capture has ended."
+        elif fork.joined_through < 0:
+            why = f"{parent}, which it was forked from, never waits for a signal of it."
+        else:
+            op = fork.graph.steps[fork.last_work].op
+            why = f"The {op.kind} of {op.call.located} comes after the last signal {parent} awaits."
+        problem = f"found {fork.command_list} unjoined in {fork.graph}"
+        self._refuse(rules.GRAPH_UNJOINED, result, problem, fork.since, why, output=output)
