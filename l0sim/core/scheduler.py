@@ -5,6 +5,7 @@ running thread keeps time ahead of SimPy, so a call that does not block needs no
 """
 
 import sys
+import threading
 from collections.abc import Callable
 from functools import partial
 from typing import NoReturn
@@ -13,7 +14,7 @@ import simpy
 from attrs import define, field
 
 from l0sim.core.errors import Hang
-from l0sim.core.fibers import Fiber
+from l0sim.core.fibers import Fiber, GreenletFiber, OsFiber
 from l0sim.core.findings import Call, Location
 from l0sim.core.schedule import Schedule
 
@@ -54,7 +55,7 @@ class Scheduler:
     def __init__(self, schedule: Schedule) -> None:
         self.now_ns = 0
         self.main = self.current = Thread("thread[0]")
-        self.main.fiber = Fiber()
+        self.main.fiber = GreenletFiber()
         self.threads = [self.main]
         self.stopped = False
         self.pinned_location: Location | None = None
@@ -75,6 +76,20 @@ class Scheduler:
     def next_due_ns(self) -> int | None:
         """When the next timed callback runs, or None if none that matters is left."""
         return int(self._due_ns) if self._timers and not self.stopped else None
+
+    def use_os_threads(self) -> None:
+        """Run each host thread on an OS thread of its own, as native code with locks needs."""
+        if len(self.threads) > 1:
+            raise RuntimeError("the machine already has threads, which cannot be moved")
+        self.main.fiber = OsFiber()
+
+    def thread_of_caller(self) -> Thread | None:
+        """Return the host thread that runs on the caller's OS thread, after `use_os_threads`."""
+        caller = threading.current_thread()
+        for thread in list(self.threads):
+            if isinstance(thread.fiber, OsFiber) and thread.fiber.os_thread is caller:
+                return thread
+        return None
 
     def at(self, time_ns: int, callback: Callable[[], None]) -> None:
         """Run `callback` at `time_ns`, after those already set for that time."""
@@ -127,7 +142,7 @@ class Scheduler:
         """Start a thread. An exception that leaves it is raised in the main thread."""
         self._spawned += 1
         thread = Thread(name or f"thread[{self._spawned}]")
-        thread.fiber = Fiber(partial(self._run_thread, thread, body))
+        thread.fiber = type(self.main.fiber)(partial(self._run_thread, thread, body))
         self.threads.append(thread)
         self._resume_at(thread, self.now_ns)
         return thread
@@ -146,8 +161,7 @@ class Scheduler:
         """End the run, and raise `error` in the main thread, whichever thread is running."""
         if self.current is not self.main:
             self._failure = error
-            self.current = self.main
-            self.main.fiber.resume()
+            self._switch_to(self.main)
         self.stop()
         raise error
 
@@ -193,11 +207,14 @@ class Scheduler:
         thread, self._woken = self._woken, None
         return thread
 
+    def _switch_to(self, thread: Thread) -> None:
+        previous, self.current = self.current, thread
+        thread.fiber.resume(previous.fiber)
+
     def _give_way(self) -> None:
         thread = self._next_thread()
         if thread is not self.current:
-            self.current = thread
-            thread.fiber.resume()
+            self._switch_to(thread)
         if self._failure is not None:
             failure, self._failure = self._failure, None
             self.stop()

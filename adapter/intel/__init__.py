@@ -1,0 +1,1 @@
+"""Intel's own adapter binaries. Importing this package downloads and builds nothing."""

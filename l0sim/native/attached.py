@@ -1,0 +1,126 @@
+"""A machine as the Level Zero driver of this process."""
+
+import ctypes
+import mmap
+import os
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, ClassVar, TypeVar
+
+from l0sim.core.errors import InputError
+from l0sim.device.memory import Pointer
+from l0sim.machine import Machine
+from l0sim.native.crossings import Crossings
+from l0sim.native.dispatcher import Dispatcher
+from l0sim.native.interface import SLOTS
+from l0sim.native.process import Process
+from l0sim.native.shim import ARENA_BYTES, DEVICE_BYTES, stand_in_loader
+from l0sim.ze.types import KernelCode
+
+T = TypeVar("T")
+
+_CALLBACK = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_uint64, ctypes.POINTER(ctypes.c_uint64))
+_HOST_FUNCTION = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+_MAP_NORESERVE = 0x4000
+
+
+class NativeDriver:
+    """Serves the Level Zero calls that C code in this process makes, from `machine`.
+
+    Make it before the machine has a second thread, and before loading a library that needs
+    `libze_loader.so.1`. Make every call into that library through `call`. Once it has released
+    all but its driver and devices, it can go on with a new machine of the same profile.
+    """
+
+    _attached: ClassVar["NativeDriver | None"] = None
+
+    def __init__(self, machine: Machine) -> None:
+        if NativeDriver._attached is not None:
+            raise RuntimeError("this process already has a driver: close that one first")
+        self.library = _load_shim()
+        """The stand-in loader, which exports Level Zero's functions."""
+        self._crossings = Crossings(machine.scheduler)
+        self._process = self._describe_process()
+        self._dispatcher = Dispatcher(machine, self._process)
+        self._callback = _CALLBACK(self._serve)
+        self.library.l0sim_attach(self._callback)
+        NativeDriver._attached = self
+
+    def close(self) -> None:
+        """Answer later calls, such as those of a library's destructors, with UNINITIALIZED."""
+        if NativeDriver._attached is self:
+            self.library.l0sim_attach(None)
+            NativeDriver._attached = None
+            self._process.close()
+
+    def call(self, function: Callable[..., T], *arguments: object) -> T:
+        """Call a ctypes or cffi function, from any of the machine's threads.
+
+        If it blocks on a real lock, other threads run meanwhile. What ends the run inside it, such
+        as `Hang`, makes its driver calls return DEVICE_LOST and is raised here afterwards.
+        """
+        return self._crossings.call_out(function, arguments)
+
+    def address_of(self, pointer: Pointer) -> int:
+        """Return a real address for USM or `Host.malloc` memory. Device memory cannot be read."""
+        return self._dispatcher.addresses.address_of(pointer)
+
+    def pointer_at(self, address: int) -> Pointer | None:
+        """Return the simulated memory at `address`, or None if there is none."""
+        return self._dispatcher.addresses.pointer_at(address)
+
+    def handle_of(self, thing: object) -> int:
+        """Return the C handle of a device or a driver object, such as a `ZeEvent`."""
+        return self._dispatcher.handles.number_of(thing)
+
+    def object_of(self, handle: int) -> Any:
+        """Return the device or driver object behind a C handle, or None if it is no handle."""
+        return self._dispatcher.handles.get(handle)
+
+    def module_image(self, kernels: Sequence[KernelCode]) -> bytes:
+        """Return bytes that pass for SPIR-V, and give a module of these Python kernels."""
+        return self._dispatcher.image_of(kernels)
+
+    def argument_bytes(self, value: object) -> bytes:
+        """Return bytes that, as a kernel's argument, reach its body as `value`."""
+        return self._dispatcher.box(value)
+
+    def _serve(self, number: int, slots: Any) -> int:
+        return self._crossings.call_in(self._dispatcher.dispatch, number, slots[:SLOTS])
+
+    def _describe_process(self) -> Process:
+        try:
+            file = os.memfd_create("usm")
+            os.ftruncate(file, ARENA_BYTES)
+            arena = mmap.mmap(file, ARENA_BYTES)
+            os.close(file)
+            device_address = _reserve_device_addresses()
+            memory = os.open("/proc/self/mem", os.O_RDWR)
+        except OSError as error:
+            raise InputError(f"cannot reserve addresses for USM: {error.strerror}") from error
+        arena.madvise(mmap.MADV_DONTDUMP)
+        entries = ctypes.addressof(ctypes.c_void_p.in_dll(self.library, "l0sim_entries"))
+        arena_address = ctypes.addressof(ctypes.c_char.from_buffer(arena))
+        return Process(memory, arena, arena_address, device_address, entries, _call_back)
+
+
+def _call_back(function: int, data: int) -> None:
+    _HOST_FUNCTION(function)(data)
+
+
+@cache
+def _load_shim() -> ctypes.CDLL:
+    path = stand_in_loader()
+    return ctypes.CDLL(str(path), ctypes.RTLD_GLOBAL)
+
+
+@cache
+def _reserve_device_addresses() -> int:
+    """Return the start of a range that nothing can touch."""
+    reserve = ctypes.CDLL(None, use_errno=True).mmap
+    reserve.restype = ctypes.c_ssize_t
+    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE
+    address = reserve(None, ctypes.c_size_t(DEVICE_BYTES), 0, flags, -1, ctypes.c_long(0))
+    if address == -1:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return int(address)

@@ -1,0 +1,143 @@
+/* The link to the l0sim process. Each thread has a socket of its own, so that one may block. */
+#include "shim.h"
+
+#include <errno.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+struct request {
+  uint64_t function, slots[SLOTS];
+  void *frames[FRAMES];
+};
+
+static struct sockaddr_un address = {.sun_family = AF_UNIX};
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_key_t closer;
+static int control = -1; /* The process's own socket, on which host functions arrive. */
+static int has_worker;
+static __thread int own = -1;
+static __thread int is_worker;
+
+static void close_own(void *unused) {
+  (void)unused;
+  close(own);
+  own = -1;
+}
+
+/* As with a real driver, a forked child cannot use its parent's handles. It starts afresh. */
+static void forget_parent(void) {
+  if (own >= 0) close(own);
+  if (control >= 0) close(control);
+  own = control = -1;
+  has_worker = 0;
+  pthread_mutex_init(&lock, NULL);
+}
+
+__attribute__((constructor)) static void prepare(void) {
+  const char *path = getenv(SOCKET_VARIABLE);
+  if (path) strncpy(address.sun_path, path, sizeof address.sun_path - 1);
+  pthread_key_create(&closer, close_own);
+  pthread_atfork(NULL, NULL, forget_parent);
+}
+
+static int dial(void) {
+  int link = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+  if (link < 0 || !TEMP_FAILURE_RETRY(connect(link, (void *)&address, sizeof address))) return link;
+  close(link);
+  return -1;
+}
+
+static int put(int link, const void *data, size_t size) {
+  return TEMP_FAILURE_RETRY(send(link, data, size, MSG_NOSIGNAL)) == (ssize_t)size;
+}
+
+static int get(int link, void *data, size_t size) {
+  return TEMP_FAILURE_RETRY(recv(link, data, size, 0)) == (ssize_t)size;
+}
+
+/* Lets l0sim into this process's memory, and into the arena that holds host and shared USM. The
+   range of device memory has no access, so a host that touches it crashes, as it would for real. */
+static int introduce(void) {
+  int files[2] = {open("/proc/self/mem", O_RDWR | O_CLOEXEC), memfd_create("usm", MFD_CLOEXEC)};
+  void *arena = MAP_FAILED, *device = MAP_FAILED;
+  int link = -1;
+  if (files[0] >= 0 && files[1] >= 0 && !ftruncate(files[1], ARENA_BYTES)) {
+    arena = mmap(NULL, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, files[1], 0);
+    device = mmap(NULL, DEVICE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  }
+  int ready = arena != MAP_FAILED && device != MAP_FAILED;
+  uint64_t hello[] = {HELLO, ready ? 0 : errno, (uintptr_t)arena, (uintptr_t)device,
+                      (uintptr_t)l0sim_entries};
+  if (ready) madvise(arena, ARENA_BYTES, MADV_DONTDUMP);
+
+  union {
+    struct cmsghdr header;
+    char bytes[CMSG_SPACE(sizeof files)];
+  } rights = {{.cmsg_len = CMSG_LEN(sizeof files), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS}};
+  memcpy(CMSG_DATA(&rights.header), files, sizeof files);
+  struct iovec text = {hello, sizeof hello};
+  struct msghdr message = {.msg_iov = &text, .msg_iovlen = 1};
+  if (ready) message.msg_control = &rights, message.msg_controllen = sizeof rights;
+  uint64_t welcome;
+  link = dial();
+  if (link < 0 || TEMP_FAILURE_RETRY(sendmsg(link, &message, MSG_NOSIGNAL)) < 0 ||
+      !get(link, &welcome, sizeof welcome)) {
+    if (link >= 0) close(link);
+    link = -1;
+    if (arena != MAP_FAILED) munmap(arena, ARENA_BYTES);
+    if (device != MAP_FAILED) munmap(device, DEVICE_BYTES);
+  }
+  close(files[0]);
+  close(files[1]);
+  return link;
+}
+
+static void *run_host_functions(void *unused) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, NULL);
+  is_worker = 1;
+  struct {
+    void (*function)(void *);
+    void *data;
+  } task;
+  while (get(control, &task, sizeof task)) {
+    task.function(task.data);
+    put(control, &task, sizeof task);
+  }
+  return unused;
+}
+
+static void join(uint64_t function) {
+  pthread_t worker;
+  pthread_mutex_lock(&lock);
+  if (control < 0) control = introduce();
+  if (control >= 0 && own < 0 && (own = dial()) >= 0) pthread_setspecific(closer, &closer);
+  if (control >= 0 && function == HOST_FUNCTION && !has_worker)
+    has_worker = !pthread_create(&worker, NULL, run_host_functions, NULL);
+  pthread_mutex_unlock(&lock);
+}
+
+uint64_t forward(uint64_t function, const uint64_t *slots) {
+  if (!address.sun_path[0]) return UNINITIALIZED;
+  /* l0sim is waiting for the host function to return, and Level Zero forbids calls from one. */
+  if (is_worker) return UNSUPPORTED_FEATURE;
+  int saved = errno;
+  if (own < 0 || function == HOST_FUNCTION) join(function);
+  struct request request = {.function = function};
+  memcpy(request.slots, slots, sizeof request.slots);
+  size_t size = offsetof(struct request, frames) + backtrace(request.frames, FRAMES) * sizeof(void *);
+  uint64_t result;
+  if (own < 0) result = UNINITIALIZED;
+  else if (!put(own, &request, size) || !get(own, &result, sizeof result)) result = DEVICE_LOST;
+  errno = saved;
+  return result;
+}

@@ -1,0 +1,20 @@
+/* What the parts of the shim share. All behaviour is in Python: the shim only passes calls on. */
+#define _GNU_SOURCE
+#include <stddef.h>
+#include <stdint.h>
+
+#include "constants.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* Behind the real loader, the loader's own functions must keep their names. */
+#ifdef STAND_IN
+#define LOADER_EXPORT EXPORT
+#else
+#define LOADER_EXPORT __attribute__((visibility("hidden")))
+#endif
+
+extern void *const l0sim_entries[];
+
+/* Sends a call to the l0sim process, and waits for its result. */
+uint64_t forward(uint64_t function, const uint64_t *slots);

@@ -1,0 +1,77 @@
+/* Turns what the program logs to one chosen path into calls. Unlike lines in a file, those have a
+   thread, a backtrace and a place among the driver calls. This needs the shim to be preloaded. */
+#include "shim.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#define NEXT(name)                                                 \
+  static __typeof__(name) *next;                                   \
+  if (!next) next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
+
+static FILE *log_file;
+static int log_descriptor = -2;
+
+static size_t pass_on(const void *text, size_t size) {
+  const uint64_t slots[SLOTS] = {(uintptr_t)text, size};
+  if (size) forward(LOG_TEXT, slots);
+  return size;
+}
+
+static FILE *open_file(__typeof__(fopen) *next, const char *path, const char *mode) {
+  const char *chosen = getenv(LOG_VARIABLE);
+  FILE *file = next(path, mode);
+  if (file && chosen && !strcmp(path, chosen)) {
+    log_file = file;
+    log_descriptor = fileno(file);
+  }
+  return file;
+}
+
+EXPORT FILE *fopen(const char *path, const char *mode) {
+  NEXT(fopen);
+  return open_file(next, path, mode);
+}
+
+EXPORT FILE *fopen64(const char *path, const char *mode) {
+  NEXT(fopen64);
+  return open_file(next, path, mode);
+}
+
+EXPORT int fclose(FILE *file) {
+  NEXT(fclose);
+  if (file == log_file) {
+    log_file = NULL;
+    log_descriptor = -2;
+  }
+  return next(file);
+}
+
+EXPORT ssize_t write(int descriptor, const void *data, size_t size) {
+  NEXT(write);
+  return descriptor == log_descriptor ? (ssize_t)pass_on(data, size) : next(descriptor, data, size);
+}
+
+EXPORT ssize_t writev(int descriptor, const struct iovec *parts, int count) {
+  NEXT(writev);
+  if (descriptor != log_descriptor) return next(descriptor, parts, count);
+  size_t size = 0;
+  for (int part = 0; part < count; part++) size += pass_on(parts[part].iov_base, parts[part].iov_len);
+  return size;
+}
+
+/* A forked child may close the log behind our back, and give its number to another file. */
+static void forget_log(void) { log_descriptor = -2; }
+
+__attribute__((constructor)) static void prepare(void) {
+  pthread_atfork(NULL, NULL, forget_log);
+  /* A signal handler may be the first to write, and must not have to look the function up. */
+  (void)!write(-1, NULL, 0);
+  errno = 0;
+}

@@ -1,0 +1,41 @@
+"""The numbers by which C knows our objects."""
+
+from collections import deque
+from collections.abc import Sequence
+from itertools import count
+
+# Far from any real address, so that a program that reads through a handle stops at once.
+_FIRST = 0x0AB0_0000_0000
+_STEP = 64
+_LATER = count(_FIRST + (1 << 20), _STEP)
+_DESTROYED_TO_REMEMBER = 1 << 16
+
+
+class Handles:
+    """No number is used twice, so the use of a destroyed object is always caught."""
+
+    def __init__(self, permanent: Sequence[object]) -> None:
+        """The `permanent` objects get the same numbers on every machine of one profile."""
+        self._objects = dict(zip(count(_FIRST, _STEP), permanent, strict=False))
+        self._numbers = {id(thing): number for number, thing in self._objects.items()}
+        self._destroyed: deque[int] = deque()
+
+    def number_of(self, thing: object) -> int:
+        if thing is None:
+            return 0
+        number = self._numbers.get(id(thing))
+        if number is None:
+            number = self._numbers[id(thing)] = next(_LATER)
+            self._objects[number] = thing
+        return number
+
+    def get(self, number: int) -> object:
+        """Return the object, or None if the number is no handle."""
+        return self._objects.get(number)
+
+    def retire(self, thing: object) -> None:
+        """Note that `thing` is destroyed. It is kept for a while, to name it in a finding."""
+        if number := self._numbers.get(id(thing)):
+            self._destroyed.append(number)
+            if len(self._destroyed) > _DESTROYED_TO_REMEMBER:
+                self._numbers.pop(id(self._objects.pop(self._destroyed.popleft(), None)), None)

@@ -1,0 +1,87 @@
+"""The C structures that we read or fill, as they lie in memory on x86-64."""
+
+import struct
+from collections import namedtuple
+from typing import Any
+
+HEADER = struct.Struct("@IP")
+"""The type and the link to the next structure, with which most structures start."""
+
+
+class Layout:
+    """Fields are `name:code`, with the codes of `struct`. `stype` is None if there is no header."""
+
+    def __init__(self, stype: int | None, fields: str) -> None:
+        self.stype = stype
+        self.offset = 0 if stype is None else HEADER.size
+        pairs = [field.split(":") for field in fields.split()]
+        self.body = struct.Struct("@" + "".join(code for _, code in pairs))
+        self.stride = self.offset + self.body.size + -self.body.size % (8 if self.offset else 4)
+        self._blank = {name: b"" if code.endswith("s") else 0 for name, code in pairs}
+        self._record: Any = namedtuple("_record", self._blank)  # type: ignore[misc]
+
+    def unpack(self, data: bytes) -> Any:
+        return self._record._make(self.body.unpack(data))
+
+    def pack(self, **values: int | bytes) -> bytes:
+        """Return what follows the header. Fields that are not given are zero."""
+        return self.body.pack(*(self._blank | values).values())
+
+
+DRIVER_TYPE = Layout(0x20021, "flags:I")
+DRIVER = Layout(0x1, "uuid:16s version:I")
+EXTENSION = Layout(None, "name:256s version:I")
+DEVICE = Layout(
+    0x3,
+    """type:I vendor:I id:I flags:I sub_device:I clock_mhz:I max_alloc:Q contexts:I priority:I
+    threads_per_eu:I simd:I eus_per_subslice:I subslices:I slices:I timer:Q timestamp_bits:I
+    kernel_timestamp_bits:I uuid:16s name:256s""",
+)
+DEVICE_WITH_TIMER_IN_HZ = 0x20006
+"""The type that asks for `DEVICE` as API 1.2 defines it."""
+IP_VERSION = Layout(0x1000F, "version:I")
+EU_COUNT = Layout(0x10005, "count:I")
+COMPUTE = Layout(
+    0x4,
+    """group_size:I size_x:I size_y:I size_z:I count_x:I count_y:I count_z:I local_memory:I
+    sub_group_sizes:I narrow:I wide:I rest:24s""",
+)
+DEVICE_MODULE = Layout(
+    0x5, "spirv:I flags:I fp16:I fp32:I fp64:I argument_bytes:I printf_bytes:I uuid:16s"
+)
+QUEUE_GROUP = Layout(0x6, "flags:I max_pattern:Q queues:I")
+MEMORY = Layout(0x7, "flags:I clock_mhz:I bus_width:I size:Q name:256s")
+MEMORY_ACCESS = Layout(0x8, "host:I device:I shared:I cross_device:I system:I")
+CACHE = Layout(0x9, "flags:I size:Q")
+IMAGE = Layout(0xA, "d1:I d2:I d3:I buffer:Q slices:I samplers:I reads:I writes:I")
+PEER = Layout(0xB, "flags:I")
+PCI = Layout(0x10008, "domain:I bus:I device:I function:I generation:i width:i bandwidth:q")
+
+QUEUE_DESC = Layout(0xE, "ordinal:I slot:I flags:I mode:I priority:I")
+LIST_DESC = Layout(0xF, "ordinal:I flags:I")
+FENCE_DESC = Layout(0x12, "flags:I")
+POOL_DESC = Layout(0x10, "flags:I slots:I")
+COUNTER_POOL_DESC = Layout(0x20014, "flags:I")
+EVENT_DESC = Layout(0x11, "slot:I signal:I wait:I")
+COUNTER_EVENT_DESC = Layout(0x2003A, "flags:I signal:I wait:I")
+SYNC_MODE_DESC = Layout(0x2003C, "flags:I")
+INTEL_SYNC_MODE_DESC = Layout(0x30016, "flags:I")
+KERNEL_TIMESTAMP = Layout(None, "start:Q end:Q context_start:Q context_end:Q")
+
+ALLOCATION = Layout(0x17, "type:I id:Q page_size:Q")
+FREE_DESC = Layout(0x1000A, "policy:I")
+REGION = Layout(None, "x:I y:I z:I width:I height:I depth:I")
+
+MODULE_DESC = Layout(0x1B, "format:I size:Q code:P options:P constants:P")
+PROGRAM_DESC = Layout(0x20002, "modules:I sizes:P codes:P options:P constants:P")
+MODULE = Layout(0x1C, "flags:I")
+KERNEL_DESC = Layout(0x1D, "flags:I name:P")
+KERNEL = Layout(
+    0x1E,
+    """arguments:I size_x:I size_y:I size_z:I sub_groups:I sub_group_size:I max_sub_group_size:I
+    max_sub_groups:I local_memory:I private_memory:I spill_memory:I uuid:32s""",
+)
+PREFERRED_GROUP_SIZE = Layout(0x21, "multiple:I")
+MAX_GROUP_SIZE = Layout(0x10013, "size:I")
+GROUP_COUNT = Layout(None, "x:I y:I z:I")
+COOPERATIVE_DESC = Layout(0x20036, "cooperative:B")

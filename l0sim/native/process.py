@@ -1,0 +1,105 @@
+"""The native program, as the driver sees it. It may be this very process."""
+
+import mmap
+import os
+import struct
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from attrs import define
+
+from l0sim.native.layouts import HEADER, Layout
+
+_PAGE = mmap.PAGESIZE
+_MAX_READ = 1 << 30
+_MAX_CHAIN = 64
+
+
+class Fault(Exception):
+    """The program gave an address at which it has no memory."""
+
+
+@define(eq=False)
+class Process:
+    """Memory goes through the process's `mem` file, so a bad address is an error and no crash."""
+
+    memory: int
+    """The descriptor of that file."""
+    arena: mmap.mmap
+    """Our mapping of the memory that holds host and shared USM."""
+    arena_address: int
+    device_address: int
+    """The start of the addresses that are set aside for device memory."""
+    entries_address: int
+    call_back: Callable[[int, int], None]
+    """Calls a C function of the program with one argument."""
+
+    @property
+    def ended(self) -> bool:
+        return self.memory < 0
+
+    def close(self) -> None:
+        """Note that the program has gone. From now on, every access is a fault."""
+        if not self.ended:
+            os.close(self.memory)
+            self.memory = -1
+
+    def read(self, address: int, size: int) -> bytes:
+        data = b""
+        try:
+            while len(data) < size:
+                part = os.pread(self.memory, min(size - len(data), _MAX_READ), address + len(data))
+                if not part:
+                    raise Fault
+                data += part
+        except (OSError, OverflowError):
+            raise Fault from None
+        return data
+
+    def write(self, address: int, data: bytes | memoryview) -> None:
+        try:
+            while (written := os.pwrite(self.memory, data, address)) < len(data):
+                if not written:
+                    raise Fault
+                address, data = address + written, memoryview(data)[written:]
+        except (OSError, OverflowError):
+            raise Fault from None
+
+    def load(self, address: int, code: str = "Q", count: int = 1) -> tuple[int, ...]:
+        """Return `count` integers, of the type that `struct` knows as `code`."""
+        return struct.unpack(f"{count}{code}", self.read(address, count * struct.calcsize(code)))
+
+    def store(self, address: int, code: str, *values: int) -> None:
+        self.write(address, struct.pack(f"{len(values)}{code}", *values))
+
+    def text(self, address: int) -> str:
+        data = b""
+        while b"\0" not in data:
+            start = address + len(data)
+            data += self.read(start, _PAGE - start % _PAGE)  # The next page may not exist.
+        return data.partition(b"\0")[0].decode(errors="replace")
+
+    def unpack(self, address: int, layout: Layout) -> Any:
+        return layout.unpack(self.read(address + layout.offset, layout.body.size))
+
+    def fill(self, address: int, layout: Layout, **values: int | bytes) -> None:
+        self.write(address + layout.offset, layout.pack(**values))
+
+    def chain(self, address: int) -> Iterator[tuple[int, int]]:
+        """Yield the type and address of the structure at `address`, and of those linked to it."""
+        for _ in range(_MAX_CHAIN):
+            if not address:
+                return
+            stype, following = HEADER.unpack(self.read(address, HEADER.size))
+            yield stype, address
+            address = following
+
+    def find(self, address: int, layout: Layout) -> Any:
+        """Return the structure of that layout in the chain at `address`, or None."""
+        found = dict(self.chain(address)).get(layout.stype or 0)
+        return self.unpack(found, layout) if found else None
+
+    def fill_linked(self, address: int, layout: Layout, **values: int | bytes) -> None:
+        """Fill the structure of that layout in the chain at `address`, if there is one."""
+        if found := dict(self.chain(address)).get(layout.stype or 0):
+            self.fill(found, layout, **values)

@@ -1,0 +1,98 @@
+"""Builds the C shim on first use, from the sources in `c/` and the description of the interface."""
+
+import hashlib
+import os
+import shlex
+import subprocess
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from l0sim.core.errors import InputError
+from l0sim.native.cache import cached, require_supported_system
+from l0sim.native.interface import API_MINOR, FUNCTIONS, SLOTS, TABLES
+from l0sim.ze.types import ZeResult
+
+# What the shim and Python must agree on.
+ARENA_BYTES = 1 << 40
+DEVICE_BYTES = 1 << 42
+FRAMES = 40
+HELLO = len(FUNCTIONS)
+LOG_TEXT = HELLO + 1
+SOCKET_VARIABLE = "L0SIM_SOCKET"
+LOG_VARIABLE = "L0SIM_LOG"
+
+_FLAGS = ("-shared", "-fPIC", "-O1", "-fvisibility=hidden", "-pthread")
+# A thread may call the driver after its last user was unloaded.
+_LINK_FLAGS = (
+    "-Wl,-Bsymbolic",
+    "-Wl,-z,nodelete",
+    "-Wl,--disable-new-dtags,-rpath,$ORIGIN",
+    "-ldl",
+)
+
+
+def stand_in_loader() -> Path:
+    """Return the shim as `libze_loader.so.1`. Programs can also link against its directory."""
+    return _build("libze_loader.so.1", "-DSTAND_IN")
+
+
+def alternative_driver() -> Path:
+    """Return the shim as a driver, for the real loader's `ZE_ENABLE_ALT_DRIVERS`."""
+    return _build("libze_l0sim.so.1")
+
+
+def _build(name: str, *defines: str) -> Path:
+    require_supported_system("the C driver interface")
+    sources = {path.name: path.read_text() for path in Path(__file__).with_name("c").glob("*.[ch]")}
+    sources |= {"constants.h": _constants(), "entries.h": _entries()}
+    options = [*_FLAGS, *defines, *_LINK_FLAGS, f"-Wl,-soname,{name}"]
+    digest = hashlib.sha256(repr((sorted(sources.items()), options)).encode()).hexdigest()
+    return cached(f"shim/{digest[:16]}", partial(_compile, name, sources, options)) / name
+
+
+def _compile(name: str, sources: dict[str, str], options: list[str], directory: Path) -> None:
+    compiler = shlex.split(os.environ.get("CC", "")) or ["cc"]
+    units = sorted(file for file in sources if file.endswith(".c"))
+    with TemporaryDirectory(dir=directory) as work:
+        for file, text in sources.items():
+            Path(work, file).write_text(text)
+        command = [*compiler, *units, *options, "-o", str(directory / name)]
+        try:
+            run = subprocess.run(command, cwd=work, capture_output=True, text=True)
+        except OSError as error:
+            raise InputError(
+                f"the C driver interface is built with a C compiler, and {compiler[0]} cannot be "
+                f"run: {error.strerror}. Install gcc or clang, or set CC"
+            ) from error
+    if run.returncode:
+        raise InputError(f"{compiler[0]} could not build the C driver interface:\n{run.stderr}")
+    # Linkers want the name without a version, and so does the memory library of 2025.2.
+    (directory / name.removesuffix(".1")).symlink_to(name)
+
+
+def _constants() -> str:
+    values = {
+        "API_MINOR": API_MINOR,
+        "SLOTS": SLOTS,
+        "FRAMES": FRAMES,
+        "ARENA_BYTES": ARENA_BYTES,
+        "DEVICE_BYTES": DEVICE_BYTES,
+        "HELLO": HELLO,
+        "LOG_TEXT": LOG_TEXT,
+        "HOST_FUNCTION": FUNCTIONS.index("zeCommandListAppendHostFunction"),
+        "SOCKET_VARIABLE": f'"{SOCKET_VARIABLE}"',
+        "LOG_VARIABLE": f'"{LOG_VARIABLE}"',
+    }
+    for result in ("UNINITIALIZED", "UNSUPPORTED_FEATURE", "DEVICE_LOST", "INVALID_NULL_POINTER"):
+        values[result] = ZeResult[result].value
+    return "".join(f"#define {name} {value}\n" for name, value in values.items())
+
+
+def _entries() -> str:
+    lines = [f"ENTRY({number}, {function})" for number, function in enumerate(FUNCTIONS)]
+    for getter, slots in TABLES.items():
+        fills = (f"SLOT({index}, {name}, {minor})" for index, (name, minor) in enumerate(slots))
+        lines.append(f"TABLE({getter}, {' '.join(fills)})")
+    lines.append(f"EXPORT void *const l0sim_entries[] = {{{', '.join(FUNCTIONS)}}};")
+    return "\n".join(lines) + "\n"
