@@ -1,10 +1,28 @@
 """Unified Runtime on a simulated machine. Start from `open_adapter`."""
 
-from adapter.api.handles import Context, Device, Event, Kernel, Program, Queue
+from adapter.api.handles import (
+    Buffer,
+    CommandBuffer,
+    Context,
+    Device,
+    Event,
+    ExecutableGraph,
+    Graph,
+    Kernel,
+    Program,
+    Queue,
+)
 from adapter.api.types import (
     CommandType,
+    Crash,
+    DeviceInfo,
     EventInfo,
     EventStatus,
+    LaunchCapability,
+    LaunchProperty,
+    MapFlag,
+    MemFlag,
+    NativeProperties,
     ProfilingInfo,
     QueueFlag,
     QueueInfo,
@@ -15,18 +33,30 @@ from adapter.api.ur import Ur
 from adapter.assembly import open_adapter
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import EventKey, EventKind, PooledEvent, PoolStrategy
+from adapter.sycl.queue import SyclContext, SyclError
 
 __all__ = [
+    "Buffer",
+    "CommandBuffer",
     "CommandType",
     "Context",
+    "Crash",
     "Device",
+    "DeviceInfo",
     "Event",
     "EventInfo",
     "EventKey",
     "EventKind",
     "EventSource",
     "EventStatus",
+    "ExecutableGraph",
+    "Graph",
     "Kernel",
+    "LaunchCapability",
+    "LaunchProperty",
+    "MapFlag",
+    "MemFlag",
+    "NativeProperties",
     "PoolStrategy",
     "PooledEvent",
     "ProfilingInfo",
@@ -34,6 +64,8 @@ __all__ = [
     "Queue",
     "QueueFlag",
     "QueueInfo",
+    "SyclContext",
+    "SyclError",
     "Ur",
     "UrError",
     "UrResult",

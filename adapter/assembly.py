@@ -3,17 +3,22 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from adapter import offload
 from adapter.api.ur import Ur
-from adapter.common.settings import read_settings
-from adapter.defects import DEFECTS
+from adapter.common.settings import Settings, read_settings
+from adapter.defects import find_defect
+from adapter.defects.defect import Defect
 from adapter.pooling.registry import load_strategy
 from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import NoCache
-from adapter.v1.backend import Backend
-from adapter.v1.steps import Steps
+from adapter.v1.backend import Backend as V1Backend
+from adapter.v1.steps import Steps as V1Steps
+from adapter.v2.backend import Backend as V2Backend
+from adapter.v2.steps import Steps as V2Steps
 from l0sim import InputError, Machine
 
-ADAPTERS = ("v1",)
+ADAPTERS = ("v1", "v2", "offload")
+_FIRST_V2_IP_VERSION = 0x05004000
 
 
 def open_adapter(
@@ -30,26 +35,38 @@ def open_adapter(
     or clashes with another, raises `InputError`.
     """
     settings = read_settings(env or {})
-    adapter = "v1" if adapter is None else adapter
+    chosen = [find_defect(name) for name in defects]
+    if adapter is None:
+        adapter = _default_adapter(machine, settings, chosen)
     if adapter not in ADAPTERS:
         raise InputError.unknown("adapter", adapter, ADAPTERS)
-    changes = {f"the defect {name}": _steps_of(name, adapter) for name in defects}
+    changes = {f"the defect {defect.name}": defect.steps_in(adapter) for defect in chosen}
     if pool is not None:
         strategy = load_strategy(pool) if isinstance(pool, str) else pool
         changes["the choice of pool"] = {"event_cache": strategy}
     steps = _combine(changes)
-    if settings.no_event_cache and pool is None:
-        steps["event_cache"] = NoCache
-    return Ur(machine, Backend(machine, settings, Steps(**steps)))
+    if adapter == "v1":
+        if settings.no_event_cache and pool is None:
+            steps["event_cache"] = NoCache
+        ur = Ur(machine, V1Backend(machine, settings, V1Steps(**steps)))
+    elif adapter == "v2":
+        ur = Ur(machine, V2Backend(machine, settings, V2Steps(**steps)))
+    else:
+        steps = {"event_cache": NoCache} | steps
+        ur = Ur(machine, offload.Backend(machine, settings, V2Steps(**steps)))
+    ur.layer_steps = _combine({f"the defect {defect.name}": defect.above for defect in chosen})
+    return ur
 
 
-def _steps_of(defect: str, adapter: str) -> Mapping[str, object]:
-    if defect not in DEFECTS:
-        raise InputError.unknown("defect", defect, DEFECTS)
-    steps = DEFECTS[defect].steps
-    if adapter not in steps:
-        raise InputError(f"the defect {defect} is one of {' and '.join(steps)}, not of {adapter}")
-    return steps[adapter]
+def _default_adapter(machine: Machine, settings: Settings, defects: list[Defect]) -> str:
+    """The variables decide, then a defect that only one adapter has, then the device."""
+    switches = [use for use in (settings.loader_v2, settings.sycl_v2) if use is not None]
+    if switches:
+        return "v2" if any(switches) else "v1"
+    for defect in defects:
+        if len(defect.steps) == 1:
+            return next(iter(defect.steps))
+    return "v2" if machine.profile.ip_version >= _FIRST_V2_IP_VERSION else "v1"
 
 
 def _combine(changes: Mapping[str, Mapping[str, object]]) -> dict[str, Any]:

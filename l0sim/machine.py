@@ -38,6 +38,7 @@ class Machine:
         moves_bytes: bool = True,
     ) -> None:
         self.profile = device if isinstance(device, Profile) else load_profile(device)
+        self.moves_bytes = moves_bytes
         costs = self.profile.costs
         timing = parse_schedule(schedule)
         self.scheduler = scheduler = Scheduler(timing)

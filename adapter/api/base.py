@@ -2,13 +2,14 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable
-from enum import IntEnum
+from collections.abc import Callable, Mapping
+from enum import IntEnum, IntFlag
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from adapter.api.handles import Backend, Device, Event, Handle, Queue
 from adapter.api.types import UrError, UrResult
+from adapter.contract.crashes import report_crash
 from adapter.contract.ledger import H, Ledger
 from adapter.contract.promises import PromiseCheck
 from l0sim import Call, Holdings, Location, Machine, Pointer, ZeError, ZeResult, format_bytes
@@ -20,11 +21,13 @@ _FROM_DRIVER = {
     ZeResult.UNSUPPORTED_SIZE: UrResult.INVALID_VALUE,
     ZeResult.INVALID_ENUMERATION: UrResult.INVALID_VALUE,
     ZeResult.INVALID_SYNCHRONIZATION_OBJECT: UrResult.INVALID_EVENT,
+    ZeResult.INVALID_COMMAND_LIST_TYPE: UrResult.INVALID_OPERATION,
     ZeResult.INVALID_NATIVE_BINARY: UrResult.INVALID_BINARY,
     ZeResult.INVALID_GROUP_SIZE_DIMENSION: UrResult.INVALID_WORK_GROUP_SIZE,
 }
 
 E = TypeVar("E", bound=IntEnum)
+F = TypeVar("F", bound=IntFlag)
 
 
 class UrBase:
@@ -34,11 +37,15 @@ class UrBase:
         self.adapter = backend.name
         self.calls: Counter[str] = Counter()
         """How often each function was called, by its real name."""
+        self.layer_steps: Mapping[str, object] = {}
+        """What the chosen defects replace in the layers above UR."""
         self._machine = machine
         self._scheduler = machine.scheduler
         self._call_ns = machine.profile.costs.adapter_call_ns
         self._backend = backend
-        holdings = Holdings(cleanup_interval=backend.cleanup_interval)
+        holdings = Holdings(
+            cleanup_interval=backend.cleanup_interval, lends_events=backend.lends_events
+        )
         machine.judge_growth_against(holdings)
         self._ledger = Ledger(machine.findings, holdings)
         self._promises = PromiseCheck(machine)
@@ -93,6 +100,12 @@ class UrBase:
             reason = f"{value!r} is no {enumeration.__name__}"
             raise UrError(UrResult.INVALID_ENUMERATION, reason) from None
 
+    def _bits(self, flags: type[F], value: int) -> F:
+        if int(value) & ~sum(flags):
+            reason = f"{value:#x} holds bits that are no {flags.__name__}"
+            raise UrError(UrResult.INVALID_ENUMERATION, reason)
+        return flags(value)
+
     def _hand_out(self, handle: H) -> H:
         return self._ledger.hand_out(handle, self._call)
 
@@ -140,6 +153,9 @@ def entry(
                 # Most results have the same name in both APIs.
                 same = UrResult.__members__.get(error.result.name, UrResult.UNKNOWN)
                 raise UrError(_FROM_DRIVER.get(error.result, same), error.reason) from error
+            except AttributeError as error:
+                report_crash(self._machine.findings, self._call, error)
+                raise
             finally:
                 thread.call = outer
 

@@ -1,37 +1,161 @@
 """The work that a program enqueues, as data. The API has validated it."""
 
-from attrs import frozen
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from adapter.api.handles import Kernel
-from l0sim import Pointer
+from attrs import define
+
+from adapter.api.handles import Buffer, CommandBuffer, ExecutableGraph, Kernel
+from adapter.api.types import CommandType, LaunchProperties, MapFlag
+from l0sim import MemoryType, Pointer
+
+
+class InBuffer(NamedTuple):
+    buffer: Buffer
+    offset: int
+
+
+Place = Pointer | InBuffer
 
 
 class Command:
     __slots__ = ()
 
+    @property
+    def buffers(self) -> Sequence[Buffer]:
+        return ()
 
-@frozen
+
+@define
 class Fill(Command):
-    destination: Pointer
+    destination: Place
     pattern: bytes
     size: int
+    type: CommandType = CommandType.USM_FILL
+
+    @property
+    def buffers(self) -> Sequence[Buffer]:
+        return self.destination[:1] if isinstance(self.destination, InBuffer) else ()
 
 
-@frozen
+@define
 class Copy(Command):
-    destination: Pointer
-    source: Pointer
+    destination: Place
+    source: Place
     size: int
+    type: CommandType = CommandType.USM_MEMCPY
+
+    @property
+    def buffers(self) -> Sequence[Buffer]:
+        return [end.buffer for end in (self.destination, self.source) if isinstance(end, InBuffer)]
 
 
-@frozen
+@define
+class FillRows(Command):
+    destination: Pointer
+    pitch: int
+    pattern: bytes
+    width: int
+    height: int
+
+
+@define
+class CopyRows(Command):
+    destination: Pointer
+    destination_pitch: int
+    source: Pointer
+    source_pitch: int
+    width: int
+    height: int
+
+
+@define
+class Prefetch(Command):
+    start: Pointer
+    size: int
+    to_device: bool
+
+
+@define
+class Advise(Command):
+    start: Pointer
+    size: int
+    advice: int
+
+
+@define
+class Map(Command):
+    place: InBuffer
+    size: int
+    flags: MapFlag
+    result: Pointer | None = None
+    """The adapter puts the host's view here."""
+
+    @property
+    def buffers(self) -> Sequence[Buffer]:
+        return self.place[:1]
+
+
+@define
+class Unmap(Command):
+    buffer: Buffer
+    mapped: Pointer
+
+    @property
+    def buffers(self) -> Sequence[Buffer]:
+        return (self.buffer,)
+
+
+@define
+class Allocate(Command):
+    memory_type: MemoryType
+    size: int
+    result: Pointer | None = None
+    """The adapter puts the allocation here."""
+
+
+@define
+class Free(Command):
+    start: Pointer
+
+
+@define
 class Launch(Command):
     kernel: Kernel
     global_size: tuple[int, ...]
     local_size: tuple[int, ...] | None
     offset: tuple[int, ...] | None
+    properties: LaunchProperties = ()
+    arguments: tuple[object, ...] | None = None
+    """None leaves the kernel the arguments that it has."""
+    entry_point: str = "urEnqueueKernelLaunch"
+
+    @property
+    def buffers(self) -> Sequence[Buffer]:
+        if self.arguments is None:
+            return list(self.kernel.buffers.values())
+        return [value for value in self.arguments if isinstance(value, Buffer)]
 
 
-@frozen
+@define
 class Timestamp(Command):
     pass
+
+
+@define
+class HostTask(Command):
+    function: Callable[[], object]
+
+
+@define
+class RunGraph(Command):
+    graph: ExecutableGraph
+
+
+@define
+class RunCommandBuffer(Command):
+    command_buffer: CommandBuffer
+
+    @property
+    def buffers(self) -> Sequence[Buffer]:
+        return list(self.command_buffer.buffers)

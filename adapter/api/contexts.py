@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from adapter.api.base import UrBase, entry
 from adapter.api.handles import Context, Device
-from adapter.api.types import UrError, UrResult
-from l0sim import MemoryType, Pointer
+from adapter.api.types import DeviceInfo, LaunchCapability, UrError, UrResult
+from l0sim import Call, MemoryType, Pointer
 
 
 class ContextCalls(UrBase):
@@ -18,6 +18,12 @@ class ContextCalls(UrBase):
         """Return the tiles of a composite card. Any other device has none."""
         self._check(device, Device)
         return list(device.partition())
+
+    @entry("urDeviceGetInfo")
+    def device_get_info(self, device: Device, info: DeviceInfo) -> LaunchCapability:
+        self._check(device, Device)
+        self._member(DeviceInfo, info)
+        return device.launch_capabilities()
 
     @entry("urContextCreate")
     def context_create(self, devices: Sequence[Device]) -> Context:
@@ -78,10 +84,11 @@ class ContextCalls(UrBase):
         self._ledger.usm[pointer] = context, self._call
         return pointer
 
-    def _give_up_usm(self, context: Context, pointer: Pointer) -> None:
+    def _give_up_usm(self, context: Context, pointer: Pointer) -> Call:
+        """Return the call that made the allocation."""
         self._check_pointers(pointer)
         owner, _ = self._ledger.usm.get(pointer, (None, None))
         if owner is not context:
             reason = f"{pointer} is not the start of live USM of {context}"
             raise UrError(UrResult.INVALID_MEM_OBJECT, reason)
-        del self._ledger.usm[pointer]
+        return self._ledger.usm.pop(pointer)[1]

@@ -39,7 +39,7 @@ class EventCalls(QueueCalls):
         self._check(event, Event)
         match self._member(EventInfo, info):
             case EventInfo.COMMAND_QUEUE:
-                return event.command_queue()
+                return self._promises.check_queue(self._call, event, event.command_queue())
             case EventInfo.CONTEXT:
                 return event.context
             case EventInfo.COMMAND_TYPE:

@@ -2,13 +2,39 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NoReturn
 
-from adapter.api.types import CommandType, ProfilingInfo, QueueFlag, UrResult
-from l0sim import Call, KernelCode, MemoryType, Pointer
+from adapter.api.types import (
+    CommandType,
+    LaunchCapability,
+    MemFlag,
+    NativeProperties,
+    ProfilingInfo,
+    QueueFlag,
+    UrError,
+    UrResult,
+)
+from l0sim import (
+    Call,
+    KernelCode,
+    MemoryType,
+    Pointer,
+    ZeCommandList,
+    ZeCommandQueue,
+    ZeContext,
+    ZeDevice,
+    ZeEvent,
+)
 
 if TYPE_CHECKING:
     from adapter.api.commands import Command
+
+
+NativeQueue = ZeCommandList | ZeCommandQueue
+
+
+def unsupported(what: str) -> NoReturn:
+    raise UrError(UrResult.UNSUPPORTED_FEATURE, f"this adapter has no {what}")
 
 
 class Device(ABC):
@@ -16,6 +42,12 @@ class Device(ABC):
 
     @abstractmethod
     def partition(self) -> Sequence["Device"]: ...
+
+    @abstractmethod
+    def launch_capabilities(self) -> LaunchCapability: ...
+
+    @abstractmethod
+    def native(self) -> ZeDevice: ...
 
 
 class Handle(ABC):
@@ -41,12 +73,27 @@ class Handle(ABC):
     def release(self) -> None: ...
 
 
+class Buffer(Handle):
+    kind = "buffer"
+    invalid = UrResult.INVALID_MEM_OBJECT
+    size: int
+    parent: "Buffer | None" = None
+
+    @abstractmethod
+    def partition(self, flags: MemFlag, origin: int, size: int) -> "Buffer": ...
+
+
 class Kernel(Handle):
     kind = "kernel"
     invalid = UrResult.INVALID_KERNEL
+    buffers: dict[int, Buffer]
+    """The arguments that are buffers, by index."""
 
     @abstractmethod
     def set_argument(self, index: int, value: object) -> None: ...
+
+    @abstractmethod
+    def max_cooperative_groups(self, device: Device, local_size: Sequence[int]) -> int: ...
 
 
 class Program(Handle):
@@ -76,6 +123,41 @@ class Event(Handle):
 
     @abstractmethod
     def time_ns(self, moment: ProfilingInfo) -> int: ...
+
+    @abstractmethod
+    def native(self) -> ZeEvent: ...
+
+
+class CommandBuffer(Handle):
+    kind = "command_buffer"
+    invalid = UrResult.INVALID_COMMAND_BUFFER_EXP
+    device: Device
+    in_order: bool
+    buffers: dict[Buffer, None]
+    """The buffers that its commands use."""
+
+    @abstractmethod
+    def append(self, command: "Command", after: Sequence[int], want_point: bool) -> int | None:
+        """Record `command` behind those sync points. Return its own if `want_point`."""
+
+    @abstractmethod
+    def finalize(self) -> None: ...
+
+
+class ExecutableGraph(Handle):
+    kind = "executable_graph"
+    invalid = UrResult.INVALID_GRAPH
+
+
+class Graph(Handle):
+    kind = "graph"
+    invalid = UrResult.INVALID_GRAPH
+
+    @abstractmethod
+    def instantiate(self) -> ExecutableGraph: ...
+
+    @abstractmethod
+    def is_empty(self) -> bool: ...
 
 
 class Queue(Handle):
@@ -109,6 +191,21 @@ class Queue(Handle):
     @abstractmethod
     def is_empty(self) -> bool: ...
 
+    @abstractmethod
+    def native(self) -> NativeQueue: ...
+
+    def begin_capture(self, graph: Graph | None) -> None:
+        unsupported("graph capture")
+
+    def end_capture(self) -> Graph:
+        unsupported("graph capture")
+
+    def is_capturing(self) -> bool:
+        unsupported("graph capture")
+
+    def captured_graph(self) -> Graph:
+        unsupported("graph capture")
+
 
 class Context(Handle):
     kind = "context"
@@ -128,6 +225,28 @@ class Context(Handle):
     @abstractmethod
     def free(self, pointer: Pointer) -> None: ...
 
+    @abstractmethod
+    def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> Buffer: ...
+
+    @abstractmethod
+    def native(self) -> ZeContext: ...
+
+    @abstractmethod
+    def import_event(
+        self, native: ZeEvent | None, properties: NativeProperties | None
+    ) -> Event: ...
+
+    @abstractmethod
+    def import_queue(
+        self, native: NativeQueue, device: Device, flags: QueueFlag, owned: bool
+    ) -> Queue: ...
+
+    def create_command_buffer(self, device: Device, in_order: bool) -> CommandBuffer:
+        unsupported("command buffers")
+
+    def create_graph(self) -> Graph:
+        unsupported("graphs")
+
 
 class Backend(ABC):
     """An adapter, with its one platform."""
@@ -135,6 +254,8 @@ class Backend(ABC):
     name: str
     cleanup_interval = 0
     """How many finished events it may leave on a list before it looks at them."""
+    lends_events = False
+    """Whether it makes events in bursts, and lends each queue a set."""
 
     @abstractmethod
     def devices(self) -> Sequence[Device]: ...

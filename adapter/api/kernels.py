@@ -1,16 +1,14 @@
-"""Programs, kernels and launches."""
+"""Programs and kernels."""
 
 from collections.abc import Sequence
 
-from adapter.api.base import entry
-from adapter.api.commands import Launch
-from adapter.api.handles import Context, Event, Kernel, Program, Queue
-from adapter.api.queues import OutEvent, QueueCalls
+from adapter.api.base import UrBase, entry
+from adapter.api.handles import Buffer, Context, Kernel, Program
 from adapter.api.types import UrError, UrResult
 from l0sim import KernelCode, Pointer
 
 
-class KernelCalls(QueueCalls):
+class KernelCalls(UrBase):
     @entry("urProgramCreateWithIL")
     def program_create_with_il(self, context: Context, il: Sequence[KernelCode] | bytes) -> Program:
         """Return a program of Python kernels, or of SPIR-V, whose kernels only take time."""
@@ -64,46 +62,9 @@ class KernelCalls(QueueCalls):
             self._check_pointers(pointer)
         kernel.set_argument(index, pointer)
 
-    @entry("urEnqueueKernelLaunch")
-    def enqueue_kernel_launch(
-        self,
-        queue: Queue,
-        kernel: Kernel,
-        global_size: Sequence[int] = (1,),
-        *,
-        local_size: Sequence[int] | None = None,
-        offset: Sequence[int] | None = None,
-        wait: Sequence[Event] = (),
-        event: bool = False,
-    ) -> OutEvent:
-        """Launch over one to three dimensions, with the arguments that the kernel has now."""
-        self._check_enqueue(queue, wait)
-        launch = self._launch(kernel, global_size, local_size, offset)
-        return self._enqueue(queue, launch, wait, event)
-
-    def _launch(
-        self,
-        kernel: Kernel,
-        global_size: Sequence[int],
-        local_size: Sequence[int] | None,
-        offset: Sequence[int] | None,
-    ) -> Launch:
+    @entry("urKernelSetArgMemObj")
+    def kernel_set_arg_mem_obj(self, kernel: Kernel, index: int, buffer: Buffer | None) -> None:
         self._check(kernel, Kernel)
-        if global_size is None:
-            raise UrError(UrResult.INVALID_NULL_POINTER, "the global size is null")
-        sizes = tuple(global_size)
-        lengths = {len(given) for given in (sizes, local_size, offset) if given is not None}
-        if not 1 <= len(sizes) <= 3 or len(lengths) > 1 or min(sizes) <= 0:
-            reason = "the global size needs 1 to 3 positive extents, and the others as many"
-            raise UrError(UrResult.INVALID_WORK_DIMENSION, reason)
-        if local_size and any(
-            n <= 0 or size % n for size, n in zip(sizes, local_size, strict=True)
-        ):
-            reason = f"the local size {tuple(local_size)} does not divide {sizes}"
-            raise UrError(UrResult.INVALID_WORK_GROUP_SIZE, reason)
-        return Launch(
-            kernel,
-            sizes,
-            None if local_size is None else tuple(local_size),
-            None if offset is None else tuple(offset),
-        )
+        if buffer is not None:
+            self._check(buffer, Buffer)
+        kernel.set_argument(index, buffer)

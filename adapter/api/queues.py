@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from adapter.api.base import UrBase, entry
-from adapter.api.commands import Command
+from adapter.api.commands import Command, HostTask
 from adapter.api.handles import Context, Device, Event, Queue
 from adapter.api.types import QueueFlag, QueueInfo, UrError, UrResult
 from adapter.contract import rules
@@ -12,7 +12,6 @@ from adapter.contract import rules
 OutEvent = Event | Any
 """The command's event if the caller asked for one, else None. `Any` spares callers a check."""
 
-_ALL_FLAGS = sum(QueueFlag)
 _EXCLUSIVE = (
     QueueFlag.PRIORITY_LOW | QueueFlag.PRIORITY_HIGH,
     QueueFlag.SUBMISSION_BATCHED | QueueFlag.SUBMISSION_IMMEDIATE,
@@ -85,13 +84,26 @@ class QueueCalls(UrBase):
         self._check_enqueue(queue, wait)
         return self._promise(queue, wait, lambda: queue.barrier(wait, event), not wait)
 
+    @entry("urEnqueueHostTaskExp")
+    def enqueue_host_task_exp(
+        self,
+        queue: Queue,
+        function: Callable[[], object],
+        *,
+        wait: Sequence[Event] = (),
+        event: bool = False,
+    ) -> OutEvent:
+        """Enqueue a call of `function()`, which may use `host.read` and `host.write`."""
+        self._check_enqueue(queue, wait)
+        if function is None:
+            raise UrError(UrResult.INVALID_NULL_POINTER, "the function is null")
+        return self._enqueue(queue, HostTask(function), wait, event)
+
     def _flags(self, flags: int) -> QueueFlag:
-        if int(flags) & ~_ALL_FLAGS:
-            raise UrError(UrResult.INVALID_ENUMERATION, f"{flags:#x} holds unknown queue flags")
         for pair in _EXCLUSIVE:
             if flags & pair == pair:
                 raise UrError(UrResult.INVALID_QUEUE_PROPERTIES, f"{pair.name} exclude each other")
-        return QueueFlag(flags)
+        return self._bits(QueueFlag, flags)
 
     def _check_enqueue(self, queue: Queue, wait: Sequence[Event]) -> None:
         self._check(queue, Queue)

@@ -1,6 +1,10 @@
 """UR's enumerations, with their real values."""
 
+from collections.abc import Sequence
 from enum import IntEnum, IntFlag
+from typing import Any
+
+from attrs import frozen
 
 
 class UrResult(IntEnum):
@@ -12,6 +16,7 @@ class UrResult(IntEnum):
     INVALID_CONTEXT = 5
     INVALID_BINARY = 7
     INVALID_PROGRAM = 8
+    INVALID_BUFFER_SIZE = 10
     INVALID_MEM_OBJECT = 11
     INVALID_EVENT = 12
     INVALID_EVENT_WAIT_LIST = 13
@@ -35,7 +40,16 @@ class UrResult(IntEnum):
     INVALID_SIZE = 49
     INVALID_ENUMERATION = 53
     UNSUPPORTED_ENUMERATION = 54
+    INVALID_HOST_PTR = 63
     INVALID_USM_SIZE = 64
+    INVALID_GRAPH = 71
+    GRAPH_CAPTURE_UNSUPPORTED = 72
+    GRAPH_CAPTURE_INVALIDATED = 73
+    GRAPH_CAPTURE_MERGE_ATTEMPT = 74
+    COMMAND_LIST_NOT_CAPTURING = 75
+    GRAPH_UNJOINED_FORKS = 76
+    GRAPH_INTERNAL_EVENT = 77
+    INVALID_COMMAND_BUFFER_EXP = 0x1000
     UNKNOWN = 0x7FFFFFFE
 
 
@@ -49,6 +63,17 @@ class UrError(Exception):
 
     def __str__(self) -> str:
         return f"UR_RESULT_ERROR_{self.result.name}: {self.reason}"
+
+
+class Crash(Exception):
+    """The adapter would have killed the process. Raised once the finding is recorded."""
+
+
+@frozen
+class NativeProperties:
+    """How a native handle is imported. If it is `owned`, the adapter destroys it at the end."""
+
+    owned: bool = False
 
 
 class QueueFlag(IntFlag):
@@ -70,11 +95,29 @@ class CommandType(IntEnum):
     KERNEL_LAUNCH = 0
     EVENTS_WAIT = 1
     EVENTS_WAIT_WITH_BARRIER = 2
+    MEM_BUFFER_READ = 3
+    MEM_BUFFER_WRITE = 4
     MEM_BUFFER_COPY = 7
+    MEM_BUFFER_COPY_RECT = 8
     MEM_BUFFER_FILL = 9
+    MEM_BUFFER_MAP = 14
+    MEM_UNMAP = 16
     USM_FILL = 17
     USM_MEMCPY = 18
+    USM_PREFETCH = 19
+    USM_ADVISE = 20
+    USM_FILL_2D = 21
+    USM_MEMCPY_2D = 22
+    ENQUEUE_COMMAND_BUFFER_EXP = 0x1000
     TIMESTAMP_RECORDING_EXP = 0x2002
+    ENQUEUE_USM_DEVICE_ALLOC_EXP = 0x2050
+    ENQUEUE_USM_SHARED_ALLOC_EXP = 0x2051
+    ENQUEUE_USM_HOST_ALLOC_EXP = 0x2052
+    ENQUEUE_USM_FREE_EXP = 0x2053
+    ENQUEUE_GRAPH_EXP = 0x2100
+    HOST_TASK_EXP = 0x2200
+    NATIVE_EVENT = 0x7FFFFFFE
+    """An imported event. UR has no such type; the value is the one that v1 uses privately."""
 
 
 class EventStatus(IntEnum):
@@ -109,3 +152,41 @@ class QueueInfo(IntEnum):
     REFERENCE_COUNT = 4
     SIZE = 5
     EMPTY = 6
+
+
+class DeviceInfo(IntEnum):
+    KERNEL_LAUNCH_CAPABILITIES = 128
+
+
+class LaunchProperty(IntEnum):
+    IGNORE = 0
+    COOPERATIVE = 1
+    CLUSTER_DIMENSION = 2
+    WORK_GROUP_MEMORY = 3
+    OPPORTUNISTIC_QUEUE_SERIALIZE = 4
+
+
+LaunchProperties = Sequence[tuple[LaunchProperty, Any]]
+"""Each property with its value: a switch, three cluster extents or a size in bytes."""
+
+
+class LaunchCapability(IntFlag):
+    COOPERATIVE = 1
+    CLUSTER_DIMENSION = 2
+    WORK_GROUP_MEMORY = 4
+    OPPORTUNISTIC_QUEUE_SERIALIZE = 8
+
+
+class MemFlag(IntFlag):
+    READ_WRITE = 1
+    WRITE_ONLY = 2
+    READ_ONLY = 4
+    USE_HOST_POINTER = 8
+    ALLOC_HOST_POINTER = 16
+    ALLOC_COPY_HOST_POINTER = 32
+
+
+class MapFlag(IntFlag):
+    READ = 1
+    WRITE = 2
+    WRITE_INVALIDATE_REGION = 4

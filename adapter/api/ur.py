@@ -1,12 +1,13 @@
 """The whole UR API, as one object."""
 
-from adapter.api.contexts import ContextCalls
+from adapter.api.command_buffers import CommandBufferCalls
 from adapter.api.events import EventCalls
+from adapter.api.graphs import GraphCalls
 from adapter.api.kernels import KernelCalls
-from adapter.api.usm import UsmCalls
+from adapter.api.native import NativeCalls
 
 
-class Ur(ContextCalls, EventCalls, UsmCalls, KernelCalls):
+class Ur(CommandBufferCalls, EventCalls, GraphCalls, KernelCalls, NativeCalls):
     """Unified Runtime over one adapter. Get one from `open_adapter`.
 
     `urQueueFinish` is `queue_finish`, and so on. Outputs are return values, and an error result

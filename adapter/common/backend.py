@@ -8,16 +8,22 @@ from adapter.api import handles
 from adapter.common.device import Device
 from adapter.common.locks import AdapterLock, NoLock
 from adapter.common.settings import Settings
+from adapter.common.steps import Steps
 from l0sim import Machine
 
 
 class Backend(handles.Backend):
-    def __init__(self, machine: Machine, settings: Settings) -> None:
+    launches_with_arguments = False
+    """Whether a launch passes the kernel's arguments in the same driver call."""
+
+    def __init__(self, machine: Machine, settings: Settings, steps: Steps) -> None:
+        self.steps = steps
         self.machine = machine
         self.ze = machine.ze
         self.settings = settings
         self.driver = self.ze.driver_get_properties()
         self.next_queue_id = itertools.count().__next__
+        self.next_buffer_id = itertools.count().__next__
 
     def devices(self) -> Sequence[Device]:
         return self._devices

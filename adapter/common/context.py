@@ -1,15 +1,22 @@
-"""What a context is in every Python adapter: a driver context, its USM and its programs."""
+"""What a context is in every Python adapter: a driver context and what lives in it."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import cast
 
 from adapter.api import handles
-from adapter.api.types import UrError, UrResult
+from adapter.api.types import MemFlag, NativeProperties, UrError, UrResult
 from adapter.common.backend import Backend
+from adapter.common.buffer import Buffer
 from adapter.common.counted import Counted
 from adapter.common.device import Device
+from adapter.common.imported import ImportedEvent
 from adapter.common.program import Program
-from l0sim import KernelCode, MemoryType, Pointer, format_bytes
+from adapter.pooling.source import EventSource
+from adapter.pooling.strategy import EventKey, EventKind
+from l0sim import KernelCode, MemoryType, Pointer, ZeContext, ZeError, ZeEvent, format_bytes
+
+_SIGNALLED_KEY = EventKey(EventKind.REGULAR, True, False, False, None)
 
 
 class Context(Counted, handles.Context):
@@ -22,6 +29,43 @@ class Context(Counted, handles.Context):
         self.devices = cast(list[Device], list(dict.fromkeys(devices)))
         self.ze = self.driver.context_create()
         self._usm: dict[Pointer, None] = {}
+
+    def open_events(self, source: EventSource) -> None:
+        self._source = source
+        self.events = self.backend.steps.event_cache(source)
+
+    @abstractmethod
+    def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
+        """Copy on a synchronous list."""
+
+    @abstractmethod
+    def close_lists(self) -> None: ...
+
+    def reaches(self, device: Device, home: Device) -> bool:
+        """Whether `device` uses a buffer on `home` where it is."""
+        return device.root is home.root
+
+    def native(self) -> ZeContext:
+        return self.ze
+
+    def import_event(
+        self, native: ZeEvent | None, properties: NativeProperties | None
+    ) -> ImportedEvent:
+        if native is not None:
+            return ImportedEvent(self, native, self.backend.steps.owns_native_event(properties))
+        pooled = self.events.acquire(_SIGNALLED_KEY, self)
+        self.driver.event_host_signal(pooled.ze)
+        return ImportedEvent(self, pooled.ze, False, pooled)
+
+    def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> Buffer:
+        buffer = Buffer(self, size)
+        if host is not None:
+            try:
+                buffer.initialize(flags, host)
+            except (UrError, ZeError):
+                buffer.drop()
+                raise
+        return buffer
 
     def own_device(self, device: handles.Device) -> Device:
         """Return `device` if it, or the card that it is a tile of, is in this context."""
@@ -58,6 +102,9 @@ class Context(Counted, handles.Context):
         return self.driver.mem_get_alloc_properties(self.ze, pointer)[0]
 
     def destroy(self) -> None:
+        self.events.close()
+        self._source.close()
+        self.close_lists()
         for pointer in list(self._usm):
             self.free(pointer)
         self.driver.context_destroy(self.ze)

@@ -1,10 +1,12 @@
 """A Level Zero device, with the facts that the adapters choose by."""
 
+import itertools
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from adapter.api import handles
+from adapter.api.types import LaunchCapability
 from l0sim import Driver, QueueGroupFlag, ZeDevice
 
 _DG2_IP_VERSION = 0x030DC000
@@ -54,6 +56,19 @@ class Device(handles.Device):
     def copy_engines_can_fill(self, pattern_size: int) -> bool:
         groups = (self._groups[engine.ordinal] for engine in self.copy_engines)
         return all(pattern_size <= group.max_fill_pattern_bytes for group in groups)
+
+    def launch_capabilities(self) -> LaunchCapability:
+        launch = self.properties.launch
+        granted = (
+            launch.cooperative,
+            launch.max_cluster_groups,
+            launch.work_group_memory_bytes,
+            launch.opportunistic_serialization,
+        )
+        return LaunchCapability(sum(itertools.compress(LaunchCapability, granted)))
+
+    def native(self) -> ZeDevice:
+        return self.ze
 
     def partition(self) -> Sequence["Device"]:
         return self._tiles

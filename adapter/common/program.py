@@ -47,6 +47,8 @@ class Kernel(Counted, handles.Kernel):
     def __init__(self, program: Program, name: str) -> None:
         self.context = program.context
         self._program = program
+        self.buffers = {}
+        self.lock = self.context.backend.lock(f"the lock of the kernel {name}")
         create = self.context.driver.kernel_create
         self._kernels = {device: create(module, name) for device, module in program.modules.items()}
         program.hold()
@@ -58,8 +60,21 @@ class Kernel(Counted, handles.Kernel):
         return kernel
 
     def set_argument(self, index: int, value: object) -> None:
+        # Where a buffer is will be known only at the launch.
+        is_buffer = isinstance(value, handles.Buffer)
         for kernel in self._kernels.values():
-            self.context.driver.kernel_set_argument_value(kernel, index, value)
+            self.context.driver.kernel_set_argument_value(
+                kernel, index, None if is_buffer else value
+            )
+        self.buffers.pop(index, None)
+        if isinstance(value, handles.Buffer):
+            self.buffers[index] = value
+
+    def max_cooperative_groups(self, device: handles.Device, local_size: Sequence[int]) -> int:
+        ze, kernel = self.context.driver, self.on(self.context.own_device(device))
+        with self.lock:
+            ze.kernel_set_group_size(kernel, local_size)
+            return ze.kernel_suggest_max_cooperative_group_count(kernel)
 
     def destroy(self) -> None:
         for kernel in self._kernels.values():

@@ -146,6 +146,13 @@ class Settings:
     eager_init: bool = _named(False, _switch, _UR + "EAGER_INIT", "SYCL_EAGER_INIT")
     track_indirect_access: bool = _aliased(False, _off, "TRACK_INDIRECT_ACCESS_MEMORY")
     single_thread: bool = _aliased(False, _switch, "SINGLE_THREAD_MODE")
+    force_batched: bool = _named(False, _switch, _UR + "V2_FORCE_BATCHED")
+    no_copy_offload: bool = _named(False, _switch, _UR + "V2_FORCE_DISABLE_COPY_OFFLOAD")
+    no_launch_with_arguments: bool = _named(
+        False, _switch, _UR + "V2_DISABLE_ZE_LAUNCH_KERNEL_WITH_ARGS"
+    )
+    loader_v2: bool | None = _named(None, _switch, "UR_LOADER_USE_LEVEL_ZERO_V2")
+    sycl_v2: bool | None = _named(None, _switch, "SYCL_UR_USE_LEVEL_ZERO_V2")
 
     @property
     def print_trace(self) -> bool:

@@ -57,7 +57,7 @@ class Ledger:
         ]
         for name, kind, context, origin in leaked:
             if not context.held:
-                verb = "freed" if kind == "USM" else "released"
+                verb = "freed" if kind == "USM" else "destroyed" if "graph" in kind else "released"
                 message = f"{name}, made by {origin}, was never {verb}"
                 self._findings.add(rules.LEAK, origin, message, cause=kind)
         # SYCL programs often keep their context, and all that it owns, to the very end.

@@ -10,8 +10,9 @@ from collections.abc import Iterable, Sequence
 
 from attrs import define, field
 
-from adapter.api.handles import Event, Queue
+from adapter.api.handles import CommandBuffer, Event, Queue
 from adapter.api.types import QueueFlag
+from adapter.contract import rules
 from l0sim import Call, Machine, Op, Rule, format_bytes
 
 _OUT_OF_ORDER = int(QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE)
@@ -23,6 +24,15 @@ class Promise:
     after: Sequence["Promise"]
     settled: bool = False
     """It has been judged, so it holds nothing any more."""
+    queue: Queue | None = None
+
+
+@define
+class _Recording:
+    """The work in a command buffer, and the promise of its latest execution."""
+
+    ops: list[Op] = field(factory=list)
+    execution: Promise | None = None
 
 
 @define
@@ -45,6 +55,7 @@ class PromiseCheck:
         self._appended: dict[Call, list[Op]] = {}
         self._of_event: dict[Event, Promise] = {}
         self._frontiers: defaultdict[Queue, _Frontier] = defaultdict(_Frontier)
+        self._recordings: defaultdict[CommandBuffer, _Recording] = defaultdict(_Recording)
         machine.hooks.appended.append(self._note_op)
 
     def begin(self, call: Call, queue: Queue, wait: Sequence[Event], covers_queue: bool) -> Promise:
@@ -53,7 +64,7 @@ class PromiseCheck:
         if covers_queue or not int(queue.flags) & _OUT_OF_ORDER:
             after += self._frontiers[queue].promises
         ops = self._appended[call] = []
-        return Promise(ops, after)
+        return Promise(ops, after, queue=queue)
 
     def abandon(self, call: Call) -> None:
         del self._appended[call]
@@ -70,6 +81,31 @@ class PromiseCheck:
         if event is not None:
             self._of_event[event] = promise
 
+    def record(self, call: Call, command_buffer: CommandBuffer) -> None:
+        """Take the work appended during `call`, until `abandon`, as part of a command buffer."""
+        self._appended[call] = self._recordings[command_buffer].ops
+
+    def note_execution(self, queue: Queue, command_buffer: CommandBuffer) -> None:
+        """Make the queue's newest promise cover the work in `command_buffer`."""
+        recording, promise = self._recordings[command_buffer], self._frontiers[queue].promises[-1]
+        if recording.execution is not None:
+            # The ops now speak of the new execution. The driver's rules judge the overlap.
+            recording.execution.ops = ()
+        promise.ops = [*promise.ops, *recording.ops]
+        recording.execution = promise
+
+    def check_queue(self, call: Call, event: Event, answer: Queue | None) -> Queue | None:
+        """Return what a query gave as the queue of `event`, once it is checked."""
+        promise = self._of_event.get(event)
+        own = promise and promise.queue
+        if answer is not own:
+            truth = (
+                f"Its command was enqueued on {own}." if own else "It has none, so that is null."
+            )
+            message = f"{call} gave {answer} as the event's queue"
+            self._findings.add(rules.QUERY_WRONG, call, message, truth, cause="queue")
+        return answer
+
     def of_events(self, events: Sequence[Event]) -> list[Promise]:
         return [promise for event in events if (promise := self._of_event.get(event))]
 
@@ -82,6 +118,8 @@ class PromiseCheck:
             self._of_event.pop(handle, None)
         elif isinstance(handle, Queue):
             self._frontiers.pop(handle, None)
+        elif isinstance(handle, CommandBuffer):
+            self._recordings.pop(handle, None)
 
     def unfinished(self, promises: Iterable[Promise]) -> list[Call]:
         """Return the calls behind the work that the host is not ordered after, newest first."""
@@ -127,5 +165,7 @@ class PromiseCheck:
         self._findings.add(rule, call, f"{message} run", op.why_unordered(), *consequences[:1])
 
     def _note_op(self, op: Op) -> None:
-        if (op.is_work or op.accesses) and (ops := self._appended.get(op.call)) is not None:
+        if (op.is_work or op.accesses or op.on_host) and (
+            ops := self._appended.get(op.call)
+        ) is not None:
             ops.append(op)

@@ -14,3 +14,5 @@ COMPLETE_TOO_EARLY = Rule(
 USE_AFTER_RELEASE = Rule("UR-USE-AFTER-RELEASE", "error", "A released handle is not used again")
 LEAK = Rule("UR-LEAK", "error", "Every handle is released and all USM is freed")
 CONTEXT_KEPT = Rule("UR-CONTEXT-KEPT", "warning", "A context is released before the program ends")
+QUERY_WRONG = Rule("UR-QUERY-WRONG", "error", "A query answers for the event's own command")
+CRASH = Rule("UR-CRASH", "error", "The adapter does not crash")

@@ -1,9 +1,21 @@
-"""Upstream bugs that can be put back into the Python adapters, one module each."""
+"""Upstream bugs that can be put back into the Python adapters. Each module has one `DEFECT`."""
 
-from adapter.defects import blocking_copy_left_in_batch, event_cache_mixed_kinds
+import pkgutil
+from functools import cache
+from importlib import import_module
+
 from adapter.defects.defect import Defect
+from l0sim import InputError
 
-DEFECTS: dict[str, Defect] = {
-    module.DEFECT.name: module.DEFECT
-    for module in (event_cache_mixed_kinds, blocking_copy_left_in_batch)
-}
+
+@cache
+def defect_names() -> list[str]:
+    modules = (module.name for module in pkgutil.iter_modules(__path__))
+    return [name.replace("_", "-") for name in modules if name != "defect"]
+
+
+def find_defect(name: str) -> Defect:
+    if name not in defect_names():
+        raise InputError.unknown("defect", name, defect_names())
+    defect: Defect = import_module(f"{__name__}.{name.replace('-', '_')}").DEFECT
+    return defect

@@ -4,10 +4,14 @@ import inspect
 import pkgutil
 
 from adapter.pooling.strategy import PoolStrategy
-from adapter.pooling.upstream import KeyedFifo, NoCache
+from adapter.pooling.upstream import KeyedFifo, NoCache, QueuePools
 from l0sim import InputError
 
-STRATEGIES: dict[str, type[PoolStrategy]] = {"keyed-fifo": KeyedFifo, "no-cache": NoCache}
+STRATEGIES: dict[str, type[PoolStrategy]] = {
+    "keyed-fifo": KeyedFifo,
+    "no-cache": NoCache,
+    "queue-pools": QueuePools,
+}
 
 
 def load_strategy(name: str) -> type[PoolStrategy]:

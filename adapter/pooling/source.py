@@ -1,81 +1,49 @@
-"""Driver events, and the slots of the driver pools that they live in."""
+"""What a strategy makes, resets and destroys driver events with."""
 
-from collections import defaultdict
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
-from l0sim import (
-    CounterFlag,
-    EventPoolFlag,
-    EventScope,
-    Lock,
-    Machine,
-    ZeContext,
-    ZeEventPool,
-)
+from l0sim import CounterFlag, EventPoolFlag, Lock, Machine, ZeContext, ZeDevice, ZeEventPool
 
-_COUNTER_FLAGS = {EventKind.REGULAR: None, EventKind.COUNTER: CounterFlag.IMMEDIATE}
+COUNTER_FLAGS = {
+    EventKind.COUNTER: CounterFlag.IMMEDIATE,
+    EventKind.COUNTER_FOR_REGULAR_LISTS: CounterFlag.NON_IMMEDIATE,
+    EventKind.COUNTER_FOR_ANY_LIST: CounterFlag.IMMEDIATE | CounterFlag.NON_IMMEDIATE,
+}
 
 
-class EventSource:
-    """What a strategy makes, resets and destroys events with.
+class EventSource(ABC):
+    """The driver's events, as one adapter creates them. Each call costs simulated time."""
 
-    A destroyed event's slot is used again, where upstream's v1 leaves it empty for good.
-    """
-
-    def __init__(
-        self, machine: Machine, context: ZeContext, pool_size: int, pool_per_event: bool = False
-    ) -> None:
+    def __init__(self, machine: Machine, context: ZeContext) -> None:
         self._ze = machine.ze
         self._host = machine.host
         self._context = context
-        self._pool_size = pool_size
-        self._pool_per_event = pool_per_event
-        self._lock = self.lock("event pool lock")
-        self._pools: list[ZeEventPool] = []
-        self._unused: dict[EventKey, tuple[ZeEventPool, int]] = {}
-        self._returned: defaultdict[EventKey, list[tuple[ZeEventPool, int]]] = defaultdict(list)
+        self._lock = self.lock("event slot lock")
 
     def lock(self, name: str) -> Lock:
         """Return a new lock. Taking it, and waiting for it, cost simulated time."""
         return self._host.lock(name)
 
-    def create(self, key: EventKey) -> PooledEvent:
-        pool, index = (self._create_pool(key), 0) if self._pool_per_event else self._take_slot(key)
-        seen_by_host = key.host_visible or key.interrupt or key.kind is not EventKind.REGULAR
-        event = self._ze.event_create(pool, index, EventScope.HOST if seen_by_host else 0)
-        return PooledEvent(key, event, pool, index)
+    @abstractmethod
+    def create(self, key: EventKey) -> PooledEvent: ...
 
     def reset(self, event: PooledEvent) -> None:
         """Make a used event ready for its next command. A counter-based one always is."""
         if event.key.kind is EventKind.REGULAR:
             self._ze.event_host_reset(event.ze)
 
-    def destroy(self, event: PooledEvent) -> None:
-        self._ze.event_destroy(event.ze)
-        if self._pool_per_event:
-            self._ze.event_pool_destroy(event.pool)
-        else:
-            self._returned[event.key].append((event.pool, event.index))
+    @abstractmethod
+    def destroy(self, event: PooledEvent) -> None: ...
 
+    @abstractmethod
     def close(self) -> None:
-        for pool in self._pools:
-            self._ze.event_pool_destroy(pool)
+        """Destroy the driver pools. The adapter calls this, after the strategy's `close`."""
 
-    def _take_slot(self, key: EventKey) -> tuple[ZeEventPool, int]:
-        with self._lock:
-            if returned := self._returned[key]:
-                return returned.pop()
-            pool, index = self._unused.get(key, (None, 0))
-            if pool is None or index == self._pool_size:
-                pool, index = self._create_pool(key), 0
-                self._pools.append(pool)
-            self._unused[key] = pool, index + 1
-            return pool, index
-
-    def _create_pool(self, key: EventKey) -> ZeEventPool:
+    def _create_pool(self, key: EventKey, count: int, devices: Sequence[ZeDevice]) -> ZeEventPool:
         flags = key.host_visible * EventPoolFlag.HOST_VISIBLE
         flags |= key.profiling * EventPoolFlag.KERNEL_TIMESTAMP
-        devices = [key.device] if key.device else []
         return self._ze.event_pool_create(
-            self._context, self._pool_size, flags, devices, _COUNTER_FLAGS[key.kind], key.interrupt
+            self._context, count, flags, devices, COUNTER_FLAGS.get(key.kind), key.interrupt
         )

@@ -1,6 +1,7 @@
 """The interface that a pooling strategy implements, and what it works with."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 class EventKind(Enum):
     REGULAR = "regular"
     COUNTER = "counter-based, for immediate lists"
+    COUNTER_FOR_REGULAR_LISTS = "counter-based, for regular lists"
+    COUNTER_FOR_ANY_LIST = "counter-based, for both kinds of list"
 
 
 class EventKey(NamedTuple):
@@ -30,12 +33,12 @@ class EventKey(NamedTuple):
 
 @define(eq=False)
 class PooledEvent:
-    """A driver event and the slot that it occupies."""
+    """A driver event and the slot that it occupies if it has a pool."""
 
     key: EventKey
     ze: ZeEvent
-    pool: ZeEventPool
-    index: int
+    pool: ZeEventPool | None = None
+    index: int = 0
 
 
 class PoolStrategy(ABC):
@@ -57,6 +60,9 @@ class PoolStrategy(ABC):
 
         An `internal` one was made for the adapter's own use, and upstream would not keep it.
         """
+
+    def open_queue(self, queue: object, keys: Sequence[EventKey]) -> None:  # noqa: B027
+        """Note a new queue, and the keys that it is known to need."""
 
     def retire_queue(self, queue: object) -> None:  # noqa: B027
         """Note that `queue` will acquire no more. Its events may still be released later."""

@@ -1,9 +1,15 @@
 """The strategies that Intel's adapters use."""
 
 from collections import defaultdict, deque
+from collections.abc import Sequence
+
+from attrs import define, field
 
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import EventKey, PooledEvent, PoolStrategy
+from l0sim import Lock
+
+_BURST = 64
 
 
 class NoCache(PoolStrategy):
@@ -50,3 +56,59 @@ class KeyedFifo(PoolStrategy):
         for events in self._lists.values():
             while events:
                 self.source.destroy(events.popleft())
+
+
+@define(eq=False)
+class _Pool:
+    key: EventKey
+    lock: Lock
+    free: list[PooledEvent] = field(factory=list)
+
+
+class QueuePools(PoolStrategy):
+    """v2's way: each queue borrows a whole pool for its life. Pools grow by 64 and never shrink.
+
+    Both the free events of a pool and the idle pools of a key are last in, first out.
+    """
+
+    def __init__(self, source: EventSource) -> None:
+        super().__init__(source)
+        self._lock = source.lock("event pool cache lock")
+        self._idle: defaultdict[EventKey, list[_Pool]] = defaultdict(list)
+        self._lent: defaultdict[object, dict[EventKey, _Pool]] = defaultdict(dict)
+        self._homes: dict[PooledEvent, _Pool] = {}
+
+    def open_queue(self, queue: object, keys: Sequence[EventKey]) -> None:
+        for key in keys:
+            self._borrow(key, queue)
+
+    def acquire(self, key: EventKey, queue: object) -> PooledEvent:
+        pool = self._lent[queue].get(key) or self._borrow(key, queue)
+        with pool.lock:
+            for _ in range(0 if pool.free else _BURST):
+                pool.free.append(event := self.source.create(key))
+                self._homes[event] = pool
+            return pool.free.pop()
+
+    def release(self, event: PooledEvent, queue: object, internal: bool) -> None:
+        # Its pool may be with another queue by now.
+        pool = self._homes[event]
+        with pool.lock:
+            self.source.reset(event)
+            pool.free.append(event)
+
+    def retire_queue(self, queue: object) -> None:
+        with self._lock:
+            for pool in self._lent.pop(queue, {}).values():
+                self._idle[pool.key].append(pool)
+
+    def close(self) -> None:
+        for event in self._homes:
+            self.source.destroy(event)
+
+    def _borrow(self, key: EventKey, queue: object) -> _Pool:
+        with self._lock:
+            lent, idle = self._lent[queue], self._idle[key]
+            if key not in lent:
+                lent[key] = idle.pop() if idle else _Pool(key, self.source.lock("event pool lock"))
+            return lent[key]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, cast
 from adapter.api import handles
 from adapter.common import backend
 from adapter.common.device import Device
+from adapter.common.imported import ImportedEvent
 from adapter.common.settings import ScopeMode, Settings
 from adapter.v1.context import Context
 from adapter.v1.event import Event
@@ -20,10 +21,10 @@ if TYPE_CHECKING:
 
 class Backend(backend.Backend):
     name = "v1"
+    steps: "Steps"
 
     def __init__(self, machine: Machine, settings: Settings, steps: "Steps") -> None:
-        super().__init__(machine, settings)
-        self.steps = steps
+        super().__init__(machine, settings, steps)
         grouped = settings.group_completions * settings.group_size * settings.max_groups
         self.cleanup_interval = max(settings.event_threshold, grouped)
         extension = "ZE_experimental_event_pool_counter_based"
@@ -38,11 +39,14 @@ class Backend(backend.Backend):
         return Context(self, devices)
 
     def wait(self, events: Sequence[handles.Event]) -> None:
-        own = cast(Sequence[Event], events)
+        own = [event for event in events if isinstance(event, Event)]
         for event in own:
             with event.queue.lock:
                 _make_waitable(event)
         to_reclaim: dict[Queue, None] = {}
+        for imported in events:
+            if isinstance(imported, ImportedEvent):
+                self.ze.event_host_synchronize(imported.ze)
         for event in own:
             if not event.completed:
                 self.ze.event_host_synchronize(cast(Event, event.host_visible).ze)

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from adapter.api.types import CommandType
-from adapter.common.work import Work
+from adapter.common.work import marker
 from adapter.pooling.strategy import EventKind
 from adapter.v1.dependencies import gather_dependencies
-from adapter.v1.event import Event
+from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList
-from l0sim import ZeCommandList, ZeEvent
 
 if TYPE_CHECKING:
     from adapter.v1.queue import Queue
@@ -17,16 +16,10 @@ if TYPE_CHECKING:
 _BARRIER = CommandType.EVENTS_WAIT_WITH_BARRIER
 
 
-def events_wait(queue: "Queue", wait: Sequence[Event], want_event: bool) -> Event | None:
+def events_wait(queue: "Queue", wait: Sequence[Waited], want_event: bool) -> Event | None:
     if not wait:
         return _wait_on_host(queue, want_event)
-
-    def append(target: ZeCommandList, signal: ZeEvent | None, waits: Sequence[ZeEvent]) -> None:
-        assert signal is not None
-        queue.driver.command_list_append_wait_on_events(target, waits)
-        queue.driver.command_list_append_signal_event(target, signal)
-
-    return queue.run(Work(CommandType.EVENTS_WAIT, append, batchable=False), wait, want_event)
+    return queue.run(marker(queue.driver, CommandType.EVENTS_WAIT), wait, want_event)
 
 
 def _wait_on_host(queue: "Queue", want_event: bool) -> Event | None:
@@ -43,7 +36,7 @@ def _wait_on_host(queue: "Queue", want_event: bool) -> Event | None:
     return event
 
 
-def barrier(queue: "Queue", wait: Sequence[Event], want_event: bool) -> Event | None:
+def barrier(queue: "Queue", wait: Sequence[Waited], want_event: bool) -> Event | None:
     if queue.in_order and not wait and not want_event:
         return None
     if last := _last_event_that_serves(queue, wait, want_event):
@@ -69,19 +62,19 @@ def barrier(queue: "Queue", wait: Sequence[Event], want_event: bool) -> Event | 
 
 
 def _last_event_that_serves(
-    queue: "Queue", wait: Sequence[Event], want_event: bool
+    queue: "Queue", wait: Sequence[Waited], want_event: bool
 ) -> Event | None:
     """On an in-order queue the last command is a barrier already, but has the wrong times."""
     last = queue.last
     if not queue.in_order or queue.profiling or last is None or last.discarded:
         return None
-    if any(event.queue is not queue for event in wait) or (want_event and not last.for_program):
+    if not all(map(queue.owns, wait)) or (want_event and not last.for_program):
         return None
     return last
 
 
 def _append_barrier(
-    queue: "Queue", command_list: CommandList, waits: list[Event], want_event: bool
+    queue: "Queue", command_list: CommandList, waits: list[Waited], want_event: bool
 ) -> Event:
     event = queue.command_event(_BARRIER, command_list, want_event)
     event.dependencies = waits
@@ -98,7 +91,7 @@ def _append_barrier(
 def _join_engines(queue: "Queue", want_event: bool) -> Event:
     """Put a barrier on each engine in use, and join them on the first. Return its held event."""
     lists = queue.lists_on_busy_engines() or [queue.acquire_list(False, True, [])]
-    waits = []
+    waits: list[Waited] = []
     if len(lists) > 1:
         arrivals = [_append_barrier(queue, each, [], False) for each in lists]
         waits = gather_dependencies(queue, arrivals, lists[0].is_copy)
@@ -108,7 +101,7 @@ def _join_engines(queue: "Queue", want_event: bool) -> Event:
     return event
 
 
-def set_active_barriers(queue: "Queue", events: Sequence[Event]) -> None:
+def set_active_barriers(queue: "Queue", events: Sequence[Waited]) -> None:
     for event in events:
         event.hold()
     replaced, queue.active_barriers = queue.active_barriers, list(events)
@@ -116,7 +109,7 @@ def set_active_barriers(queue: "Queue", events: Sequence[Event]) -> None:
         event.drop()
 
 
-def forget_barriers(queue: "Queue", passed: Sequence[Event]) -> None:
+def forget_barriers(queue: "Queue", passed: Sequence[Waited]) -> None:
     if passed:
         set_active_barriers(queue, [e for e in queue.active_barriers if e not in passed])
 

@@ -11,7 +11,7 @@ from adapter.common.locks import unlocked
 from adapter.common.settings import ScopeMode
 from adapter.v1 import barriers, discard, proxies
 from adapter.v1.batching import Batch
-from adapter.v1.event import Event
+from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList, ListKind, retire
 from adapter.v1.queue import Queue
 from l0sim import (
@@ -53,7 +53,7 @@ class BatchedQueue(Queue):
         """The lists that a barrier is about to append to, which must not be closed yet."""
 
     def acquire_list(
-        self, is_copy: bool, batchable: bool, waits: list[Event], engine: Engine | None = None
+        self, is_copy: bool, batchable: bool, waits: list[Waited], engine: Engine | None = None
     ) -> RegularList:
         if len(self._lists) > self.settings.list_threshold:
             self.reclaim()
@@ -119,7 +119,7 @@ class BatchedQueue(Queue):
         if self.last is not None:
             self.submit_batch_of(self.last, unless_copy_is=is_copy)
 
-    def finish(self) -> None:
+    def drain(self) -> None:
         with self.lock:
             self.submit_batches()
             last = self.last
@@ -156,6 +156,10 @@ class BatchedQueue(Queue):
                 events += self._make_idle(command_list)
             self.driver.fence_destroy(command_list.fence)
         return events
+
+    def native(self) -> ZeCommandQueue:
+        with self.lock:
+            return self._ze_queues[self._pick_engine(False, None)]
 
     def warm_up(self) -> None:
         for is_copy, rotation in enumerate(self.rotations):

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from adapter.api import handles
-from adapter.api.types import QueueFlag
+from adapter.api.types import QueueFlag, UrError, UrResult
 from adapter.common import context
-from adapter.pooling.source import EventSource
+from adapter.common.device import Device
 from adapter.v1.batched import BatchedQueue
+from adapter.v1.command_buffer import CommandBuffer
 from adapter.v1.immediate import ImmediateQueue
+from adapter.v1.imported import ImportedBatchedQueue, ImportedImmediateQueue
 from adapter.v1.lists import ListCache
 from adapter.v1.queue import Queue
-from l0sim import CommandQueueFlag, CommandQueueMode
+from adapter.v1.slots import Slots
+from l0sim import CommandQueueFlag, CommandQueueMode, Pointer, ZeCommandQueue
 
 if TYPE_CHECKING:
     from adapter.v1.backend import Backend
@@ -23,10 +26,8 @@ class Context(context.Context):
     def __init__(self, backend: "Backend", devices: Sequence[handles.Device]) -> None:
         super().__init__(backend, devices)
         settings = backend.settings
-        self._source = EventSource(
-            backend.machine, self.ze, settings.pool_size, settings.no_event_cache
-        )
-        self.events = backend.steps.event_cache(self._source)
+        self.open_events(Slots(backend.machine, self.ze, settings))
+        self._synchronous_lock = backend.lock("synchronous list lock")
         self.lists = ListCache(backend.lock("list cache lock"))
         device = self.devices[0]
         may_copy = device.copy_engines and settings.copy_engines != range(0)
@@ -48,9 +49,24 @@ class Context(context.Context):
             queue.warm_up()
         return queue
 
-    def destroy(self) -> None:
-        self.events.close()
-        self._source.close()
+    def import_queue(
+        self, native: handles.NativeQueue, device: handles.Device, flags: QueueFlag, owned: bool
+    ) -> Queue:
+        own = self.own_device(device)
+        if isinstance(native, ZeCommandQueue):
+            return ImportedBatchedQueue(self, own, flags, native, owned)
+        if not self.driver.command_list_is_immediate(native):
+            raise UrError(UrResult.INVALID_VALUE, f"{native} is a regular list")
+        return ImportedImmediateQueue(self, own, flags, native, owned)
+
+    def create_command_buffer(self, device: handles.Device, in_order: bool) -> CommandBuffer:
+        return CommandBuffer(self, self.own_device(device), in_order)
+
+    def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
+        with self._synchronous_lock:
+            copy = self.driver.command_list_append_memory_copy
+            copy(self.synchronous_list, destination, source, size)
+
+    def close_lists(self) -> None:
         for command_list in (self.synchronous_list, *self.lists.everything()):
             self.driver.command_list_destroy(command_list)
-        super().destroy()

@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from adapter.common.locks import unlocked
-from adapter.v1.event import Event
+from adapter.v1.event import Event, Waited
 
 if TYPE_CHECKING:
     from adapter.v1.queue import Queue
 
 
-def gather_dependencies(queue: "Queue", wait: Sequence[Event], is_copy: bool) -> list[Event]:
+def gather_dependencies(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
     """Return the events to wait for, each held and each on its way to the device."""
-    foreign = [event for event in wait if event.queue is not queue]
+    foreign = [event for event in wait if not queue.owns(event)]
     # These come first, since the queue is unlocked meanwhile and its last command may change.
     stand_ins = {
         event: _from_other_queue(queue, event)
         for event in dict.fromkeys(foreign)
-        if _is_pending(queue, event)
+        if isinstance(event, Event) and _is_pending(queue, event)
     }
-    gathered = []
+    gathered: list[Waited] = []
     if queue.in_order and queue.last is not None:
         queue.prepare_switch(is_copy)
         last = queue.last
@@ -28,15 +28,17 @@ def gather_dependencies(queue: "Queue", wait: Sequence[Event], is_copy: bool) ->
             gathered.append(last)
     if foreign or not queue.in_order_lists:
         for event in wait:
-            if event in stand_ins:
+            if not isinstance(event, Event):
+                gathered.append(event)
+            elif event in stand_ins:
                 gathered.append(stand_ins[event])
             elif event.queue is queue and _is_pending(queue, event):
                 queue.submit_batch_of(event, unless_copy_is=is_copy)
                 gathered.append(event)
     for event in gathered:
         event.hold()
-    for event in stand_ins.values():
-        event.drop()
+    for stand_in in stand_ins.values():
+        stand_in.drop()
     return gathered
 
 

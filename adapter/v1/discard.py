@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from adapter.api.types import CommandType
 from adapter.pooling.strategy import EventKind
-from adapter.v1.event import Event
+from adapter.v1.event import Waited
 from adapter.v1.lists import CommandList
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def leave_list(queue: "Queue", command_list: CommandList) -> None:
         queue.driver.command_list_append_signal_event(command_list.ze, queue.last.ze)
 
 
-def enter_list(queue: "Queue", command_list: CommandList, waits: list[Event]) -> None:
+def enter_list(queue: "Queue", command_list: CommandList, waits: list[Waited]) -> None:
     """Start a list after the last command. The next command's `waits` keep that event alive."""
     last = queue.last
     if queue.reuses_discarded and last and command_list is not queue.last_list:

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from adapter.api.commands import Command, Copy, Fill
-from adapter.api.types import UrError, UrResult
+from adapter.api.commands import Command, Copy, CopyRows, Fill
+from adapter.api.types import CommandType, UrError, UrResult
 from adapter.common.device import Device
 from adapter.v1.lists import Rotation
-from l0sim import MemoryType
+from l0sim import MemoryType, Pointer
 
 if TYPE_CHECKING:
     from adapter.v1.backend import Backend
@@ -43,9 +43,14 @@ def _prefers_copy_engine(queue: "Queue", command: Command) -> bool:
             return settings.copy_engine_for_fill and queue.device.copy_engines_can_fill(
                 len(pattern)
             )
-        case Copy(destination, source):
+        case (
+            Copy(Pointer() as destination, Pointer() as source)
+            | CopyRows(destination=destination, source=source)
+        ):
             types = {queue.context.memory_type(source), queue.context.memory_type(destination)}
             slow_on_dg2 = queue.device.is_dg2 and MemoryType.SHARED in types
             crosses_bus = types != {MemoryType.DEVICE}
             return settings.copy_engine_for_d2d or (crosses_bus and not slow_on_dg2)
-    return False
+        case Copy(type=CommandType.MEM_BUFFER_COPY):
+            return settings.copy_engine_for_d2d
+    return isinstance(command, Copy)

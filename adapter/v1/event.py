@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from adapter.api import handles
 from adapter.api.types import CommandType, ProfilingInfo, UrError, UrResult
 from adapter.common.counted import Counted
+from adapter.common.imported import ImportedEvent
 from adapter.common.profiling import recorded_ns, span_ns
 from adapter.pooling.strategy import PooledEvent
-from l0sim import Pointer, ZeResult
+from l0sim import Pointer, ZeEvent, ZeResult
 
 if TYPE_CHECKING:
     from adapter.v1.context import Context
@@ -30,7 +31,7 @@ class Event(Counted, handles.Event):
     """Whether it was made to be handed out."""
     home: "CommandList | None" = None
     position = 0
-    dependencies: Sequence["Event"] = ()
+    dependencies: Sequence["Waited"] = ()
     keeps: Sequence[Counted] = ()
     proxy: "Event | None" = None
     """What the host watches in place of a device-scope event."""
@@ -79,6 +80,11 @@ class Event(Counted, handles.Event):
         visible = self.host_visible
         return self.completed or (visible is not None and visible.poll())
 
+    def native(self) -> ZeEvent:
+        with self.queue.lock:
+            self.queue.submit_batch_of(self)
+        return self.ze
+
     def poll(self) -> bool:
         return self.completed or self.context.driver.event_query_status(self.ze) is ZeResult.SUCCESS
 
@@ -109,8 +115,9 @@ class Event(Counted, handles.Event):
         self.drop()
         while finished:
             dependency = finished.popleft()
-            dependency.completed = True
-            finished += dependency._take_dependencies()
+            if isinstance(dependency, Event):
+                dependency.completed = True
+                finished += dependency._take_dependencies()
             dependency.drop()
 
     def destroy(self) -> None:
@@ -120,6 +127,9 @@ class Event(Counted, handles.Event):
             self.context.events.release(self.pooled, self.queue, not self.cacheable)
         self.queue.drop()
 
-    def _take_dependencies(self) -> Sequence["Event"]:
+    def _take_dependencies(self) -> Sequence["Waited"]:
         dependencies, self.dependencies = self.dependencies, ()
         return dependencies
+
+
+Waited = Event | ImportedEvent

@@ -8,11 +8,11 @@ from adapter.common.device import Device, Engine
 from adapter.common.locks import unlocked
 from adapter.pooling.strategy import EventKind
 from adapter.v1 import barriers, discard
-from adapter.v1.event import Event
+from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList, ListKind, retire
 from adapter.v1.polling import Poller
 from adapter.v1.queue import Queue
-from l0sim import CommandQueueFlag, CommandQueueMode
+from l0sim import CommandQueueFlag, CommandQueueMode, ZeCommandList
 
 if TYPE_CHECKING:
     from adapter.v1.context import Context
@@ -32,7 +32,7 @@ class ImmediateQueue(Queue):
         self._lists: dict[tuple[Engine, object], CommandList] = {}
         self._poller = Poller(self)
 
-    def acquire_list(self, is_copy: bool, batchable: bool, waits: list[Event]) -> CommandList:
+    def acquire_list(self, is_copy: bool, batchable: bool, waits: list[Waited]) -> CommandList:
         command_list = self._next_list(is_copy)
         if len(command_list.events) >= self._poller.threshold:
             retire(self._poller.finished_at_threshold(command_list))
@@ -59,7 +59,7 @@ class ImmediateQueue(Queue):
     def list_keeps_order(self, is_copy: bool) -> bool:
         return self.in_order_lists and (self.last_list is None or self._stays_on_list(is_copy))
 
-    def finish(self) -> None:
+    def drain(self) -> None:
         with self.lock:
             self.synchronize()
 
@@ -95,8 +95,15 @@ class ImmediateQueue(Queue):
         while self._lists:
             _, command_list = self._lists.popitem()
             events += command_list.take_events()
-            self.context.lists.put(self.device, command_list)
+            self.shelve(command_list)
         return events
+
+    def native(self) -> ZeCommandList:
+        with self.lock:
+            return self._next_list(False).ze
+
+    def shelve(self, command_list: CommandList) -> None:
+        self.context.lists.put(self.device, command_list)
 
     def warm_up(self) -> None:
         for is_copy, rotation in enumerate(self.rotations):

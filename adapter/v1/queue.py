@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, cast
 from adapter.api import handles
 from adapter.api.commands import Command
 from adapter.api.types import CommandType, QueueFlag
-from adapter.common.counted import Counted
+from adapter.common import queue
 from adapter.common.device import Device
-from adapter.common.queues import priority_of
 from adapter.common.settings import ScopeMode
-from adapter.common.work import Work, plan
+from adapter.common.work import Work
 from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
 from adapter.v1 import barriers, discard, engines
 from adapter.v1.dependencies import gather_dependencies
-from adapter.v1.event import Event
+from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList, retire
 from l0sim import ZeError, ZeResult
 
@@ -27,15 +26,15 @@ if TYPE_CHECKING:
 _LABELS = {
     CommandType.USM_FILL: CommandType.MEM_BUFFER_FILL,
     CommandType.USM_MEMCPY: CommandType.MEM_BUFFER_COPY,
+    CommandType.USM_MEMCPY_2D: CommandType.MEM_BUFFER_COPY_RECT,
 }
 _OUT_OF_MEMORY = (ZeResult.OUT_OF_HOST_MEMORY, ZeResult.OUT_OF_DEVICE_MEMORY)
 
 
-class Queue(Counted, handles.Queue):
+class Queue(queue.Queue):
     """Each event holds its queue. All but the API's own methods need `lock` to be held."""
 
     context: "Context"
-    device: Device
     immediate: bool
     scope_mode = ScopeMode.ALL_HOST_VISIBLE
     event_kind = EventKind.REGULAR
@@ -43,31 +42,24 @@ class Queue(Counted, handles.Queue):
     def __init__(
         self, context: "Context", device: Device, flags: QueueFlag, compute_index: int | None
     ) -> None:
-        self.context = context
-        self.driver = context.driver
+        super().__init__(context, device, flags)
         self.settings = settings = context.backend.settings
-        self.device = device
-        self.flags = flags
-        self.in_order = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE not in flags
-        self.profiling = QueueFlag.PROFILING_ENABLE in flags
         self.discards = QueueFlag.DISCARD_EVENTS in flags
         self.in_order_lists = self.in_order and settings.in_order_lists
         self.reuses_discarded = self.in_order and self.discards and settings.reuse_discarded
         self.interrupts = self.in_order_lists and QueueFlag.LOW_POWER_EVENTS_SUPPORT_EXP in flags
-        self.priority = priority_of(flags)
         self.rotations = engines.rotations(context.backend, device, compute_index)
         """The compute engines, then the copy engines: index it with `is_copy`."""
-        self.lock = context.backend.lock(f"the lock of queue[{context.backend.next_queue_id()}]")
         self.user_references = 1
         self.last: Event | None = None
         """The latest command's event, until it is cleaned up. None means an idle queue."""
         self.last_list: CommandList | None = None
-        self.active_barriers: list[Event] = []
+        self.active_barriers: list[Waited] = []
         self.discarded: deque[PooledEvent] = deque()
         context.hold()
 
     @abstractmethod
-    def acquire_list(self, is_copy: bool, batchable: bool, waits: list[Event]) -> CommandList:
+    def acquire_list(self, is_copy: bool, batchable: bool, waits: list[Waited]) -> CommandList:
         """Return the list for the next command, which `waits` holds the dependencies of."""
 
     @abstractmethod
@@ -105,6 +97,9 @@ class Queue(Counted, handles.Queue):
     @abstractmethod
     def engines_are_idle(self) -> bool: ...
 
+    def owns(self, event: Waited) -> bool:
+        return isinstance(event, Event) and event.queue is self
+
     def list_keeps_order(self, is_copy: bool) -> bool:
         """Whether the driver itself puts the next command after the last one."""
         return False
@@ -115,18 +110,22 @@ class Queue(Counted, handles.Queue):
     def submit_batches(self) -> None:
         """Submit the open batches."""
 
-    def enqueue(
-        self, command: Command, wait: Sequence[handles.Event], want_event: bool, blocking: bool
+    def submit_work(
+        self,
+        work: Work,
+        command: Command | None,
+        wait: Sequence[handles.Event],
+        want_event: bool,
+        blocking: bool = False,
     ) -> Event | None:
         with self.lock:
-            is_copy = engines.uses_copy_engine(self, command)
-            work = plan(command, self.context, self.device)
-            return self.run(work, cast(Sequence[Event], wait), want_event, blocking, is_copy)
+            is_copy = command is not None and engines.uses_copy_engine(self, command)
+            return self.run(work, cast(Sequence[Waited], wait), want_event, blocking, is_copy)
 
     def run(
         self,
         work: Work,
-        wait: Sequence[Event],
+        wait: Sequence[Waited],
         want_event: bool,
         blocking: bool = False,
         is_copy: bool = False,
@@ -153,7 +152,7 @@ class Queue(Counted, handles.Queue):
             if want_event:
                 event.release()
             raise
-        self.submit(command_list, blocking or work.must_block, work.batchable)
+        self.submit(command_list, blocking or work.reads_pattern, work.batchable)
         return event if want_event else None
 
     def command_event(
@@ -200,11 +199,11 @@ class Queue(Counted, handles.Queue):
 
     def events_wait(self, wait: Sequence[handles.Event], want_event: bool) -> Event | None:
         with self.lock:
-            return barriers.events_wait(self, cast(Sequence[Event], wait), want_event)
+            return barriers.events_wait(self, cast(Sequence[Waited], wait), want_event)
 
     def barrier(self, wait: Sequence[handles.Event], want_event: bool) -> Event | None:
         with self.lock:
-            return barriers.barrier(self, cast(Sequence[Event], wait), want_event)
+            return barriers.barrier(self, cast(Sequence[Waited], wait), want_event)
 
     def flush(self) -> None:
         with self.lock:
@@ -227,6 +226,7 @@ class Queue(Counted, handles.Queue):
                 self.submit_batches()
                 self.synchronize()
                 retire(self.give_up_lists())
+            self.ordered_memory.give_back(self.ordered_memory.mark())
             self.context.events.retire_queue(self)
         self.drop()
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from adapter import Ur, UrError, open_adapter
+from adapter import Crash, Ur, UrError, open_adapter
 from l0lab.running import rules
 from l0lab.running.blame import as_input_error, location_of, users_frames
 from l0lab.running.result import Run
@@ -16,14 +16,14 @@ Scenario = Callable[[Sim], object]
 
 @contextmanager
 def opened(setup: Setup, moves_bytes: bool = True) -> Iterator[tuple[Machine, Ur]]:
-    """Give a machine and its adapter, and stop them afterwards. A hang ends the block quietly."""
+    """Give a machine and its adapter, and stop them after the block, a hang or a crash."""
     device = "pvc" if setup.device is None else setup.device
     schedule = "timed" if setup.schedule is None else setup.schedule
     machine = Machine(device, schedule, moves_bytes=moves_bytes)
     ur = open_adapter(machine, setup.adapter, env=setup.env, defects=setup.defects, pool=setup.pool)
     try:
         yield machine, ur
-    except Hang:
+    except (Hang, Crash):
         pass
     finally:
         machine.scheduler.stop()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
-from adapter import Context, Device, Kernel, Queue, Ur
+from adapter import Buffer, Context, Device, Kernel, Queue, Ur
 from l0lab.running import rules
 from l0sim import Call, InputError, KernelCode, Location, Machine, Pointer
 
@@ -71,7 +71,9 @@ class Sim:
         self._kernels.append(kernel := ur.kernel_create(program, code.name))
         ur.program_release(program)
         for index, value in enumerate(arguments):
-            if isinstance(value, Pointer):
+            if isinstance(value, Buffer):
+                ur.kernel_set_arg_mem_obj(kernel, index, value)
+            elif isinstance(value, Pointer):
                 ur.kernel_set_arg_pointer(kernel, index, value)
             else:
                 ur.kernel_set_arg_value(kernel, index, value)

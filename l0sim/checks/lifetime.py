@@ -35,6 +35,16 @@ def _some(handles: list[Handle]) -> str:
     return f"{handles[0]}{more}"
 
 
+def _unwatched_repeat(op: Op) -> bool:
+    """Whether a list that runs again renews a signal of its own that nothing has looked at."""
+    flag, event = op.signal, op.signal_event
+    assert flag is not None
+    assert event is not None
+    if op.home is None or flag.source is None or flag.source.op is not op:
+        return False
+    return not (event.seen_by_host or flag.awaited)
+
+
 class LifetimeCheck:
     def __init__(self, hooks: Hooks, registry: Registry, report: Reporter) -> None:
         self._registry = registry
@@ -122,7 +132,7 @@ class LifetimeCheck:
 
     def _ending(self, command: Command) -> None:
         op = command.op
-        if op.signal_event and op.signal and op.signal.is_set:
+        if op.signal_event and op.signal and op.signal.is_set and not _unwatched_repeat(op):
             self._report.findings.add(
                 rules.EVENT_REUSE_NO_RESET,
                 op.call,

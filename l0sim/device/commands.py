@@ -32,6 +32,8 @@ class Flag:
     """When its last signaller ran. As on the hardware, a reset keeps this."""
     cleared_by: Call | None = None
     failed_polls: int = 0
+    awaited: bool = False
+    """Whether a command has been told to wait for it since the host last reset it."""
 
 
 class Access(NamedTuple):

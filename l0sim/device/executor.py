@@ -37,6 +37,7 @@ class Executor:
         """Queue one execution of `op`, and start it if it is ready."""
         command = op.latest = self._link(stream, op)
         for flag in op.waits:
+            flag.awaited = True
             flag.users.add(command.entry or command)
         if op.resets is not None:
             op.resets.users.add(command)

@@ -126,7 +126,7 @@ class EventCalls(DriverBase):
             event.flag = event.pool.slots[event.slot]
             event.flag.span_ns = span_ns
             event.implicit_counter = False
-        event.flag.is_set = event.seen_by_host = False
+        event.flag.is_set = event.flag.awaited = event.seen_by_host = False
         event.flag.cleared_by = self._scheduler.caller()
 
     @entry("zeEventHostSynchronize")

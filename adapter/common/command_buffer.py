@@ -1,0 +1,115 @@
+"""A command buffer: one regular list, with an event for each sync point that was asked for."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from adapter.api import handles
+from adapter.api.commands import Command
+from adapter.api.types import UrError, UrResult
+from adapter.common.buffer import resident
+from adapter.common.context import Context
+from adapter.common.counted import Counted
+from adapter.common.device import Device
+from adapter.common.planning import plan
+from adapter.common.work import Work
+from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
+from l0sim import ZeCommandList
+
+if TYPE_CHECKING:
+    from adapter.common.queue import Queue
+
+
+class CommandBuffer(Counted, handles.CommandBuffer):
+    context: Context
+    device: Device
+    ze: ZeCommandList
+
+    def __init__(self, context: Context, device: Device, in_order: bool, kind: EventKind) -> None:
+        self.context = context
+        self.device = device
+        self.in_order = in_order
+        self.buffers = {}
+        self.key = EventKey(kind, True, False, False, device.ze)
+        self._lock = context.backend.lock("a command buffer's lock")
+        self._points: list[PooledEvent] = []
+        self._awaited: dict[PooledEvent, None] = {}
+        self._kept: dict[Counted, None] = {}
+        self._finalized = False
+        self._execution: handles.Event | None = None
+
+    @abstractmethod
+    def execution(self) -> Work:
+        """Return the work that runs the list from a queue."""
+
+    def end_recording(self) -> None:
+        """Append what makes the list fit to run again."""
+        ze = self.context.driver
+        if self.key.kind is not EventKind.REGULAR:
+            return
+        ze.command_list_append_barrier(self.ze)
+        for point in self._points:
+            if point in self._awaited:
+                ze.command_list_append_event_reset(self.ze, point.ze)
+        if self._awaited:
+            ze.command_list_append_barrier(self.ze)
+
+    def append(self, command: Command, after: Sequence[int], want_point: bool) -> int | None:
+        with resident(command.buffers, self.device, None, True), self._lock:
+            self._require_finalized(False)
+            if not all(0 <= point < len(self._points) for point in after):
+                raise UrError(UrResult.INVALID_VALUE, f"{self} lacks a sync point of {after}")
+            work = plan(command, self.context, self.device)
+            waits = [self._points[point] for point in after]
+            self._awaited |= dict.fromkeys(waits)
+            if want_point:
+                self._points.append(self.context.events.acquire(self.key, self))
+            work.append(self.ze, self._points[-1].ze if want_point else None, [w.ze for w in waits])
+            self.buffers |= dict.fromkeys(command.buffers)
+            for kept in (*work.keeps, *cast(Sequence[Counted], command.buffers)):
+                if kept not in self._kept:
+                    self._kept[kept] = None
+                    kept.hold()
+            return len(self._points) - 1 if want_point else None
+
+    def finalize(self) -> None:
+        with self._lock:
+            self._require_finalized(False)
+            self.end_recording()
+            self.context.driver.command_list_close(self.ze)
+            self._finalized = True
+
+    def run(
+        self, queue: "Queue", wait: Sequence[handles.Event], want_event: bool
+    ) -> handles.Event | None:
+        with self._lock:
+            self._require_finalized(True)
+            self._await_execution()
+            event = self._execution = queue.submit_work(self.execution(), None, wait, True)
+            if event and want_event:
+                event.retain()
+            return event if want_event else None
+
+    def destroy(self) -> None:
+        self._await_execution()
+        self.give_up_list()
+        for point in self._points:
+            self.context.events.release(point, self, False)
+        self.context.events.retire_queue(self)
+        for kept in self._kept:
+            kept.drop()
+        self.context.drop()
+
+    @abstractmethod
+    def give_up_list(self) -> None: ...
+
+    def _await_execution(self) -> None:
+        if self._execution is not None:
+            self.context.backend.wait([self._execution])
+            self._execution.release()
+            self._execution = None
+
+    def _require_finalized(self, wanted: bool) -> None:
+        if self._finalized is not wanted:
+            state = "not finalized" if wanted else "finalized already"
+            raise UrError(UrResult.INVALID_OPERATION, f"{self} is {state}")

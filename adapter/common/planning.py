@@ -1,0 +1,153 @@
+"""Turns each kind of UR command into `Work`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+
+from adapter.api import commands
+from adapter.api.handles import unsupported
+from adapter.api.types import CommandType, MapFlag
+from adapter.common.buffer import Buffer, address_of
+from adapter.common.context import Context
+from adapter.common.device import Device
+from adapter.common.launches import plan_launch
+from adapter.common.work import Append, Work, wait_then_signal
+from l0sim import Driver, Pointer, ZeCommandList, ZeEvent
+
+_MAX_PATTERN_COPIES = 4096
+
+
+def plan(command: commands.Command, context: Context, device: Device) -> Work:
+    """Refuse `command`, or return how to append it. Its buffers are where `device` reaches them."""
+    planner = _PLANNERS.get(type(command)) or unsupported(f"command {type(command).__name__}")
+    return planner(command, context, device)
+
+
+def _fill(fill: commands.Fill, context: Context, device: Device) -> Work:
+    ze, start, step = context.driver, address_of(fill.destination), len(fill.pattern)
+    if step.bit_count() == 1:
+        return Work(fill.type, _fill_call(ze, start, fill.pattern, fill.size))
+    # The driver fills only with powers of two.
+    source, count = context.backend.machine.host.malloc(fill.pattern), fill.size // step
+    if count > _MAX_PATTERN_COPIES:
+        append = _rows_call(ze, start, step, source, 0, step, count)
+    else:
+        append = _in_sequence(
+            ze, [_copy_call(ze, start + n * step, source, step) for n in range(count)]
+        )
+    return Work(fill.type, append, reads_pattern=True)
+
+
+def _fill_rows(fill: commands.FillRows, context: Context, device: Device) -> Work:
+    """Upstream refuses this command. Here the rows are copied from a repeat of the pattern."""
+    pattern, width = fill.pattern, fill.width
+    aligned = width % len(pattern) == 0
+    size = width if aligned else width * fill.height
+    host = context.backend.machine.host
+    source = host.malloc(
+        pattern * (size // len(pattern)) if context.backend.machine.moves_bytes else size
+    )
+    append = _rows_call(
+        context.driver,
+        fill.destination,
+        fill.pitch,
+        source,
+        0 if aligned else width,
+        width,
+        fill.height,
+    )
+    return Work(CommandType.USM_FILL_2D, append)
+
+
+def _copy(copy: commands.Copy, context: Context, device: Device) -> Work:
+    ends = address_of(copy.destination), address_of(copy.source)
+    return Work(copy.type, _copy_call(context.driver, *ends, copy.size))
+
+
+def _copy_rows(copy: commands.CopyRows, context: Context, device: Device) -> Work:
+    ends = copy.destination, copy.destination_pitch, copy.source, copy.source_pitch
+    return Work(
+        CommandType.USM_MEMCPY_2D, _rows_call(context.driver, *ends, copy.width, copy.height)
+    )
+
+
+def _prefetch(hint: commands.Prefetch, context: Context, device: Device) -> Work:
+    def prefetch(target: ZeCommandList) -> None:
+        # The driver has no prefetch towards the host.
+        if hint.to_device:
+            context.driver.command_list_append_memory_prefetch(target, hint.start, hint.size)
+
+    append = wait_then_signal(context.driver, prefetch)
+    return Work(CommandType.USM_PREFETCH, append, batchable=False)
+
+
+def _advise(hint: commands.Advise, context: Context, device: Device) -> Work:
+    def advise(target: ZeCommandList) -> None:
+        context.driver.command_list_append_mem_advise(
+            target, device.ze, hint.start, hint.size, hint.advice
+        )
+
+    return Work(CommandType.USM_ADVISE, wait_then_signal(context.driver, advise), batchable=False)
+
+
+def _map(command: commands.Map, context: Context, device: Device) -> Work:
+    buffer, offset = command.place
+    view = command.result = cast(Buffer, buffer).map(offset, command.size, command.flags)
+    if command.flags == MapFlag.WRITE_INVALIDATE_REGION:
+        return Work(CommandType.MEM_BUFFER_MAP, wait_then_signal(context.driver))
+    append = _copy_call(context.driver, view, address_of(command.place), command.size)
+    return Work(CommandType.MEM_BUFFER_MAP, append)
+
+
+def _unmap(command: commands.Unmap, context: Context, device: Device) -> Work:
+    offset, size, flags = cast(Buffer, command.buffer).unmap(command.mapped)
+    if flags == MapFlag.READ:
+        return Work(CommandType.MEM_UNMAP, wait_then_signal(context.driver))
+    start = address_of(commands.InBuffer(command.buffer, offset))
+    return Work(CommandType.MEM_UNMAP, _copy_call(context.driver, start, command.mapped, size))
+
+
+def _timestamp(_: commands.Timestamp, context: Context, device: Device) -> Work:
+    ticks = context.backend.machine.host.malloc(8)
+    append = _call(context.driver.command_list_append_write_global_timestamp, ticks)
+    return Work(CommandType.TIMESTAMP_RECORDING_EXP, append, batchable=False, timestamp=ticks)
+
+
+def _call(function: Callable[..., None], *arguments: object) -> Append:
+    return lambda target, signal, wait: function(target, *arguments, signal, wait)
+
+
+def _fill_call(ze: Driver, start: Pointer, pattern: bytes, size: int) -> Append:
+    return _call(ze.command_list_append_memory_fill, start, pattern, size)
+
+
+def _copy_call(ze: Driver, destination: Pointer, source: Pointer, size: int) -> Append:
+    return _call(ze.command_list_append_memory_copy, destination, source, size)
+
+
+def _rows_call(ze: Driver, *region: Pointer | int) -> Append:
+    return _call(ze.command_list_append_memory_copy_region, *region)
+
+
+def _in_sequence(ze: Driver, pieces: Sequence[Append]) -> Append:
+    def append(target: ZeCommandList, signal: ZeEvent | None, wait: Sequence[ZeEvent]) -> None:
+        for piece in pieces:
+            piece(target, signal if target.in_order and piece is pieces[-1] else None, wait)
+            wait = ()
+        if not target.in_order:
+            ze.command_list_append_barrier(target, signal)
+
+    return append
+
+
+_PLANNERS: dict[type, Callable[[Any, Context, Device], Work]] = {
+    commands.Fill: _fill,
+    commands.FillRows: _fill_rows,
+    commands.Copy: _copy,
+    commands.CopyRows: _copy_rows,
+    commands.Prefetch: _prefetch,
+    commands.Advise: _advise,
+    commands.Map: _map,
+    commands.Unmap: _unmap,
+    commands.Launch: plan_launch,
+    commands.Timestamp: _timestamp,
+}

@@ -1,0 +1,19 @@
+"""Before 89778c1ce, only the custom entry point took properties, and Level Zero refused it."""
+
+from adapter.api.commands import Launch
+from adapter.api.handles import unsupported
+from adapter.api.types import LaunchCapability
+from adapter.common.launch_properties import LaunchMode
+from adapter.defects.defect import Defect
+
+
+def by_entry_point(launch: Launch, granted: LaunchCapability) -> LaunchMode:
+    if launch.entry_point == "urEnqueueCooperativeKernelLaunchExp":
+        return {"cooperative": True}
+    if launch.properties or launch.entry_point == "urEnqueueKernelLaunchCustomExp":
+        unsupported("launch with properties")
+    return {}
+
+
+_STEPS = {"launch_mode": by_entry_point}
+DEFECT = Defect("launch-properties-rejected", {"v1": _STEPS, "v2": _STEPS})

@@ -1,0 +1,1 @@
+"""The v2 adapter: in-order lists and counter-based events throughout."""

@@ -1,0 +1,152 @@
+"""v2's batched queue: commands gather in a regular list, which an immediate list then runs."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from adapter.api import handles
+from adapter.api.types import CommandType, QueueFlag
+from adapter.common.device import Device
+from adapter.common.work import Work
+from adapter.pooling.strategy import EventKey, EventKind
+from adapter.v2.event import Event
+from adapter.v2.lists import RegularKind
+from adapter.v2.queue import Queue, Waited
+from l0sim import ZeCommandList, ZeError
+
+if TYPE_CHECKING:
+    from adapter.v2.context import Context
+
+_MAX_COMMANDS = 120
+_MAX_SUBMITTED = 10
+_ON_THE_IMMEDIATE_LIST = {CommandType.ENQUEUE_COMMAND_BUFFER_EXP, CommandType.ENQUEUE_GRAPH_EXP}
+_END_THEIR_BATCH = {
+    CommandType.EVENTS_WAIT,
+    CommandType.EVENTS_WAIT_WITH_BARRIER,
+    CommandType.ENQUEUE_USM_DEVICE_ALLOC_EXP,
+    CommandType.ENQUEUE_USM_SHARED_ALLOC_EXP,
+    CommandType.ENQUEUE_USM_HOST_ALLOC_EXP,
+    CommandType.ENQUEUE_USM_FREE_EXP,
+}
+
+
+class BatchedQueue(Queue):
+    """It is in-order whatever its flags say."""
+
+    def __init__(
+        self, context: "Context", device: Device, flags: QueueFlag, compute_index: int | None
+    ) -> None:
+        super().__init__(context, device, flags, compute_index)
+        self.in_order = True
+        self.generation = 0
+        """The number of the open batch."""
+        self._commands = 0
+        self._batches: list[ZeCommandList] = []
+        """The submitted lists, then the open one."""
+        self._batch_kind = RegularKind(device, True)
+        self._batch_key = EventKey(
+            EventKind.COUNTER_FOR_REGULAR_LISTS, True, False, False, device.ze
+        )
+        self._may_be_capturing = False
+
+    def open(self) -> None:
+        self.context.require_appended_lists()
+        self.take_lists(1)
+        self._batches.append(self.context.lists.take(self._batch_kind))
+        self.context.events.open_queue(self, [self._batch_key, self.key])
+
+    def run(
+        self, work: Work, wait: Sequence[Waited], want_event: bool, blocking: bool
+    ) -> Event | None:
+        if self.will_be_forked(wait):
+            self._submit()
+            self._may_be_capturing = True
+        elif not self._captures() and work.type not in _ON_THE_IMMEDIATE_LIST:
+            return self._add_to_batch(work, wait, want_event, blocking)
+        self._submit()
+        return self.append(self.lists[0], work, wait, self.key if want_event else None, blocking)
+
+    def submit_generation(self, generation: int) -> None:
+        with self.lock:
+            if generation == self.generation:
+                self._submit()
+
+    def flush(self) -> None:
+        with self.lock:
+            self._submit()
+
+    def finish(self) -> None:
+        if not self._captures():
+            super().finish()
+
+    def synchronize(self) -> None:
+        if self._commands:
+            self._execute_batch()
+        super().synchronize()
+        if self._commands:
+            self.driver.command_list_reset(self._batches[-1])
+            self._start_generation()
+        for submitted in self._batches[:-1]:
+            self.context.lists.put(self._batch_kind, submitted)
+        del self._batches[:-1]
+
+    def is_empty(self) -> bool:
+        return not self._commands and super().is_empty()
+
+    def native(self) -> ZeCommandList:
+        # What the program appends to the list itself must follow the commands so far.
+        self.flush()
+        self._may_be_capturing = True
+        return super().native()
+
+    def begin_capture(self, graph: handles.Graph | None) -> None:
+        self.flush()
+        self._may_be_capturing = True
+        super().begin_capture(graph)
+
+    def close(self) -> None:
+        while self._batches:
+            self.context.lists.put(self._batch_kind, self._batches.pop())
+        super().close()
+
+    def _captures(self) -> bool:
+        return self._may_be_capturing and self.first_list_captures()
+
+    def _add_to_batch(
+        self, work: Work, wait: Sequence[Waited], want_event: bool, blocking: bool
+    ) -> Event | None:
+        if self._commands >= _MAX_COMMANDS:
+            self.synchronize()
+        self._commands += 1
+        event = self.append(self._batches[-1], work, wait, self._batch_key if want_event else None)
+        if event is not None:
+            event.generation = self.generation
+        try:
+            if blocking:
+                self.synchronize()
+            elif work.type in _END_THEIR_BATCH:
+                self._submit()
+        except ZeError:
+            if event is not None:
+                event.drop()
+            raise
+        return event
+
+    def _submit(self) -> None:
+        if not self._commands:
+            return
+        if len(self._batches) > _MAX_SUBMITTED:
+            self.synchronize()
+        else:
+            self._execute_batch()
+            self._start_generation()
+            self._batches.append(self.context.lists.take(self._batch_kind))
+
+    def _execute_batch(self) -> None:
+        self.driver.command_list_close(self._batches[-1])
+        self.driver.command_list_immediate_append_command_lists_exp(
+            self.lists[0], self._batches[-1:]
+        )
+
+    def _start_generation(self) -> None:
+        self._commands = 0
+        self.generation += 1
