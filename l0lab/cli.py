@@ -10,6 +10,7 @@ _COMMANDS = {
     "repro": "Run a catalogue entry before and after its fix.",
     "run": "Run a scenario written in Python.",
     "replay": "Run the calls in a log from UR's tracing layer.",
+    "exec": "Run an unmodified Level Zero, UR or SYCL program on the simulated device.",
 }
 
 

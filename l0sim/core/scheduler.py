@@ -29,6 +29,8 @@ class Thread:
     fiber: Fiber = field(init=False)
     call: Call | None = None
     """The call that the program is in, when that is above the driver."""
+    location: Location | None = None
+    """Where its driver call was made, when that is not in this process."""
     driver_function: str = ""
     driver_subject: object = None
     waiting_for: object = None
@@ -62,6 +64,11 @@ class Scheduler:
         self.on_idle: Callable[[], bool] = lambda: False
         """Called while no thread can run. Returns whether it made progress."""
         self.on_deadlock: Callable[[], None] = lambda: None
+        self.expects_outside_help: Callable[[int], bool] = lambda _: False
+        """Whether a thread that is not simulated may yet end a polling loop.
+
+        It gets a number that changes whenever something happens that may end a wait.
+        """
         self._schedule = schedule
         self._env = simpy.Environment()
         self._due_ns = _NEVER
@@ -170,6 +177,8 @@ class Scheduler:
         thread = self.current
         if thread.call is not None:
             return thread.call
+        if thread.location is not None:
+            return Call(thread.driver_function, thread.driver_subject, thread.location)
         frame = sys._getframe(1)
         while frame.f_back and frame.f_globals.get("__name__", "").startswith("l0sim."):
             frame = frame.f_back

@@ -119,7 +119,7 @@ class Waits:
             polls[thread] = _POLLS_THAT_SPIN
             return
         polls[thread] += 1
-        if polls[thread] >= _POLLS_THAT_HANG:
+        if polls[thread] >= _POLLS_THAT_HANG and not scheduler.expects_outside_help(self._changes):
             # Ending all that can end leaves only the true cause to report.
             while executor.run_any_deferred():
                 pass

@@ -16,7 +16,7 @@
   if (!next) next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
 
 static FILE *log_file;
-static int log_descriptor = -2;
+static int log_descriptor = -2, had_log;
 
 static size_t pass_on(const void *text, size_t size) {
   const uint64_t slots[SLOTS] = {(uintptr_t)text, size};
@@ -29,6 +29,7 @@ static FILE *open_file(__typeof__(fopen) *next, const char *path, const char *mo
   FILE *file = next(path, mode);
   if (file && chosen && !strcmp(path, chosen)) {
     log_file = file;
+    had_log = 1;
     log_descriptor = fileno(file);
   }
   return file;
@@ -64,6 +65,28 @@ EXPORT ssize_t writev(int descriptor, const struct iovec *parts, int count) {
   size_t size = 0;
   for (int part = 0; part < count; part++) size += pass_on(parts[part].iov_base, parts[part].iov_len);
   return size;
+}
+
+static int starts_with(const char *text, size_t size, const char *prefix) {
+  return size >= strlen(prefix) && !memcmp(text, prefix, strlen(prefix));
+}
+
+/* Once its logger is destroyed at exit, UR prints the rest of the log to the console instead. */
+static int continues_log(const char *text, size_t size) {
+  static __thread int mid_line;
+  int continues = starts_with(text, size, "   ---> ur") || starts_with(text, size, "   <--- ur") ||
+                  starts_with(text, size, "---> ur") ||
+                  (mid_line && (starts_with(text, size, "(") || starts_with(text, size, "\n")));
+  mid_line = continues && text[size - 1] != '\n';
+  return continues;
+}
+
+EXPORT size_t fwrite(const void *data, size_t size, size_t count, FILE *file) {
+  NEXT(fwrite);
+  if (!had_log || (file != stdout && file != stderr) || !continues_log(data, size * count))
+    return next(data, size, count, file);
+  pass_on(data, size * count);
+  return count;
 }
 
 /* A forked child may close the log behind our back, and give its number to another file. */

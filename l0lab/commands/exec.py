@@ -1,0 +1,57 @@
+"""`l0sim exec`."""
+
+import shlex
+
+import click
+
+from l0lab.commands.options import again, json_option, setup_options
+from l0lab.native.execution import execute
+from l0lab.reports.files import check_output, write_json
+from l0lab.reports.text import render_run
+from l0lab.running.setup import Setup
+from l0sim.native import GRACE_S
+
+_OWN_HELP = {
+    "adapter": "intel:RELEASE[:v1|:v2] puts that release on the program's library path.",
+    "env": "Set a variable, on top of those that the program inherits. Repeatable.",
+}
+
+
+@click.command("exec", context_settings={"allow_interspersed_args": False})
+@click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True)
+@setup_options
+@click.option("--loader", metavar="PATH", help="Run behind this real libze_loader.so.1.")
+@click.option(
+    "--grace",
+    metavar="SECONDS",
+    type=click.FloatRange(0, 86_400),
+    default=GRACE_S,
+    show_default=True,
+    help="How long other threads get to end a wait that nothing else can.",
+)
+@json_option
+def command(
+    words: tuple[str, ...], setup: Setup, loader: str | None, grace: float, json_path: str | None
+) -> None:
+    """Run an unmodified Level Zero, UR or SYCL program on the simulated device.
+
+    The report goes to standard error. The exit status is the program's own, unless that is 0.
+    """
+    if grace != grace:
+        raise click.BadParameter("nan is not a time", param_hint="--grace")
+    check_output(json_path, setup.device, *words)
+    # A report on standard output must be all that is there.
+    stdout = 2 if json_path == "-" else None
+    run, status = execute(words, setup, loader=loader, grace_s=grace, stdout=stdout)
+    options = [] if loader is None else ["--loader", loader]
+    text = render_run(run, f"{again(['exec', *options], setup)} -- {shlex.join(words)}")
+    click.echo(text.encode(errors="backslashreplace").decode(), err=True)
+    if json_path is not None:
+        write_json(json_path, {**run.as_data(), "status": status})
+    raise click.exceptions.Exit(status or int(bool(run.errors)))
+
+
+for _option in command.params:
+    if isinstance(_option, click.Option):
+        _option.hidden = _option.name in ("defects", "pool")
+        _option.help = _OWN_HELP.get(_option.name or "", _option.help)

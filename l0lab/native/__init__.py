@@ -1,0 +1,1 @@
+"""Runs unmodified programs on the simulated device."""

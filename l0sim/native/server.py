@@ -1,0 +1,227 @@
+"""A machine as the Level Zero driver of other processes.
+
+Each thread of theirs has a simulated thread, which is blocked between calls. Simulated time moves
+only while some thread is in a call, so a run does not depend on the speed of the program.
+"""
+
+import os
+import selectors
+import socket
+import struct
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import partial
+from tempfile import TemporaryDirectory
+
+from l0sim.core.errors import InputError
+from l0sim.core.findings import Call
+from l0sim.core.scheduler import Thread
+from l0sim.machine import Machine
+from l0sim.native.clients import Client, Link
+from l0sim.native.crossings import GRACE_S
+from l0sim.native.interface import SLOTS
+from l0sim.native.process import Fault
+from l0sim.native.shim import FRAMES, HELLO, LOG_TEXT, LOG_VARIABLE, SOCKET_VARIABLE
+from l0sim.ze.types import ZeResult
+
+_REQUEST = struct.Struct(f"{1 + SLOTS}Q")
+_QUIET_S = 1.0
+"""A program that makes no call for this long may be watching memory, so the device goes on."""
+
+
+class DriverServer:
+    """Serves the processes that load the shim with `environment`. Use it as a context manager."""
+
+    def __init__(self, machine: Machine, grace_s: float = GRACE_S) -> None:
+        self.on_log: Callable[[Client, str], None] = lambda _, __: None
+        """Gets what a client writes to `log_path`, on the simulated thread of the writer."""
+        self.clients: dict[int, Client] = {}
+        """The processes that are connected, by their id."""
+        self.waited_in_vain = False
+        """Whether a hang was reported only after other threads had had their grace period."""
+        self._machine = machine
+        self._latest: Thread | None = None
+        self._scheduler = scheduler = machine.scheduler
+        self._grace_s = self._patience_s = grace_s
+        self._in_call: dict[Link, None] = {}
+        self._calls = self._drained_at = 0
+        self._futile_since = (-1, 0.0)
+        self._on_idle, scheduler.on_idle = scheduler.on_idle, self._use_idle_host
+        self._on_deadlock, scheduler.on_deadlock = scheduler.on_deadlock, self._report_deadlock
+        scheduler.expects_outside_help = self._expects_help
+        with ExitStack() as self._resources:
+            self.directory = self._resources.enter_context(TemporaryDirectory(prefix="l0sim-"))
+            """A folder that only this user can read, which lasts as long as the server."""
+            self._selector = self._resources.enter_context(selectors.DefaultSelector())
+            self.log_path = os.path.join(self.directory, "log")
+            self.environment = {SOCKET_VARIABLE: self._listen(), LOG_VARIABLE: self.log_path}
+            self._resources = self._resources.pop_all()
+
+    @property
+    def last_call(self) -> Call | None:
+        """The latest driver call of any thread."""
+        if (thread := self._latest) and thread.location:
+            return Call(thread.driver_function, thread.driver_subject, thread.location)
+        return None
+
+    def __enter__(self) -> "DriverServer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._scheduler.stop()
+        for client in self.clients.values():
+            client.process.close()
+        for key in list(self._selector.get_map().values()):
+            assert isinstance(key.fileobj, socket.socket)
+            key.fileobj.close()
+        self._resources.close()
+
+    def serve_until(self, wait: Callable[[], object]) -> None:
+        """Serve calls until `wait`, which runs on an OS thread, returns. May raise `Hang`."""
+        ours, theirs = socket.socketpair()
+
+        def watch() -> None:
+            with theirs:
+                wait()
+
+        def wake_main() -> None:
+            self._selector.unregister(ours)
+            ours.close()
+            self._scheduler.wake(self._scheduler.main)
+
+        threading.Thread(target=watch, daemon=True).start()
+        self._selector.register(ours, selectors.EVENT_READ, wake_main)
+        self._scheduler.block(self)
+        self._scheduler.stop()
+
+    def _listen(self) -> str:
+        path = os.path.join(self.directory, "driver")
+        listener = self._resources.enter_context(
+            socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        )
+        try:
+            listener.bind(path)
+        except OSError as error:
+            raise InputError(f"cannot listen on {path}: {error}. Set TMPDIR elsewhere") from None
+        listener.listen(socket.SOMAXCONN)
+        self._selector.register(listener, selectors.EVENT_READ, partial(self._accept, listener))
+        return path
+
+    def _accept(self, listener: socket.socket) -> None:
+        connection, _ = listener.accept()
+        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+        link = Link(connection, struct.unpack("3i", credentials)[0])
+        self._selector.register(connection, selectors.EVENT_READ, partial(self._receive, link))
+
+    def _receive(self, link: Link) -> None:
+        try:
+            data, files, _, _ = socket.recv_fds(link.connection, _REQUEST.size + 8 * FRAMES, 2)
+        except OSError:
+            data, files = b"", []
+        if not data:
+            self._disconnect(link)
+        elif int.from_bytes(data[:8], "little") == HELLO:
+            link.connection.settimeout(max(self._grace_s, GRACE_S))
+            client = Client(self._machine, link.connection, link.pid, data, files)
+            self.clients[link.pid] = link.client = client
+            link.reply(0)
+        elif link.thread is not None or link.client is None:
+            link.request = data
+            self._in_call[link] = None
+            self._calls += 1
+            if link.thread is None:
+                link.client = self.clients.get(link.pid)
+                link.thread = self._scheduler.spawn(partial(self._serve, link), None)
+            else:
+                self._scheduler.wake(link.thread)
+
+    def _disconnect(self, link: Link) -> None:
+        self._selector.unregister(link.connection)
+        link.connection.close()
+        link.closed = True
+        self._in_call.pop(link, None)
+        if link.thread is not None:
+            if link.thread.waiting_for is self:
+                self._scheduler.wake(link.thread)
+        elif link.client is not None:
+            link.client.process.close()
+            # After `exec`, a process comes back as a new client with the same id.
+            if self.clients.get(link.pid) is link.client:
+                del self.clients[link.pid]
+
+    def _serve(self, link: Link) -> None:
+        while not link.closed:
+            client = link.client
+            link.reply(self._answer(client, link.request) if client else ZeResult.UNINITIALIZED)
+            self._in_call.pop(link, None)
+            if not link.closed:
+                self._scheduler.block(self)
+
+    def _answer(self, client: Client, request: bytes) -> int:
+        function, *slots = _REQUEST.unpack_from(request)
+        thread = self._scheduler.current
+        thread.location = client.backtraces.of(request[_REQUEST.size :])
+        if thread.call is not None:
+            # The deeper stack holds the other, and shows where in the adapter the call was made.
+            thread.call.location = thread.location
+        if function == LOG_TEXT:
+            with suppress(Fault):
+                self.on_log(client, client.process.read(*slots[:2]).decode(errors="replace"))
+            return 0
+        self._latest = thread
+        result = client.dispatcher.dispatch(function, slots)
+        if result != ZeResult.NOT_READY:
+            self._patience_s = self._grace_s
+        return result
+
+    def _poll(self, timeout_s: float | None) -> bool:
+        ready = self._selector.select(timeout_s)
+        for key, _ in ready:
+            key.data()
+        return bool(ready)
+
+    def _use_idle_host(self) -> bool:
+        """Return False to let simulated time move on or, if nothing is due, to report a hang."""
+        scheduler = self._scheduler
+        due_ns = scheduler.next_due_ns
+        if not self._in_call:
+            if self._poll(0 if self._drained_at == self._calls else _QUIET_S):
+                return True
+            self._drained_at = self._calls
+            return self._on_idle() or (due_ns is None and self._poll(None))
+        if self._poll(0) or self._on_idle():
+            return True
+        if due_ns is None:
+            helped = self._has_threads_outside()
+            if self._poll(self._grace_s if helped else 0):
+                return True
+            self.waited_in_vain = helped
+            return False
+        # A timeout is a real one for a thread outside, which may be about to signal.
+        if any(link.thread and link.thread.has_deadline for link in self._in_call):
+            left_s = min((due_ns - scheduler.now_ns) / 1e9, self._patience_s)
+            if left_s >= 0.001 and self._has_threads_outside():
+                if self._poll(left_s):
+                    return True
+                self._patience_s -= left_s
+        return False
+
+    def _has_threads_outside(self) -> bool:
+        callers = {link.client for link in self._in_call if link.client}
+        return sum(client.count_threads() for client in callers) > len(self._in_call)
+
+    def _expects_help(self, changes: int) -> bool:
+        if changes != self._futile_since[0]:
+            self._futile_since = changes, time.monotonic()
+        self.waited_in_vain = self._has_threads_outside()
+        return self.waited_in_vain and time.monotonic() < self._futile_since[1] + self._grace_s
+
+    def _report_deadlock(self) -> None:
+        """Only the threads that are in a call can be explained."""
+        scheduler = self._scheduler
+        everyone = scheduler.threads
+        scheduler.threads = [link.thread for link in self._in_call if link.thread]
+        self._on_deadlock()
+        scheduler.threads = everyone

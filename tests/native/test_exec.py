@@ -1,0 +1,135 @@
+"""`l0sim exec` on Level Zero programs in C."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from l0sim.native import cached, stand_in_loader
+
+SOURCE = Path(__file__).with_name("stories.c")
+
+
+@pytest.fixture(scope="module")
+def stories(tmp_path_factory):
+    program = tmp_path_factory.mktemp("c") / "stories"
+    link = f"-L{stand_in_loader().parent}", "-lze_loader", "-pthread"
+    subprocess.run(["cc", "-g", SOURCE, *link, "-o", program], check=True)
+    return program
+
+
+@pytest.mark.parametrize("schedule", ["timed", "eager", "lazy", "random:1"])
+def test_four_threads_copy_fill_and_use_barriers_on_two_devices(execute, stories, schedule):
+    run = execute("--device", "pvc:2", "--schedule", schedule, "--", stories, "threads")
+    assert (run.status, run.rules) == (0, [])
+    assert run.out == "4 threads on 2 devices got the right bytes\n"
+    assert run.report["ze_calls"]["zeCommandListAppendBarrier"] == 4 * 50 * 3
+    assert f"Level Zero on pvc:2, {schedule} schedule: clean" in run.err
+
+
+def test_behind_the_real_loader(execute, stories):
+    def install(directory):
+        micromamba = shutil.which("micromamba")
+        assert micromamba, "set L0SIM_TEST_LOADER to a libze_loader.so.1, or install micromamba"
+        create = "create", "-qy", "-p", directory / "env", "-c", "conda-forge", "level-zero"
+        subprocess.run([micromamba, *create], check=True)
+
+    loader = os.environ.get("L0SIM_TEST_LOADER") or cached("tests/loader", install) / "env"
+    layer = "--env=ZE_ENABLE_VALIDATION_LAYER=1", "--env=ZEL_ENABLE_BASIC_LEAK_CHECKER=1"
+    run = execute("--loader", loader, *layer, stories, "threads")
+    assert (run.status, run.rules) == (0, [])
+    assert "got the right bytes" in run.out
+    assert "balance of create" in run.err, "Intel's own layer saw the calls too"
+
+
+@pytest.mark.parametrize(
+    ("story", "rule", "status"),
+    [
+        ("free", "ZE-MEM-FREE-IN-USE", 1),
+        ("leak", "ZE-LEAK", 1),
+        ("touch", "PROGRAM-CRASHED", 128 + signal.SIGSEGV),
+        ("alone", "ZE-EVENT-NEVER-SIGNALLED", 1),
+    ],
+)
+def test_a_mistake_and_its_correct_twin(execute, stories, story, rule, status):
+    wrong = execute(stories, story)
+    assert (wrong.status, set(wrong.rules)) == (status, {rule})
+    assert f"error {rule}" in wrong.err
+    right = execute(stories, story, "right")
+    assert (right.status, right.rules) == (0, [])
+
+
+def test_a_finding_has_the_backtrace_of_its_call_and_repeats_exactly(execute, stories):
+    line = 1 + SOURCE.read_text().partition("/* at fault */")[0].count("\n")
+    run = execute(stories, "free")
+    (finding,) = run.report["findings"]
+    assert finding["locations"] == [f"stories.c:{line}"]
+    assert f"  #0 free_early (stories.c:{line})" in finding["details"]
+    assert execute(stories, "free").err == run.err
+
+
+@pytest.mark.parametrize("how", ["wait", "poll", "timeout"])
+def test_a_thread_outside_the_driver_has_time_to_signal(execute, stories, how):
+    run = execute(stories, how, "right")
+    assert (run.status, run.rules) == (0, [])
+
+
+@pytest.mark.parametrize("how", ["wait", "poll"])
+def test_the_grace_period_ends(execute, stories, how):
+    run = execute("--grace", "0.2", stories, how)
+    assert (run.status, run.rules) == (1, ["ZE-EVENT-NEVER-SIGNALLED"])
+    assert "no difference in 0.2 s" in run.err
+
+
+def test_the_device_goes_on_while_the_program_only_watches_memory(execute, stories):
+    run = execute("--schedule", "lazy", stories, "host-function")
+    assert (run.status, run.rules) == (0, [])
+
+
+def test_a_function_that_we_lack_is_named(execute, stories):
+    run = execute(stories, "sampler")
+    assert (run.status, run.out, run.rules) == (0, "78000003\n", ["SIM-UNSUPPORTED"])
+    assert "zeSamplerDestroy is not modelled" in run.err
+
+
+def test_streams_environment_status_and_several_processes(execute, stories):
+    script = 'cat; echo $OURS $GIVEN; echo oops >&2; "$0" threads & "$0" threads; wait; exit 7'
+    ours = {**os.environ, "OURS": "a"}
+    run = execute("--env", "GIVEN=b", "sh", "-c", script, stories, input="in\n", env=ours)
+    assert (run.status, run.rules, run.report["status"]) == (7, [], 7)
+    assert run.out == "in\na b\n" + "4 threads on 1 devices got the right bytes\n" * 2
+    assert run.err.startswith("oops\n")
+
+
+def test_a_report_survives_termination_and_has_standard_output_to_itself(stories):
+    script = '"$0" sampler; exec sleep 60'
+    command = [sys.executable, "-m", "l0lab", "exec", "--json", "-", "sh", "-c", script, stories]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        assert run.stderr.readline() == b"78000003\n"
+        run.terminate()
+        report = json.loads(run.communicate()[0])
+    assert run.returncode == 128 + signal.SIGTERM
+    assert report["ze_calls"]["zeSamplerDestroy"] == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "problem"),
+    [
+        ([], "Missing argument"),
+        (["no-such-program"], "cannot run 'no-such-program'"),
+        (["--adapter", "v1", "true"], "is not intel:RELEASE"),
+        (["--defect", "x", "true"], "exec does not use"),
+        (["--device", "nope", "true"], "nope"),
+        (["--loader", "/", "true"], "--loader takes"),
+        (["--env", "=x", "true"], "--env"),
+    ],
+)
+def test_bad_input(execute, words, problem):
+    run = execute(*words)
+    assert run.status == 2
+    assert problem in run.err

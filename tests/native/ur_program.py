@@ -1,0 +1,74 @@
+"""UR programs that know nothing of l0sim: `RELEASE STORY [ROUNDS]`."""
+
+import ctypes
+import sys
+import threading
+
+from ur_binding import PROFILING, Ur
+
+
+def steady(ur, queue, memory, rounds):
+    for _ in range(rounds):
+        ur.wait_and_release(ur.fill(queue, memory, 1, 64))
+        ur("QueueFinish", queue)
+
+
+profiled = steady
+
+
+def eventless(ur, queue, memory, rounds):
+    for _ in range(rounds):
+        ur.fill(queue, memory, 1, 64, event=False)
+        ur("QueueFinish", queue)
+
+
+def holding(ur, queue, memory, rounds):
+    events = []
+    for _ in range(rounds):
+        events.append(ur.fill(queue, memory, 1, 64))
+        ur("QueueFinish", queue)
+    for event in events:
+        ur.wait_and_release(event)
+
+
+def blocking(ur, queue, memory, rounds):
+    result = ur.on_host(64)
+    ur.fill(queue, memory, 7, 64, event=False)
+    ur.copy(queue, result, memory, 64)
+    print("fresh" if ctypes.string_at(result, 64) == b"\7" * 64 else "stale")
+    ur("QueueFinish", queue)
+    ur("USMFree", ur.context, result)
+
+
+def threads(ur, queue, memory, rounds):
+    def work(byte):
+        own, result = ur.on_device(64), ur.on_host(64)
+        for _ in range(rounds):
+            ur.wait_and_release(ur.fill(queue, own, byte, 64))
+            ur.copy(queue, result, own, 64)
+            ur("QueueFinish", queue)
+        results.append(ctypes.string_at(result, 1)[0])
+        for allocation in (own, result):
+            ur("USMFree", ur.context, allocation)
+
+    results = []
+    workers = [threading.Thread(target=work, args=(byte,)) for byte in (1, 2, 3, 4)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    print(sorted(results))
+
+
+def leaking(ur, queue, memory, rounds):
+    ur.fill(queue, memory, 1, 64)
+
+
+def main(release, story, rounds="1"):
+    ur = Ur(release)
+    queue, memory = ur.queue(PROFILING if story == "profiled" else 0), ur.on_device(64)
+    globals()[story](ur, queue, memory, int(rounds))
+    ur.close([queue], [memory])
+
+
+main(*sys.argv[1:])
