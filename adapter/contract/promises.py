@@ -56,6 +56,8 @@ class PromiseCheck:
         self._of_event: dict[Event, Promise] = {}
         self._frontiers: defaultdict[Queue, _Frontier] = defaultdict(_Frontier)
         self._recordings: defaultdict[CommandBuffer, _Recording] = defaultdict(_Recording)
+        self._captured: Call | None = None
+        machine.hooks.captured.append(self._note_capture)
         machine.hooks.appended.append(self._note_op)
 
     def begin(self, call: Call, queue: Queue, wait: Sequence[Event], covers_queue: bool) -> Promise:
@@ -73,13 +75,17 @@ class PromiseCheck:
         self, call: Call, queue: Queue, promise: Promise, event: Event | None, covers_queue: bool
     ) -> None:
         del self._appended[call]
+        if event is not None:
+            self._of_event[event] = promise
+        if call is self._captured:
+            # It went into a graph, so it orders nothing that runs now.
+            promise.after = ()
+            return
         frontier = self._frontiers[queue]
         if covers_queue or not int(queue.flags) & _OUT_OF_ORDER:
             covered = set(promise.after)
             frontier.promises = [other for other in frontier.promises if other not in covered]
         frontier.add(promise)
-        if event is not None:
-            self._of_event[event] = promise
 
     def record(self, call: Call, command_buffer: CommandBuffer) -> None:
         """Take the work appended during `call`, until `abandon`, as part of a command buffer."""
@@ -163,6 +169,9 @@ class PromiseCheck:
             if access.writes
         ]
         self._findings.add(rule, call, f"{message} run", op.why_unordered(), *consequences[:1])
+
+    def _note_capture(self, op: Op) -> None:
+        self._captured = op.call
 
     def _note_op(self, op: Op) -> None:
         if (op.is_work or op.accesses or op.on_host) and (

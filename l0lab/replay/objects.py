@@ -13,8 +13,20 @@ _ASSUMPTIONS = {
     "context": "over every device",
     "queue": "in-order, with default flags",
     "event": "already complete",
+    "native event": "already signalled",
     "allocation": "pageable memory",
 }
+_COUNTERS = {
+    "buffer": "mem_{}",
+    "command_buffer": "command_buffer_{}_exp",
+    "graph": "graph_destroy_exp",
+    "executable_graph": "graph_executable_graph_destroy_exp",
+}
+"""The methods that retain and release a kind, where they are not named after it."""
+
+
+class Unknown(Exception):
+    """A call needs an object that the log never made, and that cannot be assumed."""
 
 
 class Objects:
@@ -23,6 +35,10 @@ class Objects:
         self.machine = machine
         self.memory = AddressSpace(machine.host)
         self.references: defaultdict[str, References[Any]] = defaultdict(References)
+        self.natives: dict[int, Event] = {}
+        """The events whose native handles the program has, by those handles."""
+        self.views: References[Pointer] = References()
+        self.sync_points: defaultdict[object, dict[int, int]] = defaultdict(dict)
         self.assumed: Counter[str] = Counter()
         self.made: list[tuple[str, Any]] = []
         """What the current call made although it failed in the log."""
@@ -57,10 +73,17 @@ class Objects:
             self.references[kind].add(address, handle)
         return None if handle is _UNKNOWN else handle
 
+    def require(self, kind: str, value: Value) -> Any:
+        """As `find`, but raise `Unknown` for an object that cannot be assumed."""
+        handle = self.find(kind, value)
+        if handle is None and value.number:
+            raise Unknown
+        return handle
+
     def retain(self, kind: str, value: Value) -> None:
         handle = self.find(kind, value)
         if handle is not None:
-            getattr(self.ur, f"{kind}_retain")(handle)
+            getattr(self.ur, _COUNTERS.get(kind, f"{kind}_{{}}").format("retain"))(handle)
         self.references[kind].add(value.number, handle or _UNKNOWN)
 
     def release(self, kind: str, value: Value) -> None:
@@ -72,7 +95,10 @@ class Objects:
         # The log does not say how many references an assumed object had.
         handle = references.take(address, remember=newest not in self._assumed)
         if handle is not _UNKNOWN:
-            getattr(self.ur, f"{kind}_release")(handle)
+            self.give_back(kind, handle)
+
+    def give_back(self, kind: str, handle: object) -> None:
+        getattr(self.ur, _COUNTERS.get(kind, f"{kind}_{{}}").format("release"))(handle)
 
     def context(self, call: LoggedCall) -> Context:
         context: Context = self.find("context", call["hContext"])
@@ -112,6 +138,8 @@ class Objects:
 
     def device(self, value: Value) -> Device:
         address = value.number
+        if not address:
+            return self._roots[0]
         if address not in self._devices:
             unused = [root for root in self._roots if root not in self._devices.values()]
             if not unused:
@@ -121,7 +149,7 @@ class Objects:
             self._devices[address] = self._roots[index] if in_place else unused[0]
         return self._devices[address]
 
-    def free(self, context: Context, value: Value) -> Pointer | None:
+    def free(self, value: Value) -> Pointer | None:
         """Return the allocation that the program gives up, if the log has shown it."""
         pointer = self.memory.take(value.number)
         if pointer is None and value.number:

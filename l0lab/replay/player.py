@@ -5,7 +5,8 @@ from collections import Counter
 from adapter import Ur, UrError
 from l0lab.replay.call import LoggedCall
 from l0lab.replay.handlers import HANDLERS
-from l0lab.replay.objects import Objects
+from l0lab.replay.handlers.table import Handler
+from l0lab.replay.objects import Objects, Unknown
 from l0lab.replay.scanner import OpenCall
 from l0lab.replay.stand_ins import carries_events, stand_in
 from l0lab.running import rules
@@ -45,9 +46,17 @@ class Player:
         # SYCL releases the adapters that it has no use for as it starts.
         self._torn_down = self._torn_down and function.endswith(("Release", "Free"))
         self._machine.scheduler.pinned_location = call.location
-        result, details = "UR_RESULT_SUCCESS", []
+        self._replay(handler, call)
+
+    def _replay(self, handler: Handler, call: LoggedCall) -> None:
+        function, result, details = call.function, "UR_RESULT_SUCCESS", []
         try:
             handler(self.objects, call)
+        except Unknown:
+            self.not_modelled[function] += 1
+            if call.succeeded and carries_events(call):
+                self._replay(stand_in, call)
+            return
         except UrError as error:
             result, details = f"UR_RESULT_ERROR_{error.result.name}", [f"Here, {error.reason}."]
         if result != call.result:
@@ -101,5 +110,4 @@ class Player:
         if carries_events(call):
             self._ur.queue_finish(objects.queue(call))
         while objects.made:
-            kind, handle = objects.made.pop()
-            getattr(self._ur, f"{kind}_release")(handle)
+            objects.give_back(*objects.made.pop())

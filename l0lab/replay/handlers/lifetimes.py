@@ -6,14 +6,18 @@ from l0lab.replay.handlers.table import flags_of, replays
 from l0lab.replay.objects import Objects
 
 
-def counted(kind: str, retain: str, release: str, argument: str) -> None:
+def _counted(kind: str, retain: str, release: str, argument: str) -> None:
     """Register the two functions that count references to a kind of object."""
     replays(retain)(lambda objects, call: objects.retain(kind, call[argument]))
     replays(release)(lambda objects, call: objects.release(kind, call[argument]))
 
 
 for _noun in ("Context", "Queue", "Event", "Program", "Kernel"):
-    counted(_noun.lower(), f"ur{_noun}Retain", f"ur{_noun}Release", f"h{_noun}")
+    _counted(_noun.lower(), f"ur{_noun}Retain", f"ur{_noun}Release", f"h{_noun}")
+_counted("buffer", "urMemRetain", "urMemRelease", "hMem")
+_counted(
+    "command_buffer", "urCommandBufferRetainExp", "urCommandBufferReleaseExp", "hCommandBuffer"
+)
 
 
 @replays("urDeviceGet", "urDeviceGetSelected")
@@ -41,11 +45,9 @@ def _queue_create(objects: Objects, call: LoggedCall) -> None:
     if logged and "LOW_POWER_EVENTS" in logged.text:  # Its name has changed between releases.
         flags |= QueueFlag.LOW_POWER_EVENTS_SUPPORT_EXP
     index = properties.member("computeIndex")
+    context, device = objects.context(call), objects.device(call["hDevice"])
     queue = objects.ur.queue_create(
-        objects.context(call),
-        objects.device(call["hDevice"]),
-        flags,
-        compute_index=index.number if index else None,
+        context, device, flags, compute_index=index.number if index else None
     )
     objects.bind("queue", call, call["phQueue"], queue)
 
@@ -69,5 +71,5 @@ def _usm_free(objects: Objects, call: LoggedCall) -> None:
     context = objects.context(call)
     if not call.succeeded:
         objects.ur.usm_free(context, objects.pointer(call["pMem"]))
-    elif pointer := objects.free(context, call["pMem"]):
+    elif pointer := objects.free(call["pMem"]):
         objects.ur.usm_free(context, pointer)

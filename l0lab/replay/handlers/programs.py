@@ -1,9 +1,28 @@
 """Programs, kernels and launches. A log holds no code, so its kernels only take time."""
 
-from l0lab.replay.call import LoggedCall
+import re
+from collections.abc import Callable
+from typing import Any
+
+from adapter import LaunchProperty
+from adapter.api.types import LaunchProperties
+from l0lab.replay.call import LoggedCall, Value
 from l0lab.replay.handlers.table import enqueue, replays
 from l0lab.replay.objects import Objects
 from l0sim import SPIRV_MAGIC
+
+_PROPERTIES = LaunchProperty.__members__
+_MARKS = {
+    "FLAG_OPPORTUNISTIC": LaunchProperty.OPPORTUNISTIC_QUEUE_SERIALIZE,
+    "clusterDim": LaunchProperty.CLUSTER_DIMENSION,
+    "workgroup_mem_size": LaunchProperty.WORK_GROUP_MEMORY,
+    "FLAG_COOPERATIVE": LaunchProperty.COOPERATIVE,
+}
+_MEMBERS = {
+    LaunchProperty.COOPERATIVE: "cooperative",
+    LaunchProperty.WORK_GROUP_MEMORY: "workgroup_mem_size",
+    LaunchProperty.OPPORTUNISTIC_QUEUE_SERIALIZE: "opportunistic_queue_serialize",
+}
 
 
 @replays("urProgramCreateWithIL", "urProgramCreateWithBinary")
@@ -48,12 +67,66 @@ def _set_arg_pointer(objects: Objects, call: LoggedCall) -> None:
     objects.ur.kernel_set_arg_pointer(objects.kernel(call), call["argIndex"].number, pointer)
 
 
-@replays("urEnqueueKernelLaunch", "urEnqueueKernelLaunchWithArgsExp")
+@replays("urKernelSetArgMemObj")
+def _set_arg_buffer(objects: Objects, call: LoggedCall) -> None:
+    buffer = objects.find("buffer", call["hArgValue"])
+    objects.ur.kernel_set_arg_mem_obj(objects.kernel(call), call["argIndex"].number, buffer)
+
+
+@replays(
+    "urEnqueueKernelLaunch",
+    "urEnqueueKernelLaunchCustomExp",
+    "urEnqueueCooperativeKernelLaunchExp",
+    "urEnqueueKernelLaunchWithArgsExp",
+)
 def _launch(objects: Objects, call: LoggedCall) -> None:
-    # The log gives only the first extent of each size, so the launch has one dimension.
+    ur, kernel, (global_size, sizes) = objects.ur, objects.kernel(call), sizes_of(call)
+    launch: Callable[..., object] = ur.enqueue_kernel_launch
+    rest: list[object] = [_properties(call.get("launchPropList"))]
+    if "Cooperative" in call.function:
+        launch, rest = ur.enqueue_cooperative_kernel_launch_exp, []
+    elif "Custom" in call.function:
+        launch = ur.enqueue_kernel_launch_custom_exp
+    elif "WithArgs" in call.function:
+        launch = ur.enqueue_kernel_launch_with_args_exp
+        rest.insert(0, arguments_of(objects, call["pArgs"]))
+    enqueue(objects, call, launch, kernel, global_size, *rest, **sizes)
+
+
+def sizes_of(call: LoggedCall) -> tuple[Any, dict[str, Any]]:
+    """Return the global size and the other two. The log has only the first extent of each."""
     global_size, local_size, offset = (
-        [item.number for item in call[name].items[:1]] or None
+        [item.number for item in value.items[:1]] or None if (value := call.get(name)) else None
         for name in ("pGlobalWorkSize", "pLocalWorkSize", "pGlobalWorkOffset")
     )
-    launch, kernel = objects.ur.enqueue_kernel_launch, objects.kernel(call)
-    enqueue(objects, call, launch, kernel, global_size, local_size=local_size, offset=offset)
+    return global_size, {"local_size": local_size, "offset": offset}
+
+
+def arguments_of(objects: Objects, logged: Value) -> list[object]:
+    """Only buffers matter, as they may have to move to the device."""
+    return [
+        objects.find("buffer", buffer) if (buffer := argument.member("hMem")) else None
+        for argument in logged.structs("ur_exp_kernel_arg_properties_t")
+    ]
+
+
+def _properties(logged: Value | None) -> LaunchProperties:
+    """Read the list of ids (to 2025.3), or the flags and chained structures (from 2026.0)."""
+    if logged is None:
+        return []
+    found = [
+        (_PROPERTIES.get(parts[0], LaunchProperty.IGNORE), parts[2])
+        for piece in re.split(r"\.id = UR_\w*?LAUNCH_PROPERTY_ID_", logged.text)[1:]
+        if (parts := piece.partition(","))
+    ]
+    if not found:
+        found = [(key, logged.text) for mark, key in _MARKS.items() if mark in logged.text]
+    return [(key, _value_of(key, text)) for key, text in found]
+
+
+def _value_of(key: LaunchProperty, text: str) -> object:
+    if key is LaunchProperty.CLUSTER_DIMENSION:
+        extent = re.search(r"clusterDim = \{(\d{1,9})", text)
+        return (int(extent[1]) if extent else 1,)
+    number = re.search(rf"\.{_MEMBERS.get(key)} = (\d{{1,18}})", text)
+    return int(number[1]) if number else 1

@@ -22,13 +22,18 @@ def replays(*functions: str) -> Callable[[Handler], Handler]:
 
 def enqueue(
     objects: Objects, call: LoggedCall, method: Callable[..., Any], *args: object, **options: object
-) -> None:
-    """Call `method` with the logged queue, wait list and output event around `args`."""
+) -> Any:
+    """Call `method` with the logged queue, wait list and output event around `args`.
+
+    Return what it gives besides its event.
+    """
     output = call["phEvent"]
     wait = objects.events(call["phEventWaitList"])
     event = method(objects.queue(call), *args, wait=wait, event=not output.is_null, **options)
+    result, event = event if isinstance(event, tuple) else (None, event)
     if event is not None:
         objects.bind("event", call, output, event)
+    return result
 
 
 def flags_of(value: Value | None, flags: type[F], prefix: str) -> F:

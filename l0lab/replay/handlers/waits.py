@@ -3,7 +3,7 @@
 from adapter import EventInfo, EventStatus, QueueInfo
 from l0lab.replay.call import LoggedCall
 from l0lab.replay.handlers.table import replays
-from l0lab.replay.objects import Objects
+from l0lab.replay.objects import Objects, Unknown
 
 
 @replays("urEventWait")
@@ -26,7 +26,11 @@ def _queue_flush(objects: Objects, call: LoggedCall) -> None:
 @replays("urEventGetInfo")
 def _event_get_info(objects: Objects, call: LoggedCall) -> None:
     event = objects.find("event", call["hEvent"])
-    if event and call.succeeded and call["propName"].text.endswith("EXECUTION_STATUS"):
+    if event is None or not call.succeeded:
+        raise Unknown
+    if call["propName"].text.endswith("COMMAND_QUEUE"):
+        objects.ur.event_get_info(event, EventInfo.COMMAND_QUEUE)
+    elif call["propName"].text.endswith("EXECUTION_STATUS"):
         status = objects.ur.event_get_info(event, EventInfo.COMMAND_EXECUTION_STATUS)
         if "STATUS_COMPLETE" in call["pPropValue"].text and status is not EventStatus.COMPLETE:
             objects.ur.event_wait([event])
