@@ -1,0 +1,1 @@
+"""Scenarios as source text: generated at random, written from a log, and shrunk."""
