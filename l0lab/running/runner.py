@@ -19,8 +19,10 @@ def opened(setup: Setup, moves_bytes: bool = True) -> Iterator[tuple[Machine, Ur
     """Give a machine and its adapter, and stop them after the block, a hang or a crash."""
     device = "pvc" if setup.device is None else setup.device
     schedule = "timed" if setup.schedule is None else setup.schedule
-    machine = Machine(device, schedule, moves_bytes=moves_bytes)
+    machine = Machine(setup.profile or device, schedule, moves_bytes=moves_bytes)
     ur = open_adapter(machine, setup.adapter, env=setup.env, defects=setup.defects, pool=setup.pool)
+    for observe in setup.observers:
+        observe(machine, ur)
     try:
         yield machine, ur
     except (Hang, Crash):

@@ -1,10 +1,11 @@
 """The choices that a run depends on."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from attrs import field, frozen
 
-from adapter import PoolStrategy
+from adapter import PoolStrategy, Ur
+from l0sim import Machine, Profile
 
 
 def _names(names: str | tuple[str, ...] | list[str]) -> tuple[str, ...]:
@@ -21,6 +22,10 @@ class Setup:
     device: str | None = None
     schedule: str | None = None
     pool: str | type[PoolStrategy] | None = None
+    profile: Profile | None = None
+    """Stands in for the profile that `device` names. No option holds it."""
+    observers: tuple[Callable[[Machine, Ur], None], ...] = ()
+    """Each is called with the fresh machine and adapter. No option holds them."""
 
     def __or__(self, other: "Setup") -> "Setup":
         """Return both sets of choices. Where they differ, `other` wins."""
@@ -31,6 +36,8 @@ class Setup:
             device=self.device if other.device is None else other.device,
             schedule=self.schedule if other.schedule is None else other.schedule,
             pool=self.pool if other.pool is None else other.pool,
+            profile=self.profile if other.profile is None else other.profile,
+            observers=self.observers + other.observers,
         )
 
     @property
