@@ -67,6 +67,7 @@ class EventCalls(DriverBase):
         event = flag.owner = Event(kind, pool, index, flag, may_become_counter)
         flag.is_set = bool(kind.counter_flags)
         flag.source = flag.cleared_by = None
+        flag.span_ns = (0, 0)
         pool.occupants[index] = event
         pool.events[event] = None
         return self._create(event, pool.context)
