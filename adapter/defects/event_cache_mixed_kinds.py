@@ -4,16 +4,7 @@ A lookup saw only the head of the list. If that was of the other kind, it report
 the head in place, to block every later lookup too.
 """
 
-from collections import deque
-
 from adapter.defects.defect import Defect
-from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
-from adapter.pooling.upstream import KeyedFifo
+from adapter.pooling.upstream import SingleList
 
-
-class OneListForBothKinds(KeyedFifo):
-    def list_for(self, key: EventKey) -> deque[PooledEvent]:
-        return super().list_for(key._replace(kind=EventKind.REGULAR))
-
-
-DEFECT = Defect("event-cache-mixed-kinds", {"v1": {"event_cache": OneListForBothKinds}})
+DEFECT = Defect("event-cache-mixed-kinds", {"v1": {"event_cache": SingleList}})

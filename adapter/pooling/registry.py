@@ -3,14 +3,21 @@
 import inspect
 import pkgutil
 
+from adapter.pooling.adaptive import Adaptive
+from adapter.pooling.caches import Bounded, KeyedLifo, ThreadShards
 from adapter.pooling.strategy import PoolStrategy
-from adapter.pooling.upstream import KeyedFifo, NoCache, QueuePools
+from adapter.pooling.upstream import KeyedFifo, NoCache, QueuePools, SingleList
 from l0sim import InputError
 
 STRATEGIES: dict[str, type[PoolStrategy]] = {
-    "keyed-fifo": KeyedFifo,
     "no-cache": NoCache,
+    "single-list": SingleList,
+    "keyed-fifo": KeyedFifo,
+    "keyed-lifo": KeyedLifo,
     "queue-pools": QueuePools,
+    "bounded": Bounded,
+    "thread-shards": ThreadShards,
+    "adaptive": Adaptive,
 }
 
 

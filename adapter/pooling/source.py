@@ -19,12 +19,32 @@ class EventSource(ABC):
     def __init__(self, machine: Machine, context: ZeContext) -> None:
         self._ze = machine.ze
         self._host = machine.host
+        self._scheduler = machine.scheduler
+        self._clock_ns = machine.profile.costs.default_call_ns
         self._context = context
         self._lock = self.lock("event slot lock")
 
     def lock(self, name: str) -> Lock:
         """Return a new lock. Taking it, and waiting for it, cost simulated time."""
         return self._host.lock(name)
+
+    @property
+    def current_thread(self) -> object:
+        """What stands for the calling thread, as a key for thread-local data."""
+        return self._host.current_thread
+
+    def read_clock_ns(self) -> int:
+        """Return the simulated time. Reading it costs as much as a trivial driver call."""
+        self._scheduler.spend(self._clock_ns)
+        return self._host.now_ns
+
+    def can_reuse(self, key: EventKey) -> bool:
+        """Whether a used event of `key` is as good as a new one after `reset`.
+
+        Old timestamps outlast a reset (8840488c1). Only the kind of v2's queues is spared: it is
+        counter-based, and always signalled by a command, which replaces them.
+        """
+        return not key.profiling or key.kind is EventKind.COUNTER_FOR_ANY_LIST
 
     @abstractmethod
     def create(self, key: EventKey) -> PooledEvent: ...

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from attrs import define, field
 
 from adapter.pooling.source import EventSource
-from adapter.pooling.strategy import EventKey, PooledEvent, PoolStrategy
+from adapter.pooling.strategy import EventKey, EventKind, PooledEvent, PoolStrategy
 from l0sim import Lock
 
 _BURST = 64
@@ -56,6 +56,13 @@ class KeyedFifo(PoolStrategy):
         for events in self._lists.values():
             while events:
                 self.source.destroy(events.popleft())
+
+
+class SingleList(KeyedFifo):
+    """v1's cache before 252b3822f: regular and counter-based events share a list."""
+
+    def list_for(self, key: EventKey) -> deque[PooledEvent]:
+        return super().list_for(key._replace(kind=EventKind.REGULAR))
 
 
 @define(eq=False)
