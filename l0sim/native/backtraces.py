@@ -6,6 +6,7 @@ import subprocess
 from array import array
 from functools import cache, cached_property, lru_cache
 from itertools import islice, takewhile
+from mmap import PROT_READ, mmap
 from typing import NamedTuple
 
 from l0sim.core.findings import Location
@@ -117,13 +118,16 @@ def _describe(frame: Frame) -> tuple[str, str]:
     """Return the function, if it is known, and the source line or else the offset."""
     place = f"{frame.module}+{frame.offset:#x}"
     try:
-        with open(frame.path, "rb") as file:
-            address = frame.offset + frame.base * (file.read(18)[16:] == _FIXED_ADDRESSES)
+        with open(frame.path, "rb") as file, mmap(file.fileno(), 0, prot=PROT_READ) as image:
+            address = frame.offset + frame.base * (image[16:18] == _FIXED_ADDRESSES)
+            is_stripped = image.rfind(b".symtab\0") < 0
         command = ["addr2line", "-fCs", "-e", frame.path, f"{address:#x}"]
         output = subprocess.run(command, capture_output=True, errors="replace", check=True).stdout
-    except (OSError, subprocess.CalledProcessError):
+    except (OSError, ValueError, subprocess.CalledProcessError):
         return "", place
     function, _, source = output.partition("\n")
     if line := re.match(r"[^?].*:[1-9]\d*", source):
         place = line[0]
+    elif is_stripped:
+        return "", place  # The name would be that of the nearest export, which may be far off.
     return function.partition("(")[0].strip("?")[:_MAX_NAME], place

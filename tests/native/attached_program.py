@@ -64,6 +64,18 @@ def hang(machine, driver, ur):
         return "hang"
 
 
+def twice(machine, driver, ur):
+    """The library stays loaded, and goes on with a second machine."""
+    first = threads(machine, driver, ur)
+    driver.close()
+    machine = Machine()
+    driver = NativeDriver(machine)
+    ur.start(driver.call)
+    second = threads(machine, driver, ur)
+    driver.close()
+    return [first == second, len(machine.findings)]
+
+
 def main(name, story, schedule):
     release = Release.parse(name)
     installation = install(release)

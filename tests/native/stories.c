@@ -27,7 +27,8 @@ int zeInit(u32), zeDriverGet(u32 *, handle *), zeDeviceGet(handle, u32 *, handle
     zeCommandListAppendMemoryFill(handle, void *, void *, size_t, size_t, handle, u32, handle *),
     zeCommandListAppendMemoryCopy(handle, void *, void *, size_t, handle, u32, handle *),
     zeCommandListAppendBarrier(handle, handle, u32, handle *),
-    zeCommandListAppendHostFunction(handle, void (*)(void *), void *, void *, handle, u32, handle *),
+    zeCommandListAppendHostFunction(handle, void (*)(void *), void *, void *, handle, u32,
+                                    handle *),
     zeSamplerDestroy(handle);
 
 #define OK(call) ((call) ? (fprintf(stderr, "failed: %s\n", #call), exit(3)) : (void)0)
@@ -111,7 +112,10 @@ static void touch_memory(void) {
   OK(zeMemFree(context, memory));
 }
 
-static void raise_flag(void *flag) { *(volatile int *)flag = 1; }
+static void raise_flag(void *flag) {
+  if (!right) sleep(60);
+  *(volatile int *)flag = 1;
+}
 
 static void spin_on_host_function(void) {
   static volatile int flag;

@@ -86,9 +86,11 @@ def test_the_grace_period_ends(execute, stories, how):
     assert "no difference in 0.2 s" in run.err
 
 
-def test_the_device_goes_on_while_the_program_only_watches_memory(execute, stories):
-    run = execute("--schedule", "lazy", stories, "host-function")
+def test_a_host_function_runs_while_the_program_only_watches_memory(execute, stories):
+    run = execute("--schedule", "lazy", stories, "host-function", "right")
     assert (run.status, run.rules) == (0, [])
+    run = execute(stories, "host-function")
+    assert (run.status, run.rules) == (1, ["HOST-FUNCTION-STUCK"])
 
 
 def test_a_function_that_we_lack_is_named(execute, stories):

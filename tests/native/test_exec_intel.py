@@ -68,10 +68,21 @@ def test_the_calls_of_four_threads_are_told_apart(tell):
     assert run.report["ur_calls"]["urEnqueueUSMMemcpy"] == 200
 
 
-def test_an_event_that_the_program_never_releases(tell):
-    assert (
-        "event[0], made by urEnqueueUSMFill(queue[0]), was never" in tell("2026.2.1", "leaking").err
-    )
+@pytest.mark.parametrize("keeps_its_lock", [False, True])
+def test_v1_calls_work_done_that_another_thread_added_while_it_waited(tell, keeps_its_lock):
+    choice = f"--env=UR_L0_QUEUE_SYNCHRONIZE_NON_BLOCKING={int(not keeps_its_lock)}"
+    run = tell("2026.2.1:v1", "threads", choice, "--schedule=lazy", rounds=200)
+    assert run.rules == [] if keeps_its_lock else "UR-WAIT-RETURNED-EARLY" in run.rules
+
+
+@pytest.mark.parametrize(
+    ("story", "rules"),
+    [("polling", set()), ("stale", {"UR-USE-AFTER-RELEASE"}), ("leaking", {"UR-LEAK"})],
+)
+def test_what_the_program_does_with_an_event(tell, story, rules):
+    run = tell("2026.2.1:v1", story, "--schedule=lazy")
+    assert {rule for rule in run.rules if rule.startswith("UR-")} == rules
+    assert run.status == len(rules)
 
 
 @pytest.mark.dpctl

@@ -21,6 +21,10 @@ class Ur:
         adapters = (byref(self.adapter), 1) if release < "2025.3" else (self.adapter,)
         self.platform = self._out("PlatformGet", *adapters, 1, after=[None])
         self.device = self._out("DeviceGet", self.platform, 3, 1, after=[None])
+        self.start(call)
+
+    def start(self, call):
+        self._call = call
         self.context = self._out("ContextCreate", 1, byref(self.device), None)
 
     def __call__(self, name, *arguments):
@@ -59,6 +63,11 @@ class Ur:
 
     def native_event(self, event):
         return self._out("EventGetNativeHandle", event).value
+
+    def is_complete(self, event):
+        status = c_uint32()
+        self("EventGetInfo", event, 3, c_size_t(4), byref(status), None)
+        return status.value == 0
 
     def wait_and_release(self, event):
         self("EventWait", 1, byref(event))

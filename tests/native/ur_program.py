@@ -64,6 +64,18 @@ def leaking(ur, queue, memory, rounds):
     ur.fill(queue, memory, 1, 64)
 
 
+def polling(ur, queue, memory, rounds):
+    event = ur.fill(queue, memory, 1, 64)
+    while not ur.is_complete(event):
+        pass
+    ur("EventRelease", event)
+    return event
+
+
+def stale(ur, *arguments):
+    ur("EventGetNativeHandle", polling(ur, *arguments), ctypes.byref(ctypes.c_void_p()))
+
+
 def main(release, story, rounds="1"):
     ur = Ur(release)
     queue, memory = ur.queue(PROFILING if story == "profiled" else 0), ur.on_device(64)

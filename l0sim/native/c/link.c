@@ -70,8 +70,9 @@ static int introduce(void) {
   void *arena = MAP_FAILED, *device = MAP_FAILED;
   int link = -1;
   if (files[0] >= 0 && files[1] >= 0 && !ftruncate(files[1], ARENA_BYTES)) {
-    arena = mmap(NULL, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, files[1], 0);
-    device = mmap(NULL, DEVICE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    int rw = PROT_READ | PROT_WRITE, unbacked = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    arena = mmap(NULL, ARENA_BYTES, rw, MAP_SHARED | MAP_NORESERVE, files[1], 0);
+    device = mmap(NULL, DEVICE_BYTES, PROT_NONE, unbacked, -1, 0);
   }
   int ready = arena != MAP_FAILED && device != MAP_FAILED;
   uint64_t hello[] = {HELLO, ready ? 0 : errno, (uintptr_t)arena, (uintptr_t)device,
@@ -81,7 +82,8 @@ static int introduce(void) {
   union {
     struct cmsghdr header;
     char bytes[CMSG_SPACE(sizeof files)];
-  } rights = {{.cmsg_len = CMSG_LEN(sizeof files), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS}};
+  } rights = {{.cmsg_len = CMSG_LEN(sizeof files), .cmsg_level = SOL_SOCKET,
+               .cmsg_type = SCM_RIGHTS}};
   memcpy(CMSG_DATA(&rights.header), files, sizeof files);
   struct iovec text = {hello, sizeof hello};
   struct msghdr message = {.msg_iov = &text, .msg_iovlen = 1};
@@ -134,7 +136,8 @@ uint64_t forward(uint64_t function, const uint64_t *slots) {
   if (own < 0 || function == HOST_FUNCTION) join(function);
   struct request request = {.function = function};
   memcpy(request.slots, slots, sizeof request.slots);
-  size_t size = offsetof(struct request, frames) + backtrace(request.frames, FRAMES) * sizeof(void *);
+  int depth = backtrace(request.frames, FRAMES);
+  size_t size = offsetof(struct request, frames) + depth * sizeof(void *);
   uint64_t result;
   if (own < 0) result = UNINITIALIZED;
   else if (!put(own, &request, size) || !get(own, &result, sizeof result)) result = DEVICE_LOST;

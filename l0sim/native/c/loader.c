@@ -1,4 +1,4 @@
-/* The loader's own functions. From 2025.2, Intel's adapters hold a front end that asks for these. */
+/* The loader's own functions, which the front end in Intel's adapters wants from 2025.2. */
 #include "shim.h"
 
 struct component {

@@ -63,7 +63,8 @@ EXPORT ssize_t writev(int descriptor, const struct iovec *parts, int count) {
   NEXT(writev);
   if (descriptor != log_descriptor) return next(descriptor, parts, count);
   size_t size = 0;
-  for (int part = 0; part < count; part++) size += pass_on(parts[part].iov_base, parts[part].iov_len);
+  for (int part = 0; part < count; part++)
+    size += pass_on(parts[part].iov_base, parts[part].iov_len);
   return size;
 }
 
