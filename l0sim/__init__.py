@@ -11,7 +11,7 @@ from l0sim.core.findings import Call, Finding, Findings, Location, Rule
 from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Thread
 from l0sim.core.units import format_bytes, format_ns
-from l0sim.device.commands import Op
+from l0sim.device.commands import Command, Op
 from l0sim.device.memory import MemoryType, Pointer
 from l0sim.device.topology import Device as ZeDevice
 from l0sim.device.topology import QueueGroupFlag
@@ -51,6 +51,7 @@ __all__ = [
     "FOREVER",
     "SPIRV_MAGIC",
     "Call",
+    "Command",
     "CommandListFlag",
     "CommandQueueFlag",
     "CommandQueueMode",

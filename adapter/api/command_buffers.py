@@ -60,8 +60,9 @@ class CommandBufferCalls(BufferCalls, LaunchCalls):
         if commands.device is not queue.device or commands.context is not queue.context:
             reason = f"{commands} is for another device or context than {queue}"
             raise UrError(UrResult.INVALID_QUEUE, reason)
+        self._promises.before_execution(commands)
         execution = self._enqueue(queue, RunCommandBuffer(commands), wait, event)
-        self._promises.note_execution(queue, commands)
+        self._promises.after_execution(commands, self._call)
         return execution
 
     @entry("urCommandBufferAppendKernelLaunchExp")

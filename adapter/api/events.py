@@ -39,7 +39,7 @@ class EventCalls(QueueCalls):
         self._check(event, Event)
         match self._member(EventInfo, info):
             case EventInfo.COMMAND_QUEUE:
-                return self._promises.check_queue(self._call, event, event.command_queue())
+                return self._promises.events.check_queue(self._call, event, event.command_queue())
             case EventInfo.CONTEXT:
                 return event.context
             case EventInfo.COMMAND_TYPE:
@@ -57,7 +57,10 @@ class EventCalls(QueueCalls):
     def event_get_profiling_info(self, event: Event, info: ProfilingInfo) -> int:
         """Return a time in nanoseconds on the device's clock."""
         self._check(event, Event)
-        return event.time_ns(self._member(ProfilingInfo, info))
+        time_ns = event.time_ns(info := self._member(ProfilingInfo, info))
+        if info < ProfilingInfo.COMMAND_START:
+            return time_ns
+        return self._promises.events.check_time(self._call, event, time_ns)
 
     @entry("urEnqueueTimestampRecordingExp")
     def enqueue_timestamp_recording_exp(

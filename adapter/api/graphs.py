@@ -35,24 +35,25 @@ class GraphCalls(QueueCalls):
     @entry("urQueueBeginGraphCaptureExp")
     def queue_begin_graph_capture_exp(self, queue: Queue) -> None:
         self._check(queue, Queue)
-        queue.begin_capture(None)
+        self._begin_capture(queue, None)
 
     @entry("urQueueBeginCaptureIntoGraphExp")
     def queue_begin_capture_into_graph_exp(self, queue: Queue, graph: Graph) -> None:
         self._check(queue, Queue)
         self._check(graph, Graph)
-        queue.begin_capture(graph)
+        self._begin_capture(queue, graph)
 
     @entry("urQueueEndGraphCaptureExp")
     def queue_end_graph_capture_exp(self, queue: Queue) -> Graph:
         self._check(queue, Queue)
+        self._promises.capture.begun.pop(queue, None)
         return self._the_programs(queue.end_capture())
 
     @entry("urQueueIsGraphCaptureEnabledExp")
     def queue_is_graph_capture_enabled_exp(self, queue: Queue) -> bool:
         """Return whether the queue is recording, which it also is once it has been forked."""
         self._check(queue, Queue)
-        return queue.is_capturing()
+        return self._promises.capture.check_query(self._call, queue, queue.is_capturing())
 
     @entry("urQueueGetGraphExp")
     def queue_get_graph_exp(self, queue: Queue) -> Graph:
@@ -71,6 +72,10 @@ class GraphCalls(QueueCalls):
         self._check_enqueue(queue, wait)
         self._check(graph, ExecutableGraph)
         return self._enqueue(queue, RunGraph(graph), wait, event)
+
+    def _begin_capture(self, queue: Queue, graph: Graph | None) -> None:
+        queue.begin_capture(graph)
+        self._promises.capture.begun[queue] = self._call
 
     def _the_programs(self, graph: Graph) -> Graph:
         """A graph is destroyed once, however often it is handed out."""

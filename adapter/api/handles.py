@@ -61,7 +61,8 @@ class Handle(ABC):
     held = 0
     """How many references the program holds."""
     origin: Call
-    released_by: Call
+    history: tuple[tuple[str, Call], ...] = ()
+    """What has happened to it lately, and in which calls."""
 
     def __repr__(self) -> str:
         return self.name or f"an internal {self.kind}"

@@ -33,12 +33,17 @@ class NativeCalls(QueueCalls):
         self._check(context, Context)
         if not isinstance(native, ZeEvent | None):
             raise TypeError(f"urEventCreateWithNativeHandle wants a driver event, not {native!r}")
-        return self._hand_out(context.import_event(native, properties))
+        event = self._hand_out(context.import_event(native, properties))
+        if native is not None:
+            self._promises.imported[event] = native
+        return event
 
     @entry("urQueueGetNativeHandle")
     def queue_get_native_handle(self, queue: Queue) -> NativeQueue:
         """Return an immediate list, or for a batched queue of v1 a command queue."""
         self._check(queue, Queue)
+        # From here on the program may end a capture without UR's knowledge.
+        self._promises.capture.begun.pop(queue, None)
         return queue.native()
 
     @entry("urQueueCreateWithNativeHandle")

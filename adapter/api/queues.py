@@ -143,7 +143,7 @@ class QueueCalls(UrBase):
         except BaseException:
             promises.abandon(call)
             raise
-        promises.commit(call, queue, promise, event, covers_queue)
+        promises.commit(call, queue, promise, event, covers_queue, wait)
         if blocking:
             claim = f"{call.function}({queue}, blocking) returned"
             promises.require(rules.BLOCKING_RETURNED_EARLY, call, claim, (promise,))

@@ -9,6 +9,19 @@ from adapter.contract import rules
 from l0sim import Call, Findings, Holdings, Pointer
 
 H = TypeVar("H", bound=Handle)
+_MAX_HISTORY = 12
+
+
+def note(handle: Handle, verb: str, call: Call) -> None:
+    """Add to the latest steps of a handle's life."""
+    handle.history = (*handle.history[1 - _MAX_HISTORY :], (verb, call))
+
+
+def history_of(handle: Handle) -> list[str]:
+    """Return a finding's lines on what has happened to `handle`."""
+    steps = [("made", handle.origin)] if handle.name else []
+    lines = [f"  {verb} by {call.located}" for verb, call in (*steps, *handle.history)]
+    return [f"The history of {handle}:", *lines]
 
 
 class Ledger:
@@ -29,24 +42,22 @@ class Ledger:
             handle.origin = call
             self._held[handle] = None
             self._count(handle, 1)
+        else:
+            note(handle, "retained", call)
         handle.held += 1
         return handle
 
     def take_back(self, handle: Handle, call: Call) -> None:
         handle.held -= 1
+        note(handle, "released", call)
         if not handle.held:
-            handle.released_by = call
             del self._held[handle]
             self._count(handle, -1)
 
     def refuse_stale(self, handle: Handle, call: Call) -> UrError:
         """Report a released handle. A real adapter would read freed or recycled memory."""
         problem = f"{call} was given {handle}, which the program no longer holds"
-        history = (
-            f"It came from {handle.origin.located}.",
-            f"Its last reference went in {handle.released_by.located}.",
-        )
-        self._findings.add(rules.USE_AFTER_RELEASE, call, problem, *history)
+        self._findings.add(rules.USE_AFTER_RELEASE, call, problem, *history_of(handle))
         return UrError(handle.invalid, problem)
 
     def report_leaks(self) -> set[Call]:

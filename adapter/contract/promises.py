@@ -7,24 +7,30 @@ never passes the check.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import cast
 
 from attrs import define, field
 
-from adapter.api.handles import CommandBuffer, Event, Queue
+from adapter.api.handles import CommandBuffer, Event, Handle, Queue
 from adapter.api.types import QueueFlag
-from adapter.contract import rules
-from l0sim import Call, Machine, Op, Rule, format_bytes
+from adapter.contract.capture import CaptureCheck
+from adapter.contract.events import EventCheck
+from adapter.contract.ordering import OrderCheck
+from adapter.contract.promise import Promise
+from l0sim import Call, Machine, Op, Rule, ZeEvent, format_bytes
+
+__all__ = ["Promise", "PromiseCheck"]
 
 _OUT_OF_ORDER = int(QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE)
-
-
-@define(eq=False)
-class Promise:
-    ops: Sequence[Op]
-    after: Sequence["Promise"]
-    settled: bool = False
-    """It has been judged, so it holds nothing any more."""
-    queue: Queue | None = None
+_BARRIERS = ("urEnqueueEventsWaitWithBarrier", "urEnqueueEventsWaitWithBarrierExt")
+_SINGLE_COMMANDS = frozenset(
+    {
+        "urEnqueueUSMFill",
+        "urEnqueueUSMMemcpy",
+        "urEnqueueKernelLaunch",
+        "urEnqueueKernelLaunchWithArgsExp",
+    }
+)
 
 
 @define
@@ -40,90 +46,126 @@ class _Frontier:
     """The promises of a queue that no later one of it is known to cover."""
 
     promises: list[Promise] = field(factory=list)
+    barrier: Promise | None = None
     limit: int = 8
 
     def add(self, promise: Promise) -> None:
         self.promises.append(promise)
         if len(self.promises) > self.limit:
-            self.promises = [other for other in self.promises if not other.settled]
+            self.promises = [other for other in self.promises if not other.is_over]
             self.limit = 2 * len(self.promises) + 8
 
 
 class PromiseCheck:
-    def __init__(self, machine: Machine) -> None:
+    """Follows a program's commands, and hands each to the checks on order, events and capture."""
+
+    def __init__(self, machine: Machine, after_the_fact: bool = False) -> None:
+        """With `after_the_fact`, each call is known only once it has returned, as in a log."""
+        self._after_the_fact = after_the_fact
+        self.order = OrderCheck(machine)
+        self.events = EventCheck(machine)
+        self.capture = CaptureCheck(machine.findings)
+        self.imported: dict[Event, ZeEvent] = {}
         self._findings = machine.findings
-        self._appended: dict[Call, list[Op]] = {}
-        self._of_event: dict[Event, Promise] = {}
+        self._scheduler = machine.scheduler
+        self._turn = 0
+        self._open: dict[Call, Promise] = {}
+        self._recording: dict[Call, _Recording] = {}
         self._frontiers: defaultdict[Queue, _Frontier] = defaultdict(_Frontier)
         self._recordings: defaultdict[CommandBuffer, _Recording] = defaultdict(_Recording)
-        self._captured: Call | None = None
         machine.hooks.captured.append(self._note_capture)
         machine.hooks.appended.append(self._note_op)
 
     def begin(self, call: Call, queue: Queue, wait: Sequence[Event], covers_queue: bool) -> Promise:
         """Start a command. It follows only the commands whose calls have already returned."""
-        after = self.of_events(wait)
+        frontier = self._frontiers[queue]
+        after = self.of_events(wait) if wait else []
         if covers_queue or not int(queue.flags) & _OUT_OF_ORDER:
-            after += self._frontiers[queue].promises
-        ops = self._appended[call] = []
-        return Promise(ops, after, queue=queue)
+            after += frontier.promises
+        unsettled = [earlier for earlier in after if not earlier.settled]
+        promise = self._open[call] = Promise(
+            call, queue, self._scheduler.now_ns, self._turn, unsettled
+        )
+        if frontier.barrier and not (frontier.barrier.settled or covers_queue):
+            promise.barrier = frontier.barrier
+        return promise
 
     def abandon(self, call: Call) -> None:
-        del self._appended[call]
+        self._open.pop(call, None)
+        self._recording.pop(call, None)
 
     def commit(
-        self, call: Call, queue: Queue, promise: Promise, event: Event | None, covers_queue: bool
+        self,
+        call: Call,
+        queue: Queue,
+        promise: Promise,
+        event: Event | None,
+        covers_queue: bool,
+        wait: Sequence[Event] = (),
     ) -> None:
-        del self._appended[call]
+        del self._open[call]
+        is_barrier = call.function in _BARRIERS
+        for op in promise.ops if self._after_the_fact else ():
+            if op.latest is not None and not op.latest.ended:
+                self.order.watch(op, promise)
         if event is not None:
-            self._of_event[event] = promise
-        if call is self._captured:
+            # An events-wait for the whole queue may be done by the host, with no op of its own.
+            has_signal = is_barrier or not covers_queue
+            self.events.bind(event, promise, has_signal and not self._after_the_fact)
+        if call.function in _SINGLE_COMMANDS and not self._after_the_fact:
+            self.order.require_single(promise)
+        if queue in self.capture.begun:
+            self.capture.require_recorded(promise)
+        for awaited in wait if self.imported else ():
+            if awaited in self.imported:
+                self.order.require_awaited(promise, awaited, self.imported[awaited])
+        if promise.captured:
             # It went into a graph, so it orders nothing that runs now.
-            promise.after = ()
+            promise.settle()
             return
-        frontier = self._frontiers[queue]
-        if covers_queue or not int(queue.flags) & _OUT_OF_ORDER:
-            covered = set(promise.after)
-            frontier.promises = [other for other in frontier.promises if other not in covered]
+        frontier, out_of_order = self._frontiers[queue], int(queue.flags) & _OUT_OF_ORDER
+        if covers_queue or not out_of_order:
+            # A command of another thread that returned meanwhile is not covered.
+            frontier.promises = [p for p in frontier.promises if p.turn > promise.turn]
+        if is_barrier and out_of_order:
+            frontier.barrier = promise
+        promise.turn = self._turn = self._turn + 1
         frontier.add(promise)
 
     def record(self, call: Call, command_buffer: CommandBuffer) -> None:
         """Take the work appended during `call`, until `abandon`, as part of a command buffer."""
-        self._appended[call] = self._recordings[command_buffer].ops
+        self._recording[call] = self._recordings[command_buffer]
 
-    def note_execution(self, queue: Queue, command_buffer: CommandBuffer) -> None:
-        """Make the queue's newest promise cover the work in `command_buffer`."""
-        recording, promise = self._recordings[command_buffer], self._frontiers[queue].promises[-1]
-        if recording.execution is not None:
-            # The ops now speak of the new execution. The driver's rules judge the overlap.
-            recording.execution.ops = ()
-        promise.ops = [*promise.ops, *recording.ops]
-        recording.execution = promise
+    def before_execution(self, command_buffer: CommandBuffer) -> None:
+        """Its ops will speak of the next execution. The driver's rules judge any overlap."""
+        if previous := self._recordings[command_buffer].execution:
+            previous.ops = ()
 
-    def check_queue(self, call: Call, event: Event, answer: Queue | None) -> Queue | None:
-        """Return what a query gave as the queue of `event`, once it is checked."""
-        promise = self._of_event.get(event)
-        own = promise and promise.queue
-        if answer is not own:
-            truth = (
-                f"Its command was enqueued on {own}." if own else "It has none, so that is null."
-            )
-            message = f"{call} gave {answer} as the event's queue"
-            self._findings.add(rules.QUERY_WRONG, call, message, truth, cause="queue")
-        return answer
+    def after_execution(self, command_buffer: CommandBuffer, call: Call) -> None:
+        """Make the promise of `call`, which has just been committed, cover the recorded work."""
+        recording, promises = (
+            self._recordings[command_buffer],
+            self.of_queue(cast(Queue, call.subject)),
+        )
+        if promises and promises[-1].call is call:
+            recording.execution = promises[-1]
+            recording.execution.ops = [*recording.execution.ops, *recording.ops]
 
     def of_events(self, events: Sequence[Event]) -> list[Promise]:
-        return [promise for event in events if (promise := self._of_event.get(event))]
+        bindings = self.events.bindings
+        return [bindings[event].promise for event in events if event in bindings]
 
     def of_queue(self, queue: Queue) -> list[Promise]:
         return list(self._frontiers[queue].promises)
 
-    def forget(self, handle: object) -> None:
+    def forget(self, handle: Handle) -> None:
         """Drop what is kept for a handle that the program no longer holds."""
-        if isinstance(handle, Event):
-            self._of_event.pop(handle, None)
-        elif isinstance(handle, Queue):
-            self._frontiers.pop(handle, None)
+        if handle.kind == Event.kind:
+            self.events.forget(cast(Event, handle))
+            self.imported.pop(cast(Event, handle), None)
+        elif handle.kind == Queue.kind:
+            self._frontiers.pop(cast(Queue, handle), None)
+            self.capture.forget(cast(Queue, handle))
         elif isinstance(handle, CommandBuffer):
             self._recordings.pop(handle, None)
 
@@ -153,8 +195,7 @@ class PromiseCheck:
                     if broken is None and not op.ordered_before_host:
                         broken = op
                 pending += promise.after
-                promise.settled = True
-                promise.ops = promise.after = ()
+                promise.settle()
         if broken is not None:
             self._report(rule, call, claim, broken)
 
@@ -171,10 +212,14 @@ class PromiseCheck:
         self._findings.add(rule, call, f"{message} run", op.why_unordered(), *consequences[:1])
 
     def _note_capture(self, op: Op) -> None:
-        self._captured = op.call
+        if promise := self._open.get(op.call):
+            self.capture.note_captured(op, promise)
 
     def _note_op(self, op: Op) -> None:
-        if (op.is_work or op.accesses or op.on_host) and (
-            ops := self._appended.get(op.call)
-        ) is not None:
-            ops.append(op)
+        self.events.note_op(op)
+        counts_as_work = op.is_work or op.accesses
+        if promise := self._open.get(op.call):
+            cast(list[Op], promise.ops if counts_as_work else promise.controls).append(op)
+            self.order.watch(op, promise)
+        elif counts_as_work and op.call in self._recording:
+            self._recording[op.call].ops.append(op)

@@ -16,3 +16,12 @@ LEAK = Rule("UR-LEAK", "error", "Every handle is released and all USM is freed")
 CONTEXT_KEPT = Rule("UR-CONTEXT-KEPT", "warning", "A context is released before the program ends")
 QUERY_WRONG = Rule("UR-QUERY-WRONG", "error", "A query answers for the event's own command")
 CRASH = Rule("UR-CRASH", "error", "The adapter does not crash")
+ORDER = Rule("UR-ORDER", "error", "A command follows its wait list and its in-order queue")
+BARRIER = Rule(
+    "UR-BARRIER", "error", "A command follows its queue's barrier (in a batch: a warning)"
+)
+RUNS_ONCE = Rule("UR-RUNS-ONCE", "error", "Each command runs exactly once")
+EVENT_RECYCLED = Rule(
+    "UR-EVENT-RECYCLED", "error", "A held event's driver event is not reset, reused or destroyed"
+)
+CAPTURE = Rule("UR-CAPTURE", "error", "A capturing queue records its commands, and says so")

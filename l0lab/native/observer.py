@@ -54,7 +54,7 @@ class UrObserver:
         self.ledger = Ledger(machine.findings, holdings)
         self._machine = machine
         self._holdings = holdings
-        self._promises = PromiseCheck(machine)
+        self._promises = PromiseCheck(machine, after_the_fact=True)
         self._readers: defaultdict[Thread, _Reader] = defaultdict(_Reader)
         self._open: dict[Call, _Open] = {}
         self._handles: defaultdict[Client, HeldHandles] = defaultdict(

@@ -136,9 +136,11 @@ def _barrier(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
     call = f"enqueue_events_wait_with_barrier({queue.name}"
     done = w.enqueue(queue, call, Touch(), covers_queue=w.dice.chance(0.6))
-    # As upstream, v1 lets a batch that is open or recycled pass a barrier on another engine.
-    if not queue.batched or "batched-barriers" in w.features:
+    if queue.in_order or not queue.batched or "batched-barriers" in w.features:
         queue.floor |= done.covers
+    else:
+        # As upstream, v1 lets a batch that is open or recycled pass a barrier on another engine.
+        w.finish(queue)
 
 
 @move(4)

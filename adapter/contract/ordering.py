@@ -1,0 +1,140 @@
+"""The device is told every order that UR promises between commands, and runs each just once."""
+
+from collections.abc import Sequence
+from weakref import WeakSet
+
+from adapter.api.handles import Event
+from adapter.contract import rules
+from adapter.contract.promise import Promise
+from l0sim import Command, Machine, Op, ZeEvent
+
+
+class OrderCheck:
+    def __init__(self, machine: Machine) -> None:
+        self._findings = machine.findings
+        self._watched: dict[Op, Promise] = {}
+        """Ops that have something to follow, until they end."""
+        self._batched: dict[Op, None] = {}
+        """Work in regular lists that has yet to be submitted."""
+        self._submitted: WeakSet[Op] = WeakSet()
+        machine.hooks.submitted.append(self._note_submission)
+        machine.hooks.ending.append(self._judge)
+
+    def watch(self, op: Op, promise: Promise) -> None:
+        # A synchronous list does the adapter's own chores, such as moving a buffer.
+        if (promise.after or promise.barrier) and not (op.home and op.home.synchronous):
+            self._watched[op] = promise
+        if op.is_work and op.home and op.home.stream is None and op.latest is None:
+            self._batched[op] = None
+
+    def require_single(self, promise: Promise) -> None:
+        """Judge a call that stands for exactly one copy, fill or kernel."""
+        ops, call = promise.ops, promise.call
+        if not ops and not promise.captured:
+            self._findings.add(rules.RUNS_ONCE, call, f"{call} gave the driver no work", cause=0)
+        elif len(ops) > 1 and len({(op.kind, *op.accesses) for op in ops}) == 1:
+            message = f"{call} appended its {ops[0].kind} {len(ops)} times"
+            self._findings.add(rules.RUNS_ONCE, call, message, cause=2)
+
+    def require_awaited(self, promise: Promise, event: Event, native: ZeEvent) -> None:
+        """Judge a call whose wait list holds an imported event, which anyone may yet signal."""
+        flag, call = native.flag, promise.call
+        told = any(flag in op.waits for op in (*promise.ops, *promise.controls))
+        if not (told or flag.is_set or promise.captured):
+            message = f"{call} does not wait for {event}, which is in its wait list"
+            detail = f"No driver command of that call waits for {native}, which is not signalled."
+            self._findings.add(rules.ORDER, call, message, detail, cause="imported")
+
+    def report_lost_work(self) -> None:
+        """Report work that was never submitted, although its queue has been released."""
+        for op in self._batched:
+            if not getattr(op.call.subject, "held", True):
+                message = f"the {op.kind} of {op.call} never ran"
+                self._findings.add(rules.RUNS_ONCE, op.call, message, op.why_unordered(), cause=0)
+
+    def _note_submission(self, command: Command) -> None:
+        op = command.op
+        if op in self._batched:
+            del self._batched[op]
+            self._submitted.add(op)
+        elif op.home and op.home.stream is None and op in self._submitted:
+            message = f"the {op.kind} of {op.call} ran again, as {op.home} was submitted twice"
+            self._findings.add(rules.RUNS_ONCE, op.call, message, cause=2)
+
+    def _judge(self, command: Command) -> None:
+        op = command.op
+        promise = self._watched.pop(op, None)
+        if promise is None:
+            return
+        if op not in promise.ops:
+            # A barrier that does follow all before it spares each later command the long search.
+            if not promise.ops:
+                _first_unordered(command, [promise], promise.barrier is not None)
+            return
+        if missed := _first_unordered(command, promise.after, False):
+            why = "its wait list or its in-order queue"
+            self._findings.add(
+                rules.ORDER, op.call, _message(op, missed), *_details(op, missed, why)
+            )
+        elif promise.barrier and (missed := _first_unordered(command, [promise.barrier], True)):
+            why = f"{promise.barrier.call.located}"
+            # Intel's v1 lets batches pass barriers. If their data conflict, that is a race too.
+            batched = op.home is not None and op.home.stream is None
+            self._findings.add(
+                rules.BARRIER,
+                op.call,
+                _message(op, missed),
+                *_details(op, missed, why),
+                severity="warning" if batched else None,
+            )
+        elif len(promise.ops) == 1:
+            # Whoever follows this command follows those too.
+            promise.after, promise.barrier = (), None
+
+
+def _message(op: Op, missed: Op) -> str:
+    earlier = f"the {missed.kind} of {missed.call.located}"
+    return f"the {op.kind} of {op.call} is not ordered after {earlier}"
+
+
+def _details(op: Op, missed: Op, why: str) -> tuple[str, str]:
+    return (
+        f"UR promises that order through {why}.",
+        f"No wait, barrier or list order leads from {missed} to {op}.",
+    )
+
+
+def _first_unordered(command: Command, promises: Sequence[Promise], barriers: bool) -> Op | None:
+    """Return work under `promises` that `command` does not follow. With `barriers`, look past."""
+    needed: dict[Command, Op] = {}
+    pending, visited = list(promises), set()
+    while pending:
+        promise = pending.pop()
+        if promise.settled or promise in visited or _has_witness(command, promise):
+            continue
+        visited.add(promise)
+        # Work is judged against what it follows when it ends, so only markers are looked through.
+        if not promise.ops:
+            pending += promise.after
+            if barriers and promise.barrier:
+                pending.append(promise.barrier)
+        for op in promise.ops:
+            if op.latest is None:
+                return op
+            if not op.latest.seen:
+                needed[op.latest] = op
+    if missed := command.first_not_followed(needed):
+        return needed[missed]
+    for promise in promises:
+        if not promise.settled and (barriers or not promise.barrier):
+            promise.witnesses = promise.witnesses or {}
+            promise.witnesses[command.stream, command.op.is_work] = command
+    return None
+
+
+def _has_witness(command: Command, promise: Promise) -> bool:
+    if not (witnesses := promise.witnesses):
+        return False
+    # One on the command's own stream is nearest, so the search for it is shortest.
+    nearest = sorted(witnesses.values(), key=lambda w: (w.stream is not command.stream, -w.serial))
+    return any(witness.seen or command.follows(witness) for witness in nearest)

@@ -1,0 +1,39 @@
+"""What UR promises of one command."""
+
+from collections.abc import Sequence
+
+from attrs import define, field
+
+from adapter.api.handles import Queue
+from l0sim import Call, Command, Op
+
+
+@define(eq=False)
+class Promise:
+    """The driver work appended during a UR call, and the promises that UR says come first."""
+
+    call: Call
+    queue: Queue
+    began_ns: int
+    turn: int
+    """How many commands had returned when it began, and then when it returned itself."""
+    after: Sequence["Promise"]
+    barrier: "Promise | None" = None
+    """The latest barrier of its out-of-order queue."""
+    ops: Sequence[Op] = field(factory=list)
+    controls: Sequence[Op] = field(factory=list)
+    """The barriers, waits and signals that were appended with the work."""
+    captured: bool = False
+    settled: bool = False
+    """The host has been judged against it, so it holds nothing any more."""
+    witnesses: dict[object, Command] | None = None
+    """Commands that are known to follow all of it."""
+
+    @property
+    def is_over(self) -> bool:
+        return self.settled or (not self.after and all(op.ordered_before_host for op in self.ops))
+
+    def settle(self) -> None:
+        self.settled = True
+        self.ops = self.controls = self.after = ()
+        self.barrier = self.witnesses = None
