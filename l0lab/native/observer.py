@@ -184,6 +184,7 @@ class UrObserver:
             # Which of two overlapping calls came first is not known, so neither follows the other.
             follows_queue = covers_queue or not queue.flags
             promise.after = promises.of_events(wait) + begun.earlier[queue] * follows_queue
+            promise.barrier = None
         for other in self._open.values():
             other.earlier.setdefault(queue, promises.of_queue(queue))
         promises.commit(call, queue, promise, event, covers_queue)
