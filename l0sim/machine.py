@@ -1,6 +1,6 @@
 """One simulated computer: a host, its devices, their driver and the rule checks."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from l0sim.checks.growth import GrowthCheck, Holdings
@@ -15,6 +15,7 @@ from l0sim.core.scheduler import Scheduler
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
 from l0sim.device.waiting import Waits
+from l0sim.faults import Faults
 from l0sim.host import Host
 from l0sim.profiles.loading import load_profile
 from l0sim.profiles.schema import Profile
@@ -27,7 +28,8 @@ class Machine:
 
     `device` is a profile, or what `load_profile` takes. `schedule` is `timed`, `eager`, `lazy` or
     `random:SEED`. Without `moves_bytes`, commands keep their ranges and ordering but touch no
-    memory, so sizes cost nothing.
+    memory, so sizes cost nothing. `faults` are values of `--fault`. A `pedantic` machine also
+    warns of what the specification forbids and the driver makes safe.
     """
 
     def __init__(
@@ -36,6 +38,8 @@ class Machine:
         schedule: str = "timed",
         *,
         moves_bytes: bool = True,
+        faults: Iterable[str] = (),
+        pedantic: bool = False,
     ) -> None:
         self.profile = device if isinstance(device, Profile) else load_profile(device)
         self.moves_bytes = moves_bytes
@@ -50,11 +54,13 @@ class Machine:
         report = Reporter(self.findings, scheduler)
         self.host = Host(scheduler, hooks, report, costs.lock_ns)
         self.ze = Driver(
-            self.profile, scheduler, executor, waits, registry, report, hooks, moves_bytes
+            self.profile, scheduler, executor, waits, registry, report, hooks, moves_bytes, pedantic
         )
+        specs = (faults,) if isinstance(faults, str) else faults
+        self.faults = Faults(specs, self.ze.calls, scheduler, executor, registry, hooks)
 
         LifetimeCheck(hooks, registry, report)
-        RaceCheck(hooks, scheduler, report)
+        RaceCheck(hooks, scheduler, executor.order, self.findings, moves_bytes)
         self._growth = GrowthCheck(hooks, registry, executor, self.findings)
         hangs = HangCheck(scheduler, registry, self.findings)
         scheduler.on_deadlock = hangs.report_deadlock
@@ -64,6 +70,11 @@ class Machine:
     def peak_live(self) -> dict[str, int]:
         """The most driver objects of each kind that were alive at once."""
         return dict(sorted(self._registry.peak.items()))
+
+    @property
+    def holdings(self) -> Holdings | None:
+        """What the program holds of a layer above the driver, if there is one."""
+        return self._growth.holdings
 
     def judge_growth_against(self, holdings: Holdings) -> None:
         """Tell the growth check what the program holds of a layer above the driver."""

@@ -5,6 +5,7 @@ from l0sim.core.findings import Call, Findings, Rule
 from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.device.commands import Command, Flag, Op
+from l0sim.faults import Stall
 from l0sim.ze.objects import CommandList, Fence, Registry
 
 _MAX_LINKS = 24
@@ -82,6 +83,8 @@ class HangCheck:
         return f"{thread} waits {what} ({under}).", awaited
 
     def _follow_flag(self, flag: Flag) -> tuple[str, object]:
+        if isinstance(flag.owner, Stall):
+            return f"It is stalled for ever by the fault {flag.owner.fault}.", rules.ENGINE_STALLED
         if setter := next(iter(flag.setters), None):
             origin = f"from {setter.op.call.located}"
             if isinstance(flag.owner, Op):

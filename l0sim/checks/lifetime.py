@@ -72,9 +72,7 @@ class LifetimeCheck:
                 self._require_idle(rules.QUEUE_DESTROY_IN_USE, "destroyed", handle, handle.work)
                 self._require_no_children(rules.QUEUE_DESTROY_IN_USE, handle, [*handle.fences])
             case Memory():
-                allocation = handle.allocation
-                functions = (touch.command for touch in allocation.touches.prune())
-                users = Unseen((*allocation.users.prune(), *functions))
+                users = handle.allocation.users
                 self._require_idle(rules.MEM_FREE_IN_USE, "freed", handle, users)
             case Graph() if handle.branches and not handle.ended:
                 problem = f"destroyed {handle} while it is being captured"

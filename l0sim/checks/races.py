@@ -1,31 +1,28 @@
-"""Accesses by the host, or by a host function, that conflict with a command in no fixed order."""
-
-from collections.abc import Iterator
+"""Accesses to the same bytes, one of them a write, in no order that the device guarantees."""
 
 from l0sim.checks import rules
-from l0sim.checks.reporting import Reporter
+from l0sim.checks.history import History, Use
+from l0sim.core.findings import Call, Findings
 from l0sim.core.scheduler import Scheduler
 from l0sim.core.units import format_bytes
 from l0sim.device.commands import Access, Command
 from l0sim.device.hooks import Hooks
 from l0sim.device.host_functions import DriverThread
-from l0sim.device.memory import Touch
+from l0sim.device.ordering import Node, Order
+
+_UNSEEN_WAITS = "This is a warning, as the program may wait in a way that its log does not show."
 
 
-def _conflicts(a: Access, contiguous: Access) -> bool:
-    return (a.writes or contiguous.writes) and a.touches(contiguous.pointer, contiguous.size)
+class _HostStep(Node):
+    """A read or write by a thread of the program."""
 
+    __slots__ = ("call", "function")
 
-def _rivals(access: Access) -> Iterator[tuple[Command, Access]]:
-    """Yield the conflicting accesses that are not ordered before the host."""
-    allocation = access.pointer.allocation
-    for command in allocation.users.prune():
-        for other in command.op.accesses:
-            if _conflicts(other, access):
-                yield command, other
-    for touch in allocation.touches.prune():
-        if _conflicts(touch.access, access):
-            yield touch.command, touch.access
+    def __init__(self, step: int, function: str, call: Call) -> None:
+        super().__init__([], step)
+        self.seen, self.seen_at = True, step
+        self.function = function
+        self.call = call
 
 
 def _verb(access: Access) -> str:
@@ -36,52 +33,83 @@ def _range(access: Access) -> str:
     return f"{format_bytes(access.size)} at {access.pointer}"
 
 
+def _missing_edge(first: Command, second: Command) -> str:
+    earlier, later = first.op, second.op
+    if first.stream is second.stream:
+        why = "They may overlap on their list or queue. Missing: a barrier between them, or"
+    else:
+        why = f"They run apart, on {first.stream.engine} and {second.stream.engine}. Missing:"
+    if earlier.signal_event:
+        return f"{why} a wait in {later.home} for {earlier.signal_event}, which the first signals."
+    return f"{why} an event that the first signals and {later.home} waits for."
+
+
 class RaceCheck:
-    def __init__(self, hooks: Hooks, scheduler: Scheduler, report: Reporter) -> None:
-        self._hooks = hooks
+    def __init__(
+        self, hooks: Hooks, scheduler: Scheduler, order: Order, findings: Findings, certain: bool
+    ) -> None:
+        """Unless it is `certain` to see all host waits, a race between commands is a warning."""
         self._scheduler = scheduler
-        self._report = report
+        self._order = order
+        self._findings = findings
+        self._certain = certain
+        hooks.placed.append(self._placed)
         hooks.host_accessing.append(self._accessing)
+
+    def _placed(self, command: Command) -> None:
+        for access in command.op.accesses:
+            self._add(command, access)
 
     def _accessing(self, access: Access) -> None:
         thread = self._scheduler.current
         if isinstance(thread, DriverThread):
-            self._function_accessing(thread.command, access)
-        elif rival := next(_rivals(access), None):
-            self._race(access, "", *rival, rival[0].op.why_unordered())
+            users = access.pointer.allocation.users
+            if next(reversed(users), None) is not thread.command:
+                users.add(thread.command)
+            self._add(thread.command, access)
+        else:
+            self._order.step = step = self._order.step + 1
+            self._add(_HostStep(step, thread.driver_function, self._scheduler.caller()), access)
 
-    def _function_accessing(self, own: Command, access: Access) -> None:
-        # One that has yet to start may come after the host function. Its end will tell.
-        rivals = {c: other for c, other in _rivals(access) if c.started and c is not own}
-        culprit = own.first_not_followed(rivals)
-        if culprit is not None:
-            why = "Neither waits for the other."
-            self._race(access, f", in {own.op},", culprit, rivals[culprit], why)
-        access.pointer.allocation.touches.add(Touch(own, access, culprit))
-        # Listening only from now on keeps programs with no host function fast.
-        if self._ending not in self._hooks.ending:
-            self._hooks.ending.append(self._ending)
+    def _add(self, node: Node, access: Access) -> None:
+        if not access.size:
+            return
+        allocation = access.pointer.allocation
+        history = allocation.history
+        if history is None:
+            history = allocation.history = History()
+        use = Use(node, access)
+        if rival := history.add(use, min(self._order.horizon, node.epoch)):
+            # In the program's order, so that the words do not depend on which was checked first.
+            first, second = sorted((rival, use), key=lambda use: use.node.issued_at)
+            self._report(first, second)
 
-    def _race(self, access: Access, inside: str, rival: Command, other: Access, why: str) -> None:
-        op = rival.op
-        problem = (
-            f"of {_range(access)}{inside} is not ordered after {op}, which {_verb(other)} them"
-        )
-        self._report(rules.MEM_RACE, problem, why, f"It was appended by {op.call.located}.")
-
-    def _ending(self, command: Command) -> None:
-        op = command.op
-        rivals = {
-            touch.command: touch.access
-            for access in op.accesses
-            for touch in access.pointer.allocation.touches.prune()
-            if touch.reported is not command and _conflicts(access, touch.access)
-        }
-        if function := command.first_not_followed(rivals):
-            access = rivals[function]
-            self._report.findings.add(
+    def _report(self, first: Use, second: Use) -> None:
+        earlier, later = first.node, second.node
+        assert isinstance(earlier, Command), "whatever comes after a host access follows it"
+        op, what = earlier.op, _range(second.access)
+        unordered = f"is not ordered after {op}, which {_verb(first.access)} them"
+        if isinstance(later, _HostStep):
+            under = "" if later.call.function == later.function else f", under {later.call},"
+            self._findings.add(
                 rules.MEM_RACE,
-                op.call,
-                f"{op} is not ordered after {function.op}, which {_verb(access)} {_range(access)}",
-                f"It was appended by {function.op.call.located}.",
+                later.call,
+                f"{later.function}{under} of {what} {unordered}",
+                op.why_unordered(),
+                f"It was appended by {op.call.located}.",
+                f"Missing: a host wait for {op.signal_event or 'its list or queue'}.",
+                cause=later.function,
             )
+            return
+        assert isinstance(later, Command)
+        self._findings.add(
+            rules.MEM_RACE,
+            later.op.call,
+            f"{later.op}, which {_verb(second.access)} {what}, {unordered}",
+            f"First:  the {op.kind} of {_range(first.access)}, from {op.call.located}.",
+            f"Second: the {later.op.kind} of {what}, from {later.op.call.located}.",
+            _missing_edge(earlier, later),
+            *(() if self._certain else (_UNSEEN_WAITS,)),
+            cause=op.call.function,
+            severity=None if self._certain else "warning",
+        )

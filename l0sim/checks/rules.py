@@ -1,18 +1,45 @@
 """The rules of the Level Zero API and of the host."""
 
+from attrs import frozen
+
 from l0sim.core.findings import Rule, Severity
 
 
-def _rule(name: str, summary: str, severity: Severity = "error") -> Rule:
-    return Rule(name, severity, summary)
+@frozen
+class _LimitedRule(Rule):
+    limit: str
+    """What the check cannot see or does not report, and why."""
+
+
+def _rule(name: str, summary: str, severity: Severity = "error", *, limit: str = "") -> Rule:
+    return _LimitedRule(name, severity, summary, limit) if limit else Rule(name, severity, summary)
+
+
+def _pedantic(name: str, summary: str, why: str) -> Rule:
+    return _rule(name, summary, "warning", limit=f"Reported only with `--pedantic`: {why}")
 
 
 HANDLE_STALE = _rule("ZE-HANDLE-STALE", "A destroyed handle is not used or destroyed again")
 HANDLE_NULL = _rule("ZE-HANDLE-NULL", "Required handles and pointers are not null")
+WAITLIST_NULL = _rule(
+    "ZE-WAITLIST-NULL",
+    "A count of events above 0 comes with an array",
+    limit="Only a native program can break it, as a Python sequence has no separate count.",
+)
+FLAGS_UNDEFINED = _rule("ZE-FLAGS-UNDEFINED", "A descriptor holds only defined flags and values")
+CONTEXT_MIX = _rule(
+    "ZE-CONTEXT-MIX", "A list shares a context with its queue, events, kernels and USM", "warning"
+)
 CONTEXT_CHILDREN = _rule("ZE-CONTEXT-CHILDREN", "A context outlives its objects")
 LEAK = _rule("ZE-LEAK", "Every driver object is destroyed")
 GROWTH = _rule("ZE-GROWTH", "Driver objects do not pile up while the program holds no more")
 
+LIST_THREADS = _rule(
+    "ZE-LIST-THREADS",
+    "One thread at a time changes a list",
+    limit="Found only in a schedule in which the calls overlap, as native locks are invisible.",
+)
+LIST_FLAGS = _rule("ZE-LIST-FLAGS", "A list is not both IN_ORDER and RELAXED_ORDERING", "warning")
 LIST_APPEND_CLOSED = _rule("ZE-LIST-APPEND-CLOSED", "Nothing is appended to a closed list")
 LIST_EXEC_OPEN = _rule("ZE-LIST-EXEC-OPEN", "A list is closed before it is executed")
 LIST_EXEC_IMMEDIATE = _rule("ZE-LIST-EXEC-IMMEDIATE", "Only regular lists are executed")
@@ -39,21 +66,59 @@ EVENT_REUSE_NO_RESET = _rule(
 )
 EVENT_NEVER_SIGNALLED = _rule("ZE-EVENT-NEVER-SIGNALLED", "Every wait has a signaller")
 EVENT_CYCLE = _rule("ZE-EVENT-CYCLE", "Commands do not wait for each other in a circle")
+EVENT_DEVICE = _rule(
+    "ZE-EVENT-DEVICE",
+    "An event is used on the devices of its pool",
+    limit="An error only where the device cannot reach the pool's memory. Otherwise reported only "
+    "with `--pedantic`, as a warning: v2 waits for the events of other devices.",
+)
+EVENT_HOST_VISIBLE = _pedantic(
+    "ZE-EVENT-HOST-VISIBLE",
+    "The host uses only events that are HOST_VISIBLE",
+    "the driver makes it work, and v1 relies on that.",
+)
+EVENT_SCOPE = _pedantic(
+    "ZE-EVENT-SCOPE",
+    "An event's scopes cover whoever waits for it",
+    "v1 uses scope 0 across lists. Caches are not modelled, so data is never stale, and the "
+    "scopes of events with no pool are not looked at.",
+)
+TS_EARLY = _pedantic(
+    "ZE-TS-EARLY",
+    "Timestamps are read after a wait for their event",
+    "the driver answers NOT_READY, so the query is a valid way to poll.",
+)
 TS_NO_FLAG = _rule("ZE-TS-NO-FLAG", "Timestamps are read only from timestamp events")
 CB_HOST_RESET = _rule("ZE-CB-HOST-RESET", "The host does not reset a counter-based event")
 CB_HOST_SIGNAL = _rule("ZE-CB-HOST-SIGNAL", "The host does not signal a counter-based event")
 CB_APPEND_RESET = _rule("ZE-CB-APPEND-RESET", "No list resets a counter-based event")
 CB_OUT_OF_ORDER = _rule("ZE-CB-OUT-OF-ORDER", "Only in-order lists signal counter-based events")
 CB_LIST_KIND = _rule("ZE-CB-LIST-KIND", "A counter-based event's flags allow its signalling list")
+CB_WAIT_UNBOUND = _pedantic(
+    "ZE-CB-WAIT-UNBOUND",
+    "A counter-based event's signal is appended before a wait for it",
+    "adapters hand out such events as complete ones. If the wait was needed, ZE-MEM-RACE tells.",
+)
+CB_PEER = _rule(
+    "ZE-CB-PEER", "A counter-based event's waiter has peer access to its signaller", "warning"
+)
 CB_FLAGS = _rule("ZE-CB-FLAGS", "A counter-based event has at most one of IPC and the stamp flags")
 
 MEM_FREE_IN_USE = _rule("ZE-MEM-FREE-IN-USE", "Memory outlives the commands that use it")
 MEM_FREE_UNKNOWN = _rule("ZE-MEM-FREE-UNKNOWN", "Only live USM is freed")
 MEM_SIZE = _rule("ZE-MEM-SIZE", "An allocation's size is above 0 and within the device's limit")
-MEM_ACCESS = _rule("ZE-MEM-ACCESS", "An access is in bounds, and the host avoids device memory")
-MEM_RACE = _rule(
-    "ZE-MEM-RACE", "A host access is ordered after the commands that it conflicts with"
+_DECLARED = "Nothing is known of what a compiled kernel touches."
+MEM_ACCESS = _rule(
+    "ZE-MEM-ACCESS",
+    "An access is in bounds, by the host or a device that can reach the memory",
+    limit=_DECLARED,
 )
+MEM_RACE = _rule(
+    "ZE-MEM-RACE",
+    "Accesses to the same bytes, one of them a write, are ordered",
+    limit=f"{_DECLARED} A race between commands in a log is a warning, as a log may lack waits.",
+)
+COPY_OVERLAP = _rule("ZE-COPY-OVERLAP", "A copy's source and destination are disjoint")
 FILL_PATTERN_MAX = _rule("ZE-FILL-PATTERN-MAX", "A fill's pattern fits its engine")
 FILL_SHAPE = _rule("ZE-FILL-SHAPE", "A fill's pattern is a power of two that divides its size")
 
@@ -80,4 +145,5 @@ GRAPH_DESTROY_IN_USE = _rule(
     "ZE-GRAPH-DESTROY-IN-USE", "A graph outlives its capture, its instances and their replays"
 )
 
+ENGINE_STALLED = _rule("ZE-ENGINE-STALLED", "No wait depends on an engine that a fault has stopped")
 HOST_DEADLOCK = _rule("HOST-DEADLOCK", "Threads do not wait for each other's locks for ever")

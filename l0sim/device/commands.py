@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from attrs import define, evolve, field
 
 from l0sim.core.findings import Call
-from l0sim.device.ordering import Node, Unseen
+from l0sim.device.ordering import Chain, Node, Unseen
 
 if TYPE_CHECKING:
     from l0sim.device.memory import Pointer
@@ -23,6 +23,9 @@ class Flag:
     is_set: bool = False
     source: "Command | None" = None
     """The command that set it. None if the host did."""
+    set_at: int = 0
+    """The host's step when it was set."""
+    pending_resets: int = 0
     setters: dict["Command", None] = field(factory=dict)
     """Submitted commands that have yet to set it, oldest first."""
     waiters: list[Callable[[], None]] = field(factory=list)
@@ -53,14 +56,28 @@ class Access(NamedTuple):
         size = (height - 1) * pitch + width if height and width else 0
         return cls(pointer, size, writes, pitch, width)
 
-    def touches(self, pointer: "Pointer", size: int) -> bool:
-        """Whether it overlaps `size` contiguous bytes at `pointer`."""
-        start = max(pointer.offset - self.pointer.offset, 0)
-        end = min(pointer.offset - self.pointer.offset + size, self.size)
-        if pointer.allocation is not self.pointer.allocation or start >= end:
+    def overlaps(self, other: "Access") -> bool:
+        """Whether they have a byte in common."""
+        if other.pointer.allocation is not self.pointer.allocation:
             return False
-        if not self.pitch:
-            return True
+        offset = other.pointer.offset
+        if other.pitch <= other.width:
+            return self._touches(offset, other.size)
+        if self.pitch <= self.width:
+            return other.overlaps(self)
+        if self.pitch == other.pitch:
+            # If two rows meet, so do the two before them.
+            own_first_row = self.pointer.offset, min(self.width, self.size)
+            first_row = offset, min(other.width, other.size)
+            return self._touches(*first_row) or other._touches(*own_first_row)
+        rows = range(offset, offset + other.size, other.pitch)
+        return any(self._touches(row, other.width) for row in rows)
+
+    def _touches(self, offset: int, size: int) -> bool:
+        start = max(offset - self.pointer.offset, 0)
+        end = min(offset - self.pointer.offset + size, self.size)
+        if start >= end or not self.pitch:
+            return start < end
         column = start % self.pitch
         return column < self.width or end - start > self.pitch - column
 
@@ -104,7 +121,8 @@ class Op:
     @property
     def ordered_before_host(self) -> bool:
         """Whether the host has waited for something that its latest execution precedes."""
-        return self.latest is not None and self.latest.seen
+        command = self.latest
+        return command is not None and command.seen and command.ended
 
     def why_unordered(self) -> str:
         """Return a sentence on where this op stands, if it is not ordered before the host."""
@@ -114,6 +132,8 @@ class Op:
         if command is None:
             state = "closed but" if self.home and self.home.closed else "still open and"
             return f"The {self.kind} is in {self.home}, which is {state} was never submitted."
+        if command.seen and not command.ended:
+            return f"{self._sentence_start} was lost with the device."
         if command.ended:
             luck = "had ended by luck: nothing that the host waited for is ordered after it"
             return f"{self._sentence_start} {luck}."
@@ -129,10 +149,8 @@ class Point(Node):
 
     __slots__ = ("op",)
 
-    def __init__(self, op: Op, after: list[Node]) -> None:
-        self.after = after
-        self.seen = False
-        self.serial = 0
+    def __init__(self, op: Op, after: list[Node], step: int, chain: Chain | None) -> None:
+        Node.__init__(self, after, step, chain)
         self.op = op
 
 
@@ -151,8 +169,10 @@ class Command(Point):
         "waits_passed",
     )
 
-    def __init__(self, op: Op, after: list[Node], stream: "Stream", now_ns: int) -> None:
-        super().__init__(op, after)
+    def __init__(self, op: Op, after: list[Node], step: int, stream: "Stream", now_ns: int) -> None:
+        chain = stream.barriers if op.after_all else None if op.is_work else stream.gates
+        Node.__init__(self, after, step, chain)
+        self.op = op
         self.stream = stream
         self.position = stream.submitted
         self.submitted_ns = self.start_ns = now_ns
@@ -183,6 +203,9 @@ class Stream:
     """What the next command is ordered after, barriers aside."""
     tail: Unseen[Command] = field(factory=Unseen)
     """The commands that no later one is known to follow."""
+    gates: Chain = field(factory=Chain)
+    barriers: Chain = field(factory=Chain)
+    unplaced: int = 0
     submitted: int = 0
     last_start_ns: int = 0
 

@@ -1,6 +1,7 @@
 """Runs commands: decides when each may start, ends it on schedule and passes the signal on."""
 
-from collections import deque
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from l0sim.core.schedule import Schedule
@@ -8,8 +9,9 @@ from l0sim.core.scheduler import Scheduler
 from l0sim.device.commands import Command, Flag, Op, Point, Stream
 from l0sim.device.hooks import Hooks
 from l0sim.device.host_functions import run_host_function
-from l0sim.device.ordering import Node, Unseen, see
+from l0sim.device.ordering import Node, Order, Unseen
 from l0sim.profiles.schema import Costs
+from l0sim.ze.types import ZeError, ZeResult
 
 
 class Executor:
@@ -22,12 +24,20 @@ class Executor:
         """How many commands have started and not ended."""
         self.changes = 0
         """Counts up whenever something happens that may end a wait."""
+        self.work_submitted = 0
+        """How many copies, fills and kernels the engines were given."""
+        self.order = Order()
+        self.hold: Callable[[Command], Flag | None] | None = None
+        """Asked about each ready command. It may name a flag that the command must wait for."""
+        self.lost_to: str | None = None
+        """What made the device fail for good."""
         self._scheduler = scheduler
         self._schedule = schedule
         self._costs = costs
         self._hooks = hooks
         self._serial = 0
-        self._deferred: dict[Command, None] = {}
+        # A plain dict that is emptied from the front takes ever longer to find its first key.
+        self._deferred: OrderedDict[Command, None] = OrderedDict()
         # A work list rather than recursion: one signal may release any number of commands.
         self._to_advance: deque[Stream] = deque()
         self._advancing = False
@@ -35,12 +45,21 @@ class Executor:
 
     def submit(self, stream: Stream, op: Op) -> Command:
         """Queue one execution of `op`, and start it if it is ready."""
+        if self.lost_to:
+            raise self.loss()
         command = op.latest = self._link(stream, op)
+        # A host function's accesses are known only when it runs, and must precede what follows it.
+        if stream.unplaced or op.on_host or not self._place_early(command):
+            stream.unplaced += 1
+            self.order.postpone(command)
+        if op.is_work and not op.on_host:
+            self.work_submitted += 1
         for flag in op.waits:
             flag.awaited = True
             flag.users.add(command.entry or command)
         if op.resets is not None:
             op.resets.users.add(command)
+            op.resets.pending_resets += 1
         if op.signal is not None:
             op.signal.setters[command] = None
             op.signal.users.add(command)
@@ -58,6 +77,7 @@ class Executor:
         self.changes += 1
         flag.is_set = True
         flag.source = source
+        flag.set_at = self.order.step
         flag.failed_polls = 0
         waiters, flag.waiters = flag.waiters, []
         for waiter in waiters:
@@ -66,7 +86,22 @@ class Executor:
     def see(self, node: Node | None) -> None:
         """Note that a host wait has ordered `node` before the host."""
         if node is not None and not node.seen:
-            self.unseen -= see(node)
+            self.unseen -= self.order.see(node)
+
+    def lose(self, cause: str, streams: Iterable[Stream]) -> None:
+        """Drop all work. None of it needs anything any more, so it counts as seen."""
+        self.lost_to = cause
+        self.running = 0
+        self._deferred.clear()
+        for stream in streams:
+            for command in stream.tail.prune():
+                self.see(command)
+        for thread in self._scheduler.threads:
+            if isinstance(thread.waiting_for, Flag):
+                self._scheduler.wake(thread)
+
+    def loss(self) -> ZeError:
+        return ZeError(ZeResult.DEVICE_LOST, f"the device was lost to {self.lost_to}")
 
     def run_deferred_for(self, flag: Flag) -> bool:
         """End one deferred command that `flag` depends on. Return whether there was one."""
@@ -93,22 +128,51 @@ class Executor:
     def _link(self, stream: Stream, op: Op) -> Command:
         """Make the command, with the ordering that its place in the stream gives it."""
         now_ns = self._scheduler.now_ns
+        self.order.step = step = self.order.step + 1
         self.unseen += 1
         if op.after_all:
-            command = Command(op, [*stream.tail.prune()], stream, now_ns)
+            command = Command(op, [*stream.tail.prune()], step, stream, now_ns)
             stream.tail = Unseen((command,))
         else:
             gate = stream.gate
-            command = Command(op, [] if gate is None or gate.seen else [gate], stream, now_ns)
+            command = Command(op, [] if gate is None or gate.seen else [gate], step, stream, now_ns)
             stream.tail.add(command)
             if op.waits and op.is_work:
                 # Later commands follow its waits, though not the work itself.
-                stream.gate = command.entry = Point(op, command.after)
+                stream.gate = command.entry = Point(op, command.after, step, stream.gates)
                 command.after = [command.entry]
                 self.unseen += 1
         if not op.is_work or op.on_host:
             stream.gate = command
         return command
+
+    def _place_early(self, command: Command) -> bool:
+        """Place a command at its submission, if it is clear who will end each of its waits."""
+        after = (command.entry or command).after
+        if command.op.waits:
+            after = after.copy()
+            for flag in command.op.waits:
+                if flag.pending_resets or len(flag.setters) != (0 if flag.is_set else 1):
+                    return False
+                source = flag.source if flag.is_set else next(iter(flag.setters))
+                if source is not None and not source.seen:
+                    if not source.rank:
+                        return False
+                    after.append(source)
+        self._place(command, after)
+        return True
+
+    def _place_late(self, command: Command) -> None:
+        command.stream.unplaced -= 1
+        self._place(command, (command.entry or command).after)
+
+    def _place(self, command: Command, after: list[Node]) -> None:
+        if command.entry is not None:
+            self.order.place(command.entry, after)
+            after = command.after
+        self.order.place(command, after)
+        for hook in self._hooks.placed:
+            hook(command)
 
     def _advance(self, stream: Stream) -> None:
         pending = self._to_advance
@@ -135,20 +199,33 @@ class Executor:
                 flag.waiters.append(partial(self._unstall, command, flag))
                 return False
             self._pass_wait(command, flag)
+        if self.hold is not None and (stall := self.hold(command)):
+            stream.stalled_on = stall
+            stall.waiters.append(partial(self._resume, stream))
+            return False
         return True
 
     def _pass_wait(self, command: Command, flag: Flag) -> None:
         command.waits_passed += 1
-        if flag.source is not None and not flag.source.seen:
-            (command.entry or command).after.append(flag.source)
+        node, source = command.entry or command, flag.source
+        if source is None:
+            if not node.rank:
+                node.epoch = max(node.epoch, flag.set_at)
+        elif source.seen_at > node.epoch:
+            node.after.append(source)
 
     def _unstall(self, command: Command, flag: Flag) -> None:
-        command.stream.stalled_on = None
         self._pass_wait(command, flag)
-        self._advance(command.stream)
+        self._resume(command.stream)
+
+    def _resume(self, stream: Stream) -> None:
+        stream.stalled_on = None
+        self._advance(stream)
 
     def _start(self, stream: Stream, command: Command) -> None:
         op, costs, now_ns = command.op, self._costs, self._scheduler.now_ns
+        if not (command.rank or op.on_host):
+            self._place_late(command)
         command.started = True
         self.running += 1
         stream.running[command] = None
@@ -180,7 +257,11 @@ class Executor:
         self._end(command)
 
     def _end(self, command: Command) -> None:
+        if self.lost_to:
+            return
         op, stream = command.op, command.stream
+        if op.on_host:
+            self._place_late(command)
         self._serial = command.serial = self._serial + 1
         for hook in self._hooks.ending:
             hook(command)
@@ -201,6 +282,7 @@ class Executor:
             stream.holding = None
         if op.resets is not None:
             op.resets.is_set = False
+            op.resets.pending_resets -= 1
             op.resets.cleared_by = op.call
         if op.signal is not None:
             del op.signal.setters[command]

@@ -16,6 +16,8 @@ class Hooks:
 
     calling: list[Callable[[str, tuple[object, ...]], None]] = field(factory=list)
     """Any driver call, with its real name and its positional arguments."""
+    returned: list[Callable[[str, int], None]] = field(factory=list)
+    """A call of the driver or of a layer above it ended, well or not. With the time it began."""
     created: list[Callable[["Handle"], None]] = field(factory=list)
     destroying: list[Callable[["Handle"], None]] = field(factory=list)
     resetting: list[Callable[["Handle"], None]] = field(factory=list)
@@ -27,6 +29,8 @@ class Hooks:
     replaying: list[Callable[["ExecutableGraph"], None]] = field(factory=list)
     executing: list[Callable[["CommandList"], None]] = field(factory=list)
     submitted: list[Callable[["Command"], None]] = field(factory=list)
+    placed: list[Callable[["Command"], None]] = field(factory=list)
+    """All that a command follows is known: at its submission if possible, else before it runs."""
     ending: list[Callable[["Command"], None]] = field(factory=list)
     synchronized: list[Callable[["Command"], None]] = field(factory=list)
     """A blocking host wait ended, and named this command or its stream up to it."""

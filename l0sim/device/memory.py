@@ -12,7 +12,9 @@ from l0sim.device.ordering import Unseen
 from l0sim.device.topology import Device
 
 if TYPE_CHECKING:
-    from l0sim.device.commands import Access, Command
+    from l0sim.checks.history import History
+    from l0sim.device.commands import Command
+    from l0sim.ze.objects import Context
 
 Bytes = NDArray[np.uint8]
 
@@ -26,20 +28,6 @@ class MemoryType(IntEnum):
     SHARED = 3
 
 
-@frozen(eq=False)
-class Touch:
-    """An access that a host function made. Those of other commands are known from the append."""
-
-    command: "Command"
-    access: "Access"
-    reported: "Command | None"
-    """The command that it is already known to race with."""
-
-    @property
-    def seen(self) -> bool:
-        return self.command.seen
-
-
 @define(eq=False, repr=False)
 class Allocation:
     """A block of memory, zero at first. Its bytes exist only once something touches them."""
@@ -50,7 +38,8 @@ class Allocation:
     device: Device | None = None
     freed: bool = False
     users: Unseen["Command"] = field(factory=Unseen)
-    touches: Unseen[Touch] = field(factory=Unseen)
+    context: "Context | None" = None
+    history: "History | None" = None
     _data: Bytes | None = None
 
     def __repr__(self) -> str:

@@ -5,64 +5,159 @@ it reaches becomes *seen* and drops its links, so the graph holds only work in f
 
 The host counts as one observer. A native program's own locks are invisible, so what one of its
 threads has seen must be taken as known to all.
+
+Queries use vector clocks. A clock with an entry for each unordered command would make a wide
+out-of-order list quadratic, so only *chains* have entries, and a stream has two. Work that is on
+neither chain is a *leaf*, which remembers where each chain first came to follow it.
 """
 
-from collections.abc import Collection, Iterable, Iterator
-from typing import Generic, Protocol, TypeVar
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Generic, TypeVar
 
-E = TypeVar("E", bound="Node")
+N = TypeVar("N", bound="Node")
+
+_NEVER = 2**62
+_SMALL_CLOCK = 8
+
+
+class Chain:
+    """Nodes of which each follows the one before."""
+
+    __slots__ = ("seen_at", "seen_rank")
+
+    def __init__(self) -> None:
+        self.seen_rank = self.seen_at = 0
+
+
+_NO_CLOCK: dict[Chain, int] = {}
 
 
 class Node:
-    """A point in the device's work."""
+    """A point in the device's work, or a step of the host."""
 
-    __slots__ = ("after", "seen", "serial")
+    __slots__ = (
+        "after",
+        "chain",
+        "clock",
+        "epoch",
+        "issued_at",
+        "joins",
+        "rank",
+        "seen",
+        "seen_at",
+        "serial",
+    )
 
-    def __init__(self, after: list["Node"]) -> None:
+    def __init__(self, after: list["Node"], step: int, chain: Chain | None = None) -> None:
         self.after = after
+        self.chain = chain
+        self.clock = _NO_CLOCK
+        self.issued_at = step
+        self.epoch = step
+        """The last step of the host that it follows."""
+        self.joins: dict[Chain, int] | None = None
+        self.rank = 0
+        """Counts up as nodes are placed, which is once all that they follow is known."""
         self.seen = False
+        self.seen_at = _NEVER
         self.serial = 0
         """Counts up as nodes are passed, so nothing is ordered after a later one. 0 until then."""
 
     def follows(self, earlier: "Node") -> bool:
-        """Whether the device orders this node after one that the host has not seen."""
-        return self.first_not_followed((earlier,)) is None
+        """Whether this placed node is ordered after `earlier`, by the device or through the host.
 
-    def first_not_followed(self, earlier: Collection[E]) -> E | None:
-        """Return the first of those unseen nodes that this one is not ordered after."""
-        missing: set[Node] = {node for node in earlier if node.serial}
-        oldest = min((node.serial for node in missing), default=0)
-        pending = list(self.after)
-        visited = set()
-        while pending and missing:
-            node = pending.pop()
-            missing.discard(node)
-            if node.serial > oldest and node not in visited:
-                visited.add(node)
-                pending += node.after
-        return next((node for node in earlier if node in missing or not node.serial), None)
+        A command is placed by the time that `hooks.ending` names it.
+        """
+        if earlier.seen_at <= self.epoch:
+            return True
+        if not 0 < earlier.rank < self.rank or (self.serial and not earlier.serial):
+            return False
+        clock = self.clock
+        if earlier.chain is not None:
+            return clock.get(earlier.chain, 0) >= earlier.rank
+        joins = earlier.joins
+        return joins is not None and any(clock.get(c, 0) >= rank for c, rank in joins.items())
 
+    def first_not_followed(self, earlier: Collection[N]) -> N | None:
+        """Return the first of those nodes that this one is not ordered after."""
+        return next((node for node in earlier if not self.follows(node)), None)
 
-def see(node: Node) -> int:
-    """Order `node`, and all that it follows, before the host. Return how many were new."""
-    count = 0
-    pending = [node]
-    while pending:
-        node = pending.pop()
-        if not node.seen:
-            node.seen = True
-            count += 1
-            pending += node.after
-            node.after = []
-    return count
+    def follows_past_of(self, other: "Node") -> bool:
+        """Whether this node is sure to follow all that `other` follows."""
+        clock = self.clock
+        return self.follows(other) or (
+            self.epoch >= other.epoch
+            and all(clock.get(chain, 0) >= rank for chain, rank in other.clock.items())
+        )
 
 
-class _Seeable(Protocol):
+class Order:
+    """Places nodes, and counts the host's steps: each submission, access and successful wait."""
+
+    def __init__(self) -> None:
+        self.step = 0
+        self._rank = 0
+        self._unplaced: deque[Node] = deque()
+
     @property
-    def seen(self) -> bool: ...
+    def horizon(self) -> int:
+        """Every node that has yet to be placed follows what the host had seen by this step."""
+        return self._unplaced[0].issued_at if self._unplaced else self.step
 
+    def postpone(self, node: Node) -> None:
+        """Note that what `node` follows will be known only when it is about to run."""
+        self._unplaced.append(node)
 
-N = TypeVar("N", bound=_Seeable)
+    def place(self, node: Node, after: Sequence[Node]) -> None:
+        """Order `node` after those placed nodes. A leaf has at most one, which is on a chain."""
+        self._rank = node.rank = rank = self._rank + 1
+        unplaced = self._unplaced
+        while unplaced and unplaced[0].rank:
+            unplaced.popleft()
+        chain = node.chain
+        if chain is None:
+            if after:
+                node.clock, node.epoch = after[0].clock, max(node.epoch, after[0].epoch)
+            return
+        clock: dict[Chain, int] = {}
+        merged = _NO_CLOCK
+        for earlier in after:
+            if earlier.epoch > node.epoch:
+                node.epoch = earlier.epoch
+            if earlier.chain is None:
+                earlier.joins = earlier.joins or {}
+                earlier.joins.setdefault(chain, rank)
+            if not clock:
+                merged = earlier.clock
+                clock = merged.copy()
+            elif earlier.clock is not merged:
+                merged = earlier.clock
+                clock.update((c, r) for c, r in merged.items() if r > clock.get(c, 0))
+        if len(after) > 1 and len(clock) > _SMALL_CLOCK:
+            # The epoch speaks for these. Without this, a clock would keep every dead list.
+            epoch = node.epoch
+            clock = {c: r for c, r in clock.items() if r > c.seen_rank or c.seen_at > epoch}
+        clock[chain] = rank
+        node.clock = clock
+
+    def see(self, node: Node) -> int:
+        """Order `node`, and all that it follows, before the host. Return how many were new."""
+        self.step = step = self.step + 1
+        count = 0
+        pending = [node]
+        while pending:
+            node = pending.pop()
+            if not node.seen:
+                node.seen = True
+                node.seen_at = step
+                chain = node.chain
+                if chain is not None and node.rank > chain.seen_rank:
+                    chain.seen_rank, chain.seen_at = node.rank, step
+                count += 1
+                pending += node.after
+                node.after = []
+        return count
 
 
 class Unseen(Generic[N]):

@@ -26,10 +26,14 @@ class QueueGroup:
 class Engine:
     """Hardware that runs a fixed number of commands at once."""
 
-    __slots__ = ("_free_at_ns",)
+    __slots__ = ("_free_at_ns", "name")
 
-    def __init__(self, lanes: int) -> None:
+    def __init__(self, name: str, lanes: int) -> None:
+        self.name = name
         self._free_at_ns = [0] * lanes
+
+    def __repr__(self) -> str:
+        return self.name
 
     def reserve(self, ready_ns: int, run_ns: int) -> int:
         """Book the lane that is free first, and return the start time."""
@@ -81,11 +85,12 @@ def _tile(profile: Profile, name: str, card: int) -> Device:
     if profile.launch.cooperative:
         flags |= QueueGroupFlag.COOPERATIVE_KERNELS
     groups = [QueueGroup(flags, counts.compute, 2**64 - 1)]
-    engines = [[Engine(counts.concurrent_kernels) for _ in range(counts.compute)]]
-    for count in (counts.main_copy, counts.link_copy):
+    lanes = counts.concurrent_kernels
+    engines = [[Engine(f"{name}.compute[{n}]", lanes) for n in range(counts.compute)]]
+    for kind, count in (("main_copy", counts.main_copy), ("link_copy", counts.link_copy)):
         if count:
             groups.append(QueueGroup(QueueGroupFlag.COPY, count, counts.copy_fill_pattern_bytes))
-            engines.append([Engine(1) for _ in range(count)])
+            engines.append([Engine(f"{name}.{kind}[{n}]", 1) for n in range(count)])
     return Device(name, card, profile.tile_memory_bytes, groups, engines)
 
 

@@ -90,6 +90,8 @@ class Waits:
         scheduler = self._scheduler
         thread = scheduler.current
         sources = []
+        if self._executor.lost_to:
+            raise self._executor.loss()
 
         def wake() -> None:
             # Latch the signal: the flag may be reset again before the thread runs.
@@ -101,6 +103,8 @@ class Waits:
         scheduler.block(flag, None if timeout_ns >= FOREVER else scheduler.now_ns + int(timeout_ns))
         if not sources:
             flag.waiters.remove(wake)
+            if self._executor.lost_to:
+                raise self._executor.loss()
             self._note_futile_poll(flag)
             return False, None
         scheduler.spend(self._wake_ns)

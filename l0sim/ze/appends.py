@@ -97,7 +97,7 @@ class AppendCalls(CaptureCalls):
         wait: Sequence[Event] = (),
     ) -> None:
         stream = self._own_stream(command_list)
-        self._check_executable(lists, command_list.ordinal)
+        self._check_executable(lists, command_list)
         self._check_events(command_list, signal, wait)
         self._append(command_list, Op("wait", 0), None, wait)
         if command_list.branch and command_list.can_capture:
@@ -127,6 +127,7 @@ class AppendCalls(CaptureCalls):
             problem = f"appended to {command_list}, which is closed"
             self._report(rules.LIST_APPEND_CLOSED, problem, f"The {op.kind} will never run.")
             return
+        self._sharing.appending(command_list, op, signal, wait)
         op.call = self._scheduler.caller()
         op.home = command_list
         op.after_all |= command_list.in_order

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import wraps
+from enum import IntEnum, IntFlag
+from functools import cache, wraps
 from typing import Concatenate, NoReturn, ParamSpec, TypeVar, cast
 
 from l0sim.checks import rules
 from l0sim.checks.reporting import Reporter
+from l0sim.checks.sharing import SharingCheck
 from l0sim.core.errors import InputError
 from l0sim.core.findings import Rule
 from l0sim.core.scheduler import Scheduler
@@ -19,13 +21,18 @@ from l0sim.profiles.schema import Profile
 from l0sim.ze.objects import Context, Graph, H, Handle, Memory, Registry
 from l0sim.ze.types import ZeError, ZeResult
 
-_ENTRY_POINTS: set[str] = set()
+ENTRY_POINTS: set[str] = set()
 
 
 def _require_entry_points(key: str, names: Iterable[str]) -> None:
-    if unknown := set(names) - _ENTRY_POINTS:
+    if unknown := set(names) - ENTRY_POINTS:
         what = f"function in the device profile's {key}:"
-        raise InputError.unknown(what, min(unknown), sorted(_ENTRY_POINTS))
+        raise InputError.unknown(what, min(unknown), sorted(ENTRY_POINTS))
+
+
+@cache
+def _all_bits(flags: type[IntFlag]) -> int:
+    return sum(flag.value for flag in flags)
 
 
 class DriverBase:
@@ -41,6 +48,7 @@ class DriverBase:
         report: Reporter,
         hooks: Hooks,
         moves_bytes: bool,
+        pedantic: bool = False,
     ) -> None:
         _require_entry_points("costs.call_ns", profile.costs.call_ns)
         _require_entry_points("driver.missing_functions", profile.driver.missing_functions)
@@ -56,6 +64,7 @@ class DriverBase:
         self._report = report
         self._hooks = hooks
         self._moves_bytes = moves_bytes
+        self._sharing = SharingCheck(profile, scheduler, report, pedantic)
         self._devices: list[Device] = build_devices(profile)
         self._allocations: Counter[str] = Counter()
         self._memory: dict[Pointer, Memory] = {}
@@ -77,6 +86,18 @@ class DriverBase:
         """Record a misuse that the driver answers with an error, and raise that error."""
         self._report(rule, problem, *details, f"The call returned {result.name}.")
         raise ZeError(result, f"{self._scheduler.current.driver_function} {problem}", output)
+
+    def _check_flags(self, value: int, defined: type[IntFlag]) -> None:
+        """The driver ignores bits that it does not know, so a mix-up of enumerations is silent."""
+        if value and (unknown := int(value) & ~_all_bits(defined)):
+            known = ", ".join(f"{flag.name} {flag.value:#x}" for flag in defined)
+            problem = f"was given {unknown:#x}, which is no {defined.__name__}"
+            self._report(rules.FLAGS_UNDEFINED, problem, f"The defined flags are {known}.")
+
+    def _check_member(self, value: int, defined: type[IntEnum]) -> None:
+        if value not in list(defined):
+            problem = f"was given {value}, which is no {defined.__name__}"
+            self._report(rules.FLAGS_UNDEFINED, problem)
 
     def _require_alive(self, arguments: Iterable[object]) -> None:
         # The real driver would crash. These are the answers of Intel's validation layer.
@@ -103,7 +124,7 @@ def entry(
     function: str,
 ) -> Callable[[Callable[Concatenate[D, P], R]], Callable[Concatenate[D, P], R]]:
     """Make a method the Level Zero entry point called `function`."""
-    _ENTRY_POINTS.add(function)
+    ENTRY_POINTS.add(function)
 
     def decorate(method: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P], R]:
         @wraps(method)
@@ -113,18 +134,23 @@ def entry(
             thread.driver_function = function
             thread.driver_subject = args[0] if args else None
             self.calls[function] += 1
-            scheduler.spend(costs.call_ns.get(function, costs.default_call_ns))
-            for hook in self._hooks.calling:
-                hook(function, args)
-            if function in self._missing:
-                raise ZeError(ZeResult.UNSUPPORTED_FEATURE, f"this driver has no {function}")
-            if args:
-                if args[0] is None:
-                    self._require(None)
-                self._require_alive(args)
-            if kwargs:
-                self._require_alive(kwargs.values())
-            return method(self, *args, **kwargs)
+            began_ns = scheduler.now_ns
+            try:
+                scheduler.spend(costs.call_ns.get(function, costs.default_call_ns))
+                for hook in self._hooks.calling:
+                    hook(function, args)
+                if function in self._missing:
+                    raise ZeError(ZeResult.UNSUPPORTED_FEATURE, f"this driver has no {function}")
+                if args:
+                    if args[0] is None:
+                        self._require(None)
+                    self._require_alive(args)
+                if kwargs:
+                    self._require_alive(kwargs.values())
+                return method(self, *args, **kwargs)
+            finally:
+                for observer in self._hooks.returned:
+                    observer(function, began_ns)
 
         return cast(Callable[Concatenate[D, P], R], call)
 

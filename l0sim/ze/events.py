@@ -8,7 +8,7 @@ from l0sim.device.topology import Device
 from l0sim.device.waiting import FOREVER
 from l0sim.ze.base import DriverBase, entry
 from l0sim.ze.objects import Context, Event, EventKind, EventPool
-from l0sim.ze.types import CounterFlag, EventPoolFlag, KernelTimestamp, ZeError, ZeResult
+from l0sim.ze.types import CounterFlag, EventPoolFlag, EventScope, KernelTimestamp, ZeResult
 
 _TIMESTAMP_FLAGS = int(EventPoolFlag.KERNEL_TIMESTAMP | EventPoolFlag.KERNEL_MAPPED_TIMESTAMP)
 _IPC = int(EventPoolFlag.IPC)
@@ -34,8 +34,13 @@ class EventCalls(DriverBase):
         """
         if count <= 0:
             self._report(rules.POOL_COUNT, f"made a pool of {count} events")
+        self._check_flags(flags, EventPoolFlag)
+        if unknown := int(counter_based or 0) & ~_LIST_KINDS:
+            problem = f"was given {unknown:#x}, which is no flag of a counter-based pool"
+            self._report(rules.FLAGS_UNDEFINED, problem)
         if counter_based is not None and flags & _IPC:
-            raise ZeError(ZeResult.UNSUPPORTED_FEATURE, "a counter-based pool cannot be IPC")
+            problem = "was given IPC, which a counter-based pool cannot be"
+            self._refuse(rules.CB_FLAGS, ZeResult.UNSUPPORTED_FEATURE, problem)
         counter_flags = 0 if counter_based is None else counter_based or CounterFlag.IMMEDIATE
         kind = EventKind(context, int(flags), int(counter_flags), interrupt, tuple(devices))
         return self._create(EventPool(kind, count), context)
@@ -58,13 +63,15 @@ class EventCalls(DriverBase):
         if occupant := pool.occupants.get(index):
             problem = f"took index {index} of {pool}, which {occupant} still has"
             self._report(rules.POOL_INDEX_ALIAS, problem, "They now share one state.")
+        scopes = int(signal_scope) | int(wait_scope)
+        self._check_flags(scopes, EventScope)
         kind = pool.event_kind
         # The slot outlives its event, so a late signal of the old one reaches the new one.
         flag = pool.slots.get(index)
         if flag is None:
             flag = pool.slots[index] = Flag(None)
         may_become_counter = self._profile.driver.implicit_counter_events and not kind.flags & _IPC
-        event = flag.owner = Event(kind, pool, index, flag, may_become_counter)
+        event = flag.owner = Event(kind, pool, index, flag, may_become_counter, scopes=scopes)
         flag.is_set = bool(kind.counter_flags)
         flag.source = flag.cleared_by = None
         flag.span_ns = (0, 0)
@@ -83,7 +90,8 @@ class EventCalls(DriverBase):
         self._require(device)
         flags = int(flags)
         if unknown := flags & ~_COUNTER_FLAGS:
-            raise ZeError(ZeResult.INVALID_ENUMERATION, f"{unknown:#x} is not a counter flag")
+            problem = f"was given {unknown:#x}, which is no CounterFlag"
+            self._refuse(rules.FLAGS_UNDEFINED, ZeResult.INVALID_ENUMERATION, problem)
         if len(clash := _EXCLUSIVE & flags) > 1:
             problem = f"was given {clash.name}, of which an event can have only one"
             self._refuse(rules.CB_FLAGS, ZeResult.INVALID_ARGUMENT, problem)
@@ -111,6 +119,8 @@ class EventCalls(DriverBase):
             why = "an in-order immediate list made" if event.implicit_counter else "is"
             problem = f"was given {event}, which {why} counter-based"
             self._refuse(rules.CB_HOST_SIGNAL, ZeResult.UNSUPPORTED_FEATURE, problem)
+        if self._sharing.pedantic:
+            self._sharing.host_using(event, waits=False)
         event.seen_by_host = True
         self._executor.set_flag(event.flag, None)
 
@@ -119,6 +129,9 @@ class EventCalls(DriverBase):
         if event.event_kind.counter_flags:
             problem = f"was given {event}, which is counter-based"
             self._refuse(rules.CB_HOST_RESET, ZeResult.UNSUPPORTED_FEATURE, problem)
+        if self._sharing.pedantic:
+            self._sharing.host_using(event, waits=False)
+        event.signalled_in = None
         for hook in self._hooks.resetting:
             hook(event)
         if event.implicit_counter and event.pool:
@@ -146,6 +159,9 @@ class EventCalls(DriverBase):
         """Return when the signalling command ran, or None for NOT_READY."""
         if not event.event_kind.flags & _TIMESTAMP_FLAGS:
             self._report(rules.TS_NO_FLAG, f"was given {event}, which records no timestamps")
+        flag = event.flag
+        if self._sharing.pedantic and (not flag.is_set or (flag.source and not flag.source.seen)):
+            self._report(rules.TS_EARLY, f"was given {event}, which the host has not waited for")
         if self._wait(event, 0) is ZeResult.NOT_READY:
             return None
         timer = self._profile.timer
@@ -155,6 +171,8 @@ class EventCalls(DriverBase):
         return KernelTimestamp(start % wrap, max(end, start + 1) % wrap)
 
     def _wait(self, event: Event, timeout_ns: int) -> ZeResult:
+        if self._sharing.pedantic:
+            self._sharing.host_using(event, waits=True)
         flag = event.flag
         if not self._waits.for_flag(flag, timeout_ns):
             return ZeResult.NOT_READY

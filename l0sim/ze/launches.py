@@ -23,6 +23,10 @@ def _require_granted(granted: int, feature: str, key: str) -> None:
         raise ZeError(ZeResult.UNSUPPORTED_FEATURE, reason)
 
 
+def _reach(pointer: Pointer, extent: int | None) -> int:
+    return pointer.allocation.size - pointer.offset if extent is None else extent
+
+
 class LaunchCalls(KernelCalls, AppendCalls):
     @entry("zeKernelSuggestMaxCooperativeGroupCount")
     def kernel_suggest_max_cooperative_group_count(self, kernel: Kernel) -> int:
@@ -108,6 +112,7 @@ class LaunchCalls(KernelCalls, AppendCalls):
     ) -> Op:
         self._require(kernel)
         code, arguments = kernel.code, dict(kernel.arguments)
+        extent = code.extent_bytes
         if cooperative:
             self._check_cooperative(kernel, math.prod(groups))
         elif code.cooperative:
@@ -118,12 +123,12 @@ class LaunchCalls(KernelCalls, AppendCalls):
             assert code.body is not None
             values = (arguments.get(index) for index in range(max(arguments, default=-1) + 1))
             scratch = (np.zeros(scratch_bytes, np.uint8),) if scratch_bytes else ()
-            code.body(*(v.view() if isinstance(v, Pointer) else v for v in values), *scratch)
+            code.body(*(v.view(extent) if isinstance(v, Pointer) else v for v in values), *scratch)
 
         duration_ns = self._costs.kernel_ns if code.duration_ns is None else code.duration_ns
         op = Op("kernel", duration_ns, is_work=True, handles=(kernel,))
         accesses = [
-            Access(pointer, pointer.allocation.size - pointer.offset, index in code.writes)
+            Access(pointer, _reach(pointer, extent), index in code.writes)
             for index in dict.fromkeys((*code.writes, *code.reads))
             if isinstance(pointer := arguments.get(index), Pointer)
         ]

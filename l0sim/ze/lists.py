@@ -1,6 +1,7 @@
 """Command queues, command lists and fences."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from l0sim.checks import rules
 from l0sim.device.commands import Command, Flag, Op, Stream
@@ -14,6 +15,7 @@ from l0sim.ze.types import (
     CommandQueueFlag,
     CommandQueueMode,
     CommandQueuePriority,
+    ZeError,
     ZeResult,
 )
 
@@ -35,6 +37,7 @@ class ListCalls(DriverBase):
         priority: CommandQueuePriority = CommandQueuePriority.NORMAL,
     ) -> CommandQueue:
         """Return a queue. Its flags and priority do not affect the model."""
+        self._check_queue_desc(flags, mode, priority)
         stream = self._stream(device, ordinal, index)
         synchronous = mode == CommandQueueMode.SYNCHRONOUS
         return self._create(CommandQueue(ordinal, stream, synchronous, index), context)
@@ -47,7 +50,7 @@ class ListCalls(DriverBase):
     def command_queue_execute_command_lists(
         self, queue: CommandQueue, lists: Sequence[CommandList], fence: Fence | None = None
     ) -> None:
-        self._check_executable(lists, queue.ordinal)
+        self._check_executable(lists, queue)
         if fence is not None and fence.queue is not queue:
             problem = f"was given {fence} on {queue}, but it belongs to {fence.queue}"
             self._refuse(rules.FENCE_QUEUE, ZeResult.INVALID_SYNCHRONIZATION_OBJECT, problem)
@@ -82,7 +85,11 @@ class ListCalls(DriverBase):
     ) -> CommandList:
         """Return a regular list. `flags` are `CommandListFlag` bits."""
         self._stream(device, ordinal, 0)
+        self._check_flags(flags, CommandListFlag)
         in_order = bool(flags & CommandListFlag.IN_ORDER)
+        if in_order and flags & CommandListFlag.RELAXED_ORDERING:
+            problem = "was given both IN_ORDER and RELAXED_ORDERING"
+            self._report(rules.LIST_FLAGS, problem, "The list is in order.")
         return self._create(CommandList(device, ordinal, in_order), context)
 
     @entry("zeCommandListCreateImmediate")
@@ -97,6 +104,7 @@ class ListCalls(DriverBase):
         priority: CommandQueuePriority = CommandQueuePriority.NORMAL,
     ) -> CommandList:
         """Return an immediate list. `flags` are `CommandQueueFlag` bits."""
+        self._check_queue_desc(flags, mode, priority)
         in_order = bool(flags & CommandQueueFlag.IN_ORDER)
         stream = self._stream(device, ordinal, index)
         synchronous = mode == CommandQueueMode.SYNCHRONOUS
@@ -127,10 +135,12 @@ class ListCalls(DriverBase):
 
     @entry("zeCommandListClose")
     def command_list_close(self, command_list: CommandList) -> None:
+        self._sharing.changing(command_list)
         command_list.closed = command_list.stream is None
 
     @entry("zeCommandListReset")
     def command_list_reset(self, command_list: CommandList) -> None:
+        self._sharing.changing(command_list)
         for hook in self._hooks.resetting:
             hook(command_list)
         command_list.ops = []
@@ -141,7 +151,8 @@ class ListCalls(DriverBase):
     def command_list_destroy(self, command_list: CommandList) -> None:
         """Destroy a list. An immediate one first waits for its work."""
         if command_list.stream is not None:
-            self._waits.for_stream(command_list.stream)
+            with suppress(ZeError):  # A lost device has no work left to wait for.
+                self._waits.for_stream(command_list.stream)
         self._destroy(command_list)
         if command_list.branch is not None:
             self._stop_capture(command_list.branch.graph)
@@ -191,6 +202,11 @@ class ListCalls(DriverBase):
             return _status(self._waits.poll(Flag(fence)))
         return _status(self._waits.for_flag(fence.flag, timeout_ns))
 
+    def _check_queue_desc(self, flags: int, mode: int, priority: int) -> None:
+        self._check_flags(flags, CommandQueueFlag)
+        self._check_member(mode, CommandQueueMode)
+        self._check_member(priority, CommandQueuePriority)
+
     def _stream(self, device: Device, ordinal: int, index: int) -> Stream:
         self._require(device)
         groups = device.groups
@@ -210,7 +226,10 @@ class ListCalls(DriverBase):
             self._refuse(rules.LIST_SYNC_REGULAR, ZeResult.INVALID_ARGUMENT, problem)
         return command_list.stream
 
-    def _check_executable(self, lists: Sequence[CommandList], ordinal: int) -> None:
+    def _check_executable(
+        self, lists: Sequence[CommandList], runner: CommandQueue | CommandList
+    ) -> None:
+        ordinal = runner.ordinal
         self._require(*lists)
         self._require_alive(lists)
         for command_list in lists:
@@ -220,6 +239,7 @@ class ListCalls(DriverBase):
             if not command_list.closed:
                 problem = f"was given {command_list}, which is still open"
                 self._refuse(rules.LIST_EXEC_OPEN, ZeResult.INVALID_ARGUMENT, problem)
+            self._sharing.same_context(runner, command_list)
             if command_list.ordinal != ordinal:
                 made_for = f"{command_list}, made for ordinal {command_list.ordinal}"
                 self._report(rules.QUEUE_ORDINAL, f"ran {made_for}, on ordinal {ordinal}")

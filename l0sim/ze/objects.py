@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple, TypeVar
 from attrs import define, field
 
 from l0sim.core.findings import Call
+from l0sim.core.scheduler import Thread
 from l0sim.device.commands import Command, Flag, Op, Stream
 from l0sim.device.hooks import Hooks
 from l0sim.device.memory import Allocation
@@ -65,6 +66,8 @@ class CommandList(Handle):
     in_flight: Unseen[Command] = field(factory=Unseen)
     branch: "Branch | None" = None
     """Its part in the capture that it is in."""
+    last_change: tuple[Thread, str, int] | None = None
+    """The thread, function and end time of that call. Kept once there are several threads."""
 
     @property
     def can_capture(self) -> bool:
@@ -113,6 +116,9 @@ class Event(Handle):
     implicit_counter: bool = False
     seen_by_host: bool = False
     reset_on_device: bool = False
+    scopes: int = 0
+    signalled_in: CommandList | None = None
+    """The list that its latest signal was appended to."""
     captured: "CapturedSignal | None" = None
     """Its latest signal in a capture that has not ended."""
 

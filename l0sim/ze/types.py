@@ -165,6 +165,7 @@ class KernelCode:
     When the launch ends, `body` gets the arguments as they were at the append. A pointer arrives
     as a numpy array of bytes that reaches to the end of its allocation. `reads` and `writes` are
     the indices of pointer arguments. With no `duration_ns` it takes as long as an empty kernel.
+    `extent_bytes` is how far it reaches from each pointer, if not to the end of the allocation.
     A `cooperative` kernel synchronizes across groups, so a plain launch of it is refused.
     """
 
@@ -174,6 +175,7 @@ class KernelCode:
     reads: tuple[int, ...] = ()
     writes: tuple[int, ...] = ()
     cooperative: bool = False
+    extent_bytes: int | None = field(default=None, kw_only=True)
     argument_count: int | None = field(init=False)
     """None if any number will do."""
 

@@ -1,6 +1,7 @@
 """USM allocation, copies and fills."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -46,14 +47,16 @@ class MemoryCalls(AppendCalls):
         back when they have ended. With neither, this is `mem_free`.
         """
         if int(policy) & ~sum(FreePolicy):
-            raise ZeError(ZeResult.INVALID_ENUMERATION, f"{policy:#x} is not a free policy")
+            problem = f"was given {policy:#x}, which is no FreePolicy"
+            self._refuse(rules.FLAGS_UNDEFINED, ZeResult.INVALID_ENUMERATION, problem)
         allocation = self._live_memory(pointer).allocation
-        users = [*allocation.users.prune(), *(t.command for t in allocation.touches.prune())]
+        users = list(allocation.users.prune())
         if policy & FreePolicy.BLOCKING:
-            for command in users:
-                self._await_inside_driver(command)
+            with suppress(ZeError):  # A lost device has no work left to wait for.
+                for command in users:
+                    self._await_inside_driver(command)
         elif policy & FreePolicy.DEFER:
-            allocation.users, allocation.touches = Unseen(), Unseen()
+            allocation.users = Unseen()
         self._free(pointer, [command for command in users if policy and not command.ended])
 
     @entry("zeMemGetAllocProperties")
@@ -88,6 +91,7 @@ class MemoryCalls(AppendCalls):
         accesses = Access(destination, size, True), Access(source, size, False)
         if self._set_accesses(op, *accesses) and self._moves_bytes:
             op.effect = copy
+        self._check_disjoint(*accesses)
         op.cost_ns = self._transfer_ns(command_list.device, size, destination, source)
         self._append(command_list, op, signal, wait)
         command = op.latest
@@ -121,6 +125,7 @@ class MemoryCalls(AppendCalls):
         )
         if self._set_accesses(op, *accesses) and self._moves_bytes:
             op.effect = copy
+        self._check_disjoint(*accesses)
         op.cost_ns = self._transfer_ns(command_list.device, width * height, destination, source)
         self._append(command_list, op, signal, wait)
 
@@ -186,6 +191,7 @@ class MemoryCalls(AppendCalls):
         del self._memory[pointer]
         allocation = pointer.allocation
         allocation.freed = True
+        allocation.history = None
         device, pending = allocation.device, list(after)
         if allocation.type is not MemoryType.DEVICE or device is None:
             return
@@ -214,10 +220,16 @@ class MemoryCalls(AppendCalls):
             device.allocated_bytes += size
         label = _LABELS[memory_type]
         allocation = Allocation(f"{label}[{self._allocations[label]}]", memory_type, size, device)
+        allocation.context = context
         self._allocations[label] += 1
         pointer = Pointer(allocation)
         self._memory[pointer] = self._create(Memory(allocation), context)
         return pointer
+
+    def _check_disjoint(self, destination: Access, source: Access) -> None:
+        if destination.overlaps(source):
+            problem = f"copies from {source.pointer} to {destination.pointer}, which overlap"
+            self._report(rules.COPY_OVERLAP, problem)
 
     def _check_pattern(self, command_list: CommandList, pattern_size: int, size: int) -> None:
         limit = command_list.device.groups[command_list.ordinal].max_fill_pattern_bytes

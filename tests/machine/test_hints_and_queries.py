@@ -51,7 +51,6 @@ def test_a_deferred_free_keeps_the_room_until_the_users_end(clean):
 
 def test_memory_is_gone_after_a_deferred_free(rig):
     buffer, free = rig.buffer(), rig.ze.mem_free_ext
-    refused(ZeResult.INVALID_ENUMERATION, free, rig.context, buffer, 4)
     free(rig.context, buffer, FreePolicy.DEFER)
     refused(ZeResult.INVALID_ARGUMENT, free, rig.context, buffer, FreePolicy.DEFER)
     rig.found("ZE-MEM-FREE-UNKNOWN")

@@ -35,7 +35,6 @@ def test_it_is_for_immediate_lists_unless_it_says_otherwise(rig):
 def test_flags_that_exclude_each_other(rig, flags, names):
     rig.counter(flags & 0x10 | 0x47)
     rig.counter(flags & ~0x10)
-    refused(ZeResult.INVALID_ENUMERATION, rig.counter, 0x80)
     refused(ZeResult.INVALID_ARGUMENT, rig.counter, flags)
     rig.found("ZE-CB-FLAGS", names)
 

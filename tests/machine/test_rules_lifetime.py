@@ -59,7 +59,7 @@ def test_a_finding_says_where_the_work_stood(schedule, state):
 
 
 def test_a_list_runs_again_only_after_a_wait(rig, twin):
-    commands = rig.regular()
+    commands = rig.regular(in_order=True)
     rig.fill(commands, rig.buffer())
     queue = rig.submit(commands)
     if twin.right:

@@ -1,0 +1,179 @@
+"""Failures that the driver is told to have. docs/faults.md describes them for users."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+
+from attrs import define, frozen
+
+from l0sim.core.errors import InputError
+from l0sim.core.scheduler import Scheduler
+from l0sim.device.commands import Command, Flag, Stream
+from l0sim.device.executor import Executor
+from l0sim.device.hooks import Hooks
+from l0sim.device.topology import Engine
+from l0sim.ze.base import ENTRY_POINTS
+from l0sim.ze.objects import CommandList, CommandQueue, ExecutableGraph, Registry
+from l0sim.ze.types import ZeError, ZeResult
+
+_STALL, _LOST = "stall", "device-lost"
+_SUBMITS = "Append|Execute"
+_RESULTS_AND_CALLS = {
+    "out-of-host-memory": (
+        ZeResult.OUT_OF_HOST_MEMORY,
+        f"Create|MemAlloc(Host|Device|Shared)|Instantiate|Begin|{_SUBMITS}",
+    ),
+    "out-of-device-memory": (
+        ZeResult.OUT_OF_DEVICE_MEMORY,
+        "(List|Queue|Pool|Module|Kernel|CounterBased(Event)?)Create|MemAlloc(Device|Shared)|"
+        f"Instantiate|{_SUBMITS}",
+    ),
+    # Level Zero has no result of this name, and UR's adapters map none to theirs.
+    "out-of-resources": (ZeResult.UNKNOWN, "(List|Queue|Pool|Event|Based|Fence)Create|Execute"),
+    _LOST: (ZeResult.DEVICE_LOST, "^(?!.*(Destroy|Free|Get|Is[A-Z]|Init|CanAccess))"),
+}
+_UNITS_NS = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
+_SYNTAX = "KIND:N or KIND:N:FUNCTION, as in out-of-host-memory:3, or stall:N or stall:N:2ms"
+
+
+def _can_fail(kind: str, function: str) -> bool:
+    return function in ENTRY_POINTS and bool(re.search(_RESULTS_AND_CALLS[kind][1], function))
+
+
+@define(eq=False, repr=False)
+class _Fault:
+    spec: str
+    kind: str
+    number: int
+    function: str | None = None
+    duration_ns: int | None = None
+    passed: int = 0
+    reached: bool = False
+
+    def __repr__(self) -> str:
+        return self.spec
+
+
+@frozen(repr=False)
+class Stall:
+    """The owner of the flag that a stalled engine's commands wait for."""
+
+    engine: Engine
+    fault: str
+
+    def __repr__(self) -> str:
+        return f"its engine, {self.engine}"
+
+
+def _parse(spec: str) -> _Fault:
+    kind, _, rest = spec.partition(":")
+    if kind != _STALL and kind not in _RESULTS_AND_CALLS:
+        raise InputError.unknown("kind of fault", kind, [*_RESULTS_AND_CALLS, _STALL])
+    parts = re.fullmatch(r"([1-9][0-9]{0,17})(?::(.+))?", rest)
+    if parts is None:
+        raise InputError(f"fault {spec!r}: write {_SYNTAX}. N counts from 1")
+    fault, last = _Fault(spec, kind, int(parts[1])), parts[2]
+    if last and kind == _STALL:
+        time = re.fullmatch(r"([0-9]{1,9})(ns|us|ms|s)", last)
+        if time is None:
+            raise InputError(f"fault {spec!r}: a time is a whole number and ns, us, ms or s")
+        fault.duration_ns = int(time[1]) * _UNITS_NS[time[2]]
+    elif last:
+        if not _can_fail(kind, last):
+            valid = sorted(name for name in ENTRY_POINTS if _can_fail(kind, name))
+            raise InputError.unknown(f"function for the fault {kind}:", last, valid)
+        fault.function = last
+    return fault
+
+
+class Faults:
+    """The faults of one machine. Get them as `Machine.faults`. With none, nothing listens."""
+
+    def __init__(
+        self,
+        specs: Iterable[str],
+        calls: Mapping[str, int],
+        scheduler: Scheduler,
+        executor: Executor,
+        registry: Registry,
+        hooks: Hooks,
+    ) -> None:
+        self._faults = [_parse(spec) for spec in dict.fromkeys(specs)]
+        self._calls = calls
+        self._scheduler = scheduler
+        self._executor = executor
+        self._registry = registry
+        self._stalls = [fault for fault in self._faults if fault.kind == _STALL]
+        self._refusals = [fault for fault in self._faults if fault.kind != _STALL]
+        self._triggers: dict[Command, list[_Fault]] = {}
+        self._stalled: dict[Engine, list[Flag]] = {}
+        if self._refusals:
+            hooks.calling.append(self._calling)
+        if self._stalls:
+            hooks.submitted.append(self._submitted)
+            executor.hold = self._hold
+
+    @property
+    def unreached(self) -> list[str]:
+        """The faults that were asked for and have not happened."""
+        return [fault.spec for fault in self._faults if not fault.reached]
+
+    @property
+    def points(self) -> dict[str, int]:
+        """For each kind, the highest N at which this run could have had that fault."""
+        points = {
+            kind: sum(count for name, count in self._calls.items() if _can_fail(kind, name))
+            for kind in _RESULTS_AND_CALLS
+        }
+        return {**points, _STALL: self._executor.work_submitted}
+
+    def _calling(self, function: str, _: object) -> None:
+        executor = self._executor
+        if executor.lost_to:
+            if _can_fail(_LOST, function):
+                raise executor.loss()
+            return
+        due = None
+        for fault in self._refusals:
+            if fault.function in (None, function) and _can_fail(fault.kind, function):
+                fault.passed += 1
+                if fault.passed == fault.number and (due is None or fault.kind == _LOST):
+                    due = fault
+        if due is None:
+            return
+        due.reached = True
+        if due.kind == _LOST:
+            executor.lose(f"the fault {due}", self._streams())
+            raise executor.loss()
+        raise ZeError(_RESULTS_AND_CALLS[due.kind][0], f"{function} met the fault {due}")
+
+    def _streams(self) -> Iterator[Stream]:
+        for handle in self._registry.everything():
+            if isinstance(handle, CommandList | CommandQueue) and handle.stream:
+                yield handle.stream
+            elif isinstance(handle, ExecutableGraph):
+                yield from handle.streams.values()
+
+    def _submitted(self, command: Command) -> None:
+        number = self._executor.work_submitted
+        is_counted = command.op.is_work and not command.op.on_host
+        if is_counted and (due := [fault for fault in self._stalls if fault.number == number]):
+            self._triggers[command] = due
+
+    def _hold(self, command: Command) -> Flag | None:
+        engine, executor = command.stream.engine, self._executor
+        for fault in self._triggers.pop(command, ()):
+            fault.reached = True
+            flag = Flag(Stall(engine, fault.spec))
+            self._stalled.setdefault(engine, []).append(flag)
+            if fault.duration_ns is not None:
+                # It counts as running, so that polling through it is not taken for a hang.
+                executor.running += 1
+                end_ns = self._scheduler.now_ns + fault.duration_ns
+                self._scheduler.at(end_ns, partial(self._end_stall, flag))
+        return next((flag for flag in self._stalled.get(engine, ()) if not flag.is_set), None)
+
+    def _end_stall(self, flag: Flag) -> None:
+        if not self._executor.lost_to:
+            self._executor.running -= 1
+            self._executor.set_flag(flag, None)
