@@ -143,7 +143,7 @@ def test_addresses_are_used_again_once_they_run_out(c):
         (
             lambda c: c.CommandListAppendBarrier(c.list, 0, 1, 0),
             "INVALID_ARGUMENT",
-            "ZE-HANDLE-NULL",
+            "ZE-WAITLIST-NULL",
         ),
         (lambda c: c.fill(8, b"x", 4) or c.finish() or 0, "SUCCESS", "ZE-MEM-ACCESS"),
         (lambda c: c.fill(c.host_memory(), b"x", 65), "SUCCESS", "ZE-MEM-ACCESS"),

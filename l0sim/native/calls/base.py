@@ -189,7 +189,8 @@ class CallsBase:
             return []
         if not address:
             problem = f"was given a null array of {count} {kind}s"
-            self._refuse(rules.HANDLE_NULL, ZeResult.INVALID_ARGUMENT, problem)
+            rule = rules.WAITLIST_NULL if kind == "event" else rules.HANDLE_NULL
+            self._refuse(rule, ZeResult.INVALID_ARGUMENT, problem)
         return [self._object(kind, number) for number in self._process.load(address, "Q", count)]
 
     def _pointer(self, address: int, size: int) -> Pointer:
