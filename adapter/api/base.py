@@ -147,6 +147,7 @@ def entry(
             outer = thread.call
             thread.call = Call(function, _subject(args[0]) if args else None, location)
             self.calls[function] += 1
+            began_ns = scheduler.now_ns
             try:
                 scheduler.spend(self._call_ns)
                 return method(self, *args, **kwargs)
@@ -158,6 +159,8 @@ def entry(
                 report_crash(self._machine.findings, self._call, error)
                 raise
             finally:
+                for observer in self._machine.hooks.returned:
+                    observer(function, began_ns)
                 thread.call = outer
 
         return cast(Callable[Concatenate[U, P], R], call)
