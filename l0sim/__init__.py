@@ -6,6 +6,7 @@ layers above, which import nothing else from this package.
 
 from l0sim.checks import rules
 from l0sim.checks.growth import Holdings
+from l0sim.core import choices
 from l0sim.core.errors import Hang, InputError
 from l0sim.core.findings import Call, Finding, Findings, Location, Rule
 from l0sim.core.locks import Lock
@@ -92,6 +93,7 @@ __all__ = [
     "ZeKernel",
     "ZeModule",
     "ZeResult",
+    "choices",
     "format_bytes",
     "format_ns",
     "load_profile",

@@ -22,7 +22,6 @@ _IMPORTS = {
         "QueueFlag",
         "QueueInfo",
     ),
-    "l0lab": ("Setup",),
     "l0sim": ("SPIRV_MAGIC", "KernelCode"),
 }
 
@@ -35,15 +34,14 @@ class Program:
 
     def text(self) -> str:
         body = textwrap.indent("\n".join(["ur = sim.ur", *self.statements]), "    ")
-        choices = ", ".join(f"{name}={value!r}" for name, value in _choices(self.setup))
-        code = f"SETUP = Setup({choices})\n" * bool(choices) + f"\n\ndef scenario(sim):\n{body}\n"
+        code = f"def scenario(sim):\n{body}\n"
         words = set(re.findall(r"\w+", code))
         imports = "".join(
             f"from {module} import {', '.join(used)}\n"
             for module, names in _IMPORTS.items()
             if (used := [name for name in names if name in words])
         )
-        return (imports + "\n" * bool(choices) + code).lstrip()
+        return with_setup(f"{imports}\n\n{code}".lstrip(), self.setup)
 
     def scenario(self, file_name: str = FILE_NAME) -> Scenario:
         text = self.text()
@@ -54,6 +52,16 @@ class Program:
         return names["scenario"]
 
 
-def _choices(setup: Setup) -> list[tuple[str, object]]:
-    values = asdict(setup, recurse=False) | {"pool": setup.pool_name}
-    return [(name, value) for name, value in values.items() if value]
+def with_setup(text: str, setup: Setup) -> str:
+    """Return a scenario file with `setup` as its `SETUP`, after its first imports."""
+    values, defaults = (asdict(each, recurse=False) for each in (setup, Setup()))
+    values["pool"] = setup.pool_name
+    choices = [f"{name}={value!r}" for name, value in values.items() if value != defaults[name]]
+    if not choices:
+        return text
+    imports = re.match(r"((?:from|import) .*\n)*", text)
+    assert imports is not None
+    rest = text[imports.end() :].lstrip("\n")
+    gap = "\n\n" * rest.startswith(("def ", "class ", "@"))
+    own = "from l0lab import Setup\n"
+    return f"{imports[0].replace(own, '')}{own}\nSETUP = Setup({', '.join(choices)})\n{gap}{rest}"

@@ -2,10 +2,18 @@
 
 import random
 import re
+from collections.abc import Iterable, Sequence
+from typing import Protocol
 
+from l0sim.core.choices import DEFER, LONGEST, OPTIONS, STALLS_NS, Choice, Freedom, parse_token
 from l0sim.core.errors import InputError
 
-_STALLS_NS = (0, 0, 0, 0, 100, 1_000, 10_000, 1_000_000)
+_PCT_DEPTH = 3
+
+
+class _Thread(Protocol):
+    @property
+    def waiting_for(self) -> object: ...
 
 
 class Schedule:
@@ -13,16 +21,18 @@ class Schedule:
 
     uses_engines = True
     """Whether a command waits for its engine and pays the launch latency."""
+    choices: bytes | bytearray = b""
+    """Each freedom met so far, in the high four bits, and the choice made, in the low."""
 
     def start_delay_ns(self) -> int:
         """Return how long a ready command is passed over."""
         return 0
 
-    def run_ns(self, cost_ns: int) -> int | None:
+    def run_ns(self, cost_ns: int, stream: object = None) -> int | None:
         """Return how long a command runs, or None to end it only when the host needs it."""
         return cost_ns
 
-    def thread_stall_ns(self) -> int:
+    def thread_stall_ns(self, current: _Thread, threads: Sequence[_Thread]) -> int:
         """Return how long the running thread lets the others overtake it."""
         return 0
 
@@ -30,46 +40,114 @@ class Schedule:
 class _Eager(Schedule):
     uses_engines = False
 
-    def run_ns(self, cost_ns: int) -> int | None:
+    def run_ns(self, cost_ns: int, stream: object = None) -> int | None:
         return 0
 
 
 class _Lazy(Schedule):
     uses_engines = False
 
-    def run_ns(self, cost_ns: int) -> int | None:
+    def run_ns(self, cost_ns: int, stream: object = None) -> int | None:
         return None
 
 
-class _Random(Schedule):
-    uses_engines = False
+class _Chosen(Schedule):
+    """Every freedom goes through `choose`, and is recorded. Zero is the ordinary choice."""
 
-    def __init__(self, seed: int) -> None:
-        self._random = random.Random(seed).random  # The one method whose sequence Python promises.
+    uses_engines = False
+    choices: bytearray
+
+    def __init__(self) -> None:
         self.choices = bytearray()
 
-    def _choose(self, options: int) -> int:
-        """Every freedom goes through here and is recorded. Zero is the ordinary choice."""
-        choice = int(self._random() * options)
-        self.choices.append(choice)
-        return choice
+    def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
+        raise NotImplementedError
 
     def start_delay_ns(self) -> int:
-        return _STALLS_NS[self._choose(len(_STALLS_NS))]
+        return STALLS_NS[self._record(Freedom.DELAY, None, ())]
 
-    def run_ns(self, cost_ns: int) -> int | None:
-        return (cost_ns, 0, 10 * cost_ns, 100 * cost_ns, None)[self._choose(5)]
+    def run_ns(self, cost_ns: int, stream: object = None) -> int | None:
+        return (cost_ns, 0, 10 * cost_ns, 100 * cost_ns, None)[
+            self._record(Freedom.RUN, stream, ())
+        ]
 
-    thread_stall_ns = start_delay_ns
+    def thread_stall_ns(self, current: _Thread, threads: Sequence[_Thread]) -> int:
+        return STALLS_NS[self._record(Freedom.STALL, current, threads)]
+
+    def _record(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
+        choice = self.choose(freedom, actor, threads)
+        self.choices.append(freedom << 4 | choice)
+        return choice
+
+
+class _Random(_Chosen):
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self._random = random.Random(seed).random  # The one method whose sequence Python promises.
+
+    def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
+        if freedom is Freedom.RUN:
+            return int(self._random() * OPTIONS[freedom])
+        # Half of all delays and stalls are none.
+        return max(0, int(self._random() * 2 * LONGEST) - LONGEST + 1)
+
+
+class _Priorities(_Random):
+    """Probabilistic concurrency testing (Burckhardt and others, 2010), on a clock.
+
+    Each thread and each stream has a random priority. A thread gives way while a higher one can
+    run, and a stream in the lower half runs only when it is needed. At a few random steps
+    the one that acts drops below all others.
+    """
+
+    def __init__(self, seed: int, steps: int) -> None:
+        super().__init__(seed)
+        self._priorities: dict[object, float] = {}
+        self._drops = {int(self._random() * steps) for _ in range(_PCT_DEPTH - 1)}
+
+    def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
+        if len(self.choices) in self._drops:
+            if freedom is Freedom.DELAY:
+                self._drops.add(len(self.choices) + 1)
+            else:
+                self._priorities[actor] = -len(self.choices)
+        if freedom is Freedom.DELAY:
+            return 0
+        own = self._priority(actor)
+        if freedom is Freedom.RUN:
+            return 1 if own > 0.5 else DEFER
+        ahead = (t for t in threads if t.waiting_for is None and self._priority(t) > own)
+        return LONGEST if any(ahead) else 0
+
+    def _priority(self, actor: object) -> float:
+        if actor not in self._priorities:
+            self._priorities[actor] = self._random()
+        return self._priorities[actor]
+
+
+class _Replayed(_Chosen):
+    def __init__(self, choices: Iterable[Choice]) -> None:
+        super().__init__()
+        self._values = {(freedom, turn): value for freedom, turn, value in choices}
+        self._turns = [0] * len(Freedom)
+
+    def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
+        self._turns[freedom] += 1
+        return self._values.get((freedom, self._turns[freedom] - 1), 0)
 
 
 _NAMED = {"timed": Schedule, "eager": _Eager, "lazy": _Lazy}
 
 
 def parse_schedule(name: str) -> Schedule:
-    """Return a fresh schedule for `timed`, `eager`, `lazy` or `random:SEED`."""
+    """Return a fresh schedule for a name, `random:SEED`, `pct:SEED[:STEPS]` or a replay token."""
     if name in _NAMED:
         return _NAMED[name]()
     if seeded := re.fullmatch(r"random:([0-9]{1,40})", name):
         return _Random(int(seeded[1]))
-    raise InputError.unknown("schedule", name, [*_NAMED, "random:SEED (a whole number)"])
+    if seeded := re.fullmatch(r"pct:([0-9]{1,40})(?::([0-9]{1,9}))?", name):
+        return _Priorities(int(seeded[1]), int(seeded[2] or 200))
+    if re.match(r"t[0-9]+:", name):
+        return _Replayed(parse_token(name))
+    valid = [*_NAMED, "random:SEED (a whole number)", "pct:SEED", "a token from `l0sim explore`"]
+    raise InputError.unknown("schedule", name, valid)

@@ -69,7 +69,7 @@ class Scheduler:
 
         It gets a number that changes whenever something happens that may end a wait.
         """
-        self._schedule = schedule
+        self.schedule = schedule
         self._env = simpy.Environment()
         self._due_ns = _NEVER
         self._timers = 0
@@ -115,7 +115,7 @@ class Scheduler:
             while self._due_ns <= until:
                 self._step()
         else:
-            until += self._schedule.thread_stall_ns()
+            until += self.schedule.thread_stall_ns(self.current, self.threads)
             if self._due_ns <= until:
                 self._resume_at(self.current, until)
                 self._give_way()

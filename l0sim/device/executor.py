@@ -234,7 +234,7 @@ class Executor:
             stream.holding = command
         if command.entry is not None:
             self._serial = command.entry.serial = self._serial + 1
-        run_ns = self._schedule.run_ns(op.cost_ns)
+        run_ns = self._schedule.run_ns(op.cost_ns, stream)
         if run_ns is None:
             self._deferred[command] = None
             return

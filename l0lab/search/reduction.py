@@ -1,0 +1,206 @@
+"""Shrinks a failure: first its schedule, to a token, then its calls, to a scenario file."""
+
+import ast
+import io
+import itertools
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout, suppress
+from typing import Any
+
+from attrs import evolve
+
+from l0lab.programs.interpreter import WRONG_BYTES, with_checked_reads
+from l0lab.programs.shrinking import Shrinker, remove_chunks
+from l0lab.programs.source import with_setup
+from l0lab.running.result import Run
+from l0lab.running.runner import run_scenario
+from l0lab.running.setup import Setup
+from l0lab.search.strategies import NAMED
+from l0lab.search.targets import Target
+from l0sim import choices
+
+_MAX_SCHEDULE_RUNS = 300
+_MAX_SCENARIO_RUNS = 4000
+_MAX_WHILE_TURNS = 200_000
+_FALLBACKS = ("lazy", "random:1", "random:2", "random:3")
+_FILE_NAME = "shrunk.py"
+
+
+class _Enough(Exception):
+    """A budget is used up."""
+
+
+def error_rules(run: Run) -> set[str]:
+    return {error.rule for error in run.errors}
+
+
+def shrink_schedule(
+    run_under: Callable[[str], Run | None], schedule: str, run: Run
+) -> tuple[str, Run]:
+    """Return the simplest schedule found for which `run_under` still gives a failing run."""
+    for name in NAMED:
+        if name == schedule:
+            return schedule, run
+        if simpler := run_under(name):
+            return name, simpler
+    unusual = [choice for choice in choices.unpack_choices(run.choices) if choice.value]
+    best, runs = (schedule, run), itertools.count()
+
+    def remove(chunk: Sequence[choices.Choice]) -> bool:
+        nonlocal best, unusual
+        if next(runs) > _MAX_SCHEDULE_RUNS:
+            raise _Enough
+        doomed = set(chunk)
+        rest = [choice for choice in unusual if choice not in doomed]
+        if failing := run_under(token := choices.format_token(rest)):
+            unusual = rest
+            # A seed is a better token than hundreds of choices.
+            best = (token, failing) if len(token) < 400 else best
+        return failing is not None
+
+    with suppress(_Enough):
+        remove([])
+        remove_chunks(lambda: unusual, remove)
+    return best
+
+
+class Reduction:
+    """It always holds the smallest failure so far, so it may be read after an interrupt."""
+
+    def __init__(self, target: Target, setup: Setup, schedule: str, run: Run) -> None:
+        self.target = target
+        self.token = schedule
+        self.run = run
+        self.on_run: Callable[[], None] = lambda: None
+        self._given = setup
+        self._setup = target.setup | setup
+        self._rule = run.errors[0].rule
+        self._allowed = error_rules(run)
+        self._shrinker: Shrinker | None = None
+        self._plain: Setup | None = None
+        self._runs = 0
+
+    @property
+    def scenario(self) -> str | None:
+        """The scenario file. The defects, and an adapter with bugs of its own, are left out."""
+        if self._shrinker is None:
+            return None
+        adapter = (self._plain or self._setup).adapter or self.run.adapter
+        schedule = None if self._setup.schedule == "timed" else self._setup.schedule
+        own = evolve(self._setup, adapter=adapter, defects=(), pool=None, schedule=schedule)
+        return with_setup(self._shrinker.text, own)
+
+    @property
+    def scenario_options(self) -> Setup:
+        """What `l0sim run` needs besides that file in order to fail."""
+        given = self._given
+        adapter = given.adapter if given.adapter not in ("v1", "v2") else None
+        return Setup(adapter=adapter, defects=self._setup.defects, pool=self._setup.pool)
+
+    def reduce(self) -> None:
+        self.token, self.run = shrink_schedule(self._run_target, self.token, self.run)
+        source = self.target.source(self._given | Setup(schedule=self.token))
+        if source is None:
+            return
+        text, needs = source
+        self._setup = self._setup | needs | Setup(schedule=self.token)
+        shrinker = Shrinker(text, self._still_fails)
+        first = self._run_text(shrinker.text, self._setup)
+        if first is None or self._rule not in error_rules(first):
+            return
+        self._allowed |= error_rules(first)
+        self._plain = self._reference(shrinker.text)
+        self._shrinker = shrinker
+        with suppress(_Enough):
+            shrinker.shrink()
+            self._simplify_setup(shrinker.text)
+            shrinker.shrink()
+
+    def _run_target(self, schedule: str) -> Run | None:
+        self.on_run()
+        run = self.target.run(self._given | Setup(schedule=schedule))
+        return run if self._rule in error_rules(run) else None
+
+    def _reference(self, text: str) -> Setup | None:
+        """Return the correct adapter's choices, if it passes. It then vouches for each step."""
+        adapter = "v2" if "v2" in self.run.adapter else "v1"
+        plain = Setup(adapter=adapter)
+        run = self._run_text(text, evolve(self._setup, adapter=adapter, defects=(), pool=None))
+        return plain if run and not run.errors else None
+
+    def _still_fails(self, text: str) -> bool:
+        self._runs += 1
+        if self._runs > _MAX_SCENARIO_RUNS:
+            raise _Enough
+        schedule = self._setup.schedule
+        # Fewer calls shift the choices that a token or a seed makes.
+        for candidate in (schedule, *(() if schedule in NAMED else _FALLBACKS)):
+            verdict = self._judge(text, setup := evolve(self._setup, schedule=candidate))
+            if verdict is not False:
+                self._setup = setup if verdict else self._setup
+                return bool(verdict)
+        return False
+
+    def _judge(self, text: str, setup: Setup) -> Run | bool | None:
+        """Return the run if it fails as wanted, False if it passes, None if it is no good."""
+        run = self._run_text(text, setup)
+        if run is None or not error_rules(run) <= self._allowed:
+            return None
+        if self._rule not in error_rules(run):
+            return False
+        if self._plain is not None:
+            plain = self._run_text(text, evolve(setup, defects=(), pool=None) | self._plain)
+            if plain is None or plain.errors:
+                return None
+        return run
+
+    def _simplify_setup(self, text: str) -> None:
+        for name in list(self._setup.env):
+            env = {key: value for key, value in self._setup.env.items() if key != name}
+            if self._judge(text, setup := evolve(self._setup, env=env)):
+                self._setup = setup
+        if self._given.device is None and self._judge(
+            text, setup := evolve(self._setup, device=None)
+        ):
+            self._setup = setup
+
+        def run_under(schedule: str) -> Run | None:
+            run = self._judge(text, evolve(self._setup, schedule=schedule))
+            return run if isinstance(run, Run) else None
+
+        if run := run_under(schedule := self._setup.schedule or "timed"):
+            self._setup = evolve(self._setup, schedule=shrink_schedule(run_under, schedule, run)[0])
+
+    def _run_text(self, text: str, setup: Setup) -> Run | None:
+        """Return None for a file that the cuts have broken."""
+        self.on_run()
+        names: dict[str, Any] = {"__name__": "shrunk", "_turn": _turn_counter()}
+        try:
+            with redirect_stdout(io.StringIO()):
+                exec(compile(_bounded(text), _FILE_NAME, "exec"), names)
+                scenario = names["scenario"]
+                checked = self._rule == WRONG_BYTES.id
+                return run_scenario(with_checked_reads(scenario) if checked else scenario, setup)
+        except (Exception, SystemExit):
+            return None
+
+
+def _bounded(text: str) -> ast.Module | str:
+    """Count the turns of each `while`, since a cut may have removed its way out."""
+    if "while " not in text:
+        return text
+    tree = ast.parse(text)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.While):
+            node.body.insert(0, ast.parse("_turn()").body[0])
+    return ast.fix_missing_locations(tree)
+
+
+def _turn_counter() -> Callable[[], None]:
+    turns = itertools.count()
+
+    def turn() -> None:
+        if next(turns) > _MAX_WHILE_TURNS:
+            raise TimeoutError
+
+    return turn
