@@ -162,7 +162,9 @@ class EventCalls(DriverBase):
         flag = event.flag
         if self._sharing.pedantic and (not flag.is_set or (flag.source and not flag.source.seen)):
             self._report(rules.TS_EARLY, f"was given {event}, which the host has not waited for")
-        if self._wait(event, 0) is ZeResult.NOT_READY:
+        # A reset is assumed to leave the old stamps readable, as UR's fix 8840488c1 reports.
+        has_old_stamps = flag.cleared_by is not None and any(flag.span_ns)
+        if self._wait(event, 0) is ZeResult.NOT_READY and not has_old_stamps:
             return None
         timer = self._profile.timer
         start, end = (time_ns // timer.tick_ns for time_ns in event.flag.span_ns)
