@@ -45,8 +45,7 @@ class KeyedFifo(PoolStrategy):
         return self.source.create(key)
 
     def release(self, event: PooledEvent, queue: object, internal: bool) -> None:
-        # A reset keeps the old timestamps, so a profiling event is never used twice (8840488c1).
-        if internal or event.key.profiling:
+        if internal or not self.source.can_reuse(event.key):
             self.source.destroy(event)
         else:
             with self._lock:
