@@ -11,6 +11,7 @@ from adapter.defects.defect import Defect
 from adapter.pooling.registry import load_strategy
 from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import NoCache
+from adapter.presets import Preset
 from adapter.v1.backend import Backend as V1Backend
 from adapter.v1.steps import Steps as V1Steps
 from adapter.v2.backend import Backend as V2Backend
@@ -38,13 +39,20 @@ def open_adapter(
     chosen = [find_defect(name) for name in defects]
     if adapter is None:
         adapter = _default_adapter(machine, settings, chosen)
+    name, defaults = adapter, {}
+    if "@" in name:
+        preset = Preset.parse(name)
+        adapter, defaults = preset.adapter, dict(preset.defaults)
+        shipped = [find_defect(defect) for defect in preset.defects]
+        # A pool of the user's choice replaces the release's cache, and so the defects of that.
+        chosen += [d for d in shipped if pool is None or "event_cache" not in d.steps[adapter]]
     if adapter not in ADAPTERS:
-        raise InputError.unknown("adapter", adapter, ADAPTERS)
+        raise InputError.unknown("adapter", adapter, [*ADAPTERS, "v1@RELEASE", "v2@RELEASE"])
     changes = {f"the defect {defect.name}": defect.steps_in(adapter) for defect in chosen}
     if pool is not None:
         strategy = load_strategy(pool) if isinstance(pool, str) else pool
         changes["the choice of pool"] = {"event_cache": strategy}
-    steps = _combine(changes)
+    steps: dict[str, Any] = {**defaults, **_combine(changes)}
     if adapter == "v1":
         if settings.no_event_cache and pool is None:
             steps["event_cache"] = NoCache
@@ -54,6 +62,7 @@ def open_adapter(
     else:
         steps = {"event_cache": NoCache} | steps
         ur = Ur(machine, offload.Backend(machine, settings, V2Steps(**steps)))
+    ur.adapter = name
     ur.layer_steps = _combine({f"the defect {defect.name}": defect.above for defect in chosen})
     return ur
 

@@ -14,6 +14,7 @@ from l0sim import MemoryType, Pointer
 
 if TYPE_CHECKING:
     from adapter.common.context import Context
+    from adapter.common.queue import Queue
 
 
 class Storage:
@@ -26,7 +27,7 @@ class Storage:
         self._context = context
         self._size = size
         self._copies: dict[Device, Pointer] = {}
-        self._users: dict[handles.Queue, None] = {}
+        self._users: dict[Queue, None] = {}
         """The queues that may still have commands on the valid copy."""
 
     def on(self, device: Device) -> Pointer:
@@ -35,7 +36,7 @@ class Storage:
             self._copies[device] = self._context.allocate(MemoryType.DEVICE, self._size, device)
         return self._copies[device]
 
-    def bring_to(self, device: Device, queue: handles.Queue | None, exactly: bool) -> None:
+    def bring_to(self, device: Device, queue: "Queue | None", exactly: bool) -> None:
         """Make the valid copy one that `device` reaches, or with `exactly` its own."""
         home = self.home
         if home is None:
@@ -44,8 +45,12 @@ class Storage:
         elif home is not device and (exactly or not self._context.reaches(device, home)):
             # Commands on other parts of the buffer need not be in the caller's wait list.
             for user in self._users:
-                if user.held:
-                    user.finish()
+                if not user.destroyed and user.held:
+                    user.hold()
+                    try:
+                        user.finish()
+                    finally:
+                        user.drop()
             self._users.clear()
             self._context.copy_now(device, self.on(device), self.on(home), self._size)
             self.home = device
@@ -115,7 +120,7 @@ def address_of(place: Place) -> Pointer:
 
 @contextmanager
 def resident(
-    buffers: Sequence[handles.Buffer], device: Device, queue: handles.Queue | None, exactly: bool
+    buffers: Sequence[handles.Buffer], device: Device, queue: "Queue | None", exactly: bool
 ) -> Iterator[None]:
     """Keep `buffers` within reach of `device` while a command is appended."""
     storages = {cast(Buffer, buffer).storage for buffer in buffers}

@@ -26,6 +26,7 @@ class Context(Counted, handles.Context):
         self.context = self
         self.backend = backend
         self.driver = backend.ze
+        self.scheduler = backend.machine.scheduler
         self.devices = cast(list[Device], list(dict.fromkeys(devices)))
         self.ze = self.driver.context_create()
         self._usm: dict[Pointer, None] = {}

@@ -45,11 +45,15 @@ class Device(handles.Device):
     def is_dg2(self) -> bool:
         return self.properties.device_id & 0xFF00 == 0x5600
 
+    @property
+    def is_pvc(self) -> bool:
+        return self.properties.device_id & 0xFF0 in _PVC_IDS
+
     def prefers_immediate_lists(self, driver_version: tuple[int, ...]) -> bool:
         ip_version = self.properties.ip_version
         if any(ip_version in family for family in _MTL_AND_ARL_IP_VERSIONS):
             return False
-        if ip_version >= _AFTER_DG2_IP_VERSION or self.properties.device_id & 0xFF0 in _PVC_IDS:
+        if ip_version >= _AFTER_DG2_IP_VERSION or self.is_pvc:
             return True
         return ip_version >= _DG2_IP_VERSION and driver_version >= _DG2_IMMEDIATE_DRIVER
 

@@ -104,11 +104,11 @@ def _aliased(default: object, parse: Callable[[str], object], suffix: str) -> An
 
 @frozen
 class Settings:
-    """docs/adapters.md lists the variables. A default of None leaves the choice to the device."""
+    """docs/adapters.md lists the variables. None leaves the choice to the device or release."""
 
     trace_level: int = _named(0, _integer, "SYCL_UR_TRACE", "SYCL_PI_TRACE")
     immediate_mode: int = _aliased(-1, _between(-1, 2), "USE_IMMEDIATE_COMMANDLISTS")
-    in_order_lists: bool = _named(False, _switch, _UR + "USE_DRIVER_INORDER_LISTS")
+    in_order_lists: bool | None = _named(None, _switch, _UR + "USE_DRIVER_INORDER_LISTS")
     counter_events: bool = _named(True, _switch, _UR + "USE_DRIVER_COUNTER_BASED_EVENTS")
     compute_batch: BatchPolicy = _aliased(BatchPolicy(), _batch_policy, "BATCH_SIZE")
     copy_batch: BatchPolicy = _aliased(BatchPolicy(), _batch_policy, "COPY_BATCH_SIZE")

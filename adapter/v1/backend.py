@@ -27,12 +27,16 @@ class Backend(backend.Backend):
         super().__init__(machine, settings, steps)
         grouped = settings.group_completions * settings.group_size * settings.max_groups
         self.cleanup_interval = max(settings.event_threshold, grouped)
+        wanted = settings.in_order_lists
+        self.in_order_lists = (
+            steps.prefers_in_order_lists(self.driver.version) if wanted is None else wanted
+        )
         extension = "ZE_experimental_event_pool_counter_based"
         self.has_counter_events = settings.counter_events and extension in self.driver.extensions
 
     def immediate_by_default(self, device: Device) -> bool:
         if self.settings.immediate_mode < 0:
-            return device.prefers_immediate_lists(self.driver.version)
+            return self.steps.prefers_immediate_lists(device, self.driver.version)
         return self.settings.immediate_mode > 0
 
     def create_context(self, devices: Sequence[handles.Device]) -> Context:

@@ -18,13 +18,13 @@ _BARRIER = CommandType.EVENTS_WAIT_WITH_BARRIER
 
 def events_wait(queue: "Queue", wait: Sequence[Waited], want_event: bool) -> Event | None:
     if not wait:
-        return _wait_on_host(queue, want_event)
+        return queue.steps.wait_on_host(queue, want_event)
     return queue.run(marker(queue.driver, CommandType.EVENTS_WAIT), wait, want_event)
 
 
-def _wait_on_host(queue: "Queue", want_event: bool) -> Event | None:
+def wait_on_host(queue: "Queue", want_event: bool) -> Event | None:
     event = queue.command_event(CommandType.EVENTS_WAIT, None, True) if want_event else None
-    queue.submit_batches()
+    queue.steps.submit_before_wait(queue)
     queue.synchronize()
     if event is not None:
         queue.last = queue.last or event
@@ -34,6 +34,10 @@ def _wait_on_host(queue: "Queue", want_event: bool) -> Event | None:
     if not queue.immediate:
         queue.reclaim()
     return event
+
+
+def submit_before_wait(queue: "Queue") -> None:
+    queue.submit_batches()
 
 
 def barrier(queue: "Queue", wait: Sequence[Waited], want_event: bool) -> Event | None:
@@ -64,13 +68,22 @@ def barrier(queue: "Queue", wait: Sequence[Waited], want_event: bool) -> Event |
 def _last_event_that_serves(
     queue: "Queue", wait: Sequence[Waited], want_event: bool
 ) -> Event | None:
-    """On an in-order queue the last command is a barrier already, but has the wrong times."""
     last = queue.last
-    if not queue.in_order or queue.profiling or last is None or last.discarded:
+    if last is None or last.discarded or not queue.steps.may_share_event(queue):
         return None
     if not all(map(queue.owns, wait)) or (want_event and not last.for_program):
         return None
     return last
+
+
+def may_share_event(queue: "Queue") -> bool:
+    """On an in-order queue the last command is a barrier already, but has the wrong times."""
+    return queue.in_order and not queue.profiling
+
+
+def barrier_must_wait(command_list: CommandList, waits: Sequence[Waited]) -> bool:
+    """A list's own order does not cover events from elsewhere."""
+    return bool(waits)
 
 
 def _append_barrier(
@@ -80,7 +93,7 @@ def _append_barrier(
     event.dependencies = waits
     ze_waits = [other.ze for other in waits]
     if queue.in_order and queue.settings.barrier_by_signal and not queue.profiling:
-        if ze_waits:
+        if queue.steps.barrier_must_wait(command_list, waits):
             queue.driver.command_list_append_wait_on_events(command_list.ze, ze_waits)
         queue.driver.command_list_append_signal_event(command_list.ze, event.ze)
     else:

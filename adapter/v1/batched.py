@@ -89,8 +89,7 @@ class BatchedQueue(Queue):
         hurry = batch.adapts and self.last is None and not settings.print_trace
         self.note_submission(command_list)
         if batchable and batch.size and not hurry and not settings.always_block:
-            stays_open = self.context.backend.steps.batch_stays_open
-            if stays_open(batch, len(command_list.events), blocking):
+            if self.steps.batch_stays_open(batch, len(command_list.events), blocking):
                 batch.open = command_list
                 return
             batch.closed_full()
@@ -222,7 +221,7 @@ class BatchedQueue(Queue):
         ordinal = (engine or self.rotations[is_copy].peek()).ordinal
 
         def suits(ze: ZeCommandList, kind: ListKind) -> bool:
-            if kind.immediate or (self.in_order_lists and not kind.in_order):
+            if not self.steps.is_regular(kind) or (self.in_order_lists and not kind.in_order):
                 return False
             known = self._lists.get(ze)
             return engine in (None, known.engine) if known else kind.ordinal == ordinal

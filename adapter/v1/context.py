@@ -14,7 +14,7 @@ from adapter.v1.imported import ImportedBatchedQueue, ImportedImmediateQueue
 from adapter.v1.lists import ListCache
 from adapter.v1.queue import Queue
 from adapter.v1.slots import Slots
-from l0sim import CommandQueueFlag, CommandQueueMode, Pointer, ZeCommandQueue
+from l0sim import CommandQueueMode, Pointer, ZeCommandQueue
 
 if TYPE_CHECKING:
     from adapter.v1.backend import Backend
@@ -26,13 +26,13 @@ class Context(context.Context):
     def __init__(self, backend: "Backend", devices: Sequence[handles.Device]) -> None:
         super().__init__(backend, devices)
         settings = backend.settings
-        self.open_events(Slots(backend.machine, self.ze, settings))
+        self.open_events(Slots(backend.machine, self.ze, settings, backend.steps))
         self._synchronous_lock = backend.lock("synchronous list lock")
         self.lists = ListCache(backend.lock("list cache lock"))
         device = self.devices[0]
         may_copy = device.copy_engines and settings.copy_engines != range(0)
         engine = (device.copy_engines if may_copy else device.compute_engines)[0]
-        flags = backend.has_counter_events * settings.in_order_lists * CommandQueueFlag.IN_ORDER
+        flags = backend.has_counter_events * backend.in_order_lists * backend.steps.in_order_flag
         self.synchronous_list = self.driver.command_list_create_immediate(
             self.ze, device.ze, *engine, flags, CommandQueueMode.SYNCHRONOUS
         )

@@ -1,10 +1,12 @@
 """From a command's wait list to the events that its driver command waits for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from adapter.common.locks import unlocked
 from adapter.v1.event import Event, Waited
+from l0sim import ZeCommandList, ZeEvent
 
 if TYPE_CHECKING:
     from adapter.v1.queue import Queue
@@ -50,8 +52,7 @@ def _is_pending(queue: "Queue", event: Event) -> bool:
 def _from_other_queue(queue: "Queue", event: Event) -> Event:
     """Return a held event that `queue` can wait for in place of `event`."""
     producer = event.queue
-    # Holding both locks would deadlock with a thread whose dependency runs the other way.
-    with unlocked(queue.lock), producer.lock:
+    with queue.steps.lock_producer(queue, producer):
         producer.submit_batch_of(event)
         out_of_reach = (
             event.key.device is not None and producer.device.root is not queue.device.root
@@ -62,6 +63,13 @@ def _from_other_queue(queue: "Queue", event: Event) -> Event:
         return event
 
 
+@contextmanager
+def lock_producer(consumer: "Queue", producer: "Queue") -> Iterator[None]:
+    """Holding both locks would deadlock with a thread whose dependency runs the other way."""
+    with unlocked(consumer.lock), producer.lock:
+        yield
+
+
 def _signal_to_all_devices(producer: "Queue", event: Event) -> Event:
     waits = gather_dependencies(producer, (event,), False)
     command_list = producer.acquire_list(False, True, waits)
@@ -69,6 +77,10 @@ def _signal_to_all_devices(producer: "Queue", event: Event) -> Event:
     proxy.cacheable = False
     proxy.dependencies = waits
     proxy.hold()
-    producer.driver.command_list_append_barrier(command_list.ze, proxy.ze, [e.ze for e in waits])
+    producer.steps.signal_proxy(command_list.ze, proxy, [e.ze for e in waits])
     producer.submit(command_list, False, False)
     return proxy
+
+
+def signal_proxy(target: ZeCommandList, proxy: Event, wait: Sequence[ZeEvent]) -> None:
+    proxy.context.driver.command_list_append_barrier(target, proxy.ze, wait)

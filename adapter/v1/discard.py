@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from adapter.api.types import CommandType
 from adapter.pooling.strategy import EventKind
-from adapter.v1.event import Waited
+from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList
+from l0sim import ZeDevice
 
 if TYPE_CHECKING:
     from adapter.v1.queue import Queue
@@ -22,8 +23,12 @@ def recycle_last_event(queue: "Queue", command_list: CommandList) -> None:
     queue.driver.command_list_append_barrier(command_list.ze, None, [last.ze])
     if queue.event_kind is EventKind.REGULAR:
         queue.driver.command_list_append_event_reset(command_list.ze, last.ze)
-    queue.discarded.append(last.pooled)
+    queue.discarded[queue.steps.discard_cache_key(last)].append(last.pooled)
     last.pooled = None
+
+
+def discard_cache_key(event: Event) -> ZeDevice | None:
+    return event.key.device
 
 
 def leave_list(queue: "Queue", command_list: CommandList) -> None:

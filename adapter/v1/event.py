@@ -8,6 +8,7 @@ from adapter.api import handles
 from adapter.api.types import CommandType, ProfilingInfo, UrError, UrResult
 from adapter.common.counted import Counted
 from adapter.common.imported import ImportedEvent
+from adapter.common.locks import AdapterLock
 from adapter.common.profiling import recorded_ns, span_ns
 from adapter.pooling.strategy import PooledEvent
 from l0sim import Pointer, ZeEvent, ZeResult
@@ -61,18 +62,16 @@ class Event(Counted, handles.Event):
 
     def release(self) -> None:
         self.user_references -= 1
-        # An events-wait with no wait list is on no list, so nothing else would clean it up.
-        if self.completed and not self.cleaned and self.type in _WAITS:
-            with self.queue.lock:
-                self.clean_up()
-        self.drop()
+        if self.completed and self.type in _WAITS:
+            self.queue.steps.release_finished_wait(self)
+        else:
+            self.drop()
 
     def command_queue(self) -> "Queue":
         return self.queue
 
     def is_complete(self) -> bool:
-        # A thread in a finish holds the lock, and may be waiting for the thread that asks.
-        if self.queue.lock.acquire(blocking=False):
+        if self.queue.steps.lock_for_query(self.queue.lock):
             try:
                 self.queue.submit_batch_of(self)
             finally:
@@ -123,8 +122,10 @@ class Event(Counted, handles.Event):
     def destroy(self) -> None:
         if self.proxy is not None:
             self.proxy.drop()
-        if self.pooled is not None:
-            self.context.events.release(self.pooled, self.queue, not self.cacheable)
+        if self.pooled is not None and self.cacheable:
+            self.context.events.release(self.pooled, self.queue, False)
+        elif self.pooled is not None:
+            self.queue.steps.release_internal(self.queue, self.pooled)
         self.queue.drop()
 
     def _take_dependencies(self) -> Sequence["Waited"]:
@@ -133,3 +134,29 @@ class Event(Counted, handles.Event):
 
 
 Waited = Event | ImportedEvent
+
+
+def release_finished_wait(event: Event) -> None:
+    """Drop the program's reference to the event of a completed barrier or events-wait."""
+    event.drop()
+    if not event.destroyed:
+        event.queue.steps.clean_up_wait(event)
+
+
+def clean_up_wait(event: Event) -> None:
+    """An events-wait with no wait list is on no list, so nothing else would clean it up."""
+    if not event.cleaned:
+        # Another thread may clean it up while this one waits for the lock.
+        event.hold()
+        with event.queue.lock:
+            event.clean_up()
+        event.drop()
+
+
+def release_internal(queue: "Queue", pooled: PooledEvent) -> None:
+    queue.context.events.release(pooled, queue, True)
+
+
+def lock_for_query(lock: AdapterLock) -> bool:
+    """A thread in a finish holds the lock, and may be waiting for the thread that asks."""
+    return lock.acquire(blocking=False)

@@ -12,7 +12,7 @@ from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList, ListKind, retire
 from adapter.v1.polling import Poller
 from adapter.v1.queue import Queue
-from l0sim import CommandQueueFlag, CommandQueueMode, ZeCommandList
+from l0sim import CommandQueueFlag, CommandQueueMode, ZeCommandList, ZeEvent
 
 if TYPE_CHECKING:
     from adapter.v1.context import Context
@@ -71,8 +71,7 @@ class ImmediateQueue(Queue):
                 if command_list.events:
                     self._wait_for(command_list)
         elif self.in_order and not last.discarded:
-            # The lock is kept, so that nothing is added that the cleanup would take as finished.
-            self.driver.event_host_synchronize(last.ze)
+            self.steps.wait_for_last(self, last.ze)
             for command_list in self.lists_on_busy_engines():
                 retire(command_list.take_events())
         else:
@@ -147,3 +146,8 @@ class ImmediateQueue(Queue):
             self.context.ze, self.device.ze, *engine, flags, mode, self.priority
         )
         return CommandList(created, kind, engine, is_copy)
+
+
+def wait_for_last(queue: ImmediateQueue, last: ZeEvent) -> None:
+    """The lock is kept, so that nothing is added that the cleanup would take as finished."""
+    queue.driver.event_host_synchronize(last)

@@ -23,7 +23,7 @@ class ImportedImmediateQueue(ImmediateQueue):
         engine = Engine(
             driver.command_list_get_ordinal(ze), driver.command_list_immediate_get_index(ze)
         )
-        if CommandQueueFlag.IN_ORDER not in driver.command_list_immediate_get_flags(ze):
+        if not self.steps.imported_list_is_in_order(self, ze):
             self.in_order_lists = self.interrupts = False
             self.event_kind = EventKind.REGULAR
         self.rotations = Rotation([engine]), Rotation([])
@@ -54,3 +54,7 @@ class ImportedBatchedQueue(BatchedQueue):
         if not self._owned:
             self._ze_queues.clear()
         super().destroy()
+
+
+def imported_list_is_in_order(queue: ImmediateQueue, ze: ZeCommandList) -> bool:
+    return CommandQueueFlag.IN_ORDER in queue.driver.command_list_immediate_get_flags(ze)

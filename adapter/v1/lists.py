@@ -23,6 +23,10 @@ class ListKind(NamedTuple):
     """An immediate list's engine index and priority."""
 
 
+def is_regular(kind: ListKind) -> bool:
+    return kind.immediate is None
+
+
 @define(eq=False)
 class CommandList:
     ze: ZeCommandList

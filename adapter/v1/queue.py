@@ -1,8 +1,9 @@
 """What immediate and batched queues share: the path of a command, and the queue's lifetime."""
 
 from abc import abstractmethod
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, cast
 
 from adapter.api import handles
@@ -17,7 +18,7 @@ from adapter.v1 import barriers, discard, engines
 from adapter.v1.dependencies import gather_dependencies
 from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList, retire
-from l0sim import ZeError, ZeResult
+from l0sim import ZeDevice, ZeError, ZeResult
 
 if TYPE_CHECKING:
     from adapter.v1.context import Context
@@ -44,8 +45,9 @@ class Queue(queue.Queue):
     ) -> None:
         super().__init__(context, device, flags)
         self.settings = settings = context.backend.settings
+        self.steps = context.backend.steps
         self.discards = QueueFlag.DISCARD_EVENTS in flags
-        self.in_order_lists = self.in_order and settings.in_order_lists
+        self.in_order_lists = self.in_order and context.backend.in_order_lists
         self.reuses_discarded = self.in_order and self.discards and settings.reuse_discarded
         self.interrupts = self.in_order_lists and QueueFlag.LOW_POWER_EVENTS_SUPPORT_EXP in flags
         self.rotations = engines.rotations(context.backend, device, compute_index)
@@ -55,7 +57,8 @@ class Queue(queue.Queue):
         """The latest command's event, until it is cleaned up. None means an idle queue."""
         self.last_list: CommandList | None = None
         self.active_barriers: list[Waited] = []
-        self.discarded: deque[PooledEvent] = deque()
+        self.discarded: defaultdict[ZeDevice | None, deque[PooledEvent]] = defaultdict(deque)
+        """The driver events that its lists have reset, by the device that can use them."""
         context.hold()
 
     @abstractmethod
@@ -178,11 +181,11 @@ class Queue(queue.Queue):
         host_visible: bool,
         multi_device: bool,
     ) -> Event:
+        device = None if multi_device else self.device.ze
         # With one left, the next command would signal the event that the last is still resetting.
-        if discarded and not multi_device and len(self.discarded) >= 2:
-            pooled = self.discarded.popleft()
+        if discarded and len(self.discarded[device]) >= 2:
+            pooled = self.discarded[device].popleft()
         else:
-            device = None if multi_device else self.device.ze
             key = EventKey(self.event_kind, host_visible, self.profiling, self.interrupts, device)
             pooled = self._acquire(key, may_retry=discarded and not self.in_order)
         event = Event(self, command_type, pooled, discarded)
@@ -231,7 +234,7 @@ class Queue(queue.Queue):
         self.drop()
 
     def destroy(self) -> None:
-        for pooled in self.discarded:
+        for pooled in chain.from_iterable(self.discarded.values()):
             self.context.events.release(pooled, self, True)
         self.context.drop()
 

@@ -1,17 +1,62 @@
-"""The named steps of v1 that a defect may replace."""
+"""The named steps of v1 that a defect or a preset may replace, with the correct ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 from attrs import frozen
 
 from adapter.common import steps
+from adapter.common.device import Device
+from adapter.common.locks import AdapterLock
 from adapter.pooling.source import EventSource
-from adapter.pooling.strategy import PoolStrategy
+from adapter.pooling.strategy import EventKey, PooledEvent, PoolStrategy
 from adapter.pooling.upstream import KeyedFifo
-from adapter.v1.batching import Batch, batch_stays_open
+from adapter.v1 import barriers, batching, dependencies, discard, event, immediate, imported, lists
+from adapter.v1.event import Event, Waited
+from adapter.v1.immediate import ImmediateQueue
+from adapter.v1.lists import CommandList, ListKind
+from adapter.v1.queue import Queue
+from adapter.v1.slots import Slot, Slots, describe_pool
+from l0sim import CommandQueueFlag, ZeCommandList, ZeDevice, ZeEvent, ZeEventPool
+
+Version = tuple[int, ...]
 
 
 @frozen(kw_only=True)
 class Steps(steps.Steps):
+    # Defaults, by the driver's version
+    prefers_immediate_lists: Callable[[Device, Version], bool] = Device.prefers_immediate_lists
+    prefers_in_order_lists: Callable[[Version], bool] = lambda version: False
+
+    # Driver events and their pools
     event_cache: Callable[[EventSource], PoolStrategy] = KeyedFifo
-    batch_stays_open: Callable[[Batch, int, bool], bool] = batch_stays_open
+    can_reuse: Callable[[Slots, EventKey], bool] = EventSource.can_reuse
+    describe_pool: Callable[[EventKey], EventKey] = describe_pool
+    return_slot: Callable[[Slots, EventKey, Slot], None] = Slots.return_slot
+    retire_pool: Callable[[Slots, ZeEventPool], None] = Slots.retire_pool
+    release_internal: Callable[[Queue, PooledEvent], None] = event.release_internal
+    discard_cache_key: Callable[[Event], ZeDevice | None] = discard.discard_cache_key
+
+    # Lists and batches
+    in_order_flag: int = CommandQueueFlag.IN_ORDER
+    is_regular: Callable[[ListKind], bool] = lists.is_regular
+    imported_list_is_in_order: Callable[[ImmediateQueue, ZeCommandList], bool] = (
+        imported.imported_list_is_in_order
+    )
+    batch_stays_open: Callable[[batching.Batch, int, bool], bool] = batching.batch_stays_open
+
+    # Barriers and waits
+    may_share_event: Callable[[Queue], bool] = barriers.may_share_event
+    barrier_must_wait: Callable[[CommandList, Sequence[Waited]], bool] = barriers.barrier_must_wait
+    signal_proxy: Callable[[ZeCommandList, Event, list[ZeEvent]], None] = dependencies.signal_proxy
+    wait_on_host: Callable[[Queue, bool], Event | None] = barriers.wait_on_host
+    submit_before_wait: Callable[[Queue], None] = barriers.submit_before_wait
+    release_finished_wait: Callable[[Event], None] = event.release_finished_wait
+    clean_up_wait: Callable[[Event], None] = event.clean_up_wait
+
+    # Locks
+    lock_producer: Callable[[Queue, Queue], AbstractContextManager[object]] = (
+        dependencies.lock_producer
+    )
+    lock_for_query: Callable[[AdapterLock], bool] = event.lock_for_query
+    wait_for_last: Callable[[ImmediateQueue, ZeEvent], None] = immediate.wait_for_last

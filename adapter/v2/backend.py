@@ -30,7 +30,8 @@ class Backend(backend.Backend):
 
     @cached_property
     def has_graphs(self) -> bool:
-        return any("record_replay_graph" in name for name in self.driver.extensions)
+        extensions = self.driver.extensions
+        return self.steps.has_graphs and any("record_replay_graph" in name for name in extensions)
 
     def create_context(self, devices: Sequence[handles.Device]) -> Context:
         return Context(self, devices)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from attrs import define
+
 from adapter.api import handles
 from adapter.api.types import CommandType, QueueFlag
 from adapter.common.device import Device
@@ -29,6 +31,13 @@ _END_THEIR_BATCH = {
 }
 
 
+@define(eq=False)
+class Batch:
+    """What events know of their batch. Unlike its queue, it lives as long as they do."""
+
+    open_on: "BatchedQueue | None"
+
+
 class BatchedQueue(Queue):
     """It is in-order whatever its flags say."""
 
@@ -37,8 +46,7 @@ class BatchedQueue(Queue):
     ) -> None:
         super().__init__(context, device, flags, compute_index)
         self.in_order = True
-        self.generation = 0
-        """The number of the open batch."""
+        self.batch = Batch(self)
         self._commands = 0
         self._batches: list[ZeCommandList] = []
         """The submitted lists, then the open one."""
@@ -65,9 +73,9 @@ class BatchedQueue(Queue):
         self._submit()
         return self.append(self.lists[0], work, wait, self.key if want_event else None, blocking)
 
-    def submit_generation(self, generation: int) -> None:
+    def submit_batch(self, batch: Batch) -> None:
         with self.lock:
-            if generation == self.generation:
+            if batch.open_on is self:
                 self._submit()
 
     def flush(self) -> None:
@@ -104,6 +112,7 @@ class BatchedQueue(Queue):
         super().begin_capture(graph)
 
     def close(self) -> None:
+        self.batch.open_on = None
         while self._batches:
             self.context.lists.put(self._batch_kind, self._batches.pop())
         super().close()
@@ -119,7 +128,7 @@ class BatchedQueue(Queue):
         self._commands += 1
         event = self.append(self._batches[-1], work, wait, self._batch_key if want_event else None)
         if event is not None:
-            event.generation = self.generation
+            event.batch = self.batch
         try:
             if blocking:
                 self.synchronize()
@@ -149,4 +158,5 @@ class BatchedQueue(Queue):
 
     def _start_generation(self) -> None:
         self._commands = 0
-        self.generation += 1
+        self.batch.open_on = None
+        self.batch = Batch(self)

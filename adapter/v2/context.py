@@ -41,7 +41,7 @@ class Context(context.Context):
     ) -> Queue:
         if self.backend.settings.force_batched:
             flags = flags & ~QueueFlag.SUBMISSION_IMMEDIATE | QueueFlag.SUBMISSION_BATCHED
-        kind = self.queue_kind(flags)
+        kind = self.queue_kind(flags & self.backend.steps.queue_kinds)
         return self._opened(kind(self, self.own_device(device), flags, compute_index))
 
     def queue_kind(self, flags: QueueFlag) -> type[Queue]:

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 from adapter.api import handles
 from adapter.api.types import CommandType, ProfilingInfo, UrError, UrResult
 from adapter.common.counted import Counted
+from adapter.common.device import Device
 from adapter.common.profiling import recorded_ns, span_ns
 from adapter.pooling.strategy import PooledEvent
 from l0sim import Pointer, ZeEvent, ZeResult
 
 if TYPE_CHECKING:
+    from adapter.v2.batched import Batch
     from adapter.v2.context import Context
     from adapter.v2.queue import Queue
 
@@ -18,8 +20,7 @@ class Event(Counted, handles.Event):
     """It holds neither its queue nor its dependencies, and may be reused while it is pending."""
 
     context: "Context"
-    generation: int | None = None
-    """The batch of its queue that it is in."""
+    batch: "Batch | None" = None
     timestamp: Pointer | None = None
 
     def __init__(self, queue: "Queue", command_type: CommandType, pooled: PooledEvent) -> None:
@@ -32,8 +33,8 @@ class Event(Counted, handles.Event):
         self.context.hold()
 
     def ensure_submitted(self) -> None:
-        if self.generation is not None:
-            self.queue.submit_generation(self.generation)
+        if self.batch is not None and self.batch.open_on is not None:
+            self.batch.open_on.submit_batch(self.batch)
 
     def command_queue(self) -> handles.Queue | None:
         return self.context.backend.steps.queue_handle(self.queue)
@@ -42,14 +43,15 @@ class Event(Counted, handles.Event):
         return self.context.driver.event_query_status(self.ze) is ZeResult.SUCCESS
 
     def time_ns(self, moment: ProfilingInfo) -> int:
+        device = self.context.backend.steps.device_of(self)
         if self.timestamp is not None:
-            return recorded_ns(self.device, self.timestamp) if self.is_complete() else 0
+            return recorded_ns(device, self.timestamp) if self.is_complete() else 0
         if not self.pooled.key.profiling:
             reason = f"{self.queue} is batched, or was made without PROFILING_ENABLE"
             raise UrError(UrResult.PROFILING_INFO_NOT_AVAILABLE, reason)
         if moment in (ProfilingInfo.COMMAND_QUEUED, ProfilingInfo.COMMAND_SUBMIT):
             return 0
-        start_ns, end_ns = span_ns(self.context.driver, self.device, self.ze)
+        start_ns, end_ns = span_ns(self.context.driver, device, self.ze)
         return start_ns if moment is ProfilingInfo.COMMAND_START else end_ns
 
     def native(self) -> ZeEvent:
@@ -59,3 +61,8 @@ class Event(Counted, handles.Event):
     def destroy(self) -> None:
         self.context.events.release(self.pooled, self.queue, False)
         self.context.drop()
+
+
+def device_of(event: Event) -> Device:
+    """The event knows it, as its queue may be gone."""
+    return event.device

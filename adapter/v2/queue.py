@@ -16,7 +16,7 @@ from adapter.pooling.strategy import EventKey, EventKind
 from adapter.v2.event import Event
 from adapter.v2.graph import ExecutableGraph, Graph
 from adapter.v2.lists import ImmediateKind
-from l0sim import CommandQueueMode, ZeCommandList, ZeError, ZeGraph, ZeResult
+from l0sim import CommandQueueMode, ZeCommandList, ZeError, ZeResult
 
 if TYPE_CHECKING:
     from adapter.v2.context import Context
@@ -39,6 +39,7 @@ class Queue(queue.Queue):
         self._kind = ImmediateKind(
             device, CommandQueueMode.ASYNCHRONOUS, self.priority, compute_index
         )
+        self._capture = self.steps.capture(self)
         self._kept: dict[Counted, None] = {}
         """The kernels and imported events of its commands, until it is next finished."""
 
@@ -51,9 +52,6 @@ class Queue(queue.Queue):
         self, work: Work, wait: Sequence[Waited], want_event: bool, blocking: bool
     ) -> Event | None:
         """Append `work` to the right list. The caller holds the lock."""
-
-    def submit_generation(self, generation: int) -> None:
-        """Submit that batch, if it is still open."""
 
     def plan(self, command: Command) -> Work:
         ze = self.driver
@@ -166,25 +164,14 @@ class Queue(queue.Queue):
 
     def begin_capture(self, graph: handles.Graph | None) -> None:
         with self.lock:
-            if graph is None:
-                self.driver.command_list_begin_graph_capture(self.capture_list())
-            else:
-                into = cast(Graph, graph).ze
-                self.driver.command_list_begin_capture_into_graph(self.capture_list(), into)
+            self._capture.begin(cast(Graph | None, graph))
 
     def end_capture(self) -> Graph:
         with self.lock:
-            try:
-                ended = self.driver.command_list_end_graph_capture(self.capture_list())
-            except ZeError as error:
-                # The driver ends a capture with unjoined forks, and still makes the graph.
-                if isinstance(error.output, ZeGraph) and error.output not in self.context.graphs:
-                    self.driver.graph_destroy(error.output)
-                raise
-            return self.context.graph_of(ended)
+            return self._capture.end()
 
     def is_capturing(self) -> bool:
-        return self.driver.command_list_is_graph_capture_enabled(self.capture_list())
+        return self._capture.is_active()
 
     def captured_graph(self) -> Graph:
         if not self.is_capturing():
@@ -198,7 +185,7 @@ class Queue(queue.Queue):
     def will_be_forked(self, wait: Sequence[Waited]) -> bool:
         """Whether the driver may pull this queue into another's capture, for its wait list."""
         others = (e.queue for e in wait if isinstance(e, Event) and e.queue is not self)
-        return any(other.first_list_captures() for other in others)
+        return any(not other.destroyed and other.first_list_captures() for other in others)
 
     def take_lists(self, count: int) -> None:
         for _ in range(count):

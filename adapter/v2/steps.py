@@ -1,15 +1,18 @@
-"""The named steps of v2 that a defect may replace."""
+"""The named steps of v2 that a defect or a preset may replace, with the correct ones."""
 
 from collections.abc import Callable, Sequence
 
 from attrs import frozen
 
+from adapter.api.types import QueueFlag
 from adapter.common import steps
+from adapter.common.device import Device
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import QueuePools
 from adapter.v2 import out_of_order
-from adapter.v2.event import Event
+from adapter.v2.capture import Capture
+from adapter.v2.event import Event, device_of
 from adapter.v2.out_of_order import OutOfOrderQueue
 from adapter.v2.queue import Queue, submit_producer
 from l0sim import ZeCommandList
@@ -19,9 +22,20 @@ Lists = Sequence[ZeCommandList]
 
 @frozen(kw_only=True)
 class Steps(steps.Steps):
+    # What the adapter has
+    queue_kinds: QueueFlag = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE | QueueFlag.SUBMISSION_BATCHED
+    has_graphs: bool = True
+
+    # Events
     event_cache: Callable[[EventSource], PoolStrategy] = QueuePools
-    submit_producer: Callable[[Queue, Event], None] = submit_producer
+    device_of: Callable[[Event], Device] = device_of
+
+    # Graph capture
+    capture: Callable[[Queue], Capture] = Capture
     capture_list: Callable[[OutOfOrderQueue], ZeCommandList] = out_of_order.capture_list
+
+    # Barriers and waits
+    submit_producer: Callable[[Queue, Event], None] = submit_producer
     lists_behind_barrier: Callable[[Lists], Lists] = out_of_order.lists_behind_barrier
     wait_for_earlier_commands: Callable[[OutOfOrderQueue], Event | None] = (
         out_of_order.wait_for_earlier_commands

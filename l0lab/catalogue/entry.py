@@ -2,6 +2,7 @@
 
 from attrs import field, frozen
 
+from adapter.presets import describe_releases
 from l0lab.running.runner import Scenario
 from l0lab.running.setup import Setup
 
@@ -28,10 +29,15 @@ class Entry:
     title: str
     adapter: str
     upstream: str
-    releases: str
     story: str
     cases: tuple[Case, ...]
     """The first is the main trigger."""
     figures: tuple[str, ...] = ()
     """The driver calls whose counts tell the story."""
     needs_expectation: bool = False
+    timing_dependent: bool = False
+    """Whether it needs a certain interleaving, which its scenarios must not force."""
+
+    @property
+    def releases(self) -> str:
+        return describe_releases(self.name)

@@ -1,13 +1,18 @@
 """Runs an entry before and after its fix."""
 
+import re
 from typing import Any, NamedTuple
 
 from attrs import frozen
 
+from adapter.assembly import ADAPTERS
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.running.result import Run
 from l0lab.running.runner import run_scenario
 from l0lab.running.setup import Setup
+
+_FALLBACK_SCHEDULES = tuple(f"random:{seed}" for seed in range(100))
+"""Tried in turn for a timing-dependent trigger, since a change of costs can hide its bug."""
 
 
 class Outcome(NamedTuple):
@@ -47,11 +52,35 @@ class Reproduction:
 
 
 def reproduce(entry: Entry, choices: Setup | None = None) -> Reproduction:
-    """Run each case with and without the entry's defect. `choices` override the case's own."""
-    outcomes = []
-    for case in entry.cases:
-        after = Setup(adapter=entry.adapter) | case.setup | (choices or Setup())
-        before = after | Setup(defects=(entry.name,))
-        runs = run_scenario(case.scenario, before), run_scenario(case.scenario, after)
-        outcomes.append(Outcome(case, *runs))
-    return Reproduction(entry, outcomes)
+    """Run each case with and without the entry's defect. `choices` override the case's own.
+
+    An adapter in `choices` that is not a plain one runs as it is, against the plain one.
+    """
+    choices = choices or Setup()
+    return Reproduction(entry, [_run_case(entry, case, choices) for case in entry.cases])
+
+
+def plain_adapter(name: str | None) -> str | None:
+    """Return the plain adapter that `name` is a form of, if the name says."""
+    if name is None or name in ADAPTERS:
+        return name
+    named = re.fullmatch(r"(v[12])@.*|intel:.*:(v[12])", name)
+    return named and (named[1] or named[2])
+
+
+def _run_case(entry: Entry, case: Case, choices: Setup) -> Outcome:
+    own = Setup(adapter=entry.adapter) | case.setup
+    faulty = own | choices
+    fixed = faulty | Setup(adapter=plain_adapter(faulty.adapter) or own.adapter)
+    if faulty.adapter == fixed.adapter:
+        faulty |= Setup(defects=(entry.name,))
+    may_search = entry.timing_dependent and not case.twin and choices.schedule is None
+    for schedule in (faulty.schedule, *(_FALLBACK_SCHEDULES if may_search else ())):
+        before = run_scenario(case.scenario, faulty | Setup(schedule=schedule))
+        if before.errors:
+            break
+    after = run_scenario(case.scenario, fixed | Setup(schedule=schedule))
+    if may_search and not after.errors and after.schedule != "timed":
+        timed = run_scenario(case.scenario, fixed | Setup(schedule="timed"))
+        after = timed if timed.errors else after
+    return Outcome(case, before, after)

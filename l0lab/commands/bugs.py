@@ -7,7 +7,7 @@ from l0lab.commands.options import conclude, json_option
 from l0lab.reports.catalogue import render_catalogue, render_entry
 from l0lab.running.result import FORMAT
 
-_KEYS = "name", "title", "adapter", "upstream", "releases", "needs_expectation"
+_KEYS = "name", "title", "adapter", "upstream", "releases", "needs_expectation", "timing_dependent"
 
 
 @click.command("bugs")

@@ -2,11 +2,18 @@
 
 import click
 
+from adapter.defects import find_defect
 from l0lab.catalogue import entries, find_entry
-from l0lab.catalogue.reproduction import reproduce
-from l0lab.commands.options import again, conclude, json_option, running_users_code, setup_options
+from l0lab.catalogue.reproduction import plain_adapter, reproduce
+from l0lab.commands.options import (
+    again,
+    check_outputs,
+    conclude,
+    json_option,
+    run_options,
+    running_users_code,
+)
 from l0lab.reports.catalogue import render_reproduction, render_verdicts
-from l0lab.reports.files import check_output
 from l0lab.running.result import FORMAT
 from l0lab.running.setup import Setup
 from l0sim import InputError
@@ -15,17 +22,24 @@ from l0sim import InputError
 @click.command("repro")
 @click.argument("names", metavar="NAME...", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Run every entry, and print a line each.")
-@setup_options
+@run_options
 @json_option
 def command(names: tuple[str, ...], everything: bool, setup: Setup, json_path: str | None) -> None:
     """Run catalogue entries before and after their fix, side by side.
+
+    A preset such as --adapter v1@2025.0.3 runs as it is, against the plain adapter. With --all,
+    --adapter leaves out the entries of other adapters.
 
     Exits with 0 when each fails before its fix and is clean after.
     """
     if bool(names) == everything:
         raise InputError(f"give either --all or some of: {', '.join(entries())}")
     chosen = [find_entry(name) for name in dict.fromkeys(names or entries())]
-    check_output(json_path, setup.device)
+    if everything and (adapter := plain_adapter(setup.adapter)):
+        chosen = [entry for entry in chosen if adapter in find_defect(entry.name).steps] or chosen
+    if setup.timeline is not None and len(chosen) > 1:
+        raise InputError("--timeline shows one run, so give one entry")
+    check_outputs(setup, json_path)
     with running_users_code(json_path):
         results = [reproduce(entry, setup) for entry in chosen]
     blocks = [

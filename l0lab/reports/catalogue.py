@@ -1,7 +1,6 @@
 """Catalogue entries and their reproductions as people read them."""
 
 import inspect
-import shlex
 import textwrap
 from collections.abc import Iterable
 
@@ -9,7 +8,7 @@ import click
 
 from l0lab.catalogue.entry import Entry
 from l0lab.catalogue.reproduction import Outcome, Reproduction
-from l0lab.reports.text import render_finding, table, verdict, wrap
+from l0lab.reports.text import remarks, render_finding, table, verdict, wrap
 from l0sim import format_ns
 
 
@@ -22,15 +21,18 @@ def render_entry(entry: Entry) -> str:
     facts = [("Adapter", entry.adapter), ("Upstream", entry.upstream), ("Releases", entry.releases)]
     if entry.needs_expectation:
         facts.append(("Found by", "the scenario's own expectation; no general check can know it"))
+    if entry.timing_dependent:
+        facts.append(("Timing", "the symptom needs a certain interleaving"))
     blocks = [
         _heading(entry),
         "\n".join(wrap(text, f"  {label:<10}", " " * 12) for label, text in facts),
         *(wrap(paragraph, "  ") for paragraph in inspect.cleandoc(entry.story).split("\n\n")),
     ]
+    cases = []
     for case in entry.cases:
-        options = shlex.join(case.setup.options())
-        source = textwrap.indent(inspect.getsource(case.scenario).rstrip(), "    ")
-        blocks.append(f"  {case.label}{f'  ({options})' if options else ''}\n\n{source}")
+        words = [f"{case.scenario.__name__}(sim)", *case.setup.options()]
+        cases.append(f"  {case.label}\n    {' '.join(words)}")
+    blocks += ["\n".join(cases), *_scenario_sources(entry)]
     return "\n\n".join([*blocks, f"  Run it: l0sim repro {entry.name}"])
 
 
@@ -50,6 +52,24 @@ def render_verdicts(reproductions: Iterable[Reproduction]) -> str:
     return table(rows, "<<<")
 
 
+def render_manual_table(entries: Iterable[Entry]) -> str:
+    """Return the catalogue as a Markdown table."""
+    rows = [("Entry", "Adapter", "What goes wrong", "Releases", "Relies on"), ("---",) * 5]
+    for entry in entries:
+        marks = {"an expectation": entry.needs_expectation, "timing": entry.timing_dependent}
+        relies_on = " and ".join(mark for mark, applies in marks.items() if applies)
+        rows.append((f"`{entry.name}`", entry.adapter, entry.title, entry.releases, relies_on))
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _scenario_sources(entry: Entry) -> list[str]:
+    """Return the functions of the entry's module, as its scenarios share some."""
+    module = inspect.getmodule(entry.cases[0].scenario)
+    functions = (value for value in vars(module).values() if inspect.isfunction(value))
+    own = (function for function in functions if inspect.getmodule(function) is module)
+    return [textwrap.indent(inspect.getsource(function).rstrip(), "    ") for function in own]
+
+
 def _heading(entry: Entry) -> str:
     return f"{click.style(entry.name, bold=True)}: {entry.title}"
 
@@ -58,11 +78,13 @@ def _render_outcome(entry: Entry, outcome: Outcome) -> str:
     runs = outcome.before, outcome.after
     rows: list[tuple[str, ...]] = [(outcome.case.label, "before", "after")]
     rows += [(f"  {f}", *(f"{run.ze_calls.get(f, 0):,}" for run in runs)) for f in entry.figures]
+    if any(run.schedule != "timed" for run in runs):
+        rows.append(("  schedule", *(run.schedule for run in runs)))
     rows.append(("  simulated time", *(format_ns(run.simulated_ns) for run in runs)))
     rows.append(("  result", *map(verdict, runs)))
     lines = [table(rows, "<>>")]
     for side, run in zip(("before", "after"), runs, strict=True):
-        lines += [f"  {side + ':':<8}{note}" for note in run.notes]
+        lines += [f"  {side + ':':<8}{note}" for note in remarks(run)]
     for side, run in zip(("before", "after"), runs, strict=True):
         for finding in run.findings:
             lines.append("\n" + textwrap.indent(f"{side}: {render_finding(finding)}", "  "))

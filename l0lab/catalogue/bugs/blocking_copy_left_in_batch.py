@@ -2,22 +2,20 @@
 
 from adapter import Queue, QueueFlag
 from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.idioms import SIZE, fill, note_contents, release
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
-
-SIZE = 4096
 
 
 def copy_and_read(sim: Sim, queue: Queue) -> None:
     source, destination = sim.usm("device", SIZE), sim.usm("host", SIZE)
     other = sim.queue(QueueFlag.SUBMISSION_IMMEDIATE)
-    sim.ur.enqueue_usm_fill(other, source, b"\x2a", SIZE)
+    filled = fill(sim, other, source)
     sim.ur.queue_finish(other)
 
-    sim.ur.enqueue_usm_memcpy(queue, destination, source, SIZE, blocking=True)
-    seen = sim.host.read(destination, SIZE)
-    state = "fresh" if seen == b"\x2a" * SIZE else "stale"
-    sim.note(f"the host read {seen[:8].hex(' ')} ... ({state}); the source holds 2a")
+    copied = sim.ur.enqueue_usm_memcpy(queue, destination, source, SIZE, blocking=True, event=True)
+    note_contents(sim, destination)
+    release(sim, filled, copied)
 
 
 def idle_queue(sim: Sim) -> None:
@@ -26,7 +24,7 @@ def idle_queue(sim: Sim) -> None:
 
 def busy_queue(sim: Sim) -> None:
     queue = sim.queue(QueueFlag.SUBMISSION_BATCHED)
-    sim.ur.enqueue_usm_fill(queue, sim.usm("device", SIZE), b"\x01", SIZE)
+    release(sim, fill(sim, queue))
     copy_and_read(sim, queue)
 
 
@@ -35,7 +33,6 @@ ENTRY = Entry(
     title="A blocking copy returns before it has run",
     adapter="v1",
     upstream="intel/llvm #18876, fixed by d6eafe112",
-    releases="2025.0.0 to 2025.2.2; fixed in 2025.3.0",
     story="""
         A queue on regular command lists keeps its list open until a batch is full. The test for
         that ignored the blocking flag, so a blocking copy could join a batch and return. The host

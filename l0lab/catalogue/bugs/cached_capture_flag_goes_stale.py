@@ -39,7 +39,6 @@ ENTRY = Entry(
     title="A forked queue's host task runs at record time, and is missing from the graph",
     adapter="v2",
     upstream="intel/llvm #21927, a draft; #22604 was merged instead",
-    releases="none",
     story="""
         SYCL must refuse a host task while its queue records a graph, and asked UR about that for
         each one. The draft keeps the answer in a flag of the queue. But the driver also records a

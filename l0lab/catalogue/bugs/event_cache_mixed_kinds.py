@@ -2,7 +2,7 @@
 
 from adapter import Queue, QueueFlag, Ur
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.running.setup import Setup
+from l0lab.catalogue.idioms import IN_ORDER_LISTS
 from l0lab.running.sim import Sim
 from l0sim import Pointer
 
@@ -32,14 +32,11 @@ def strictly_alternating(sim: Sim) -> None:
         one_round(sim.ur, queues[turn % 2], memory)
 
 
-_MIXED_KINDS = Setup(env={"UR_L0_USE_DRIVER_INORDER_LISTS": "1"})
-
 ENTRY = Entry(
     name="event-cache-mixed-kinds",
     title="The event cache stops reusing events, and grows without limit",
     adapter="v1",
     upstream="unified-runtime #2395, fixed by 252b3822f",
-    releases="2025.0.0 to 2025.0.3; fixed in 2025.0.4",
     story="""
         An in-order queue on driver in-order lists uses counter-based events, and an out-of-order
         queue uses regular ones. Released events of both kinds went into one list, and a lookup saw
@@ -49,8 +46,8 @@ ENTRY = Entry(
         each 256. The data stays correct. The fix makes the kind part of the cache's key.
         """,
     cases=(
-        Case("one out-of-order round, then 1,000 in-order", one_stray_event, _MIXED_KINDS),
-        Case("the queues strictly alternate", strictly_alternating, _MIXED_KINDS, twin=True),
+        Case("one out-of-order round, then 1,000 in-order", one_stray_event, IN_ORDER_LISTS),
+        Case("the queues strictly alternate", strictly_alternating, IN_ORDER_LISTS, twin=True),
     ),
     figures=("zeEventCreate", "zeEventPoolCreate"),
 )

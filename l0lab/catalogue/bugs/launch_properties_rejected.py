@@ -2,6 +2,7 @@
 
 from adapter import LaunchProperty, UrError
 from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.idioms import release
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 from l0sim import KernelCode
@@ -13,7 +14,12 @@ def launch_with_the_property(sim: Sim) -> None:
     queue, kernel = sim.queue(), sim.kernel(GRID_SYNC)
     properties = [(LaunchProperty.COOPERATIVE, 1)]
     try:
-        sim.ur.enqueue_kernel_launch_custom_exp(queue, kernel, [256], properties, local_size=[64])
+        release(
+            sim,
+            sim.ur.enqueue_kernel_launch_custom_exp(
+                queue, kernel, [256], properties, local_size=[64], event=True
+            ),
+        )
         result = "SUCCESS"
     except UrError as error:
         result = error.result.name
@@ -22,7 +28,12 @@ def launch_with_the_property(sim: Sim) -> None:
 
 def launch_through_its_own_entry_point(sim: Sim) -> None:
     queue, kernel = sim.queue(), sim.kernel(GRID_SYNC)
-    sim.ur.enqueue_cooperative_kernel_launch_exp(queue, kernel, [256], local_size=[64])
+    release(
+        sim,
+        sim.ur.enqueue_cooperative_kernel_launch_exp(
+            queue, kernel, [256], local_size=[64], event=True
+        ),
+    )
 
 
 ENTRY = Entry(
@@ -30,7 +41,6 @@ ENTRY = Entry(
     title="A launch with properties is refused, even if the device has them",
     adapter="v1",
     upstream="intel/llvm #18385, changed by 89778c1ce",
-    releases="up to 2025.2, on v1 and v2; changed in 2025.3",
     story="""
         UR had three entry points for a launch: plain, cooperative and custom. Only the custom one
         took a property list, and the Level Zero adapters refused every call to it. So a

@@ -28,7 +28,6 @@ ENTRY = Entry(
     title="An imported event reports a queue that does not exist",
     adapter="v2",
     upstream="not fixed upstream; intel/llvm #20186 proposed a fix and was closed",
-    releases="seen in 2026.2.1",
     story="""
         A v2 event points at its queue, and the handle that the program knows lies 8 bytes before
         that. The query subtracts those 8 bytes even from null, which is what an imported event

@@ -28,7 +28,6 @@ ENTRY = Entry(
     title="Importing a native event with null properties crashes",
     adapter="v1",
     upstream="not fixed upstream; intel/llvm #20186 proposed a fix and was closed",
-    releases="seen in 2026.2.1",
     story="""
         The properties of urEventCreateWithNativeHandle are optional, but v1 reads their ownership
         field without looking at the pointer. Null properties should mean that the event is not

@@ -1,0 +1,11 @@
+"""The rules for the Python adapter's own host objects, which no check outside it can see."""
+
+from l0sim import Rule
+
+FREED_WHILE_HELD = Rule(
+    "UR-HEAP-FREED-WHILE-HELD", "error", "The adapter keeps an object while the program holds it"
+)
+OVER_RELEASED = Rule("UR-HEAP-OVER-RELEASED", "error", "No reference count drops below zero")
+USE_AFTER_FREE = Rule(
+    "UR-HEAP-USE-AFTER-FREE", "error", "The adapter does not touch an object that it has destroyed"
+)

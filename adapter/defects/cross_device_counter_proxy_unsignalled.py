@@ -1,0 +1,17 @@
+"""Before bd5ed3750, nothing signalled a counter-based proxy, as the host may not."""
+
+from adapter.defects.defect import Defect
+from adapter.pooling.strategy import EventKind
+from adapter.v1.dependencies import signal_proxy
+from adapter.v1.event import Event
+from l0sim import ZeCommandList, ZeEvent
+
+
+def skip_the_signal(target: ZeCommandList, proxy: Event, wait: list[ZeEvent]) -> None:
+    if proxy.key.kind is EventKind.REGULAR:
+        signal_proxy(target, proxy, wait)
+    else:
+        proxy.context.driver.command_list_append_wait_on_events(target, wait)
+
+
+DEFECT = Defect("cross-device-counter-proxy-unsignalled", {"v1": {"signal_proxy": skip_the_signal}})

@@ -1,0 +1,12 @@
+"""Before e4ecd60c1, a queue kept its own lock while it took that of an event's queue."""
+
+from adapter.common.locks import AdapterLock
+from adapter.defects.defect import Defect
+from adapter.v1.queue import Queue
+
+
+def hold_both(consumer: Queue, producer: Queue) -> AdapterLock:
+    return producer.lock
+
+
+DEFECT = Defect("cross-queue-lock-order-deadlock", {"v1": {"lock_producer": hold_both}})

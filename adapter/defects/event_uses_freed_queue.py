@@ -1,0 +1,12 @@
+"""Before 779ced228, an event asked its queue, which it does not hold, for the device."""
+
+from adapter.common.device import Device
+from adapter.defects.defect import Defect
+from adapter.v2.event import Event
+
+
+def ask_the_queue(event: Event) -> Device:
+    return event.queue.device
+
+
+DEFECT = Defect("event-uses-freed-queue", {"v2": {"device_of": ask_the_queue}})

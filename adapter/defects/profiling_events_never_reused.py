@@ -1,0 +1,20 @@
+"""Since 8840488c1, a lookup for a profiling event always misses, yet released ones are cached."""
+
+from adapter.defects.defect import Defect
+from adapter.pooling.strategy import EventKey, PooledEvent
+from adapter.pooling.upstream import KeyedFifo
+
+
+class InsertsButNeverFinds(KeyedFifo):
+    def acquire(self, key: EventKey, queue: object) -> PooledEvent:
+        return self.source.create(key) if key.profiling else super().acquire(key, queue)
+
+    def release(self, event: PooledEvent, queue: object, internal: bool) -> None:
+        if internal:
+            self.source.destroy(event)
+        else:
+            with self._lock:
+                self.list_for(event.key).append(event)
+
+
+DEFECT = Defect("profiling-events-never-reused", {"v1": {"event_cache": InsertsButNeverFinds}})

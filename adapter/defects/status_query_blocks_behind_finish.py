@@ -1,0 +1,11 @@
+"""Before 47084751a, a status query waited for the queue's lock."""
+
+from adapter.common.locks import AdapterLock
+from adapter.defects.defect import Defect
+
+
+def wait_for_lock(lock: AdapterLock) -> bool:
+    return lock.acquire()
+
+
+DEFECT = Defect("status-query-blocks-behind-finish", {"v1": {"lock_for_query": wait_for_lock}})

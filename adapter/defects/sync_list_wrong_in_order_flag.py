@@ -1,0 +1,8 @@
+"""From 08acf05f2 to b06fc28e9, a queue descriptor got the in-order flag of a list descriptor."""
+
+from adapter.defects.defect import Defect
+from l0sim import CommandListFlag
+
+DEFECT = Defect(
+    "sync-list-wrong-in-order-flag", {"v1": {"in_order_flag": CommandListFlag.IN_ORDER}}
+)

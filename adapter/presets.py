@@ -1,0 +1,122 @@
+"""Intel's releases as the Python adapters, each with its known defects and its defaults."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from attrs import frozen
+
+from adapter.api.types import QueueFlag
+from adapter.common.device import Device
+from adapter.defects import find_defect
+from adapter.intel.releases import RELEASES, Release
+from l0sim import InputError
+
+_FIRST, _LATEST = RELEASES[0], RELEASES[-1]
+_IN_ORDER_LISTS_DRIVER = (1, 3, 29534)
+
+
+class Span(NamedTuple):
+    """The releases from `first` to `last`."""
+
+    first: str
+    last: str
+    seen: str = ""
+    """Where Intel's binary showed it. The rest is inferred from tags, dates and strings."""
+
+    def covers(self, version: str) -> bool:
+        return RELEASES.index(self.first) <= RELEASES.index(version) <= RELEASES.index(self.last)
+
+
+SHIPPED = {
+    "event-cache-mixed-kinds": Span(_FIRST, "2025.0.3", seen="2025.0.0 to 2025.0.3"),
+    "counter-event-on-unordered-list": Span(_FIRST, "2025.0.5"),
+    "events-wait-out-event-leak": Span(_FIRST, "2025.0.5"),
+    "internal-event-never-destroyed": Span(_FIRST, "2025.0.5"),
+    "blocking-copy-left-in-batch": Span(
+        _FIRST, "2025.2.2", seen="2025.0.0, 2025.0.5, 2025.1.1 and 2025.2.0 to 2025.2.2"
+    ),
+    "events-wait-skips-open-batch": Span(_FIRST, "2025.2.2"),
+    "launch-properties-rejected": Span(_FIRST, "2025.2.2"),
+    "recycled-event-stale-profiling": Span(_FIRST, "2025.3.3"),
+    "internal-event-slots-never-returned": Span(_FIRST, _LATEST, seen="2026.2.1"),
+    "native-event-null-properties": Span(_FIRST, _LATEST, seen="2026.2.1"),
+    "sync-list-wrong-in-order-flag": Span("2025.1.0", "2025.1.1"),
+    "event-release-reads-deleted-event": Span("2025.1.0", "2025.2.2"),
+    "barrier-event-released-twice": Span("2025.2.0", "2026.1.2"),
+    "ooo-barrier-holds-one-list": Span("2025.3.0", "2025.3.3"),
+    "event-pool-per-event-piles-up": Span("2025.3.0", "2026.0.0"),
+    "events-wait-covers-one-list": Span("2025.3.0", _LATEST),
+    "native-event-bad-queue": Span("2025.3.0", _LATEST, seen="2026.2.1"),
+    "graph-capture-on-wrong-list": Span("2026.0.0", "2026.0.0"),
+    "batch-not-submitted-for-immediate-queue": Span("2026.0.0", _LATEST, seen="2026.2.1"),
+    "profiling-events-never-reused": Span("2026.0.0", _LATEST, seen="2026.2.1"),
+}
+"""The releases that have each defect. The other defects are in none of `RELEASES`."""
+
+
+def _on_pvc(device: Device, driver: tuple[int, ...]) -> bool:
+    return device.is_pvc
+
+
+def _on_pvc_and_dg2(device: Device, driver: tuple[int, ...]) -> bool:
+    return (device.is_pvc or device.is_dg2) and device.prefers_immediate_lists(driver)
+
+
+def _on_recent_drivers(driver: tuple[int, ...]) -> bool:
+    return driver >= _IN_ORDER_LISTS_DRIVER
+
+
+_DEFAULTS = (
+    ("v1", Span(_FIRST, "2025.0.0"), "prefers_immediate_lists", _on_pvc),
+    ("v1", Span("2025.0.1", "2025.0.5"), "prefers_immediate_lists", _on_pvc_and_dg2),
+    ("v1", Span(_FIRST, "2025.0.3"), "prefers_in_order_lists", _on_recent_drivers),
+    ("v2", Span("2025.2.0", "2025.2.2"), "queue_kinds", QueueFlag(0)),
+    ("v2", Span("2025.3.0", "2025.3.3"), "queue_kinds", QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE),
+    ("v2", Span("2025.2.0", "2025.3.3"), "has_graphs", False),
+)
+"""The steps in which a release differs from today's adapter without being wrong."""
+
+
+@frozen
+class Preset:
+    adapter: str
+    version: str
+
+    @classmethod
+    def parse(cls, name: str) -> "Preset":
+        """Read `v1@RELEASE` or `v2@RELEASE`."""
+        adapter, _, version = name.partition("@")
+        if adapter not in ("v1", "v2"):
+            raise InputError.unknown("adapter of a preset", adapter, ("v1", "v2"))
+        if version not in RELEASES:
+            raise InputError.unknown("release", version, RELEASES)
+        Release.parse(f"intel:{version}:{adapter}")  # Refuses a v2 from before there was one.
+        return cls(adapter, version)
+
+    @property
+    def defects(self) -> list[str]:
+        return [
+            name
+            for name, span in SHIPPED.items()
+            if span.covers(self.version) and self.adapter in find_defect(name).steps
+        ]
+
+    @property
+    def defaults(self) -> Mapping[str, object]:
+        return {
+            step: value
+            for adapter, span, step, value in _DEFAULTS
+            if adapter == self.adapter and span.covers(self.version)
+        }
+
+
+def describe_releases(defect: str) -> str:
+    """Return which releases have `defect`, and how that is known."""
+    if defect not in SHIPPED:
+        return f"none since {_FIRST} (inferred)"
+    first, last, seen = SHIPPED[defect]
+    releases = first if first == last else f"{first} to {last}"
+    if seen == releases:
+        return f"{releases} (seen on Intel's binaries)"
+    evidence = f"seen on Intel's {seen}, else inferred" if seen else "inferred"
+    return f"{releases} ({evidence})"

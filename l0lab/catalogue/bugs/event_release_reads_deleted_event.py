@@ -1,0 +1,30 @@
+"""A release goes on to use the event that it has deleted."""
+
+from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.idioms import NO_CACHING, fill, release
+from l0lab.running.sim import Sim
+
+
+def release_a_finished_wait(sim: Sim) -> None:
+    queue = sim.queue()
+    filled = fill(sim, queue)
+    waited = sim.ur.enqueue_events_wait(queue, [filled], event=True)
+    sim.ur.queue_finish(queue)
+    release(sim, waited, filled)
+
+
+ENTRY = Entry(
+    name="event-release-reads-deleted-event",
+    title="A release goes on to use the event that it has deleted",
+    adapter="v1",
+    upstream="intel/llvm #18164, fixed by 5db30f7fa",
+    story="""
+        For a completed barrier or wait, urEventRelease does more cleanup after it drops the
+        caller's reference. With event caching off, that drop may have deleted the object. No driver
+        call shows this: on a real build it takes a heap checker.
+        """,
+    cases=(
+        Case("event caching is off", release_a_finished_wait, NO_CACHING),
+        Case("event caching is on", release_a_finished_wait, twin=True),
+    ),
+)

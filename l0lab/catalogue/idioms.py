@@ -1,0 +1,78 @@
+"""What many scenarios share.
+
+Commands here always ask for their event. Some releases mishandle the internal event that a command
+gets otherwise, and a scenario should show one bug only.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from adapter import Event, NativeProperties, Queue
+from l0lab.running.setup import Setup
+from l0lab.running.sim import Sim
+from l0sim import Pointer, ZeEvent
+
+__tracebackhide__ = True
+
+SIZE = 4096
+IN_ORDER_LISTS = Setup(env={"UR_L0_USE_DRIVER_INORDER_LISTS": "1"})
+NO_IN_ORDER_LISTS = Setup(env={"UR_L0_USE_DRIVER_INORDER_LISTS": "0"})
+NO_CACHING = Setup(env={"UR_L0_DISABLE_EVENTS_CACHING": "1"})
+TWO_DEVICES = Setup(device="pvc:2")
+
+
+def fill(sim: Sim, queue: Queue, memory: Pointer | None = None) -> Event:
+    """Fill `memory`, or a new block, with 2a."""
+    memory = memory or sim.usm("host", SIZE)
+    return sim.ur.enqueue_usm_fill(queue, memory, b"\x2a", SIZE, event=True)
+
+
+def copy(sim: Sim, queue: Queue, source: Pointer, *wait: Event) -> tuple[Pointer, Event]:
+    """Copy `source` to a new block of host memory."""
+    to = sim.usm("host", SIZE)
+    return to, sim.ur.enqueue_usm_memcpy(queue, to, source, SIZE, wait=wait, event=True)
+
+
+def release(sim: Sim, *events: Event) -> None:
+    for event in events:
+        sim.ur.event_release(event)
+
+
+def note_contents(sim: Sim, memory: Pointer) -> None:
+    """Read memory that should hold what `fill` writes."""
+    seen = sim.host.read(memory, SIZE)
+    state = "fresh" if seen == b"\x2a" * SIZE else "stale"
+    sim.note(f"the host read {seen[:8].hex(' ')} ... ({state}); the fill writes 2a")
+
+
+def repeat_fill(sim: Sim, queue: Queue, rounds: int, *, with_event: bool = True) -> None:
+    """Fill and finish, over and over, holding nothing in between."""
+    ur, memory = sim.ur, sim.usm("device", 64)
+    for _ in range(rounds):
+        event = ur.enqueue_usm_fill(queue, memory, b"\x07", 64, event=with_event)
+        ur.queue_finish(queue)
+        if with_event:
+            ur.event_release(event)
+
+
+def fill_then_copy(sim: Sim, producer: Queue, consumer: Queue) -> None:
+    """Copy on one queue what a fill on another wrote, and read the result."""
+    source = sim.usm("host", SIZE)
+    filled = fill(sim, producer, source)
+    result, copied = copy(sim, consumer, source, filled)
+    sim.ur.event_wait([copied])
+    note_contents(sim, result)
+    sim.ur.queue_finish(producer)
+    release(sim, filled, copied)
+
+
+@contextmanager
+def host_controlled_event(sim: Sim) -> Iterator[tuple[ZeEvent, Event]]:
+    """Give an unsignalled driver event, and the same imported into UR, which then owns neither."""
+    pool = sim.ze.event_pool_create(sim.ur.context_get_native_handle(sim.context), 1)
+    native = sim.ze.event_create(pool, 0)
+    imported = sim.ur.event_create_with_native_handle(native, sim.context, NativeProperties())
+    yield native, imported
+    sim.ur.event_release(imported)
+    sim.ze.event_destroy(native)
+    sim.ze.event_pool_destroy(pool)
