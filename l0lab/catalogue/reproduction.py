@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from adapter.assembly import ADAPTERS
 from l0lab.catalogue.entry import Case, Entry
@@ -55,6 +55,7 @@ def reproduce(entry: Entry, choices: Setup | None = None) -> Reproduction:
     """Run each case with and without the entry's defect. `choices` override the case's own.
 
     An adapter in `choices` that is not a plain one runs as it is, against the plain one.
+    A timeline shows the first case before the fix.
     """
     choices = choices or Setup()
     return Reproduction(entry, [_run_case(entry, case, choices) for case in entry.cases])
@@ -70,8 +71,10 @@ def plain_adapter(name: str | None) -> str | None:
 
 def _run_case(entry: Entry, case: Case, choices: Setup) -> Outcome:
     own = Setup(adapter=entry.adapter) | case.setup
-    faulty = own | choices
-    fixed = faulty | Setup(adapter=plain_adapter(faulty.adapter) or own.adapter)
+    faulty = own | (choices if case is entry.cases[0] else evolve(choices, timeline=None))
+    fixed = evolve(faulty, timeline=None) | Setup(
+        adapter=plain_adapter(faulty.adapter) or own.adapter
+    )
     if faulty.adapter == fixed.adapter:
         faulty |= Setup(defects=(entry.name,))
     may_search = entry.timing_dependent and not case.twin and choices.schedule is None

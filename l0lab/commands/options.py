@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
-from l0lab.reports.files import write_json
+from l0lab.reports.files import check_output, write_json
 from l0lab.reports.text import render_run
 from l0lab.running.result import Run
 from l0lab.running.runner import users_code
@@ -45,6 +45,23 @@ _SETUP_OPTIONS = (
     click.option("--pool", metavar="NAME", help="An event pooling strategy, or module:Class."),
 )
 
+_RUN_OPTIONS = (
+    click.option(
+        "--fault",
+        "faults",
+        metavar="KIND:N",
+        multiple=True,
+        help="Fail the N-th driver call that can: out-of-host-memory, out-of-device-memory, "
+        "out-of-resources or device-lost, with :FUNCTION to count only that. stall:N[:TIME] "
+        "stops the engine of the N-th command. Repeatable.",
+    ),
+    click.option(
+        "--pedantic", is_flag=True, help="Also warn of misuse that the driver makes safe."
+    ),
+    click.option("--suppress", metavar="FILE", help="Set aside the known findings in a TOML file."),
+    click.option("--timeline", metavar="FILE", help="Write a trace that Perfetto can open."),
+)
+
 
 def setup_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options that choose a machine and an adapter. They arrive as one `setup`."""
@@ -61,6 +78,31 @@ def setup_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_SETUP_OPTIONS):
         option(with_setup)
     return with_setup
+
+
+def run_options(command: Callable[..., None]) -> Callable[..., None]:
+    """As `setup_options`, with those of a command that runs a scenario or a log just once."""
+
+    @wraps(command)
+    def with_choices(setup: Setup, **arguments: Any) -> None:
+        names = "faults", "pedantic", "suppress", "timeline"
+        choices = {name: arguments.pop(name) for name in names}
+        command(setup=setup | Setup(**choices), **arguments)
+
+    for option in reversed(_RUN_OPTIONS):
+        option(with_choices)
+    return setup_options(with_choices)
+
+
+def check_outputs(setup: Setup, json_path: str | None, *inputs: str) -> None:
+    """Refuse, before the run, a report or a timeline that cannot be written where it is asked."""
+    timeline = None if setup.timeline is None else os.fspath(setup.timeline)
+    if timeline == "-":
+        raise InputError("--timeline takes a file, as standard output has the report")
+    if timeline and json_path and os.path.realpath(timeline) == os.path.realpath(json_path):
+        raise InputError(f"--json and --timeline both name {timeline}")
+    for output in (json_path, timeline):
+        check_output(output, *inputs, setup.device, setup.suppress.path if setup.suppress else None)
 
 
 def _variables(assignments: tuple[str, ...]) -> dict[str, str]:

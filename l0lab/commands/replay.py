@@ -4,19 +4,19 @@ import click
 
 from l0lab.commands.options import (
     again,
+    check_outputs,
     conclude_run,
     json_option,
+    run_options,
     running_users_code,
-    setup_options,
 )
 from l0lab.replay.logs import replay_log
-from l0lab.reports.files import check_output
 from l0lab.running.setup import Setup
 
 
 @click.command("replay")
 @click.argument("log")
-@setup_options
+@run_options
 @click.option("--rank", type=click.IntRange(0), help="The MPI rank to take from a shared log.")
 @json_option
 def command(log: str, setup: Setup, rank: int | None, json_path: str | None) -> None:
@@ -28,7 +28,7 @@ def command(log: str, setup: Setup, rank: int | None, json_path: str | None) -> 
 
     A log does not hold the program's environment, so pass its UR_L0_ variables with --env.
     """
-    check_output(json_path, log, setup.device)
+    check_outputs(setup, json_path, log)
     with running_users_code(json_path):
         run = replay_log(log, setup, rank=rank)
     words = ["replay", log] + ([] if rank is None else ["--rank", str(rank)])

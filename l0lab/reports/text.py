@@ -48,7 +48,22 @@ def verdict(run: Run) -> str:
     """Return a phrase such as `1 error, 2 warnings`, or `clean`."""
     errors = len(run.errors)
     counts = ((errors, "error"), (len(run.findings) - errors, "warning"))
-    return ", ".join(plural(count, noun) for count, noun in counts if count) or "clean"
+    text = ", ".join(plural(count, noun) for count, noun in counts if count) or "clean"
+    return f"{text} ({len(run.suppressed):,} suppressed)" if run.suppressed else text
+
+
+def remarks(run: Run) -> list[str]:
+    """Return the run's notes, and what became of its faults and suppressions."""
+    return [
+        *run.notes,
+        *(
+            f"The fault {spec} never happened. This run had "
+            f"{plural(run.fault_points[spec.partition(':')[0]], 'point')} for its kind."
+            for spec in run.faults_unreached
+        ),
+        *(f"{finding.rule} is suppressed: {finding.reason}" for finding in run.suppressed),
+        *(f"The suppression of {entry} matched nothing." for entry in run.unused_suppressions),
+    ]
 
 
 def events_created(run: Run) -> int:
@@ -59,7 +74,7 @@ def render_run(run: Run, again: str | None = None) -> str:
     """Return the findings, notes and totals. The last error carries the `again` command."""
     last_error = run.errors[-1] if run.errors else None
     blocks = [render_finding(f, again if f is last_error else None) for f in run.findings]
-    notes = [wrap(f"note: {note}", "", "  ") for note in run.notes]
+    notes = [wrap(f"note: {note}", "", "  ") for note in remarks(run)]
     if run.not_modelled:
         notes.append(wrap(f"counted but not modelled: {_counts(run.not_modelled)}", "", "  "))
     if notes:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from attrs import asdict, define, field, frozen
+from attrs.filters import exclude
 
 from l0lab.running.setup import Setup
+from l0lab.running.suppressions import suppress
 from l0sim import Finding, Machine
 
 FORMAT = 1
@@ -23,6 +25,8 @@ class ReportedFinding:
     at_ns: int
     locations: list[str]
     count: int
+    reason: str | None = None
+    """Why it is suppressed."""
 
     @classmethod
     def of(cls, found: Finding) -> "ReportedFinding":
@@ -43,7 +47,13 @@ class Run:
     device: str
     schedule: str
     pool: str | None
+    faults: list[str] = field(factory=list)
+    faults_unreached: list[str] = field(factory=list)
+    fault_points: dict[str, int] = field(factory=dict)
+    """For each kind of fault, the highest N that this run reached."""
     findings: list[ReportedFinding]
+    suppressed: list[ReportedFinding] = field(factory=list)
+    unused_suppressions: list[str] = field(factory=list)
     notes: list[str] = field(factory=list)
     """What the scenario had to say, or what a replay assumed."""
     ze_calls: dict[str, int]
@@ -52,22 +62,29 @@ class Run:
     """The calls that were counted but not carried out."""
     peak_live: dict[str, int]
     simulated_ns: int
+    choices: bytes = field(default=b"", repr=False)
+    """What the schedule recorded, for a search. It is no part of the report."""
 
     @classmethod
     def of(cls, machine: Machine, setup: Setup, adapter: str, ur_calls: Mapping[str, int]) -> "Run":
-        return cls(
+        run = cls(
             adapter=adapter,
             defects=list(setup.defects),
             env=dict(setup.env),
             device=setup.device or "pvc",
             schedule=setup.schedule or "timed",
             pool=setup.pool_name,
+            faults=list(setup.faults),
+            faults_unreached=machine.faults.unreached,
+            fault_points=machine.faults.points,
             findings=[ReportedFinding.of(finding) for finding in machine.findings],
             ze_calls=dict(sorted(machine.ze.calls.items())),
             ur_calls=dict(sorted(ur_calls.items())),
             peak_live=machine.peak_live,
             simulated_ns=machine.scheduler.now_ns,
+            choices=bytes(machine.scheduler.schedule.choices),
         )
+        return suppress(run, setup.suppress) if setup.suppress else run
 
     @property
     def errors(self) -> list[ReportedFinding]:
@@ -75,4 +92,4 @@ class Run:
 
     def as_data(self) -> dict[str, Any]:
         """Return the JSON report."""
-        return {"format": FORMAT, **asdict(self)}
+        return {"format": FORMAT, **asdict(self, filter=exclude("choices"))}

@@ -1,9 +1,12 @@
 """Runs a scenario on a fresh machine."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from adapter import Crash, Ur, UrError, open_adapter
+from l0lab.reports.files import write_text
+from l0lab.reports.timeline import Timeline
 from l0lab.running import rules
 from l0lab.running.blame import as_input_error, location_of, users_frames
 from l0lab.running.result import Run
@@ -19,7 +22,14 @@ def opened(setup: Setup, moves_bytes: bool = True) -> Iterator[tuple[Machine, Ur
     """Give a machine and its adapter, and stop them after the block, a hang or a crash."""
     device = "pvc" if setup.device is None else setup.device
     schedule = "timed" if setup.schedule is None else setup.schedule
-    machine = Machine(setup.profile or device, schedule, moves_bytes=moves_bytes)
+    machine = Machine(
+        setup.profile or device,
+        schedule,
+        moves_bytes=moves_bytes,
+        faults=setup.faults,
+        pedantic=setup.pedantic,
+    )
+    timeline = None if setup.timeline is None else Timeline(machine)
     ur = open_adapter(machine, setup.adapter, env=setup.env, defects=setup.defects, pool=setup.pool)
     for observe in setup.observers:
         observe(machine, ur)
@@ -29,6 +39,8 @@ def opened(setup: Setup, moves_bytes: bool = True) -> Iterator[tuple[Machine, Ur
         pass
     finally:
         machine.scheduler.stop()
+    if timeline and setup.timeline is not None:
+        write_text(os.fspath(setup.timeline), timeline.render())
 
 
 def run_scenario(scenario: Scenario, setup: Setup | None = None) -> Run:

@@ -1,15 +1,21 @@
 """The choices that a run depends on."""
 
+import os
 from collections.abc import Callable, Mapping
 
 from attrs import field, frozen
 
 from adapter import PoolStrategy, Ur
+from l0lab.running.suppressions import Suppressions, load_suppressions
 from l0sim import Machine, Profile
 
 
 def _names(names: str | tuple[str, ...] | list[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names))
+
+
+def _loaded(source: str | os.PathLike[str] | Suppressions | None) -> Suppressions | None:
+    return load_suppressions(source) if isinstance(source, str | os.PathLike) else source
 
 
 @frozen(kw_only=True)
@@ -22,6 +28,13 @@ class Setup:
     device: str | None = None
     schedule: str | None = None
     pool: str | type[PoolStrategy] | None = None
+    faults: tuple[str, ...] = field(default=(), converter=_names)
+    pedantic: bool = False
+    suppress: Suppressions | None = field(default=None, converter=_loaded)
+    """Given as a path, which is read at once."""
+    timeline: str | os.PathLike[str] | None = None
+    moves_bytes: bool = True
+    """Without it commands touch no memory, so sizes cost nothing. No option holds it."""
     profile: Profile | None = None
     """Stands in for the profile that `device` names. No option holds it."""
     observers: tuple[Callable[[Machine, Ur], None], ...] = ()
@@ -36,6 +49,11 @@ class Setup:
             device=self.device if other.device is None else other.device,
             schedule=self.schedule if other.schedule is None else other.schedule,
             pool=self.pool if other.pool is None else other.pool,
+            faults=self.faults + other.faults,
+            pedantic=self.pedantic or other.pedantic,
+            suppress=other.suppress or self.suppress,
+            timeline=self.timeline if other.timeline is None else other.timeline,
+            moves_bytes=self.moves_bytes and other.moves_bytes,
             profile=self.profile if other.profile is None else other.profile,
             observers=self.observers + other.observers,
         )
@@ -46,7 +64,7 @@ class Setup:
         return f"{pool.__module__}:{pool.__qualname__}" if isinstance(pool, type) else pool
 
     def options(self) -> list[str]:
-        """Return the words of a command line that makes these choices."""
+        """Return the words of a command line that makes these choices, less its outputs."""
         pairs = [
             ("--adapter", self.adapter),
             *(("--defect", name) for name in self.defects),
@@ -54,5 +72,8 @@ class Setup:
             ("--device", self.device),
             ("--schedule", self.schedule),
             ("--pool", self.pool_name),
+            *(("--fault", spec) for spec in self.faults),
+            ("--suppress", self.suppress.path if self.suppress else None),
         ]
-        return [word for flag, value in pairs if value is not None for word in (flag, value)]
+        words = [word for flag, value in pairs if value is not None for word in (flag, value)]
+        return words + ["--pedantic"] * self.pedantic
