@@ -89,6 +89,8 @@ class GrowthCheck:
         self._spare_in: dict[Handle, _Stock] = {}
         self._unused_lent: set[Event] = set()
         self._live: Counter[Hashable] = Counter()
+        self._programs_own: set[Handle] = set()
+        """What the program made by calling the driver itself, which is no layer's excess."""
         self._peak_demand = 0
         self._peak_queues = 0
         hooks.created.append(self._created)
@@ -106,13 +108,18 @@ class GrowthCheck:
         holdings = self.holdings
         if holdings is not None:
             self._peak_queues = max(self._peak_queues, holdings.queues)
+            # A program can hold events that no command made.
+            self._peak_demand = max(self._peak_demand, holdings.events)
         if isinstance(handle, Event) and handle.pool:
             self._stocks[_kind_of(handle.pool)].spare.pop(handle.pool, None)
         if isinstance(handle, Event) and self._is_lent(handle):
             self._unused_lent.add(handle)
         elif isinstance(handle, Event | EventPool) and self._has_surplus(handle, self._stocks[key]):
             return
-        if holdings and self._live[key] > self._peak_demand + self._allowance(handle, holdings):
+        if holdings and handle.origin.function.startswith("ze"):
+            self._programs_own.add(handle)
+        accounted = self._peak_demand + len(self._programs_own)
+        if holdings and self._live[key] > accounted + self._allowance(handle, holdings):
             demand = f"never had more than {self._peak_demand:,} events and commands outstanding"
             self._report(handle, f"{self._live[key]:,} were alive, though the program {demand}.")
 
@@ -140,7 +147,7 @@ class GrowthCheck:
         return True
 
     def _allowance(self, handle: Handle, holdings: Holdings) -> int:
-        lists = len(self._registry.live[CommandList.kind])
+        lists = max(1, len(self._registry.live[CommandList.kind]))
         if isinstance(handle, Event):
             # Each lent set keeps the size that its queue once needed.
             other_sets = max(self._peak_queues - 1, 0) if self._is_lent(handle) else 0
@@ -175,6 +182,7 @@ class GrowthCheck:
             return
         key = _kind_of(handle)
         self._live[key] -= 1
+        self._programs_own.discard(handle)
         self._spare_in.pop(handle, self._stocks[key]).spare.pop(handle, None)
         if isinstance(handle, Event):
             self._last_signaller.pop(handle, None)
