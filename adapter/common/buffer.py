@@ -10,7 +10,7 @@ from adapter.api.commands import Place
 from adapter.api.types import MapFlag, MemFlag, UrError, UrResult
 from adapter.common.counted import Counted
 from adapter.common.device import Device
-from l0sim import MemoryType, Pointer
+from l0sim import CommandQueueMode, MemoryType, Pointer
 
 if TYPE_CHECKING:
     from adapter.common.context import Context
@@ -52,7 +52,7 @@ class Storage:
                     finally:
                         user.drop()
             self._users.clear()
-            self._context.copy_now(device, self.on(device), self.on(home), self._size)
+            self._move(home, device)
             self.home = device
         if queue is not None:
             self._users[queue] = None
@@ -60,6 +60,21 @@ class Storage:
     def free(self) -> None:
         for pointer in self._copies.values():
             self._context.free(pointer)
+
+    def _move(self, home: Device, device: Device) -> None:
+        context, ze, size = self._context, self._context.driver, self._size
+        if device.root is home.root or ze.device_can_access_peer(device.ze, home.ze):
+            context.copy_now(device, self.on(device), self.on(home), size)
+            return
+        # Each device reaches only its own memory, so the bytes go through the host.
+        staged = context.backend.machine.host.malloc(size)
+        legs = (home, staged, self.on(home)), (device, self.on(device), staged)
+        for mover, to, source in legs:
+            own = ze.command_list_create_immediate(
+                context.ze, mover.ze, mode=CommandQueueMode.SYNCHRONOUS
+            )
+            ze.command_list_append_memory_copy(own, to, source, size)
+            ze.command_list_destroy(own)
 
 
 class Buffer(Counted, handles.Buffer):
