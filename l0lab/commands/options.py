@@ -73,7 +73,7 @@ def setup_options(command: Callable[..., None]) -> Callable[..., None]:
         if ":" in (choices["pool"] or ""):
             # A console script, unlike `python -m`, does not look in the current folder.
             sys.path.append(os.getcwd())
-        command(setup=Setup(env=_variables(arguments.pop("env")), **choices), **arguments)
+        command(setup=Setup(env=parse_variables(arguments.pop("env")), **choices), **arguments)
 
     for option in reversed(_SETUP_OPTIONS):
         option(with_setup)
@@ -105,7 +105,7 @@ def check_outputs(setup: Setup, json_path: str | None, *inputs: str) -> None:
         check_output(output, *inputs, setup.device, setup.suppress.path if setup.suppress else None)
 
 
-def _variables(assignments: tuple[str, ...]) -> dict[str, str]:
+def parse_variables(assignments: tuple[str, ...]) -> dict[str, str]:
     variables = {}
     for assignment in assignments:
         name, equals, value = assignment.partition("=")
