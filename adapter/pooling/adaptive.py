@@ -1,19 +1,15 @@
 """A strategy that aims to be as fast as the faster of upstream's two, and as lean as the leaner."""
 
+import math
 from collections import defaultdict, deque
-from collections.abc import Callable
-from typing import TypeVar
 
 from attrs import define, field
 
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import EventKey, EventKind, PooledEvent, PoolStrategy
-from l0sim import Lock
+from l0sim import Lock, ZeError
 
-_SAMPLES = 3
-
-Argument = TypeVar("Argument")
-Result = TypeVar("Result")
+_TRIALS = 3
 
 
 @define(eq=False)
@@ -28,72 +24,68 @@ _Shelves = dict[object, _Shelf]
 """By thread."""
 
 
-@define
-class _Price:
-    """The least time that a call took in its first few uses. The others may have made a pool."""
-
-    source: EventSource
-    samples: list[int] = field(factory=list)
-    ns: int | None = None
-
-    def pay(self, call: Callable[[Argument], Result], argument: Argument) -> Result:
-        if self.ns is not None:
-            return call(argument)
-        start_ns = self.source.read_clock_ns()
-        result = call(argument)
-        self.samples.append(self.source.read_clock_ns() - start_ns)
-        if len(self.samples) >= _SAMPLES:
-            self.ns = min(self.samples)
-        return result
-
-
 class Adaptive(PoolStrategy):
     """Per-thread lists that any thread may take from. It recreates events if resets cost more.
 
-    An event is created only when no thread has an idle one of its key. Internal events are kept on
-    sufferance: each creation first destroys an idle one, so keeping them never raises the peak.
+    An event is created only when no thread has an idle one of its key. Each creation first destroys
+    an idle internal event, which v1 would not have kept, so keeping those does not raise the peak.
     """
 
     def __init__(self, source: EventSource) -> None:
         super().__init__(source)
         self._kept: defaultdict[EventKey, _Shelves] = defaultdict(dict)
-        self._suffered: defaultdict[EventKey, _Shelves] = defaultdict(dict)
-        self._reset, self._create, self._destroy = (_Price(source) for _ in range(3))
+        self._internal: defaultdict[EventKey, _Shelves] = defaultdict(dict)
+        self._trials_left = _TRIALS
+        self._reset_ns = self._recreate_ns = math.inf
 
     def acquire(self, key: EventKey, queue: object) -> PooledEvent:
-        event = self._take(self._suffered[key]) or self._take(self._kept[key])
+        # In the other order, an internal event could join idle kept ones and never be evicted.
+        event = self._take(self._kept[key]) or self._take(self._internal[key])
         if event is None:
             self._make_room()
-            if key.kind is not EventKind.REGULAR:
-                return self.source.create(key)
-            return self._create.pay(self.source.create, key)
-        if key.kind is EventKind.REGULAR:
-            try:
-                self._reset.pay(self.source.reset, event)
-            except Exception:
-                self._shelve(self._kept[key], event)
-                raise
+            return self.source.create(key)
+        try:
+            self.source.reset(event)
+        except ZeError:
+            self._shelve(self._kept[key], event)
+            raise
         return event
 
     def release(self, event: PooledEvent, queue: object, internal: bool) -> None:
         key = event.key
-        if not self.source.can_reuse(key):
+        reusable, needs_reset = self.source.can_reuse(key), key.kind is EventKind.REGULAR
+        if reusable and needs_reset and self._trials_left:
+            self._trials_left -= 1
+            try:
+                event = self._time_both_ways(event)
+            except ZeError:
+                # The event is gone, which is all that a release has to achieve.
+                return
+        if not reusable or (needs_reset and self._recreate_ns < self._reset_ns):
             self.source.destroy(event)
-        elif key.kind is EventKind.REGULAR and self._should_recreate():
-            self._destroy.pay(self.source.destroy, event)
         else:
-            self._shelve((self._suffered if internal else self._kept)[key], event)
+            self._shelve((self._internal if internal else self._kept)[key], event)
 
     def close(self) -> None:
-        for shelves in (*self._kept.values(), *self._suffered.values()):
+        for shelves in (*self._kept.values(), *self._internal.values()):
             for shelf in shelves.values():
                 while shelf.events:
                     self.source.destroy(shelf.events.pop())
 
-    def _should_recreate(self) -> bool:
-        """Price a reset first. Then try the other way, until it is known to cost more."""
-        reset_ns = self._reset.ns
-        return reset_ns is not None and reset_ns > (self._create.ns or 0) + (self._destroy.ns or 0)
+    def _time_both_ways(self, event: PooledEvent) -> PooledEvent:
+        """Reset `event`, then replace it. Its slot is free by then, so no pool is made."""
+        source = self.source
+        start_ns = source.read_clock_ns()
+        try:
+            source.reset(event)
+            reset_ns = source.read_clock_ns()
+        finally:
+            source.destroy(event)
+        event = source.create(event.key)
+        end_ns = source.read_clock_ns()
+        self._reset_ns = min(self._reset_ns, reset_ns - start_ns)
+        self._recreate_ns = min(self._recreate_ns, end_ns - reset_ns)
+        return event
 
     def _shelve(self, shelves: _Shelves, event: PooledEvent) -> None:
         thread = self.source.current_thread
@@ -115,7 +107,7 @@ class Adaptive(PoolStrategy):
         return None
 
     def _make_room(self) -> None:
-        for shelves in list(self._suffered.values()):
+        for shelves in list(self._internal.values()):
             if event := self._take(shelves):
                 self.source.destroy(event)
                 return

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import EventKey, PooledEvent, PoolStrategy
+from l0sim import ZeError
 
 _MAX_IDLE = 32
 _MAX_PRIVATE = 32
@@ -23,7 +24,7 @@ class KeyedLifo(PoolStrategy):
             return self.source.create(key)
         try:
             self.source.reset(event)
-        except Exception:
+        except ZeError:
             self.idle[key].append(event)
             raise
         return event

@@ -1,0 +1,78 @@
+"""Run the default pooling benchmark, and rewrite the figures and plots of docs/pooling.md.
+
+Run it after any change to the costs, the adapters, the strategies or the workloads:
+
+    python benchmarks/pooling.py
+"""
+
+import re
+import time
+from pathlib import Path
+
+from l0lab.bench.pooling import report
+from l0lab.bench.pooling.plots import ranking_plot
+from l0lab.bench.pooling.ranking import rank
+from l0lab.bench.pooling.study import UPSTREAM, Plan, Study, run_study
+from l0lab.bench.pooling.workloads import WORKLOADS
+from l0lab.executors import open_executor
+from l0lab.reports.files import write_text
+from l0lab.reports.text import wrap
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+
+
+def markdown(rows: report.Table, align: str = "---:") -> str:
+    rule = ["---", *[align] * (len(rows[0]) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], rule, *rows[1:]])
+
+
+def bullets(lines: list[str]) -> str:
+    return "\n".join(wrap(line, "- ", "  ") for line in lines)
+
+
+def by_workload(study: Study, adapter: str) -> report.Table:
+    shown = [*UPSTREAM.values(), "thread-shards", "adaptive"]
+    rows = [["workload", "needs", *(report.label(study, adapter, name) for name in shown)]]
+    for results in zip(*(study.row(adapter, name) for name in shown), strict=True):
+        cells = [f"{r.host_ns_per_command:,.0f} / {r.peak_events:,}" for r in results]
+        rows.append([results[0].workload, str(results[0].peak_needed), *cells])
+    return rows
+
+
+def main() -> None:
+    wall_s, cpu_s = time.perf_counter(), time.process_time()
+    with open_executor() as executor:
+        study = run_study(Plan(), executor)
+    wall_s, cpu_s = time.perf_counter() - wall_s, time.process_time() - cpu_s
+    workloads = [[f"`{name}`", workload.summary] for name, workload in WORKLOADS.items()]
+    blocks = {
+        "losses": bullets(report.loss_lines(study, "adaptive")),
+        "workloads": markdown([["Workload", "What it does"], *workloads], "---"),
+        "time": f"The default run took {wall_s:.0f} s, and {cpu_s:.0f} s of CPU, in one process.",
+    }
+    (DOCS / "images").mkdir(exist_ok=True)
+    for adapter in UPSTREAM:
+        standings = rank(study, adapter)
+        write_text(str(DOCS / "images" / f"pooling-{adapter}.svg"), ranking_plot(standings))
+        blocks[adapter] = "\n\n".join(
+            [
+                wrap(report.ranking_caption(standings)),
+                markdown(report.ranking_table(study, standings)),
+                bullets(report.verdicts(study, standings)),
+                "Mean host nanoseconds per command / peak events, at the profile's costs:",
+                markdown(by_workload(study, adapter)),
+            ]
+        )
+    page = DOCS / "pooling.md"
+    text = re.sub(
+        r"(<!-- pooling: (\w+) -->\n).*?(<!-- /pooling -->)",
+        lambda found: f"{found[1]}{blocks[found[2]]}\n{found[3]}",
+        page.read_text("utf-8"),
+        flags=re.DOTALL,
+    )
+    write_text(str(page), text)
+    print(blocks["time"])
+
+
+if __name__ == "__main__":
+    main()

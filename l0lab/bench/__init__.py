@@ -1,0 +1,1 @@
+"""The benchmarks of `l0sim bench`."""

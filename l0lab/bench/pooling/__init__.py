@@ -1,0 +1,1 @@
+"""`l0sim bench pooling`: strategies run over workloads, checked, swept and ranked."""

@@ -1,0 +1,134 @@
+"""One run of one strategy on one workload, and its figures."""
+
+import math
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+
+from attrs import evolve, frozen
+
+from adapter.pooling.registry import STRATEGIES
+from l0lab.bench.pooling.meter import Cost, Meter
+from l0lab.bench.pooling.probes import PROBES
+from l0lab.bench.pooling.sweep import PROFILE, Point
+from l0lab.bench.pooling.workloads import PERIODS, WORKLOADS
+from l0lab.replay.logs import replay_log
+from l0lab.reports.text import events_created
+from l0lab.running.result import Run
+from l0lab.running.runner import run_scenario, users_code
+from l0lab.running.scripts import load_script
+from l0lab.running.setup import Setup
+from l0sim import InputError, load_profile
+
+
+@frozen(kw_only=True)
+class Case:
+    adapter: str
+    workload: str
+    """A built-in workload, a probe, or the path of a script or a log."""
+    strategy: str
+    point: Point = PROFILE
+    device: str | None = None
+    env: Mapping[str, str]
+    scale: int = 1
+
+
+@frozen(kw_only=True)
+class Result:
+    """The fields are the keys of the report. Figures per command leave out the warm-up."""
+
+    adapter: str
+    workload: str
+    strategy: str
+    costs: str
+    commands: int
+    host_ns_per_command: float
+    host_ns_p50: float
+    host_ns_p99: float
+    cold_ns_per_command: float
+    """The mean with the warm-up."""
+    lock_wait_ns_per_command: float
+    driver_calls_per_command: float
+    hit_rate: float | None
+    events_created: int
+    peak_events: int
+    peak_needed: int
+    peak_pools: int
+    pools_needed: int
+    errors: list[str]
+    ze_calls: dict[str, int]
+
+
+def is_script(workload: str) -> bool:
+    return workload.lower().endswith(".py")
+
+
+def measure(case: Case) -> Result:
+    meter = Meter()
+    try:
+        with redirect_stdout(sys.stderr), users_code():
+            run = _run(case, meter)
+    except InputError:
+        raise
+    except Exception as error:
+        if case.strategy in STRATEGIES:
+            raise
+        problem = f"{type(error).__name__}: {error}"
+        raise InputError(f"the pool {case.strategy} broke {case.adapter}: {problem}") from None
+    warm = meter.commands[len(meter.commands) // PERIODS :]
+    mean, times = _mean(warm), sorted(command.host_ns for command in warm) or [0.0]
+    return Result(
+        adapter=case.adapter,
+        workload=case.workload,
+        strategy=case.strategy,
+        costs=case.point.name,
+        commands=len(meter.commands),
+        host_ns_per_command=round(mean.host_ns, 1),
+        host_ns_p50=_percentile(times, 50),
+        host_ns_p99=_percentile(times, 99),
+        cold_ns_per_command=round(_mean(meter.commands).host_ns, 1),
+        lock_wait_ns_per_command=round(mean.lock_wait_ns, 1),
+        driver_calls_per_command=round(mean.driver_calls, 2),
+        hit_rate=round(mean.hits / mean.signals, 3) if mean.signals else None,
+        events_created=events_created(run),
+        peak_events=run.peak_live.get("event", 0),
+        peak_needed=meter.peak_needed,
+        peak_pools=run.peak_live.get("event_pool", 0),
+        pools_needed=meter.pools_needed,
+        errors=[f"{error.rule}: {error.message}" for error in run.errors],
+        ze_calls=run.ze_calls,
+    )
+
+
+def _run(case: Case, meter: Meter) -> Run:
+    def setup_on(own: Setup, cards: int = 1) -> Setup:
+        setup = own | Setup(
+            adapter=case.adapter,
+            env=case.env,
+            device=case.device,
+            schedule="timed",
+            pool=case.strategy,
+            observers=(meter.attach,),
+        )
+        profile = case.point.apply(load_profile(setup.device or "pvc"))
+        return evolve(setup, profile=evolve(profile, cards=max(cards, profile.cards)))
+
+    if workload := (WORKLOADS | PROBES).get(case.workload):
+        body, periods = workload.body, PERIODS * (1 if case.workload in PROBES else case.scale)
+        setup = setup_on(Setup(env=workload.env), workload.cards)
+        return run_scenario(lambda sim: body(sim, periods), setup)
+    if is_script(case.workload):
+        scenario, own = load_script(case.workload)
+        return run_scenario(scenario, setup_on(own))
+    return replay_log(case.workload, setup_on(Setup()))
+
+
+def _mean(commands: Sequence[Cost]) -> Cost:
+    mean = Cost()
+    for command in commands:
+        mean.add(command, 1 / len(commands))
+    return mean
+
+
+def _percentile(ordered: Sequence[float], percent: int) -> float:
+    return round(ordered[math.ceil(len(ordered) * percent / 100) - 1], 1)

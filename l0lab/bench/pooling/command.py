@@ -1,0 +1,124 @@
+"""`l0sim bench pooling`."""
+
+import math
+import os
+import sys
+from typing import Any
+
+import click
+from attrs import asdict
+
+from l0lab.bench.pooling import report
+from l0lab.bench.pooling.baseline import Comparison, compare, read_baseline
+from l0lab.bench.pooling.page import render_page
+from l0lab.bench.pooling.study import Plan, Study, run_study
+from l0lab.bench.pooling.terminal import render_study
+from l0lab.commands.options import json_option, parse_variables
+from l0lab.commands.parallel import executor_options
+from l0lab.executors import open_executor
+from l0lab.reports.files import check_output, write_json, write_text
+from l0lab.reports.text import plural
+from l0sim import InputError
+
+
+@click.command("pooling")
+@click.option(
+    "--workload",
+    "workloads",
+    metavar="NAME|FILE",
+    multiple=True,
+    help="Run only this: a built-in workload, a script or a log. Repeatable.",
+)
+@click.option(
+    "--pool",
+    "pools",
+    metavar="NAME",
+    multiple=True,
+    help="module:Class adds your strategy. Built-in names narrow the field. Repeatable.",
+)
+@click.option("--adapter", "adapters", metavar="NAME", multiple=True, help="Only v1, or only v2.")
+@click.option(
+    "--device", metavar="PROFILE", help="The profile whose costs are used: pvc by default."
+)
+@click.option(
+    "--env", metavar="NAME=VALUE", multiple=True, help="An adapter's variable. Repeatable."
+)
+@click.option(
+    "--scale",
+    metavar="N",
+    type=click.IntRange(1, 1000),
+    default=1,
+    help="Make the built-in workloads N times as long.",
+)
+@click.option("--sweep/--no-sweep", default=True, help="Also try other values of uncertain costs.")
+@json_option
+@click.option("--csv", "csv_path", metavar="FILE", help="Write a row for each run.")
+@click.option("--html", "html_path", metavar="FILE", help="Write one page with plots.")
+@click.option("--baseline", metavar="FILE", help="Exit 1 on a regression from this JSON report.")
+@click.option(
+    "--tolerance",
+    metavar="PERCENT",
+    type=click.FloatRange(0),
+    default=1.0,
+    show_default=True,
+    help="How far a figure may rise above the baseline's.",
+)
+@executor_options
+def command(
+    json_path: str | None,
+    csv_path: str | None,
+    html_path: str | None,
+    baseline: str | None,
+    tolerance: float,
+    jobs: int,
+    scheduler: str | None,
+    env: tuple[str, ...],
+    **choices: Any,
+) -> None:
+    """Rank event pooling strategies by simulated host time, and count the events that they hold.
+
+    Exits with 1 on a regression, if a strategy given with --pool is unsafe, or if none is safe.
+    """
+    if not math.isfinite(tolerance):
+        raise InputError(f"--tolerance takes a percentage, not {tolerance}")
+    plan = Plan(env=parse_variables(env), **choices)
+    outputs = [path for path in (json_path, csv_path, html_path) if path is not None]
+    if len({os.path.realpath(path) for path in outputs}) < len(outputs):
+        raise InputError("--json, --csv and --html each need a file of their own")
+    for path in outputs:
+        check_output(path, baseline, plan.device, *plan.workloads)
+    earlier = None if baseline is None else read_baseline(baseline, plan)
+    # A console script, unlike `python -m`, does not look in the current folder.
+    sys.path.append(os.getcwd())
+    with open_executor(jobs, scheduler) as executor:
+        study = run_study(plan, executor)
+
+    text, data, failed = render_study(study), report.as_data(study), _lacks_safety(study)
+    if earlier is not None:
+        comparison = compare(study, earlier, tolerance)
+        text += f"\n\n{_render_comparison(comparison)}"
+        data["baseline"] = asdict(comparison)
+        failed |= bool(comparison.regressions)
+    for target, render in ((csv_path, report.as_csv), (html_path, render_page)):
+        if target is not None:
+            write_text(target, render(study).encode(errors="backslashreplace").decode())
+    if json_path is not None:
+        write_json(json_path, data)
+    if "-" not in outputs:
+        click.echo(text.encode(errors="backslashreplace").decode())
+    raise click.exceptions.Exit(int(failed))
+
+
+def _lacks_safety(study: Study) -> bool:
+    return any(strategy in study.plan.pools for _, strategy in study.faults) or any(
+        all((adapter, strategy) in study.faults for strategy in study.plan.strategies)
+        for adapter in study.workloads
+    )
+
+
+def _render_comparison(comparison: Comparison) -> str:
+    count = plural(len(comparison.regressions), "regression")
+    summary = f"{count} in {plural(comparison.compared, 'result')} compared with the baseline"
+    if comparison.not_run:
+        summary += f"; {comparison.not_run:,} more in it had no counterpart here"
+    return "\n".join([*(f"regression: {line}" for line in comparison.regressions), f"{summary}."])

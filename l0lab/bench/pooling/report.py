@@ -1,0 +1,153 @@
+"""A study as data, and as the tables and sentences that the terminal and the page share."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import asdict, fields_dict
+
+from adapter.pooling.registry import STRATEGIES
+from l0lab.bench.pooling.cases import Result
+from l0lab.bench.pooling.ranking import Loss, Standing, losses, rank
+from l0lab.bench.pooling.study import UPSTREAM, Study
+from l0lab.bench.pooling.sweep import PROFILE
+from l0lab.running.result import FORMAT
+
+Table = list[list[str]]
+"""A row of headings, then the rows. The first column is text and the rest are figures."""
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def challengers(study: Study) -> list[str]:
+    """Return the strategies whose losses to upstream's are listed."""
+    names = study.plan.strategies
+    return [name for name in names if name == "adaptive" or name not in STRATEGIES]
+
+
+def as_data(study: Study) -> dict[str, Any]:
+    rows = [
+        asdict(result) | {"disqualified": (result.adapter, result.strategy) in study.faults}
+        for result in study.results
+    ]
+    return {
+        "format": FORMAT,
+        "device": study.plan.device or "pvc",
+        "env": dict(study.plan.env),
+        "scale": study.plan.scale,
+        "results": [row for row in rows if row["costs"] == PROFILE.name],
+        "sweep": [row for row in rows if row["costs"] != PROFILE.name],
+        "ranking": [asdict(each) for adapter in study.workloads for each in rank(study, adapter)],
+        "losses": [asdict(loss) for name in challengers(study) for loss in losses(study, name)],
+    }
+
+
+def as_csv(study: Study) -> str:
+    data, text = as_data(study), io.StringIO()
+    columns = ["format", *(key for key in fields_dict(Result) if key != "ze_calls"), "disqualified"]
+    writer = csv.writer(text)
+    writer.writerow(columns)
+    for row in data["results"] + data["sweep"]:
+        row |= {"format": FORMAT, "errors": "; ".join(row["errors"])}
+        writer.writerow(_inert(row[column]) for column in columns)
+    return text.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """Keep a spreadsheet from running a file's name as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def ranking_table(study: Study, standings: Sequence[Standing]) -> Table:
+    points = [point.name for point in study.plan.points]
+    rows = [["strategy", *points, "peak events"]]
+    for each in standings:
+        times = [
+            "unsafe" if each.disqualified else f"{each.relative_time[p]:.3f} ({each.rank[p]})"
+            for p in points
+        ]
+        rows.append([each.strategy, *times, f"{each.peak_events:,}"])
+    return rows
+
+
+def ranking_caption(standings: Sequence[Standing]) -> str:
+    return (
+        f"Host time relative to {UPSTREAM[standings[0].adapter]} at the same costs, as a geometric "
+        "mean over the workloads, with the rank in brackets. Peak events are summed over the "
+        f"workloads, which need {max(each.peak_needed for each in standings):,}."
+    )
+
+
+def workload_table(study: Study, adapter: str, workload: str) -> Table:
+    rows = [["strategy", "mean ns", "p50", "p99", "cold", "lock wait", "calls", "hits"]]
+    rows[0] += ["events/need", "pools/need"]
+    for strategy in study.plan.strategies:
+        if r := study.get(adapter, workload, strategy):
+            times = r.host_ns_per_command, r.host_ns_p50, r.host_ns_p99, r.cold_ns_per_command
+            rows.append(
+                [
+                    label(study, adapter, strategy),
+                    *(f"{ns:,.0f}" for ns in (*times, r.lock_wait_ns_per_command)),
+                    f"{r.driver_calls_per_command:.2f}",
+                    "-" if r.hit_rate is None else f"{r.hit_rate:.0%}",
+                    f"{r.peak_events:,}/{r.peak_needed:,}",
+                    f"{r.peak_pools:,}/{r.pools_needed:,}",
+                ]
+            )
+    return rows
+
+
+def label(study: Study, adapter: str, strategy: str) -> str:
+    return strategy + " (unsafe)" * ((adapter, strategy) in study.faults)
+
+
+def verdicts(study: Study, standings: Sequence[Standing]) -> list[str]:
+    """Say who is disqualified, and which rankings survive the sweep."""
+    lines = [f"{s.strategy} is disqualified: {s.disqualified}" for s in standings if s.disqualified]
+    if not study.plan.sweep:
+        return lines
+    winners = defaultdict(list)
+    for each in standings:
+        if each.always_beats:
+            winners[_listing(each.always_beats)].append(each.strategy)
+    for beaten, names in winners.items():
+        lines.append(f"At every cost, {_listing(names)} beat{'s' * (len(names) == 1)} {beaten}.")
+    for point in study.plan.points:
+        overtakes = defaultdict(list)
+        for each in standings:
+            for other in each.overtaken_by.get(point.name, ()):
+                overtakes[other].append(each.strategy)
+        if overtakes:
+            changes = "; ".join(f"{who} overtakes {_listing(of)}" for who, of in overtakes.items())
+            lines.append(f"At {point.name}, {changes}.")
+    return lines
+
+
+def loss_lines(study: Study, strategy: str) -> list[str]:
+    """Say where `strategy` loses: in full at the profile's costs, and then what the sweep adds."""
+    found = losses(study, strategy)
+    lines, told = [], set()
+    further: defaultdict[tuple[str, str, str, str], list[str]] = defaultdict(list)
+    for loss in found:
+        place = loss.adapter, loss.workload, loss.rival, loss.figure
+        rival = label(study, loss.adapter, loss.rival)
+        if loss.costs == PROFILE.name:
+            told.add(place)
+            lines.append(f"{loss.adapter} {loss.workload}: {_gap(loss)} for {rival}.")
+        elif place not in told:
+            how = "holds more than" if loss.figure == "peak_events" else "is slower than"
+            further[loss.costs, loss.adapter, how, rival].append(loss.workload)
+    for (costs, adapter, how, rival), workloads in further.items():
+        lines.append(f"At {costs}, on {adapter}, it also {how} {rival} in {_listing(workloads)}.")
+    return lines or ["In no run without errors is it slower than either, or holds more events."]
+
+
+def _gap(loss: Loss) -> str:
+    unit = "events" if loss.figure == "peak_events" else "ns a command"
+    return f"{loss.value:,.0f} {unit}, against {loss.rivals_value:,.0f}"
+
+
+def _listing(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

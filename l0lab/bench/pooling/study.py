@@ -1,0 +1,142 @@
+"""Plans the runs of a benchmark, and carries them out."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+from functools import cached_property
+
+from attrs import define, evolve, field, frozen
+
+from adapter.pooling.registry import STRATEGIES, load_strategy
+from l0lab.bench.pooling.cases import Case, Result, is_script, measure
+from l0lab.bench.pooling.probes import PROBES
+from l0lab.bench.pooling.sweep import PROFILE, SWEEP, Point
+from l0lab.bench.pooling.workloads import WORKLOADS
+from l0lab.executors import Executor
+from l0lab.reports.progress import Progress
+from l0lab.running.runner import users_code
+from l0lab.running.scripts import load_script
+from l0sim import InputError, load_profile
+
+UPSTREAM = {"v1": "keyed-fifo", "v2": "queue-pools"}
+"""Each adapter's own strategy."""
+
+
+@frozen(kw_only=True)
+class Plan:
+    """What the options of the same names hold. An empty choice means all that are built in."""
+
+    adapters: Sequence[str] = ()
+    workloads: Sequence[str] = ()
+    pools: Sequence[str] = ()
+    device: str | None = None
+    env: Mapping[str, str] = field(factory=dict)
+    scale: int = 1
+    sweep: bool = True
+
+    @property
+    def points(self) -> tuple[Point, ...]:
+        return (PROFILE, *SWEEP) if self.sweep else (PROFILE,)
+
+    @property
+    def strategies(self) -> list[str]:
+        """Upstream's two always run, as the others are measured against them."""
+        named = {*self.pools} & {*STRATEGIES} or {*STRATEGIES}
+        built_in = [name for name in STRATEGIES if name in named or name in UPSTREAM.values()]
+        return list(dict.fromkeys([*built_in, *self.pools]))
+
+
+@define(slots=False)
+class Study:
+    plan: Plan
+    workloads: dict[str, list[str]]
+    """By adapter."""
+    results: list[Result]
+    faults: dict[tuple[str, str], Result]
+    """The first run with an error finding, by adapter and strategy."""
+
+    def get(
+        self, adapter: str, workload: str, strategy: str, point: Point = PROFILE
+    ) -> Result | None:
+        return self._index.get((adapter, workload, strategy, point.name))
+
+    def row(self, adapter: str, strategy: str, point: Point = PROFILE) -> list[Result]:
+        """Return the result of each workload that was run."""
+        found = (self.get(adapter, name, strategy, point) for name in self.workloads[adapter])
+        return [result for result in found if result]
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, str, str, str], Result]:
+        return {(r.adapter, r.workload, r.strategy, r.costs): r for r in self.results}
+
+
+def run_study(plan: Plan, executor: Executor) -> Study:
+    workloads = _workloads_by_adapter(plan)
+    load_profile(plan.device or "pvc")
+    with redirect_stdout(sys.stderr), users_code():
+        for name in plan.pools:
+            load_strategy(name)
+    cases = [
+        Case(
+            adapter=adapter,
+            workload=workload,
+            strategy=strategy,
+            device=plan.device,
+            env=plan.env,
+            scale=plan.scale,
+        )
+        for adapter, names in workloads.items()
+        for workload in (*names, *PROBES)
+        for strategy in plan.strategies
+    ]
+    first = _measure_all(cases, executor, "runs")
+    timed = [pair for pair in zip(cases, first, strict=True) if pair[0].workload not in PROBES]
+    for case, result in timed:
+        if case.strategy == UPSTREAM[case.adapter] and not (result.commands or result.errors):
+            raise InputError(f"{case.workload} enqueues no command, so there is nothing to time")
+    faults = _first_faults(first)
+    results = [result for _, result in timed]
+    again = []
+    for point in plan.points[1:]:
+        for case, result in timed:
+            if (case.adapter, case.strategy) in faults and case.strategy not in UPSTREAM.values():
+                continue
+            if point.affects(result.ze_calls):
+                again.append(evolve(case, point=point))
+            else:
+                results.append(evolve(result, costs=point.name))
+    swept = _measure_all(again, executor, "runs of the sweep")
+    return Study(plan, workloads, results + swept, _first_faults(swept) | faults)
+
+
+def _measure_all(cases: Sequence[Case], executor: Executor, noun: str) -> list[Result]:
+    results = []
+    with Progress(noun, len(cases)) as progress:
+        for result in executor.map(measure, cases):
+            results.append(result)
+            progress.advance()
+    return results
+
+
+def _first_faults(results: Sequence[Result]) -> dict[tuple[str, str], Result]:
+    return {(r.adapter, r.strategy): r for r in reversed(results) if r.errors}
+
+
+def _workloads_by_adapter(plan: Plan) -> dict[str, list[str]]:
+    for adapter in plan.adapters:
+        if adapter not in UPSTREAM:
+            raise InputError.unknown("adapter", adapter, UPSTREAM)
+    chosen: dict[str, list[str]] = {adapter: [] for adapter in plan.adapters or UPSTREAM}
+    for name in dict.fromkeys(plan.workloads or WORKLOADS):
+        only = None
+        if name not in WORKLOADS:
+            # A file is read once for each run, which a pipe would not allow.
+            if name == "-" or name in PROBES or not os.path.isfile(name):
+                raise InputError.unknown("workload", name, [*WORKLOADS, "a script or log file"])
+            if is_script(name) and not plan.adapters:
+                with redirect_stdout(sys.stderr):
+                    only = load_script(name).setup.adapter
+        for adapter in [only] if only in chosen else chosen:
+            chosen[adapter].append(name)
+    return {adapter: names for adapter, names in chosen.items() if names}

@@ -1,0 +1,48 @@
+"""A study as text."""
+
+from collections.abc import Iterable
+
+import click
+
+from l0lab.bench.pooling import report
+from l0lab.bench.pooling.ranking import rank
+from l0lab.bench.pooling.study import Study
+from l0lab.reports.text import table, wrap
+
+_KEY = (
+    "Simulated host time per command, without the time asleep on the device. The first quarter of "
+    "the commands is a warm-up, which only `cold` includes. `need` is the least that would do for "
+    "the events that the program held at once."
+)
+
+
+def render_study(study: Study) -> str:
+    """Return the figures of each workload, and then the rankings, which stay on the screen."""
+    blocks = [wrap(_KEY)]
+    for adapter, workloads in study.workloads.items():
+        for workload in workloads:
+            rows = report.workload_table(study, adapter, workload)
+            blocks.append(f"{_heading(f'{workload} on {adapter}')}\n{_table(rows)}")
+    for adapter in study.workloads:
+        standings = rank(study, adapter)
+        blocks += [
+            f"{_heading(f'Ranking on {adapter}')}\n{wrap(report.ranking_caption(standings))}",
+            _table(report.ranking_table(study, standings)),
+            _bullets(report.verdicts(study, standings)),
+        ]
+    for strategy in report.challengers(study):
+        heading = _heading(f"Where {strategy} loses to upstream's two")
+        blocks.append(f"{heading}\n{_bullets(report.loss_lines(study, strategy))}")
+    return "\n\n".join(filter(None, blocks))
+
+
+def _heading(text: str) -> str:
+    return click.style(text, bold=True)
+
+
+def _table(rows: report.Table) -> str:
+    return table(rows, "<".ljust(len(rows[0]), ">"))
+
+
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(wrap(line, "- ", "  ") for line in lines)
