@@ -8,6 +8,7 @@ from adapter.api.ur import Ur
 from adapter.common.settings import Settings, read_settings
 from adapter.defects import find_defect
 from adapter.defects.defect import Defect
+from adapter.intel.releases import names_a_build
 from adapter.pooling.registry import load_strategy
 from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import NoCache
@@ -35,6 +36,10 @@ def open_adapter(
     `env` holds the adapter's real variables; the shell's are never read. A choice that is unknown,
     or clashes with another, raises `InputError`.
     """
+    if adapter and names_a_build(adapter):
+        if list(defects) or pool:
+            raise InputError(f"--defect and --pool change the Python adapter, not {adapter}")
+        return _open_build(machine, adapter, env or {})
     settings = read_settings(env or {})
     chosen = [find_defect(name) for name in defects]
     if adapter is None:
@@ -47,7 +52,8 @@ def open_adapter(
         # A pool of the user's choice replaces the release's cache, and so the defects of that.
         chosen += [d for d in shipped if pool is None or "event_cache" not in d.steps[adapter]]
     if adapter not in ADAPTERS:
-        raise InputError.unknown("adapter", adapter, [*ADAPTERS, "v1@RELEASE", "v2@RELEASE"])
+        forms = "v1@RELEASE", "v2@RELEASE", "intel:RELEASE[:v1|:v2]", "./BUILD[:v1|:v2]"
+        raise InputError.unknown("adapter", adapter, [*ADAPTERS, *forms])
     changes = {f"the defect {defect.name}": defect.steps_in(adapter) for defect in chosen}
     if pool is not None:
         strategy = load_strategy(pool) if isinstance(pool, str) else pool
@@ -64,6 +70,14 @@ def open_adapter(
         ur = Ur(machine, offload.Backend(machine, settings, V2Steps(**steps)))
     ur.adapter = name
     ur.layer_steps = _combine({f"the defect {defect.name}": defect.above for defect in chosen})
+    return ur
+
+
+def _open_build(machine: Machine, name: str, env: Mapping[str, str]) -> Ur:
+    from adapter.intel.backend import Backend
+
+    ur = Ur(machine, Backend(machine, name, env, lambda read: _default_adapter(machine, read, [])))
+    ur.adapter = name
     return ur
 
 

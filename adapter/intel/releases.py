@@ -49,7 +49,16 @@ class Release:
     @property
     def environment(self) -> dict[str, str]:
         """The variables that make the release's loader pick this adapter."""
-        if self.adapter is None:
-            return {}
-        wants_v2 = str(int(self.adapter == "v2"))
-        return {"UR_LOADER_USE_LEVEL_ZERO_V2": wants_v2, "SYCL_UR_USE_LEVEL_ZERO_V2": wants_v2}
+        return selecting(self.adapter)
+
+
+def selecting(adapter: str | None) -> dict[str, str]:
+    if adapter is None:
+        return {}
+    wants_v2 = str(int(adapter == "v2"))
+    return {"UR_LOADER_USE_LEVEL_ZERO_V2": wants_v2, "SYCL_UR_USE_LEVEL_ZERO_V2": wants_v2}
+
+
+def names_a_build(adapter: str | None) -> bool:
+    """Whether `adapter` is a release or a path, and so none of the Python adapters."""
+    return adapter is not None and (adapter.split(":")[0] == "intel" or "/" in adapter)

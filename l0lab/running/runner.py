@@ -3,12 +3,14 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from adapter import Crash, Ur, UrError, open_adapter
 from l0lab.reports.files import write_text
 from l0lab.reports.timeline import Timeline
 from l0lab.running import rules
 from l0lab.running.blame import as_input_error, location_of, users_frames
+from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.result import Run
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
@@ -50,6 +52,8 @@ def run_scenario(scenario: Scenario, setup: Setup | None = None) -> Run:
     findings. Any other exception is passed on.
     """
     setup = setup or Setup()
+    if needs_a_child(setup):
+        return in_child(partial(run_scenario, scenario), setup)
     with opened(setup) as (machine, ur):
         sim = Sim(machine, ur)
         try:

@@ -8,6 +8,7 @@ from l0sim.native.backtraces import Backtrace
 from l0sim.native.cache import cached, require_supported_system
 from l0sim.native.clients import Client
 from l0sim.native.crossings import GRACE_S
+from l0sim.native.guard import NativeCrash
 from l0sim.native.server import DriverServer
 from l0sim.native.shim import alternative_driver, stand_in_loader
 
@@ -16,6 +17,7 @@ __all__ = [
     "Backtrace",
     "Client",
     "DriverServer",
+    "NativeCrash",
     "NativeDriver",
     "alternative_driver",
     "cached",

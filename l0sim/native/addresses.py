@@ -81,6 +81,9 @@ class AddressSpace:
         """Return the simulated memory at `address`, or None if that is the program's own."""
         return self._region(address).find(address)
 
+    def pin(self, allocation: Allocation, address: int) -> None:
+        self._addresses[allocation] = address
+
     def release(self, allocation: Allocation) -> None:
         """Give back the memory of an allocation that was freed and is not in use."""
         address = self._addresses.get(allocation)

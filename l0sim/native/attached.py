@@ -12,6 +12,7 @@ from l0sim.device.memory import Pointer
 from l0sim.machine import Machine
 from l0sim.native.crossings import Crossings
 from l0sim.native.dispatcher import Dispatcher
+from l0sim.native.guard import Guard
 from l0sim.native.interface import SLOTS
 from l0sim.native.process import Process
 from l0sim.native.shim import ARENA_BYTES, DEVICE_BYTES, stand_in_loader
@@ -40,6 +41,8 @@ class NativeDriver:
         self.library = _load_shim()
         """The stand-in loader, which exports Level Zero's functions."""
         self._crossings = Crossings(machine.scheduler)
+        self._machine = machine
+        self._guard: Guard | None = None
         self._process = self._describe_process()
         self._dispatcher = Dispatcher(machine, self._process)
         self._callback = _CALLBACK(self._serve)
@@ -52,6 +55,8 @@ class NativeDriver:
             self.library.l0sim_attach(None)
             NativeDriver._attached = None
             self._process.close()
+            if self._guard:
+                self._guard.close()
 
     def call(self, function: Callable[..., T], *arguments: object) -> T:
         """Call a ctypes or cffi function, from any of the machine's threads.
@@ -61,6 +66,15 @@ class NativeDriver:
         """
         return self._crossings.call_out(function, arguments)
 
+    def call_guarded(self, address: int, arguments: Sequence[int]) -> int:
+        """As `call`, for a C function of integers that may crash or hang. Return its 32 bits.
+
+        A fatal signal raises `NativeCrash`. A call that neither returns nor calls the driver is a
+        finding, and raises `Hang`. From the first use on, the process has our signal handlers.
+        """
+        self._guard = self._guard or Guard(self._machine, self._crossings, self.library)
+        return self._guard.call(address, arguments)
+
     def address_of(self, pointer: Pointer) -> int:
         """Return a real address for USM or `Host.malloc` memory. Device memory cannot be read."""
         return self._dispatcher.addresses.address_of(pointer)
@@ -68,6 +82,10 @@ class NativeDriver:
     def pointer_at(self, address: int) -> Pointer | None:
         """Return the simulated memory at `address`, or None if there is none."""
         return self._dispatcher.addresses.pointer_at(address)
+
+    def adopt(self, address: int, size: int) -> Pointer:
+        """As `pointer_at`, but `size` bytes of the process's own memory get a pointer too."""
+        return self.pointer_at(address) or self._dispatcher.adopt(address, size)
 
     def handle_of(self, thing: object) -> int:
         """Return the C handle of a device or a driver object, such as a `ZeEvent`."""

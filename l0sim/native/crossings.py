@@ -66,6 +66,11 @@ class Crossings:
         self._on_idle, scheduler.on_idle = scheduler.on_idle, self._use_idle_host
         self._on_deadlock, scheduler.on_deadlock = scheduler.on_deadlock, self._blame_holders
 
+    @property
+    def is_in_native_code(self) -> bool:
+        """Whether the thread that has the turn is."""
+        return self._outside is not None
+
     def call_out(self, function: Callable[..., T], arguments: Sequence[object]) -> T:
         traveller = self._traveller()
         if traveller is None:

@@ -17,6 +17,8 @@ from l0sim.ze.types import ZeResult
 ARENA_BYTES = 1 << 40
 DEVICE_BYTES = 1 << 42
 FRAMES = 40
+GUARDED_SLOTS = 18
+INTERRUPT = 60  # A real-time signal, which no library here uses.
 HELLO = len(FUNCTIONS)
 LOG_TEXT = HELLO + 1
 SOCKET_VARIABLE = "L0SIM_SOCKET"
@@ -76,6 +78,8 @@ def _constants() -> str:
         "API_MINOR": API_MINOR,
         "SLOTS": SLOTS,
         "FRAMES": FRAMES,
+        "GUARDED_SLOTS": GUARDED_SLOTS,
+        "INTERRUPT": INTERRUPT,
         "ARENA_BYTES": ARENA_BYTES,
         "DEVICE_BYTES": DEVICE_BYTES,
         "HELLO": HELLO,

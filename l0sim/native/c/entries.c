@@ -13,6 +13,16 @@ EXPORT void l0sim_attach(dispatcher *callback) {
   dispatch = callback ? callback : forward;
 }
 
+/* Inlined, so that it adds no frame to a backtrace. */
+static inline __attribute__((always_inline))
+uint64_t serve(uint64_t function, const uint64_t *slots) {
+  void *outer = escape;
+  escape = NULL;
+  uint64_t result = dispatch(function, slots);
+  escape = outer;
+  return result;
+}
+
 /* No argument is a float, so each one arrives as an integer slot, and a small structure as two.
    A function with fewer slots gets leftovers in the rest, which the dispatcher ignores. */
 #define ENTRY(number, name)                                                               \
@@ -20,7 +30,7 @@ EXPORT void l0sim_attach(dispatcher *callback) {
                               uint64_t f, uint64_t g, uint64_t h, uint64_t i, uint64_t j, \
                               uint64_t k, uint64_t l) {                                   \
     const uint64_t slots[SLOTS] = {a, b, c, d, e, f, g, h, i, j, k, l};                   \
-    return dispatch(number, slots);                                                       \
+    return serve(number, slots);                                                          \
   }
 
 #define TABLE(getter, slots)                               \

@@ -16,5 +16,8 @@
 
 extern void *const l0sim_entries[];
 
+/* Where a signal takes this thread, while it runs a guarded library and no Python above that. */
+extern __thread void *escape;
+
 /* Sends a call to the l0sim process, and waits for its result. */
 uint64_t forward(uint64_t function, const uint64_t *slots);

@@ -153,6 +153,12 @@ class CallsBase:
         self._report = Reporter(machine.findings, machine.scheduler)
         machine.hooks.destroying.append(self.handles.retire)
 
+    def adopt(self, address: int, size: int) -> Pointer:
+        """Return a pointer to the program's own memory that leads back to `address`."""
+        pointer = self._pointer(address, size)
+        self.addresses.pin(pointer.allocation, address)
+        return pointer
+
     def _run(self, function: Function, slots: Iterator[int]) -> int:
         converted = [convert(self, slots) for convert in function.converters]
         output = function.output

@@ -1,0 +1,174 @@
+"""Intel's adapter behind the Python UR API: its platform and its contexts."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from ctypes import addressof
+from functools import cached_property
+from typing import cast
+
+from adapter.api import handles
+from adapter.api.types import MemFlag, NativeProperties, QueueFlag, UrError, UrResult
+from adapter.common.settings import Settings, read_settings
+from adapter.intel import interface
+from adapter.intel.builds import find_build
+from adapter.intel.library import Library, array, block
+from adapter.intel.objects import Buffer, Device, Event, Foreign, Graph, Program
+from adapter.intel.queues import CommandBuffer, Queue, addresses
+from l0sim import (
+    InputError,
+    KernelCode,
+    Machine,
+    MemoryType,
+    Pointer,
+    ZeCommandList,
+    ZeContext,
+    ZeEvent,
+)
+
+
+class Backend(handles.Backend):
+    """The library is loaded now, and started by the first call that needs it."""
+
+    def __init__(
+        self,
+        machine: Machine,
+        name: str,
+        env: Mapping[str, str],
+        default: Callable[[Settings], str],
+    ) -> None:
+        """`default` foretells whether a build that is left to choose takes v1 or v2."""
+        build = find_build(name)
+        settings = _understood(env)
+        self.name = build.adapter or (default(settings) if build.has("v2") else "v1")
+        self.lends_events = self.name == "v2"
+        if self.name == "v1":
+            grouped = settings.group_completions * settings.group_size * settings.max_groups
+            self.cleanup_interval = max(settings.event_threshold, grouped)
+        self._build = build
+        self._ur = Library(machine, build, env)
+
+    def devices(self) -> Sequence[Device]:
+        return self._devices
+
+    def create_context(self, devices: Sequence[handles.Device]) -> "Context":
+        given = {"DeviceCount": len(devices), "phDevices": addresses(devices)}
+        return Context.at(self._ur, self._ur.fetch("urContextCreate", "phContext", **given), None)
+
+    def wait(self, events: Sequence[handles.Event]) -> None:
+        self._ur("urEventWait", numEvents=len(events), phEventWaitList=addresses(events))
+
+    @cached_property
+    def _devices(self) -> list[Device]:
+        ur, names = self._ur, "NumEntries phDevices pNumDevices"
+        platform = self._find_platform()
+        devices = ur.enumerate("urDeviceGet", names, hPlatform=platform, DeviceType=interface.GPU)
+        return [Device(ur, device) for device in devices]
+
+    def _find_platform(self) -> int:
+        ur, wanted = self._ur, self._build.adapter
+        ur("urLoaderInit")
+        for adapter in ur.enumerate("urAdapterGet", "NumEntries phAdapters pNumAdapters"):
+            backend = ur.query("urAdapterGetInfo", adapter, interface.ADAPTER_INFO_BACKEND, 4)
+            if backend != interface.LEVEL_ZERO_BACKEND:
+                continue
+            names = "NumEntries phPlatforms pNumPlatforms"
+            given = {"hAdapter": adapter, "phAdapters": array("P", [adapter]), "NumAdapters": 1}
+            for platform in ur.enumerate("urPlatformGet", names, **given):
+                name = block(256)
+                asked = {"propName": interface.PLATFORM_INFO_NAME, "propSize": len(name)}
+                ur("urPlatformGetInfo", hPlatform=platform, pPropValue=name, **asked)
+                if wanted in (None, "v2" if b"V2" in name.value else "v1"):
+                    return platform
+        raise InputError(
+            f"the build of UR in {self._build.files.libraries} found no {wanted or 'Level Zero'} "
+            "platform. --env 'UR_LOG_LOADER=level:debug;output:stderr' shows what it loads"
+        )
+
+
+def _understood(env: Mapping[str, str]) -> Settings:
+    """The library may read any variable. Those that we know tell the growth check its habits."""
+    known = {}
+    for name, value in env.items():
+        with suppress(InputError):
+            read_settings({name: value})
+            known[name] = value
+    return read_settings(known)
+
+
+class Context(Foreign, handles.Context):
+    retained_by, released_by = "urContextRetain", "urContextRelease"
+
+    def create_queue(
+        self, device: handles.Device, flags: QueueFlag, compute_index: int | None
+    ) -> Queue:
+        index = (
+            None if compute_index is None else block(interface.QUEUE_INDEX(compute_index % 2**32))
+        )
+        properties = interface.QUEUE(flags, then=index)
+        address = self.fetch("urQueueCreate", "phQueue", hDevice=device, pProperties=properties)
+        return Queue.at(self.ur, address, self, device=device, flags=flags)
+
+    def create_program(self, il: bytes | Sequence[KernelCode]) -> Program:
+        image = il if isinstance(il, bytes) else self.ur.driver.module_image(il)
+        address = self.fetch("urProgramCreateWithIL", "phProgram", pIL=image, length=len(image))
+        return Program.at(self.ur, address, self)
+
+    def allocate(
+        self, memory_type: MemoryType, size: int, device: handles.Device | None
+    ) -> Pointer:
+        # UR leaves this test to its validation layer.
+        if not 0 < size < 2**64:
+            raise UrError(UrResult.INVALID_USM_SIZE, f"the size is {size:,}")
+        function = f"urUSM{memory_type.name.title()}Alloc"
+        return self.ur.driver.adopt(self.fetch(function, "ppMem", hDevice=device, size=size), size)
+
+    def free(self, pointer: Pointer) -> None:
+        self.call("urUSMFree", pMem=pointer)
+
+    def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> Buffer:
+        properties = host and interface.BUFFER(self.ur.driver.address_of(host))
+        given = {"flags": flags, "size": size, "pProperties": properties}
+        return Buffer.at(
+            self.ur, self.fetch("urMemBufferCreate", "phBuffer", **given), self, size=size
+        )
+
+    def native(self) -> ZeContext:
+        native = self.fetch("urContextGetNativeHandle", "phNativeContext")
+        return cast(ZeContext, self.ur.driver.object_of(native))
+
+    def import_event(self, native: ZeEvent | None, properties: NativeProperties | None) -> Event:
+        address = self.ur.fetch(
+            "urEventCreateWithNativeHandle",
+            "phEvent",
+            hNativeEvent=self.ur.driver.handle_of(native),
+            hContext=self,
+            pProperties=properties and interface.NATIVE_EVENT(properties.owned),
+        )
+        return Event.at(self.ur, address, self)
+
+    def import_queue(
+        self, native: handles.NativeQueue, device: handles.Device, flags: QueueFlag, owned: bool
+    ) -> Queue:
+        is_immediate = block(int(isinstance(native, ZeCommandList)).to_bytes(4, "little"))
+        desc = block(interface.NATIVE_QUEUE_DESC(addressof(is_immediate)))
+        properties = block(interface.QUEUE(flags, then=desc))
+        address = self.ur.fetch(
+            "urQueueCreateWithNativeHandle",
+            "phQueue",
+            hNativeQueue=self.ur.driver.handle_of(native),
+            hContext=self,
+            hDevice=device,
+            pProperties=interface.NATIVE_QUEUE(owned, then=properties),
+        )
+        return Queue.at(self.ur, address, self, device=device, flags=flags)
+
+    def create_command_buffer(self, device: handles.Device, in_order: bool) -> CommandBuffer:
+        desc = interface.COMMAND_BUFFER(False, in_order, False)
+        address = self.fetch(
+            "urCommandBufferCreateExp", "phCommandBuffer", hDevice=device, pCommandBufferDesc=desc
+        )
+        fields = {"device": device, "in_order": in_order, "buffers": {}}
+        return CommandBuffer.at(self.ur, address, self, **fields)
+
+    def create_graph(self) -> Graph:
+        return Graph.at(self.ur, self.fetch("urGraphCreateExp", "phGraph"), self)

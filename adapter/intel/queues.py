@@ -1,0 +1,115 @@
+"""Queues and command buffers of Intel's adapter."""
+
+from collections.abc import Sequence
+from ctypes import addressof
+from typing import cast
+
+from adapter.api import handles
+from adapter.api.commands import Allocate, Command, Map
+from adapter.api.types import QueueInfo
+from adapter.intel import interface
+from adapter.intel.commands import describe_enqueue, describe_recording
+from adapter.intel.library import array, block, number_in
+from adapter.intel.objects import Event, Foreign, Graph
+
+_BLOCKING = ("blocking", "blockingRead", "blockingWrite", "blockingMap")
+
+
+def addresses(things: Sequence[object]) -> bytes | None:
+    return array("P", [cast(Foreign, thing).address for thing in things])
+
+
+class Queue(Foreign, handles.Queue):
+    retained_by, released_by = "urQueueRetain", "urQueueRelease"
+
+    def enqueue(
+        self, command: Command, wait: Sequence[handles.Event], want_event: bool, blocking: bool
+    ) -> Event | None:
+        function, arguments = describe_enqueue(self.ur, command)
+        memory = block(8)
+        arguments |= dict.fromkeys(_BLOCKING, bool(blocking)) | {
+            "ppMem": memory,
+            "ppRetMap": memory,
+        }
+        event = self._submit(function, wait, want_event, arguments)
+        if isinstance(command, Map | Allocate):
+            command.result = self.ur.driver.adopt(number_in(memory), command.size)
+        return event
+
+    def events_wait(self, wait: Sequence[handles.Event], want_event: bool) -> Event | None:
+        return self._submit("urEnqueueEventsWait", wait, want_event, {})
+
+    def barrier(self, wait: Sequence[handles.Event], want_event: bool) -> Event | None:
+        return self._submit("urEnqueueEventsWaitWithBarrier", wait, want_event, {})
+
+    def flush(self) -> None:
+        self.call("urQueueFlush")
+
+    def finish(self) -> None:
+        self.call("urQueueFinish")
+
+    def reference_count(self) -> int:
+        return self.ur.query("urQueueGetInfo", self, QueueInfo.REFERENCE_COUNT, 4)
+
+    def is_empty(self) -> bool:
+        return bool(self.ur.query("urQueueGetInfo", self, QueueInfo.EMPTY, 1))
+
+    def native(self) -> handles.NativeQueue:
+        is_immediate = block(4)
+        desc = interface.NATIVE_QUEUE_DESC(addressof(is_immediate))
+        native = self.fetch("urQueueGetNativeHandle", "phNativeQueue", pDesc=desc)
+        return cast(handles.NativeQueue, self.ur.driver.object_of(native))
+
+    def begin_capture(self, graph: handles.Graph | None) -> None:
+        if graph is None:
+            self.call("urQueueBeginGraphCaptureExp")
+        else:
+            self.call("urQueueBeginCaptureIntoGraphExp", hGraph=graph)
+
+    def end_capture(self) -> Graph:
+        return Graph.at(self.ur, self.fetch("urQueueEndGraphCaptureExp", "phGraph"), self.context)
+
+    def is_capturing(self) -> bool:
+        return bool(self.fetch("urQueueIsGraphCaptureEnabledExp", "pResult"))
+
+    def captured_graph(self) -> Graph:
+        return Graph.at(self.ur, self.fetch("urQueueGetGraphExp", "phGraph"), self.context)
+
+    def _submit(
+        self,
+        function: str,
+        wait: Sequence[handles.Event],
+        want_event: bool,
+        arguments: dict[str, object],
+    ) -> Event | None:
+        output = block(8)
+        self.ur(
+            function,
+            hQueue=self.address,
+            numEventsInWaitList=len(wait),
+            phEventWaitList=addresses(wait),
+            phEvent=output if want_event else None,
+            **arguments,
+        )
+        address = number_in(output)
+        return Event.at(self.ur, address, self.context, queue=self) if address else None
+
+
+class CommandBuffer(Foreign, handles.CommandBuffer):
+    retained_by, released_by = "urCommandBufferRetainExp", "urCommandBufferReleaseExp"
+
+    def append(self, command: Command, after: Sequence[int], want_point: bool) -> int | None:
+        function, arguments = describe_recording(self.ur, command)
+        point = block(4)
+        self.call(
+            function,
+            numSyncPointsInWaitList=len(after),
+            pSyncPointWaitList=array("I", after),
+            pSyncPoint=point if want_point else None,
+            **arguments,
+        )
+        self.buffers |= dict.fromkeys(command.buffers)
+        return number_in(point) if want_point else None
+
+    def finalize(self) -> None:
+        self.call("urCommandBufferFinalizeExp")
