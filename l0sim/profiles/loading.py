@@ -43,7 +43,9 @@ def load_profile(name: str | Path) -> Profile:
     try:
         return _parse(_read(Path(name)))
     except OSError as error:
-        raise InputError(f"cannot read the device profile {name}: {error.strerror}") from None
+        valid = f"Give a TOML file or one of: {', '.join(_BUILT_IN)}"
+        problem = f"cannot read the device profile {name}: {error.strerror}"
+        raise InputError(f"{problem}. {valid}") from None
     except UnicodeDecodeError:
         raise InputError(f"device profile {name} is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:
