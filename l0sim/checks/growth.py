@@ -89,8 +89,6 @@ class GrowthCheck:
         self._spare_in: dict[Handle, _Stock] = {}
         self._unused_lent: set[Event] = set()
         self._live: Counter[Hashable] = Counter()
-        self._programs_own: set[Handle] = set()
-        """What the program made by calling the driver itself, which is no layer's excess."""
         self._peak_demand = 0
         self._peak_queues = 0
         hooks.created.append(self._created)
@@ -116,10 +114,7 @@ class GrowthCheck:
             self._unused_lent.add(handle)
         elif isinstance(handle, Event | EventPool) and self._has_surplus(handle, self._stocks[key]):
             return
-        if holdings and handle.origin.function.startswith("ze"):
-            self._programs_own.add(handle)
-        accounted = self._peak_demand + len(self._programs_own)
-        if holdings and self._live[key] > accounted + self._allowance(handle, holdings):
+        if holdings and self._live[key] > self._peak_demand + self._allowance(handle, holdings):
             demand = f"never had more than {self._peak_demand:,} events and commands outstanding"
             self._report(handle, f"{self._live[key]:,} were alive, though the program {demand}.")
 
@@ -182,7 +177,6 @@ class GrowthCheck:
             return
         key = _kind_of(handle)
         self._live[key] -= 1
-        self._programs_own.discard(handle)
         self._spare_in.pop(handle, self._stocks[key]).spare.pop(handle, None)
         if isinstance(handle, Event):
             self._last_signaller.pop(handle, None)
