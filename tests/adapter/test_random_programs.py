@@ -1,0 +1,48 @@
+"""Random valid programs read the bytes that a sequential interpreter gives, with no finding."""
+
+import pytest
+from ur_rig import BATCHED, DISCARD, OUT_OF_ORDER, PROFILING, each_adapter
+
+from l0lab import Setup, run_scenario
+from l0lab.programs.generator import features_of, generate
+from l0lab.programs.interpreter import with_checked_reads
+
+SEEDS = range(100)
+
+
+def run(seed, adapter, queues=None, defects=()):
+    program = generate(seed, features_of(adapter))
+
+    def scenario(sim):
+        create = sim.ur.queue_create
+
+        def noting(context, device, flags):
+            queues.add((flags, sim.devices.index(device)))
+            return create(context, device, flags)
+
+        if queues is not None:
+            sim.ur.queue_create = noting
+        with_checked_reads(program.scenario())(sim)
+
+    setup = Setup(adapter=adapter, schedule=f"random:{seed}", defects=defects)
+    return run_scenario(scenario, program.setup | setup)
+
+
+@each_adapter
+def test_random_programs_draw_no_finding(adapter):
+    queues, functions = set(), set()
+    for seed in SEEDS:
+        result = run(seed, adapter, queues)
+        assert result.findings == [], f"seed {seed}"
+        functions |= set(result.ur_calls)
+    kinds = {(flags & (BATCHED | OUT_OF_ORDER), device) for flags, device in queues}
+    assert kinds == {(b | o, d) for b in (0, BATCHED) for o in (0, OUT_OF_ORDER) for d in (0, 1)}
+    assert all(any(flags & flag for flags, _ in queues) for flag in (DISCARD, PROFILING))
+    assert {"urEnqueueCommandBufferExp", "urEnqueueMemBufferMap", "urEnqueueUSMFreeExp"} < functions
+    assert ("urEnqueueGraphExp" in functions) is (adapter == "v2")
+
+
+@pytest.mark.parametrize("rule", ["UR-BLOCKING-RETURNED-EARLY", "PROGRAM-WRONG-BYTES"])
+def test_the_same_programs_catch_a_defect(rule):
+    runs = (run(seed, "v1", defects="blocking-copy-left-in-batch") for seed in SEEDS)
+    assert any(error.rule == rule for result in runs for error in result.errors)
