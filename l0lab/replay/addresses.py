@@ -23,11 +23,14 @@ class References(Generic[T]):
         self._released: dict[int, T] = {}
 
     def add(self, address: int, value: T) -> None:
-        self._released.pop(address, None)
+        self.forget_released(address)
         if address in self.held:
             self.held[address].append(value)
         else:
             self.held[address] = deque((value,))
+
+    def forget_released(self, address: int) -> None:
+        self._released.pop(address, None)
 
     def newest(self, address: int) -> T | None:
         """Return the object in use, or the one that the program has lately let go of."""
@@ -55,6 +58,10 @@ class AddressSpace:
         self._pageable = host.malloc(2**65)
         self._starts: list[int] = []
         self._blocks: References[tuple[Pointer, int]] = References()
+
+    @property
+    def has_blocks(self) -> bool:
+        return bool(self._starts)
 
     def add(self, address: int, pointer: Pointer, size: int) -> None:
         if address not in self._blocks.held:

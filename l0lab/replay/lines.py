@@ -40,7 +40,9 @@ class LogLines:
             if ranked is not False and (call := _CALL.search(line)):
                 rank = _rank_of(line, call.start())
                 # The first call decides, so that a program's own `step 3: ` is no rank.
-                ranked = ranked or rank is not None
+                # Line 1 may have lost its prefix to a cut.
+                if rank is not None or number > 1:
+                    ranked = ranked or rank is not None
                 if rank is not None:
                     self.ranks.add(current := rank)
                     if self._rank is None and len(self.ranks) > 1:
@@ -73,7 +75,8 @@ class LogLines:
     def _open(self) -> BinaryIO | gzip.GzipFile:
         if self._path == "-":
             return open(sys.stdin.fileno(), "rb", closefd=False)
-        return gzip.open(self._path) if self._path.endswith(".gz") else open(self._path, "rb")
+        is_packed = self._path.lower().endswith(".gz")
+        return gzip.open(self._path) if is_packed else open(self._path, "rb")
 
     def _choose_a_rank(self, rest: Iterator[tuple[int, str]]) -> InputError:
         for _, line in rest:

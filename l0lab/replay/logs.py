@@ -1,17 +1,19 @@
 """Replays a log from its first line to its last."""
 
 import os
+from functools import partial
 
 from l0lab.replay.handlers import HANDLERS
 from l0lab.replay.lines import LogLines
 from l0lab.replay.player import Player
 from l0lab.replay.scanner import Scanner
+from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.result import Run
 from l0lab.running.runner import opened
 from l0lab.running.setup import Setup
 from l0sim import InputError, Location
 
-_MAY_WAIT = ("urEventWait", "urQueueFinish", "urQueueRelease", "urEnqueue")
+_MAY_WAIT = ("urEventWait", "urQueueFinish", "urQueueRelease", "urDeviceWait", "urEnqueue")
 _HOW_TO_RECORD = (
     "Record a usable log with UR_ENABLE_LAYERS=UR_LAYER_TRACING "
     'UR_LOG_TRACING="level:info;output:file,app.log", or with SYCL_UR_TRACE=2. '
@@ -27,6 +29,8 @@ def replay_log(
     `path` may end in `.gz`, or be `-`. A log that cannot be used raises `InputError`.
     """
     setup = setup or Setup()
+    if needs_a_child(setup):
+        return in_child(partial(replay_log, path, rank=rank), setup)
     lines = LogLines(os.fspath(path), rank)
     scanner = Scanner(HANDLERS)
     notes: list[str] = []
@@ -35,16 +39,17 @@ def replay_log(
         for number, line in lines:
             for call in scanner.scan(line, Location(lines.name, number)):
                 player.play(call)
-        if not player.calls:
+        if not player.replayed_any:
             cause = " It is binary or UTF-16: save it as UTF-8." if lines.has_nul else ""
             raise InputError(f"{lines.name} holds no UR call to replay.{cause} {_HOW_TO_RECORD}")
         cut_off = lines.cut_short or scanner.ends_mid_call or not player.saw_the_end
         if cut_off:
             notes.append("The log ends before the program does, so leaks are not judged.")
-            for waiting in scanner.open[-1:]:
-                if waiting.function.startswith(_MAY_WAIT):
-                    player.finish_open_call(waiting, notes)
-        elif not player.objects.assumed["context"] and not player.objects.assumed["queue"]:
+            if waits := [call for call in scanner.open if call.function.startswith(_MAY_WAIT)]:
+                player.finish_open_call(waits[-1], notes)
+        elif player.objects.has_stand_ins:
+            notes.append("The log lacks the program's start, so leaks are not judged.")
+        else:
             ur.finish()
     run = Run.of(machine, setup, ur.adapter, player.calls)
     run.not_modelled = dict(sorted(player.not_modelled.items()))

@@ -14,6 +14,7 @@ _ASSUMPTIONS = {
     "queue": "in-order, with default flags",
     "event": "already complete",
     "native event": "already signalled",
+    "graph capture": "its commands run at once",
     "allocation": "pageable memory",
 }
 _COUNTERS = {
@@ -23,6 +24,18 @@ _COUNTERS = {
     "executable_graph": "graph_executable_graph_destroy_exp",
 }
 """The methods that retain and release a kind, where they are not named after it."""
+_OUTPUTS = {
+    "phBuffer": "buffer",
+    "phCommandBuffer": "command_buffer",
+    "phContext": "context",
+    "phEvent": "event",
+    "phExecGraph": "executable_graph",
+    "phGraph": "graph",
+    "phKernel": "kernel",
+    "phMem": "buffer",
+    "phProgram": "program",
+    "phQueue": "queue",
+}
 
 
 class Unknown(Exception):
@@ -39,6 +52,8 @@ class Objects:
         """The events whose native handles the program has, by those handles."""
         self.views: References[Pointer] = References()
         self.sync_points: defaultdict[object, dict[int, int]] = defaultdict(dict)
+        self.capturing: set[Queue] = set()
+        """The queues on which the log has begun a graph capture."""
         self.assumed: Counter[str] = Counter()
         self.made: list[tuple[str, Any]] = []
         """What the current call made although it failed in the log."""
@@ -61,6 +76,22 @@ class Objects:
             self.references[kind].add(output.target.number, handle)
         else:
             self.made.append((kind, handle))
+
+    def note_unmade(self, call: LoggedCall) -> None:
+        """Note that what `call` made, and the replay did not, is no object that was released."""
+        if ".ph" in call.text:
+            for name, kind in _OUTPUTS.items():
+                if (output := call.get(name)) and output.text.endswith(")"):
+                    self.references[kind].forget_released(output.target.number)
+
+    @property
+    def has_stand_ins(self) -> bool:
+        """Whether the replay made objects for the log, which no logged call need release."""
+        return any(self.assumed[kind] for kind in self._makers)
+
+    @property
+    def all_given_back(self) -> bool:
+        return not (self.memory.has_blocks or any(each.held for each in self.references.values()))
 
     def find(self, kind: str, value: Value) -> Any:
         """Return the object behind a handle. That is None for null, or if it cannot be assumed."""

@@ -1,14 +1,15 @@
 """Makes a log's calls, one by one, and compares their results."""
 
 from collections import Counter
+from contextlib import suppress
 
-from adapter import Ur, UrError
+from adapter import Ur, UrError, UrResult
 from l0lab.replay.call import LoggedCall
 from l0lab.replay.handlers import HANDLERS
 from l0lab.replay.handlers.table import Handler
 from l0lab.replay.objects import Objects, Unknown
 from l0lab.replay.scanner import OpenCall
-from l0lab.replay.stand_ins import carries_events, stand_in
+from l0lab.replay.stand_ins import carries_events, carries_sync_points, stand_in
 from l0lab.running import rules
 from l0sim import Call, Machine
 
@@ -22,43 +23,60 @@ class Player:
         self.calls: Counter[str] = Counter()
         self.not_modelled: Counter[str] = Counter()
         self.logged_adapter: str | None = None
+        self.replayed_any = False
         self._machine = machine
         self._ur = ur
         self._torn_down = False
 
     @property
     def saw_the_end(self) -> bool:
-        """Whether the calls so far are those of a program that has shut down."""
-        return self._torn_down or (
-            "urContextRelease" in self.calls and not self.objects.held("context")
-        )
+        """Whether the calls so far are those of a program that has shut down.
+
+        A released context does not show that, as its events and queues may be released after it.
+        """
+        return self._torn_down or ("urContextRelease" in self.calls and self.objects.all_given_back)
 
     def play(self, call: LoggedCall) -> None:
         function = call.function
         self.calls[function] += 1
+        self._machine.scheduler.pinned_location = call.location
         handler = HANDLERS.get(function)
         if handler is None:
             self.not_modelled[function] += 1
             self._glance_at(call)
-            if not (call.succeeded and carries_events(call)):
-                return
-            handler = stand_in
+            self._do_without(call)
+            return
+        self.replayed_any = True
         # SYCL releases the adapters that it has no use for as it starts.
         self._torn_down = self._torn_down and function.endswith(("Release", "Free"))
-        self._machine.scheduler.pinned_location = call.location
         self._replay(handler, call)
+
+    def _do_without(self, call: LoggedCall) -> None:
+        """Keep what later calls rely on of one that worked for the program and is not made here."""
+        if not call.succeeded:
+            return
+        self.objects.note_unmade(call)
+        if carries_events(call) or carries_sync_points(call):
+            self.replayed_any = True
+            with suppress(Unknown, UrError):
+                stand_in(self.objects, call)
 
     def _replay(self, handler: Handler, call: LoggedCall) -> None:
         function, result, details = call.function, "UR_RESULT_SUCCESS", []
+        self.objects.made.clear()
         try:
             handler(self.objects, call)
         except Unknown:
             self.not_modelled[function] += 1
-            if call.succeeded and carries_events(call):
-                self._replay(stand_in, call)
+            self._do_without(call)
             return
         except UrError as error:
             result, details = f"UR_RESULT_ERROR_{error.result.name}", [f"Here, {error.reason}."]
+            # A stand-in would report the same released handle again.
+            if error.result in (UrResult.INVALID_EVENT, UrResult.INVALID_QUEUE):
+                self.objects.note_unmade(call)
+            else:
+                self._do_without(call)
         if result != call.result:
             self._machine.findings.add(
                 rules.RESULT_DIFFERS,
@@ -68,7 +86,8 @@ class Player:
                 cause=(result, call.result),
             )
             if not details:
-                self._undo(call)
+                with suppress(UrError):
+                    self._undo(call)
 
     def finish_open_call(self, call: OpenCall, notes: list[str]) -> None:
         """Say what the wait that the log ends in depends on, and try whether it can end."""
@@ -88,6 +107,9 @@ class Player:
         ]
         more = f"; or one of {len(candidates) - len(named):,} more" * (len(candidates) > len(named))
         notes.append(f"{opening} It may wait for {'; or '.join(named)}{more}.")
+        if objects.capturing:
+            notes.append("A graph is being captured, so the wait was not tried.")
+            return
         for handle in reversed(candidates):
             if on_events:
                 ur.event_wait([handle])
@@ -100,7 +122,7 @@ class Player:
 
     def _glance_at(self, call: LoggedCall) -> None:
         if call.function in _TEARDOWN:
-            self._torn_down = "urContextCreate" in self.calls or bool(self.objects.assumed)
+            self._torn_down = "urContextCreate" in self.calls or self.objects.assumed.total() > 0
         elif call.function == "urPlatformGetInfo" and "over Level-Zero" in call.text:
             self.logged_adapter = "v2" if "Level-Zero V2" in call.text else "v1"
 

@@ -19,7 +19,9 @@ _MAX_OPEN_CALLS = 4096
 _MARK = re.compile(r"(--->|<---)(?<!UR ....)(?<!ZE ....) (ur[A-Z]\w{0,200})")
 _INTERNAL = re.compile(r"(?:UR|ZE) (?:--->|<---)")
 _ARGUMENTS = re.compile(r"\((?=\.\w+ = |\) -> )")
-_END = re.compile(r"\) -> (UR_RESULT_\w+|unknown enumerator);?")
+# A result with nothing after it may have been cut short.
+_END = re.compile(r"\) -> (UR_RESULT_SUCCESS|UR_RESULT_\w+(?=\W)|unknown enumerator)")
+_NO_DIGITS = str.maketrans("123456789", "0" * 9)
 _BRACKET = re.compile(r"[(){}]")
 
 
@@ -30,6 +32,14 @@ class OpenCall(NamedTuple):
     location: Location
 
 
+class _Partial(NamedTuple):
+    """A call whose arguments broke off, and what a CI or MPI put before them on their line."""
+
+    call: OpenCall
+    text: str
+    prefix: str
+
+
 class Scanner:
     def __init__(self, known: Collection[str]) -> None:
         """`known` are the functions whose arguments matter."""
@@ -37,7 +47,8 @@ class Scanner:
         self.overlapped = False
         """Whether calls began while others were open, as they do with several threads."""
         self._known = known
-        self._partial: tuple[OpenCall, str] | None = None
+        self._partial: _Partial | None = None
+        self._has_return_lines = False
 
     @property
     def ends_mid_call(self) -> bool:
@@ -60,7 +71,10 @@ class Scanner:
                 continue
             if mark[1] == "<---":
                 self._end(mark[2])
-            if call := self._arguments(OpenCall(mark[2], location), rest[1:]):
+            else:
+                self.overlapped |= bool(self.open)
+            prefix = line[: marks[0].start()].removesuffix("   ")
+            if call := self._arguments(OpenCall(mark[2], location), rest[1:], prefix):
                 yield call
 
     def _name(self, word: str, rest: str) -> str:
@@ -78,6 +92,7 @@ class Scanner:
             del self.open[0]
 
     def _end(self, function: str) -> None:
+        self._has_return_lines = True
         for index in reversed(range(len(self.open))):
             # The name on the opening line may have had other output run into it.
             if self.open[index].function.startswith(function):
@@ -89,10 +104,14 @@ class Scanner:
         if self._partial is not None:
             if not _END.search(text):
                 return None
-            (call, start), self._partial = self._partial, None
-            return self._arguments(call, start + text)
-        found = _ARGUMENTS.search(text)
-        if found is None or "<---" in text[: found.start()]:
+            (call, start, prefix), self._partial = self._partial, None
+            if text.translate(_NO_DIGITS).startswith(prefix.translate(_NO_DIGITS)):
+                text = text[len(prefix) :]
+            return self._arguments(call, start + text, prefix)
+        found = None if self._has_return_lines else _ARGUMENTS.search(text)
+        if found is None or "<---" in (prefix := text[: found.start()]):
+            return None
+        if not (_END.search(text) or _INTERNAL.search(text, found.end())):
             return None
         if len({call.function for call in self.open}) > 1:
             names = " or ".join(sorted({call.function for call in self.open})[:3])
@@ -100,18 +119,19 @@ class Scanner:
                 f"{location}: these arguments may belong to {names}, because several threads "
                 "wrote their calls in pieces. Record with oneAPI 2025.1 or later, or on one thread"
             )
-        return self._arguments(OpenCall(self.open.pop().function, location), text[found.end() :])
+        call = OpenCall(self.open.pop().function, location)
+        return self._arguments(call, text[found.end() :], prefix)
 
-    def _arguments(self, call: OpenCall, text: str) -> LoggedCall | None:
+    def _arguments(self, call: OpenCall, text: str, prefix: str) -> LoggedCall | None:
         _check_limits(call, text)
         if end := _END.search(text):
             return LoggedCall(call.function, text[: end.start()], end[1], call.location)
-        self._partial = call, _INTERNAL.split(text, maxsplit=1)[0].rstrip("\r\n")
+        self._partial = _Partial(call, _INTERNAL.split(text, maxsplit=1)[0].rstrip("\r\n"), prefix)
         return None
 
     def _give_up_partial(self) -> LoggedCall:
         assert self._partial is not None
-        (call, _), self._partial = self._partial, None
+        call, self._partial = self._partial.call, None
         broken = LoggedCall(call.function, "", "UR_RESULT_SUCCESS", call.location)
         if call.function in self._known:
             raise broken.error("breaks off before its result")

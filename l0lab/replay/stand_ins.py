@@ -3,6 +3,7 @@
 from adapter import Event
 from l0lab.replay.call import LoggedCall
 from l0lab.replay.objects import Objects
+from l0lab.replay.sync_points import record
 
 _BLOCKING = "blocking", "blockingRead", "blockingWrite", "blockingMap"
 
@@ -11,8 +12,16 @@ def carries_events(call: LoggedCall) -> bool:
     return ".hQueue = " in call.text and ".phEventWaitList = " in call.text
 
 
+def carries_sync_points(call: LoggedCall) -> bool:
+    return ".hCommandBuffer = " in call.text and ".pSyncPointWaitList = " in call.text
+
+
 def stand_in(objects: Objects, call: LoggedCall) -> None:
-    """Enqueue a one-byte fill of scratch memory, with the call's wait list and event."""
+    """Put a one-byte fill of scratch memory in the call's place, with its links to others."""
+    if carries_sync_points(call):
+        fill = objects.ur.command_buffer_append_usm_fill_exp
+        record(objects, call, fill, objects.machine.host.malloc(1), b"\0", 1)
+        return
     ur, queue, output = objects.ur, objects.queue(call), call.get("phEvent")
     wanted = output is not None and not output.is_null
     blocking = (flag := call.get(*_BLOCKING)) is not None and bool(flag.number)

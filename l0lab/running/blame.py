@@ -9,6 +9,7 @@ import adapter
 import l0sim
 from l0sim import InputError, Location
 
+_MAX_QUOTED = 200
 _LAB = Path(__file__).parent.parent
 _SCENARIOS_OF_OURS = str(_LAB / "catalogue")
 _NOT_THE_USERS = (
@@ -37,6 +38,7 @@ def as_input_error(error: BaseException) -> InputError | None:
     problem = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         where, source = Location(error.filename, error.lineno), (error.text or "").strip()
+        source = source if len(source) <= _MAX_QUOTED else f"{source[:_MAX_QUOTED]}..."
         return InputError(f"{where}: {type(error).__name__}: {error.msg}\n    {source}")
     frames = users_frames(error)
     if not frames:

@@ -9,6 +9,7 @@ from l0lab.replay.handlers.commands import pattern_of
 from l0lab.replay.handlers.programs import arguments_of, sizes_of
 from l0lab.replay.handlers.table import enqueue, replays
 from l0lab.replay.objects import Objects, Unknown
+from l0lab.replay.sync_points import record
 
 
 @replays("urGraphCreateExp")
@@ -28,18 +29,26 @@ def _executable_destroy(objects: Objects, call: LoggedCall) -> None:
 
 @replays("urQueueBeginGraphCaptureExp")
 def _begin(objects: Objects, call: LoggedCall) -> None:
-    objects.ur.queue_begin_graph_capture_exp(objects.queue(call))
+    objects.ur.queue_begin_graph_capture_exp(queue := objects.queue(call))
+    objects.capturing.add(queue)
 
 
 @replays("urQueueBeginCaptureIntoGraphExp")
 def _begin_into(objects: Objects, call: LoggedCall) -> None:
     graph = objects.require("graph", call["hGraph"])
-    objects.ur.queue_begin_capture_into_graph_exp(objects.queue(call), graph)
+    objects.ur.queue_begin_capture_into_graph_exp(queue := objects.queue(call), graph)
+    objects.capturing.add(queue)
 
 
 @replays("urQueueEndGraphCaptureExp")
 def _end(objects: Objects, call: LoggedCall) -> None:
-    graph = objects.ur.queue_end_graph_capture_exp(objects.queue(call))
+    queue = objects.queue(call)
+    if call.succeeded and queue not in objects.capturing:
+        # It began before the log did, or through the driver.
+        objects.assumed["graph capture"] += 1
+        raise Unknown
+    objects.capturing.discard(queue)
+    graph = objects.ur.queue_end_graph_capture_exp(queue)
     if graph not in objects.held("graph"):
         objects.bind("graph", call, call["phGraph"], graph)
 
@@ -87,21 +96,6 @@ def _finalize(objects: Objects, call: LoggedCall) -> None:
 def _run(objects: Objects, call: LoggedCall) -> None:
     commands = objects.require("command_buffer", call["hCommandBuffer"])
     enqueue(objects, call, objects.ur.enqueue_command_buffer_exp, commands)
-
-
-def record(
-    objects: Objects, call: LoggedCall, append: Callable[..., Any], *args: object, **options: object
-) -> None:
-    """Call `append` with the logged command buffer and sync points around `args`."""
-    commands, output = objects.require("command_buffer", call["hCommandBuffer"]), call["pSyncPoint"]
-    points = objects.sync_points[commands]
-    logged = [item.number for item in call["pSyncPointWaitList"].items]
-    # The tracing layer prints only the first of these, so the others must be assumed.
-    complete = len(logged) >= call["numSyncPointsInWaitList"].number
-    after = [points[number] for number in (logged if complete else points) if number in points]
-    point = append(commands, *args, after=after, sync_point=not output.is_null, **options)
-    if point is not None and call.succeeded:
-        points[output.target.number] = point
 
 
 def _appends(name: str, method: str, arguments: Callable[[Objects, LoggedCall], Any]) -> None:

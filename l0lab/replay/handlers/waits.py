@@ -18,6 +18,15 @@ def _queue_finish(objects: Objects, call: LoggedCall) -> None:
     objects.ur.queue_finish(objects.queue(call))
 
 
+@replays("urDeviceWaitExp")
+def _device_wait(objects: Objects, call: LoggedCall) -> None:
+    device = objects.device(call["hDevice"])
+    parts = device, *objects.ur.device_partition(device)
+    for queue in objects.held("queue"):
+        if queue.device in parts and call.succeeded:
+            objects.ur.queue_finish(queue)
+
+
 @replays("urQueueFlush")
 def _queue_flush(objects: Objects, call: LoggedCall) -> None:
     objects.ur.queue_flush(objects.queue(call))
