@@ -7,9 +7,11 @@ import click
 
 _COMMANDS = {
     "bugs": "List the catalogue of upstream bugs, or show one entry in full.",
+    "rules": "List the rules that the checks apply, or show one.",
     "repro": "Run a catalogue entry before and after its fix.",
     "run": "Run a scenario written in Python.",
     "replay": "Run the calls in a log from UR's tracing layer.",
+    "explore": "Search schedules or random programs for a failure, and shrink it.",
     "exec": "Run an unmodified Level Zero, UR or SYCL program on the simulated device.",
 }
 

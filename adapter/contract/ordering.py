@@ -110,7 +110,7 @@ def _first_unordered(command: Command, promises: Sequence[Promise], barriers: bo
     pending, visited = list(promises), set()
     while pending:
         promise = pending.pop()
-        if promise.settled or promise in visited or _has_witness(command, promise):
+        if promise in visited or _has_witness(command, promise):
             continue
         visited.add(promise)
         # Work is judged against what it follows when it ends, so only markers are looked through.
@@ -121,20 +121,15 @@ def _first_unordered(command: Command, promises: Sequence[Promise], barriers: bo
         for op in promise.ops:
             if op.latest is None:
                 return op
-            if not op.latest.seen:
-                needed[op.latest] = op
+            needed[op.latest] = op
     if missed := command.first_not_followed(needed):
         return needed[missed]
     for promise in promises:
-        if not promise.settled and (barriers or not promise.barrier):
+        if not promise.ops and (barriers or not promise.barrier):
             promise.witnesses = promise.witnesses or {}
             promise.witnesses[command.stream, command.op.is_work] = command
     return None
 
 
 def _has_witness(command: Command, promise: Promise) -> bool:
-    if not (witnesses := promise.witnesses):
-        return False
-    # One on the command's own stream is nearest, so the search for it is shortest.
-    nearest = sorted(witnesses.values(), key=lambda w: (w.stream is not command.stream, -w.serial))
-    return any(witness.seen or command.follows(witness) for witness in nearest)
+    return any(map(command.follows, (promise.witnesses or {}).values()))

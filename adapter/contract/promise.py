@@ -25,7 +25,7 @@ class Promise:
     """The barriers, waits and signals that were appended with the work."""
     captured: bool = False
     settled: bool = False
-    """The host has been judged against it, so it holds nothing any more."""
+    """The host has been judged against it, so it needs no earlier promise any more."""
     witnesses: dict[object, Command] | None = None
     """Commands that are known to follow all of it."""
 
@@ -35,5 +35,5 @@ class Promise:
 
     def settle(self) -> None:
         self.settled = True
-        self.ops = self.controls = self.after = ()
+        self.controls = self.after = ()
         self.barrier = self.witnesses = None

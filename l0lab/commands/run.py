@@ -2,6 +2,7 @@
 
 import click
 
+from l0lab.catalogue import entries
 from l0lab.commands.options import (
     again,
     check_outputs,
@@ -10,9 +11,8 @@ from l0lab.commands.options import (
     run_options,
     running_users_code,
 )
-from l0lab.running.runner import run_scenario
-from l0lab.running.scripts import load_script
 from l0lab.running.setup import Setup
+from l0lab.search.targets import EntryTarget, ScriptTarget
 
 
 @click.command("run")
@@ -20,9 +20,12 @@ from l0lab.running.setup import Setup
 @run_options
 @json_option
 def command(script: str, setup: Setup, json_path: str | None) -> None:
-    """Run the function `scenario(sim)` of SCRIPT.py under the checks."""
+    """Run the function `scenario(sim)` of SCRIPT.py under the checks.
+
+    The name of a catalogue entry runs its main trigger, with no defect unless you add one.
+    """
     check_outputs(setup, json_path, script)
     with running_users_code(json_path):
-        scenario, own_setup = load_script(script)
-        run = run_scenario(scenario, own_setup | setup)
+        target = EntryTarget(script) if script in entries() else ScriptTarget(script)
+        run = target.run(setup)
     conclude_run(run, again(["run", script], setup), json_path)

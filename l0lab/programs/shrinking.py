@@ -36,14 +36,18 @@ class Shrinker:
         self._tried = {hash(self.text)}
 
     def shrink(self) -> None:
+        # `sim` frees and releases at the end, and then any prefix of a valid program is valid.
+        for called in ("ur.usm_free(", "ur.queue_release("):
+            self._remove([line for line in self._lines if line.text.startswith(called)])
+        self._try(fold(self._lines))
+        remove_chunks(self._actions, self._remove_with_set_up)
         before = None
         while before != self.text:
             before = self.text
-            self._try(fold(self._lines))
             self._remove_each_kind()
             self._shorten_loops()
             remove_chunks(self._actions, self._remove)
-            self._remove_unused()
+            remove_chunks(lambda: _unused(self._lines), self._remove)
             self._try(fold(self._lines))
             remove_chunks(lambda: [line for line in self._lines if not line.jumps], self._remove)
             self._remove_retains()
@@ -63,6 +67,10 @@ class Shrinker:
     def _remove(self, doomed: Sequence[Line]) -> bool:
         return self._try(without(self._lines, doomed))
 
+    def _remove_with_set_up(self, doomed: Sequence[Line]) -> bool:
+        lines = without(self._lines, doomed)
+        return self._try(without(lines, _unused(lines)))
+
     def _actions(self) -> list[Line]:
         lines = self._lines
         return [line for line in lines if not (line.sets_up or line.only_counts or line.jumps)]
@@ -75,16 +83,6 @@ class Shrinker:
                 kinds[found[0]] |= line.only_counts
         for called in sorted(kinds, key=lambda called: not kinds[called]):
             self._remove([line for line in self._lines if called in line.text and not line.jumps])
-
-    def _remove_unused(self) -> None:
-        def unused() -> list[Line]:
-            used = {"scenario"}.union(*(line.uses for line in self._lines if not line.only_counts))
-            lines = (line for line in self._lines if line.sets_up and not line.jumps)
-            return [
-                line for line in lines if line.defines - {"_"} and used.isdisjoint(line.defines)
-            ]
-
-        remove_chunks(unused, self._remove)
 
     def _remove_retains(self) -> None:
         for retain in [line for line in self._lines if "_retain" in line.text]:
@@ -128,6 +126,12 @@ class Shrinker:
         if asked := re.fullmatch(r"\w+ = (.*), event=True\)", line.text):
             plain = parse(f"{asked[1]})", line.depth)
             yield without([*self._lines[:index], *plain, *self._lines[index:]], [line])
+
+
+def _unused(lines: list[Line]) -> list[Line]:
+    used = {"scenario"}.union(*(line.uses for line in lines if not line.only_counts))
+    candidates = (line for line in lines if line.sets_up and not line.jumps)
+    return [line for line in candidates if line.defines - {"_"} and used.isdisjoint(line.defines)]
 
 
 def _simpler(line: Line) -> Iterator[ast.stmt]:

@@ -11,6 +11,7 @@ from adapter import Context, Device, NativeProperties, Ur, UrError
 from adapter.api.handles import Handle
 from l0lab.programs.source import Program
 from l0lab.replay.logs import replay_log
+from l0lab.running.child import needs_a_child
 from l0lab.running.setup import Setup
 from l0sim import SPIRV_MAGIC, Machine, MemoryType, Pointer, ZeEvent
 
@@ -24,7 +25,7 @@ def transcribe_log(path: str, setup: Setup, rank: int | None) -> Program:
     """Return the calls that a replay makes, up to a hang if there is one."""
     transcript = _Transcript()
     # Intel's adapter would run in another process, out of the transcript's sight.
-    own = setup if (setup.adapter or "v1").startswith(("v1", "v2")) else _on_python(setup)
+    own = _on_python(setup) if needs_a_child(setup) else setup
     replay_log(path, own | Setup(observers=(transcript.attach,)), rank=rank)
     return Program(transcript.lines, Setup(moves_bytes=transcript.largest <= _MAX_REAL_BYTES))
 
@@ -42,6 +43,7 @@ class _Transcript:
         self._numbers: Counter[str] = Counter()
         self._pageable: dict[Pointer, tuple[str, int]] = {}
         self._size = 0
+        self._context: Context | None = None
 
     def attach(self, machine: Machine, ur: Ur) -> None:
         for method in dir(Ur):
@@ -87,7 +89,9 @@ class _Transcript:
             self._names |= {device: f"sim.devices[{n}]" for n, device in enumerate(result)}
         elif method == "device_partition":
             self._names |= {tile: f"{text}[{n}]" for n, tile in enumerate(result)}
-        elif isinstance(result, Context) and "sim.context" not in self._names.values():
+        elif isinstance(result, Context) and not (self._context and self._context.held):
+            # Contexts that follow one another become one, whose objects `sim` looks after.
+            self._context = result
             self._names[result] = "sim.context"
         elif text.endswith("(sim.context)") and method.startswith("context_"):
             return

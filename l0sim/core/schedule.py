@@ -13,7 +13,7 @@ _PCT_DEPTH = 3
 
 class _Thread(Protocol):
     @property
-    def waiting_for(self) -> object: ...
+    def needs_waking(self) -> bool: ...
 
 
 class Schedule:
@@ -116,7 +116,7 @@ class _Priorities(_Random):
         own = self._priority(actor)
         if freedom is Freedom.RUN:
             return 1 if own > 0.5 else DEFER
-        ahead = (t for t in threads if t.waiting_for is None and self._priority(t) > own)
+        ahead = (t for t in threads if not t.needs_waking and self._priority(t) > own)
         return LONGEST if any(ahead) else 0
 
     def _priority(self, actor: object) -> float:

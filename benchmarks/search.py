@@ -1,0 +1,66 @@
+"""How well `l0sim explore` finds bugs. The figures in docs/search.md come from here.
+
+python benchmarks/search.py schedules   # schedules needed for each timing-dependent entry
+python benchmarks/search.py programs    # generated programs needed for each defect
+python benchmarks/search.py clean       # errors that generated programs draw on v1 and v2
+"""
+
+import statistics
+import sys
+
+from l0lab import Setup
+from l0lab.catalogue import entries
+from l0lab.executors import open_executor
+from l0lab.search.exploration import Plan, explore
+from l0lab.search.targets import EntryTarget
+
+SEEDS = 25
+STRATEGIES = ("mixed", "random", "pct", "exhaustive")
+
+
+def needed(target, setup, executor, **plan):
+    """Return how many runs it took to fail, or None, and the rule that was broken."""
+    found = explore(target, setup, Plan(shrink=False, **plan), executor)
+    return (found.tried, found.failure.run.errors[0].rule) if found.failure else (None, "")
+
+
+def schedules(executor):
+    print("| Entry |", " | ".join(f"`{strategy}`" for strategy in STRATEGIES), "|")
+    for entry in entries().values():
+        if entry.timing_dependent:
+            target, setup, cells = EntryTarget(entry.name), Setup(defects=entry.name), []
+            for strategy in STRATEGIES:
+                seeds = range(1 if strategy == "exhaustive" else SEEDS)
+                runs = [
+                    needed(target, setup, executor, strategy=strategy, seed=s)[0] for s in seeds
+                ]
+                missed = runs.count(None)
+                cells.append(
+                    f"{missed} missed" if missed else f"{statistics.median(runs):g} ({max(runs)})"
+                )
+            print(f"| `{entry.name}` |", " | ".join(cells), "|", flush=True)
+
+
+def programs(executor):
+    for entry in entries().values():
+        setup = Setup(adapter=entry.adapter, defects=entry.name)
+        runs, rule = needed(entry.adapter, setup, executor)
+        print(f"| `{entry.name}` | {runs or 'missed'} | {rule} |", flush=True)
+
+
+def clean(executor):
+    for adapter in ("v1", "v2"):
+        found = explore(
+            adapter,
+            Setup(adapter=adapter),
+            Plan(schedules=10_000, shrink=False, keep_going=True),
+            executor,
+        )
+        print(f"{adapter}: {found.tried:,} programs, {len(found.sightings)} kinds of error")
+        for sighting in found.sightings.values():
+            print(" ", sighting)
+
+
+if __name__ == "__main__":
+    with open_executor(jobs=int(sys.argv[2]) if sys.argv[2:] else 1) as workers:
+        {"schedules": schedules, "programs": programs, "clean": clean}[sys.argv[1]](workers)

@@ -1,0 +1,93 @@
+"""The pytest plugin. Every pytest run loads this, so the simulator is imported only on use."""
+
+from collections.abc import Generator, Iterator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from l0lab.running.sim import Sim
+    from l0lab.testing.checked import CheckedTest
+    from l0lab.testing.variants import Variant
+
+_CHECKED: "pytest.StashKey[CheckedTest]" = pytest.StashKey()
+_MARKERS = (
+    "l0sim(adapter=, device=, schedule=, pool=, schedules=, env=, defects=, expect=): how the "
+    "`sim` fixture is set up. A list for one of the first four runs the test once with each.",
+    "l0sim_regression(defect, expect=None): run the test with that defect, where it must draw an "
+    "error, and without, where it must not.",
+)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("l0sim", "simulated Level Zero GPU")
+    for name in ("adapter", "device", "schedule"):
+        group.addoption(
+            f"--l0sim-{name}",
+            action="append",
+            metavar="NAME",
+            help=f"the {name} for each `sim` test whose marker names none; repeatable",
+        )
+    group.addoption(
+        "--l0sim-schedules",
+        type=int,
+        default=0,
+        metavar="N",
+        help="also run each `sim` test under N random schedules",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for marker in _MARKERS:
+        config.addinivalue_line("markers", marker)
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "l0sim_variant" in metafunc.fixturenames:
+        from l0lab.testing.variants import variants_of
+
+        variants = variants_of(metafunc.definition)
+        if len(variants) > 1:
+            ids = [variant.label for variant in variants]
+            metafunc.parametrize("l0sim_variant", variants, indirect=True, ids=ids)
+
+
+@pytest.fixture
+def l0sim_variant(request: pytest.FixtureRequest) -> "Variant":
+    """The choices that this run of a `sim` test has."""
+    from l0lab.testing.variants import variants_of
+
+    variant: Variant = getattr(request, "param", None) or variants_of(request.node)[0]
+    return variant
+
+
+@pytest.fixture
+def sim(request: pytest.FixtureRequest, l0sim_variant: "Variant") -> Iterator["Sim"]:
+    """A fresh machine and adapter under the checks. An error finding fails the test."""
+    from l0lab.testing import checked as checking
+
+    checked = request.node.stash[_CHECKED] = checking.CheckedTest(request.node, l0sim_variant)
+    yield checked.open()
+    # pytest keeps every item to the end of the run.
+    del request.node.stash[_CHECKED]
+    checked.close()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
+    checked = pyfuncitem.stash.get(_CHECKED, None)
+    if checked is None or not checked.runs_elsewhere:
+        return None
+    checked.run_elsewhere()
+    return True
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
+    __tracebackhide__ = True
+    checked = item.stash.get(_CHECKED, None)
+    if checked is None or checked.runs_elsewhere:
+        yield
+    else:
+        with checked.judging():
+            yield

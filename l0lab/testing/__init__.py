@@ -1,0 +1,1 @@
+"""What the pytest plugin does once a test asks for `sim`."""

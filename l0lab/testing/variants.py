@@ -1,0 +1,80 @@
+"""From a test's markers and pytest's options to the runs of that test."""
+
+import itertools
+from typing import Any, NamedTuple
+
+import pytest
+
+from adapter.defects import find_defect
+from l0lab.running.rulebook import all_rules
+from l0lab.running.setup import Setup
+from l0sim import InputError
+
+_AXES = ("adapter", "device", "schedule", "pool")
+_FIXED = ("env", "defects", "faults", "suppress")
+_KEYWORDS = (*_AXES, *_FIXED, "schedules", "expect")
+
+
+class Variant(NamedTuple):
+    label: str
+    setup: Setup
+    expected: tuple[str, ...] | None = None
+    """The rules that must be broken. Empty asks for any error, and None for none."""
+
+
+def variants_of(node: pytest.Item) -> list[Variant]:
+    try:
+        return _variants(node)
+    except InputError as error:
+        pytest.fail(f"{node.nodeid}: {error}", pytrace=False)
+
+
+def _variants(node: pytest.Item) -> list[Variant]:
+    given: dict[str, Any] = {}
+    for marker in reversed(list(node.iter_markers("l0sim"))):
+        for name in (*map(str, marker.args), *marker.kwargs):
+            if marker.args or name not in _KEYWORDS:
+                raise InputError.unknown("keyword of the l0sim marker", name, _KEYWORDS)
+        given |= marker.kwargs
+    option = node.config.getoption
+    axes = {
+        axis: _listed(given.get(axis)) or option(f"l0sim_{axis}", None) or [None] for axis in _AXES
+    }
+    if count := given.get("schedules", 0 if "schedule" in given else option("l0sim_schedules")):
+        named = [schedule or "timed" for schedule in axes["schedule"]]
+        axes["schedule"] = list(dict.fromkeys([*named, *(f"random:{n}" for n in range(count))]))
+    fixed = Setup(**{name: given[name] for name in _FIXED if name in given})
+    expected = _rules(given.get("expect")) or None
+    variants = []
+    for values in itertools.product(*axes.values()):
+        varying = (v for v, axis in zip(values, axes.values(), strict=True) if len(axis) > 1)
+        label = "-".join(getattr(value, "__name__", value) for value in varying)
+        variants.append(
+            Variant(label, fixed | Setup(**dict(zip(_AXES, values, strict=True))), expected)
+        )
+    regression = node.get_closest_marker("l0sim_regression")
+    return variants if regression is None else _before_and_after(variants, regression)
+
+
+def _before_and_after(variants: list[Variant], marker: pytest.Mark) -> list[Variant]:
+    if len(marker.args) != 1 or marker.kwargs.keys() - {"expect"}:
+        raise InputError("l0sim_regression takes a defect's name, and optionally expect=RULE")
+    defect, rules = Setup(defects=marker.args), _rules(marker.kwargs.get("expect"))
+    pairs = []
+    for label, setup, expected in variants:
+        if setup.adapter is None:
+            setup |= Setup(adapter=next(iter(find_defect(marker.args[0]).steps)))
+        pairs.append(Variant(f"{label}-before".lstrip("-"), setup | defect, rules))
+        pairs.append(Variant(f"{label}-after".lstrip("-"), setup, expected))
+    return pairs
+
+
+def _rules(expect: object) -> tuple[str, ...]:
+    for rule in _listed(expect):
+        if rule not in all_rules():
+            raise InputError.unknown("rule", str(rule), all_rules())
+    return tuple(_listed(expect))
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
