@@ -12,6 +12,7 @@ _COMMANDS = {
     "run": "Run a scenario written in Python.",
     "replay": "Run the calls in a log from UR's tracing layer.",
     "explore": "Search schedules or random programs for a failure, and shrink it.",
+    "bench": "Benchmark event pooling, the cost model or the simulator itself.",
     "exec": "Run an unmodified Level Zero, UR or SYCL program on the simulated device.",
 }
 
