@@ -119,6 +119,10 @@ class Faults:
         return [fault.spec for fault in self._faults if not fault.reached]
 
     @property
+    def device_lost(self) -> bool:
+        return self._executor.lost_to is not None
+
+    @property
     def points(self) -> dict[str, int]:
         """For each kind, the highest N at which this run could have had that fault."""
         points = {

@@ -59,7 +59,7 @@ class Machine:
         specs = (faults,) if isinstance(faults, str) else faults
         self.faults = Faults(specs, self.ze.calls, scheduler, executor, registry, hooks)
 
-        LifetimeCheck(hooks, registry, report)
+        LifetimeCheck(hooks, registry, report, lambda: self.faults.device_lost)
         RaceCheck(hooks, scheduler, executor.order, self.findings, moves_bytes)
         self._growth = GrowthCheck(hooks, registry, executor, self.findings)
         hangs = HangCheck(scheduler, registry, self.findings)

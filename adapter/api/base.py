@@ -53,7 +53,8 @@ class UrBase:
     def finish(self) -> None:
         """End a program that ran to its end: join its threads, and report what it leaked."""
         self._machine.join_threads()
-        self._promises.order.report_lost_work()
+        if not self._machine.faults.device_lost:
+            self._promises.order.report_lost_work()
         self._machine.finish(self._ledger.report_leaks())
 
     def unfinished(self, handle: Event | Queue) -> list[Call]:

@@ -3,7 +3,7 @@
 These checks judge by happens-before, so a run that was lucky with its timing still fails.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from l0sim.checks import rules
 from l0sim.checks.reporting import Reporter
@@ -46,7 +46,10 @@ def _unwatched_repeat(op: Op) -> bool:
 
 
 class LifetimeCheck:
-    def __init__(self, hooks: Hooks, registry: Registry, report: Reporter) -> None:
+    def __init__(
+        self, hooks: Hooks, registry: Registry, report: Reporter, is_lost: Callable[[], bool]
+    ) -> None:
+        self._is_lost = is_lost
         self._registry = registry
         self._report = report
         hooks.destroying.append(self._destroying)
@@ -74,7 +77,8 @@ class LifetimeCheck:
             case Memory():
                 users = handle.allocation.users
                 self._require_idle(rules.MEM_FREE_IN_USE, "freed", handle, users)
-            case Graph() if handle.branches and not handle.ended:
+            # A lost device refuses to end a capture.
+            case Graph() if handle.branches and not handle.ended and not self._is_lost():
                 problem = f"destroyed {handle} while it is being captured"
                 self._report(rules.GRAPH_DESTROY_IN_USE, problem, handle.branches[0].since)
             case Graph():
