@@ -8,7 +8,7 @@ from adapter.api.contexts import ContextCalls
 from adapter.api.handles import Event, Queue
 from adapter.api.queues import OutEvent, QueueCalls
 from adapter.api.types import UrError, UrResult
-from l0sim import MemoryType, Pointer
+from l0sim import MemoryType, Pointer, ZeError
 
 
 class UsmCalls(QueueCalls, ContextCalls):
@@ -135,7 +135,7 @@ class UsmCalls(QueueCalls, ContextCalls):
         origin = self._give_up_usm(queue.context, start)
         try:
             return self._enqueue(queue, Free(start), wait, event)
-        except UrError:
+        except (UrError, ZeError):
             self._ledger.usm[start] = queue.context, origin
             raise
 
