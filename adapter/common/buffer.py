@@ -63,7 +63,7 @@ class Storage:
 
     def _move(self, home: Device, device: Device) -> None:
         context, ze, size = self._context, self._context.driver, self._size
-        if device.root is home.root or ze.device_can_access_peer(device.ze, home.ze):
+        if context.can_copy(device, home):
             context.copy_now(device, self.on(device), self.on(home), size)
             return
         # Each device reaches only its own memory, so the bytes go through the host.
@@ -73,8 +73,10 @@ class Storage:
             own = ze.command_list_create_immediate(
                 context.ze, mover.ze, mode=CommandQueueMode.SYNCHRONOUS
             )
-            ze.command_list_append_memory_copy(own, to, source, size)
-            ze.command_list_destroy(own)
+            try:
+                ze.command_list_append_memory_copy(own, to, source, size)
+            finally:
+                ze.command_list_destroy(own)
 
 
 class Buffer(Counted, handles.Buffer):
@@ -110,13 +112,16 @@ class Buffer(Counted, handles.Buffer):
         self._maps[view].append((offset, size, flags))
         return view
 
-    def unmap(self, view: Pointer) -> tuple[int, int, MapFlag]:
+    def mapping(self, view: Pointer) -> tuple[int, int, MapFlag]:
+        """Return the offset, size and flags of the oldest mapping at `view`."""
         if view not in self._maps:
             raise UrError(UrResult.INVALID_ARGUMENT, f"{view} is no mapping of {self}")
-        mapping = self._maps[view].pop(0)
+        return self._maps[view][0]
+
+    def unmap(self, view: Pointer, newest: bool = False) -> None:
+        del self._maps[view][-1 if newest else 0]
         if not self._maps[view]:
             del self._maps[view]
-        return mapping
 
     def destroy(self) -> None:
         if self.parent is None:

@@ -11,6 +11,7 @@ from adapter.common.buffer import resident
 from adapter.common.context import Context
 from adapter.common.counted import Counted
 from adapter.common.device import Device
+from adapter.common.failures import wind_down
 from adapter.common.planning import plan
 from adapter.common.work import Work
 from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
@@ -41,6 +42,9 @@ class CommandBuffer(Counted, handles.CommandBuffer):
     @abstractmethod
     def execution(self) -> Work:
         """Return the work that runs the list from a queue."""
+
+    def enqueue_on(self, queue: "Queue", wait: Sequence[handles.Event]) -> handles.Event | None:
+        return queue.submit_work(self.execution(), None, wait, True)
 
     def end_recording(self) -> None:
         """Append what makes the list fit to run again."""
@@ -85,13 +89,15 @@ class CommandBuffer(Counted, handles.CommandBuffer):
         with self._lock:
             self._require_finalized(True)
             self._await_execution()
-            event = self._execution = queue.submit_work(self.execution(), None, wait, True)
+            event = self._execution = self.enqueue_on(queue, wait)
             if event and want_event:
                 event.retain()
             return event if want_event else None
 
     def destroy(self) -> None:
-        self._await_execution()
+        wind_down(self._await_execution)
+        if self._execution is not None:
+            self._execution.release()
         self.give_up_list()
         for point in self._points:
             self.context.events.release(point, self, False)

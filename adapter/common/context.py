@@ -10,6 +10,7 @@ from adapter.common.backend import Backend
 from adapter.common.buffer import Buffer
 from adapter.common.counted import Counted
 from adapter.common.device import Device
+from adapter.common.failures import on_failure
 from adapter.common.imported import ImportedEvent
 from adapter.common.program import Program
 from adapter.pooling.source import EventSource
@@ -46,6 +47,10 @@ class Context(Counted, handles.Context):
         """Whether `device` uses a buffer on `home` where it is."""
         return device.root is home.root
 
+    def can_copy(self, device: Device, owner: Device) -> bool:
+        """Whether a command on `device` may touch the memory of `owner`."""
+        return device.root is owner.root or self.driver.device_can_access_peer(device.ze, owner.ze)
+
     def native(self) -> ZeContext:
         return self.ze
 
@@ -55,7 +60,8 @@ class Context(Counted, handles.Context):
         if native is not None:
             return ImportedEvent(self, native, self.backend.steps.owns_native_event(properties))
         pooled = self.events.acquire(_SIGNALLED_KEY, self)
-        self.driver.event_host_signal(pooled.ze)
+        with on_failure(self.events.release, pooled, self, False):
+            self.driver.event_host_signal(pooled.ze)
         return ImportedEvent(self, pooled.ze, False, pooled)
 
     def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> Buffer:
@@ -83,7 +89,8 @@ class Context(Counted, handles.Context):
     ) -> Pointer:
         """Allocate from the driver. Upstream's slab pools are not modelled."""
         owner = self.devices[0] if device is None else self.own_device(device)
-        if not 0 < size <= (limit := owner.properties.max_alloc_bytes):
+        limit = owner.properties.max_alloc_bytes
+        if not 0 < size <= limit:
             reason = f"the size is {size:,}, outside 1 to {format_bytes(limit)}"
             raise UrError(UrResult.INVALID_USM_SIZE, reason)
         if memory_type is MemoryType.HOST:

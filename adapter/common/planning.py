@@ -99,7 +99,7 @@ def _map(command: commands.Map, context: Context, device: Device) -> Work:
 
 
 def _unmap(command: commands.Unmap, context: Context, device: Device) -> Work:
-    offset, size, flags = cast(Buffer, command.buffer).unmap(command.mapped)
+    offset, size, flags = cast(Buffer, command.buffer).mapping(command.mapped)
     if flags == MapFlag.READ:
         return Work(CommandType.MEM_UNMAP, wait_then_signal(context.driver))
     start = address_of(commands.InBuffer(command.buffer, offset))

@@ -7,6 +7,7 @@ from adapter.api import handles
 from adapter.api.types import UrError, UrResult
 from adapter.common.counted import Counted
 from adapter.common.device import Device
+from adapter.common.failures import on_failure
 from l0sim import SPIRV_MAGIC, KernelCode, ZeKernel, ZeModule
 
 if TYPE_CHECKING:
@@ -50,8 +51,11 @@ class Kernel(Counted, handles.Kernel):
         self.buffers = {}
         self.lock = self.context.backend.lock(f"the lock of the kernel {name}")
         create = self.context.driver.kernel_create
-        self._kernels = {device: create(module, name) for device, module in program.modules.items()}
+        self._kernels: dict[Device, ZeKernel] = {}
         program.hold()
+        with on_failure(self.drop):
+            for device, module in program.modules.items():
+                self._kernels[device] = create(module, name)
 
     def on(self, device: Device) -> ZeKernel:
         kernel = self._kernels.get(device) or self._kernels.get(device.root)

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import cast
 
 from adapter.api import handles
-from adapter.api.commands import Allocate, Command, Free, RunCommandBuffer
+from adapter.api.commands import Allocate, Command, Free, Map, RunCommandBuffer, Unmap
 from adapter.api.types import QueueFlag, UrError, UrResult
-from adapter.common.buffer import resident
+from adapter.common.buffer import Buffer, resident
 from adapter.common.command_buffer import CommandBuffer
 from adapter.common.context import Context
 from adapter.common.counted import Counted
 from adapter.common.device import Device
+from adapter.common.failures import on_failure
 from adapter.common.ordered_memory import OrderedMemory
 from adapter.common.planning import plan
 from adapter.common.work import Work
@@ -80,6 +81,14 @@ class Queue(Counted, handles.Queue):
                 return self.ordered_memory.free(command, wait, want_event)
             case RunCommandBuffer():
                 return cast(CommandBuffer, command.command_buffer).run(self, wait, want_event)
+            case Map():
+                work, buffer = self.plan(command), cast(Buffer, command.place.buffer)
+                with on_failure(buffer.unmap, command.result, True):
+                    return self.submit_work(work, command, wait, want_event, blocking)
+            case Unmap():
+                event = self.submit_work(self.plan(command), command, wait, want_event, blocking)
+                cast(Buffer, command.buffer).unmap(command.mapped)
+                return event
         return self.submit_work(self.plan(command), command, wait, want_event, blocking)
 
 

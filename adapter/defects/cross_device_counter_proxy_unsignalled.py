@@ -1,5 +1,7 @@
 """Before bd5ed3750, nothing signalled a counter-based proxy, as the host may not."""
 
+from collections.abc import Sequence
+
 from adapter.defects.defect import Defect
 from adapter.pooling.strategy import EventKind
 from adapter.v1.dependencies import signal_proxy
@@ -7,7 +9,7 @@ from adapter.v1.event import Event
 from l0sim import ZeCommandList, ZeEvent
 
 
-def skip_the_signal(target: ZeCommandList, proxy: Event, wait: list[ZeEvent]) -> None:
+def skip_the_signal(target: ZeCommandList, proxy: Event, wait: Sequence[ZeEvent]) -> None:
     if proxy.key.kind is EventKind.REGULAR:
         signal_proxy(target, proxy, wait)
     else:

@@ -2,9 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 
 from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
-from l0sim import CounterFlag, EventPoolFlag, Lock, Machine, ZeContext, ZeDevice, ZeEventPool
+from l0sim import (
+    CounterFlag,
+    EventPoolFlag,
+    Lock,
+    Machine,
+    ZeContext,
+    ZeDevice,
+    ZeError,
+    ZeEventPool,
+)
 
 COUNTER_FLAGS = {
     EventKind.COUNTER: CounterFlag.IMMEDIATE,
@@ -52,7 +62,9 @@ class EventSource(ABC):
     def reset(self, event: PooledEvent) -> None:
         """Make a used event ready for its next command. A counter-based one always is."""
         if event.key.kind is EventKind.REGULAR:
-            self._ze.event_host_reset(event.ze)
+            # Only a lost device refuses this. A release must go on, and an append will tell.
+            with suppress(ZeError):
+                self._ze.event_host_reset(event.ze)
 
     @abstractmethod
     def destroy(self, event: PooledEvent) -> None: ...

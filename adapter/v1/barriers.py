@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from adapter.api.types import CommandType
-from adapter.common.work import marker
+from adapter.common.work import marker, wait_then_signal
 from adapter.pooling.strategy import EventKind
 from adapter.v1.dependencies import gather_dependencies
 from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList
+from adapter.v1.recovery import Attempt
+from l0sim import ZeError
 
 if TYPE_CHECKING:
     from adapter.v1.queue import Queue
@@ -24,15 +26,21 @@ def events_wait(queue: "Queue", wait: Sequence[Waited], want_event: bool) -> Eve
 
 def wait_on_host(queue: "Queue", want_event: bool) -> Event | None:
     event = queue.command_event(CommandType.EVENTS_WAIT, None, True) if want_event else None
-    queue.steps.submit_before_wait(queue)
-    queue.synchronize()
-    if event is not None:
-        queue.last = queue.last or event
-        if queue.event_kind is EventKind.REGULAR:
-            queue.driver.event_host_signal(event.ze)
-        event.completed = True
-    if not queue.immediate:
-        queue.reclaim()
+    try:
+        queue.steps.submit_before_wait(queue)
+        queue.synchronize()
+        if event is not None:
+            queue.last = queue.last or event
+            if queue.event_kind is EventKind.REGULAR:
+                queue.driver.event_host_signal(event.ze)
+            event.completed = True
+        if not queue.immediate:
+            queue.reclaim()
+    except ZeError:
+        if event is not None:
+            event.clean_up()
+            event.drop()
+        raise
     return event
 
 
@@ -51,17 +59,23 @@ def barrier(queue: "Queue", wait: Sequence[Waited], want_event: bool) -> Event |
         last.cacheable = False
         return None
     on_all_engines = queue.settings.barrier_on_all_engines and not queue.in_order
-    if on_all_engines and not wait:
-        event = _join_engines(queue, want_event)
-    else:
-        waits = gather_dependencies(queue, wait, False)
-        command_list = queue.acquire_list(False, True, waits)
-        event = _append_barrier(queue, command_list, waits, want_event)
+    with Attempt(queue) as attempt:
+        if on_all_engines and not wait:
+            lists = _join_engines(queue, attempt)
+        else:
+            attempt.waits = gather_dependencies(queue, wait, False)
+            lists = [queue.acquire_list(False, True, attempt.waits)]
+        event = _append_barrier(queue, lists[0], attempt, want_event)
         event.hold()
-        queue.submit(command_list, False, True)
-    if on_all_engines:
-        set_active_barriers(queue, [event])
-    event.drop()
+        try:
+            if on_all_engines and not wait:
+                queue.submit_together(lists)
+            else:
+                queue.submit(lists[0], False, True)
+            if on_all_engines:
+                set_active_barriers(queue, [event])
+        finally:
+            event.drop()
     return event if want_event else None
 
 
@@ -87,31 +101,25 @@ def barrier_must_wait(command_list: CommandList, waits: Sequence[Waited]) -> boo
 
 
 def _append_barrier(
-    queue: "Queue", command_list: CommandList, waits: list[Waited], want_event: bool
+    queue: "Queue", command_list: CommandList, attempt: Attempt, want_event: bool
 ) -> Event:
     event = queue.command_event(_BARRIER, command_list, want_event)
-    event.dependencies = waits
-    ze_waits = [other.ze for other in waits]
-    if queue.in_order and queue.settings.barrier_by_signal and not queue.profiling:
-        if queue.steps.barrier_must_wait(command_list, waits):
-            queue.driver.command_list_append_wait_on_events(command_list.ze, ze_waits)
-        queue.driver.command_list_append_signal_event(command_list.ze, event.ze)
-    else:
-        queue.driver.command_list_append_barrier(command_list.ze, event.ze, ze_waits)
-    return event
+    if not queue.in_order or not queue.settings.barrier_by_signal or queue.profiling:
+        return attempt.record(event, queue.driver.command_list_append_barrier)
+    must_wait = queue.steps.barrier_must_wait(command_list, attempt.waits)
+    append = wait_then_signal(queue.driver)
+    return attempt.record(
+        event, lambda to, signal, wait: append(to, signal, wait if must_wait else ())
+    )
 
 
-def _join_engines(queue: "Queue", want_event: bool) -> Event:
-    """Put a barrier on each engine in use, and join them on the first. Return its held event."""
+def _join_engines(queue: "Queue", attempt: Attempt) -> Sequence[CommandList]:
+    """Put a barrier on each engine in use, for one more on the first list to wait for."""
     lists = queue.lists_on_busy_engines() or [queue.acquire_list(False, True, [])]
-    waits: list[Waited] = []
     if len(lists) > 1:
-        arrivals = [_append_barrier(queue, each, [], False) for each in lists]
-        waits = gather_dependencies(queue, arrivals, lists[0].is_copy)
-    event = _append_barrier(queue, lists[0], waits, want_event)
-    event.hold()
-    queue.submit_together(lists)
-    return event
+        arrivals = [_append_barrier(queue, each, attempt, False) for each in lists]
+        attempt.waits = gather_dependencies(queue, arrivals, lists[0].is_copy)
+    return lists
 
 
 def set_active_barriers(queue: "Queue", events: Sequence[Waited]) -> None:
@@ -131,10 +139,10 @@ def follow_active_barriers(queue: "Queue", command_list: CommandList) -> None:
     """Hold back a newly acquired list of an out-of-order queue until its last barrier passes."""
     if not queue.active_barriers:
         return
-    waits = gather_dependencies(queue, queue.active_barriers, command_list.is_copy)
-    set_active_barriers(queue, waits)
-    if waits:
-        event = queue.create_event(_BARRIER, command_list, True, False, True)
-        event.cacheable = True
-        event.dependencies = waits
-        queue.driver.command_list_append_barrier(command_list.ze, event.ze, [e.ze for e in waits])
+    with Attempt(queue) as attempt:
+        attempt.waits = gather_dependencies(queue, queue.active_barriers, command_list.is_copy)
+        set_active_barriers(queue, attempt.waits)
+        if attempt.waits:
+            event = queue.create_event(_BARRIER, command_list, True, False, True)
+            event.cacheable = True
+            attempt.record(event, queue.driver.command_list_append_barrier)

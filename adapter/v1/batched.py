@@ -7,6 +7,7 @@ from attrs import define
 
 from adapter.api.types import QueueFlag
 from adapter.common.device import Device, Engine
+from adapter.common.failures import on_failure, unless_lost
 from adapter.common.locks import unlocked
 from adapter.common.settings import ScopeMode
 from adapter.v1 import barriers, discard, proxies
@@ -51,10 +52,13 @@ class BatchedQueue(Queue):
         """Each list that it has used, with its own fence. Idle ones may be with other queues."""
         self._reserved: list[RegularList] = []
         """The lists that a barrier is about to append to, which must not be closed yet."""
+        self._due: list[RegularList] = []
+        """The lists to execute before anything else is done. Only a failure leaves one here."""
 
     def acquire_list(
         self, is_copy: bool, batchable: bool, waits: list[Waited], engine: Engine | None = None
     ) -> RegularList:
+        self._execute_due()
         if len(self._lists) > self.settings.list_threshold:
             self.reclaim()
         command_list = self._batches[is_copy].open
@@ -95,7 +99,8 @@ class BatchedQueue(Queue):
             batch.closed_full()
         if batch.open is command_list:
             batch.open = None
-        self._execute(command_list)
+        self._due.append(command_list)
+        self._execute_due()
         if blocking or settings.always_block:
             self.driver.command_queue_synchronize(self._ze_queues[command_list.engine])
 
@@ -105,14 +110,24 @@ class BatchedQueue(Queue):
             self.submit(each, False, self._batches[each.is_copy].open is each)
 
     def submit_batch_of(self, event: Event, unless_copy_is: bool | None = None) -> None:
+        self._execute_due()
         home = event.home
         in_open_batch = home and not event.completed and self._batches[home.is_copy].open is home
         if home and in_open_batch and home.is_copy is not unless_copy_is:
             self._submit_open(home.is_copy)
 
     def submit_batches(self) -> None:
+        self._execute_due()
         self._submit_open(False)
         self._submit_open(True)
+
+    def gather_stray_lists(self) -> None:
+        placed = [*self._due, *(batch.open for batch in self._batches)]
+        self._due += [
+            each
+            for each in self._lists.values()
+            if each.in_use and not (each.closed or each in placed)
+        ]
 
     def prepare_switch(self, is_copy: bool) -> None:
         if self.last is not None:
@@ -139,13 +154,18 @@ class BatchedQueue(Queue):
             self.last = None
         barriers.forget_barriers(self, passed)
 
+    def wait_for_engines(self) -> None:
+        self._wait_for_engines(unlock=False)
+
     def reclaim(self) -> None:
         events = []
         # Upstream's hash map gives the newest list first, and the order decides what is reused.
-        for command_list in reversed(self._lists.values()):
-            if self._has_finished(command_list):
-                events += self._make_idle(command_list)
-        retire(events)
+        try:
+            for command_list in reversed(self._lists.values()):
+                if self._has_finished(command_list):
+                    events += self._make_idle(command_list)
+        finally:
+            retire(events)
 
     def give_up_lists(self) -> list[Event]:
         events = []
@@ -166,7 +186,8 @@ class BatchedQueue(Queue):
                 self._make_idle(self._create_list(bool(is_copy), None))
 
     def engines_are_idle(self) -> bool:
-        return not any(batch.open for batch in self._batches) and all(
+        unsubmitted = self._due or any(batch.open for batch in self._batches)
+        return not unsubmitted and all(
             self.driver.command_queue_synchronize(ze_queue, 0) is ZeResult.SUCCESS
             for ze_queue in self._ze_queues.values()
         )
@@ -184,12 +205,18 @@ class BatchedQueue(Queue):
             if command_list not in self._reserved:
                 self.submit(command_list, False, False)
 
+    def _execute_due(self) -> None:
+        while self._due:
+            self._execute(self._due[0])
+            del self._due[0]
+
     def _execute(self, command_list: RegularList) -> None:
-        if not proxies.end_batch_with_proxy(self, command_list):
-            discard.leave_list(self, command_list)
-        self.driver.command_list_close(command_list.ze)
-        command_list.closed = True
-        self.last_list = None
+        if not command_list.closed:
+            if not proxies.end_batch_with_proxy(self, command_list):
+                discard.leave_list(self, command_list)
+            self.driver.command_list_close(command_list.ze)
+            command_list.closed = True
+            self.last_list = None
         ze_queue = self._ze_queues[command_list.engine]
         self.driver.command_queue_execute_command_lists(
             ze_queue, [command_list.ze], command_list.fence
@@ -206,8 +233,9 @@ class BatchedQueue(Queue):
         return command_list.in_use and poll(command_list.fence) is ZeResult.SUCCESS
 
     def _reset(self, command_list: RegularList) -> list[Event]:
-        self.driver.fence_reset(command_list.fence)
-        self.driver.command_list_reset(command_list.ze)
+        with unless_lost():
+            self.driver.fence_reset(command_list.fence)
+            self.driver.command_list_reset(command_list.ze)
         command_list.closed = False
         return command_list.take_events()
 
@@ -232,7 +260,8 @@ class BatchedQueue(Queue):
         if known := self._lists.get(cached[0]):
             known.in_use = True
             return known
-        return self._adopt(*cached, self._pick_engine(is_copy, engine), is_copy)
+        with on_failure(self.driver.command_list_destroy, cached[0]):
+            return self._adopt(*cached, self._pick_engine(is_copy, engine), is_copy)
 
     def _own_finished_list(self, is_copy: bool, engine: Engine | None) -> RegularList | None:
         for each in reversed(self._lists.values()):
@@ -246,7 +275,8 @@ class BatchedQueue(Queue):
         engine = self._pick_engine(is_copy, engine)
         flags = self.in_order_lists * CommandListFlag.IN_ORDER
         ze = self.driver.command_list_create(self.context.ze, self.device.ze, engine.ordinal, flags)
-        return self._adopt(ze, ListKind(engine.ordinal, self.in_order_lists), engine, is_copy)
+        with on_failure(self.driver.command_list_destroy, ze):
+            return self._adopt(ze, ListKind(engine.ordinal, self.in_order_lists), engine, is_copy)
 
     def _adopt(
         self, ze: ZeCommandList, kind: ListKind, engine: Engine, is_copy: bool

@@ -5,13 +5,17 @@ it with one event and waits for its end with a second.
 """
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 
+from adapter.api import handles
 from adapter.api.types import CommandType
 from adapter.common import command_buffer
 from adapter.common.context import Context
 from adapter.common.device import Device
+from adapter.common.failures import on_failure
+from adapter.common.queue import Queue
 from adapter.common.work import Work
-from adapter.pooling.strategy import EventKind
+from adapter.pooling.strategy import EventKind, PooledEvent
 from l0sim import CommandListFlag, ZeCommandList, ZeEvent
 
 
@@ -20,11 +24,14 @@ class CommandBuffer(command_buffer.CommandBuffer):
         super().__init__(context, device, in_order, EventKind.REGULAR)
         ze, ordinal = context.driver, device.compute_engines[0].ordinal
         flags = in_order * CommandListFlag.IN_ORDER
-        self.ze = ze.command_list_create(context.ze, device.ze, ordinal, flags)
-        self._ze_queue = ze.command_queue_create(context.ze, device.ze, ordinal)
-        self._start = context.events.acquire(self.key, self)
-        self._end = context.events.acquire(self.key, self)
-        ze.command_list_append_barrier(self.ze, None, [self._start.ze])
+        with ExitStack() as made:
+            self.ze = ze.command_list_create(context.ze, device.ze, ordinal, flags)
+            made.callback(ze.command_list_destroy, self.ze)
+            self._ze_queue = ze.command_queue_create(context.ze, device.ze, ordinal)
+            made.callback(ze.command_queue_destroy, self._ze_queue)
+            self._start, self._end = (self._own_event(made) for _ in range(2))
+            ze.command_list_append_barrier(self.ze, None, [self._start.ze])
+            self._made = made.pop_all()
         context.hold()
 
     def end_recording(self) -> None:
@@ -35,8 +42,9 @@ class CommandBuffer(command_buffer.CommandBuffer):
         ze, start, end = self.context.driver, self._start.ze, self._end.ze
 
         def append(target: ZeCommandList, signal: ZeEvent | None, wait: Sequence[ZeEvent]) -> None:
-            ze.command_queue_execute_command_lists(self._ze_queue, [self.ze])
+            # In this order, no failure leaves a list waiting for a signal that never comes.
             ze.command_list_append_barrier(target, start, wait)
+            ze.command_queue_execute_command_lists(self._ze_queue, [self.ze])
             ze.command_list_append_barrier(target, None, [end])
             ze.command_list_append_event_reset(target, start)
             ze.command_list_append_event_reset(target, end)
@@ -44,8 +52,21 @@ class CommandBuffer(command_buffer.CommandBuffer):
 
         return Work(CommandType.ENQUEUE_COMMAND_BUFFER_EXP, append, batchable=False)
 
+    def enqueue_on(self, queue: Queue, wait: Sequence[handles.Event]) -> handles.Event | None:
+        with on_failure(self._rewind, queue):
+            return super().enqueue_on(queue, wait)
+
     def give_up_list(self) -> None:
-        self.context.driver.command_list_destroy(self.ze)
-        self.context.driver.command_queue_destroy(self._ze_queue)
+        self._made.close()
+
+    def _own_event(self, made: ExitStack) -> PooledEvent:
+        event = self.context.events.acquire(self.key, self)
+        made.callback(self.context.events.release, event, self, True)
+        return event
+
+    def _rewind(self, queue: Queue) -> None:
+        """Let what was appended of an execution end, and reset the events in its place."""
+        queue.finish()
+        self.context.driver.command_queue_synchronize(self._ze_queue)
         for event in (self._start, self._end):
-            self.context.events.release(event, self, True)
+            self.context.driver.event_host_reset(event.ze)

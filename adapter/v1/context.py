@@ -7,6 +7,7 @@ from adapter.api import handles
 from adapter.api.types import QueueFlag, UrError, UrResult
 from adapter.common import context
 from adapter.common.device import Device
+from adapter.common.failures import on_failure
 from adapter.v1.batched import BatchedQueue
 from adapter.v1.command_buffer import CommandBuffer
 from adapter.v1.immediate import ImmediateQueue
@@ -33,9 +34,10 @@ class Context(context.Context):
         may_copy = device.copy_engines and settings.copy_engines != range(0)
         engine = (device.copy_engines if may_copy else device.compute_engines)[0]
         flags = backend.has_counter_events * backend.in_order_lists * backend.steps.in_order_flag
-        self.synchronous_list = self.driver.command_list_create_immediate(
-            self.ze, device.ze, *engine, flags, CommandQueueMode.SYNCHRONOUS
-        )
+        with on_failure(self.driver.context_destroy, self.ze):
+            self.synchronous_list = self.driver.command_list_create_immediate(
+                self.ze, device.ze, *engine, flags, CommandQueueMode.SYNCHRONOUS
+            )
 
     def create_queue(
         self, device: handles.Device, flags: QueueFlag, compute_index: int | None
@@ -46,7 +48,8 @@ class Context(context.Context):
         )
         queue = (ImmediateQueue if immediate else BatchedQueue)(self, own, flags, compute_index)
         if self.backend.settings.eager_init:
-            queue.warm_up()
+            with on_failure(queue.release):
+                queue.warm_up()
         return queue
 
     def import_queue(

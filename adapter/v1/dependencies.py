@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from adapter.common.failures import dropped_on_failure
 from adapter.common.locks import unlocked
 from adapter.v1.event import Event, Waited
+from adapter.v1.recovery import Attempt
 from l0sim import ZeCommandList, ZeEvent
 
 if TYPE_CHECKING:
@@ -15,12 +17,23 @@ if TYPE_CHECKING:
 def gather_dependencies(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
     """Return the events to wait for, each held and each on its way to the device."""
     foreign = [event for event in wait if not queue.owns(event)]
-    # These come first, since the queue is unlocked meanwhile and its last command may change.
-    stand_ins = {
-        event: _from_other_queue(queue, event)
-        for event in dict.fromkeys(foreign)
-        if isinstance(event, Event) and _is_pending(queue, event)
-    }
+    stand_ins: dict[Event, Event] = {}
+    try:
+        # These come first, since the queue is unlocked meanwhile and its last command may change.
+        for event in dict.fromkeys(foreign):
+            if isinstance(event, Event) and _is_pending(queue, event):
+                stand_ins[event] = _from_other_queue(queue, event)
+        return _gather(
+            queue, wait if foreign or not queue.in_order_lists else (), stand_ins, is_copy
+        )
+    finally:
+        for stand_in in stand_ins.values():
+            stand_in.drop()
+
+
+def _gather(
+    queue: "Queue", wait: Sequence[Waited], stand_ins: dict[Event, Event], is_copy: bool
+) -> list[Waited]:
     gathered: list[Waited] = []
     if queue.in_order and queue.last is not None:
         queue.prepare_switch(is_copy)
@@ -28,19 +41,16 @@ def gather_dependencies(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -
         already_reset = last.discarded and queue.reuses_discarded
         if not already_reset and not queue.list_keeps_order(is_copy):
             gathered.append(last)
-    if foreign or not queue.in_order_lists:
-        for event in wait:
-            if not isinstance(event, Event):
-                gathered.append(event)
-            elif event in stand_ins:
-                gathered.append(stand_ins[event])
-            elif event.queue is queue and _is_pending(queue, event):
-                queue.submit_batch_of(event, unless_copy_is=is_copy)
-                gathered.append(event)
+    for event in wait:
+        if not isinstance(event, Event):
+            gathered.append(event)
+        elif event in stand_ins:
+            gathered.append(stand_ins[event])
+        elif event.queue is queue and _is_pending(queue, event):
+            queue.submit_batch_of(event, unless_copy_is=is_copy)
+            gathered.append(event)
     for event in gathered:
         event.hold()
-    for stand_in in stand_ins.values():
-        stand_in.drop()
     return gathered
 
 
@@ -71,14 +81,15 @@ def lock_producer(consumer: "Queue", producer: "Queue") -> Iterator[None]:
 
 
 def _signal_to_all_devices(producer: "Queue", event: Event) -> Event:
-    waits = gather_dependencies(producer, (event,), False)
-    command_list = producer.acquire_list(False, True, waits)
-    proxy = producer.create_event(event.type, command_list, False, False, True)
-    proxy.cacheable = False
-    proxy.dependencies = waits
-    proxy.hold()
-    producer.steps.signal_proxy(command_list.ze, proxy, [e.ze for e in waits])
-    producer.submit(command_list, False, False)
+    with Attempt(producer) as attempt:
+        attempt.waits = gather_dependencies(producer, (event,), False)
+        command_list = producer.acquire_list(False, True, attempt.waits)
+        proxy = producer.create_event(event.type, command_list, False, False, True)
+        proxy.cacheable = False
+        attempt.record(proxy, lambda to, _, wait: producer.steps.signal_proxy(to, proxy, wait))
+        proxy.hold()
+        with dropped_on_failure(proxy):
+            producer.submit(command_list, False, False)
     return proxy
 
 

@@ -7,10 +7,12 @@ reset event cannot carry the order to another list, so leaving a list signals an
 from typing import TYPE_CHECKING
 
 from adapter.api.types import CommandType
+from adapter.common.work import wait_then_signal
 from adapter.pooling.strategy import EventKind
 from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList
-from l0sim import ZeDevice
+from adapter.v1.recovery import Attempt, leave_over
+from l0sim import ZeDevice, ZeError
 
 if TYPE_CHECKING:
     from adapter.v1.queue import Queue
@@ -20,9 +22,16 @@ def recycle_last_event(queue: "Queue", command_list: CommandList) -> None:
     last = queue.last
     if not (queue.reuses_discarded and last and last.discarded and last.pooled):
         return
-    queue.driver.command_list_append_barrier(command_list.ze, None, [last.ze])
-    if queue.event_kind is EventKind.REGULAR:
-        queue.driver.command_list_append_event_reset(command_list.ze, last.ze)
+    try:
+        queue.driver.command_list_append_barrier(command_list.ze, None, [last.ze])
+        if queue.event_kind is EventKind.REGULAR:
+            queue.driver.command_list_append_event_reset(command_list.ze, last.ze)
+    except ZeError:
+        # It stays signalled, so the next command can wait for it like any other.
+        last.discarded = False
+        last.hold()
+        leave_over(queue, [last])
+        raise
     queue.discarded[queue.steps.discard_cache_key(last)].append(last.pooled)
     last.pooled = None
 
@@ -33,8 +42,9 @@ def discard_cache_key(event: Event) -> ZeDevice | None:
 
 def leave_list(queue: "Queue", command_list: CommandList) -> None:
     if queue.reuses_discarded and queue.last and queue.last.discarded:
-        queue.last = queue.create_event(CommandType.EVENTS_WAIT, command_list, False, False, True)
-        queue.driver.command_list_append_signal_event(command_list.ze, queue.last.ze)
+        with Attempt(queue) as attempt:
+            event = queue.create_event(CommandType.EVENTS_WAIT, command_list, False, False, True)
+            queue.last = attempt.record(event, wait_then_signal(queue.driver))
 
 
 def enter_list(queue: "Queue", command_list: CommandList, waits: list[Waited]) -> None:
@@ -45,4 +55,4 @@ def enter_list(queue: "Queue", command_list: CommandList, waits: list[Waited]) -
         if last not in waits:
             last.hold()
             waits.append(last)
-        queue.last = None
+        queue.last, queue.entered_after = None, last

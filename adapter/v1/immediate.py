@@ -83,10 +83,18 @@ class ImmediateQueue(Queue):
             self.last = None
         barriers.forget_barriers(self, passed)
 
+    def wait_for_engines(self) -> None:
+        for command_list in self.lists_on_busy_engines():
+            self.driver.command_list_host_synchronize(command_list.ze)
+
     def reclaim(self) -> None:
         # Upstream's hash map gives the newest list first, and the order decides what is reused.
-        lists = reversed(self._lists.values())
-        retire([event for each in lists for event in self._poller.finished(each)])
+        finished: list[Event] = []
+        try:
+            for command_list in reversed(self._lists.values()):
+                finished += self._poller.finished(command_list)
+        finally:
+            retire(finished)
 
     def give_up_lists(self) -> list[Event]:
         self._poller.close()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from attrs import define, field
 
+from adapter.common.failures import on_failure, unless_lost
 from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
 from adapter.v1.event import Event
 from adapter.v1.lists import CommandList
@@ -59,14 +60,17 @@ class Poller:
         events = command_list.events
         if self._queue.discards and len(events) < min(_DISCARD_BACKLOG, self.threshold):
             return []
-        taken = []
+        # They are taken only after the last poll, so that one which fails loses none.
+        through = 0
         if self._grouped:
-            taken = self._finished_groups(command_list)
+            through = self._finished_groups(command_list)
             if self._seal_if_full(command_list):
-                return taken
-        while events and events[0].poll():
-            taken.append(events.popleft())
-        return taken
+                return command_list.take_events(through)
+        for event in events:
+            if event.position > through and not event.poll():
+                break
+            through = max(through, event.position)
+        return command_list.take_events(through)
 
     def note_finished(self, command_list: CommandList, through: int) -> None:
         """Note that a wait has covered the list up to a position."""
@@ -80,17 +84,18 @@ class Poller:
         """Give back the barrier events of a queue that is ending."""
         for command_list, groups in self._groups.items():
             if groups.sealed:
-                self._queue.driver.command_list_host_synchronize(command_list.ze)
+                with unless_lost():
+                    self._queue.driver.command_list_host_synchronize(command_list.ze)
                 self.note_finished(command_list, command_list.appended)
         for seal in self._spare_seals:
             self._queue.context.events.release(seal, self._queue, False)
 
-    def _finished_groups(self, command_list: CommandList) -> list[Event]:
+    def _finished_groups(self, command_list: CommandList) -> int:
         sealed, through = self._groups[command_list].sealed, 0
         while sealed and self._queue.driver.event_query_status(sealed[0][1].ze) is ZeResult.SUCCESS:
             through, seal = sealed.popleft()
             self._reuse(seal)
-        return command_list.take_events(through)
+        return through
 
     def _seal_if_full(self, command_list: CommandList) -> bool:
         """Return False if a full group had to stay open, as there are too many."""
@@ -102,14 +107,15 @@ class Poller:
         key = EventKey(EventKind.REGULAR, True, queue.profiling, False, queue.device.ze)
         spare = self._spare_seals
         seal = spare.pop() if spare else queue.context.events.acquire(key, queue)
-        queue.driver.command_list_append_barrier(command_list.ze, seal.ze)
+        with on_failure(spare.append, seal):
+            queue.driver.command_list_append_barrier(command_list.ze, seal.ze)
         # The barrier takes a position, so that a wait which began before it does not cover it.
         groups.sealed_through = command_list.appended = command_list.appended + 1
         groups.sealed.append((command_list.appended, seal))
         return True
 
     def _reuse(self, seal: PooledEvent) -> None:
-        self._queue.driver.event_host_reset(seal.ze)
+        self._queue.context.events.source.reset(seal)
         self._spare_seals.append(seal)
 
 

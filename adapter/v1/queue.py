@@ -11,6 +11,7 @@ from adapter.api.commands import Command
 from adapter.api.types import CommandType, QueueFlag
 from adapter.common import queue
 from adapter.common.device import Device
+from adapter.common.failures import wind_down
 from adapter.common.settings import ScopeMode
 from adapter.common.work import Work
 from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
@@ -18,6 +19,7 @@ from adapter.v1 import barriers, discard, engines
 from adapter.v1.dependencies import gather_dependencies
 from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList, retire
+from adapter.v1.recovery import Attempt, settle
 from l0sim import ZeDevice, ZeError, ZeResult
 
 if TYPE_CHECKING:
@@ -56,6 +58,10 @@ class Queue(queue.Queue):
         self.last: Event | None = None
         """The latest command's event, until it is cleaned up. None means an idle queue."""
         self.last_list: CommandList | None = None
+        self.entered_after: Event | None = None
+        """A discard queue's last command when it last changed lists. It is not held."""
+        self.leftovers: list[Waited] | None = None
+        """Not None once a command has failed part way: see `recovery`."""
         self.active_barriers: list[Waited] = []
         self.discarded: defaultdict[ZeDevice | None, deque[PooledEvent]] = defaultdict(deque)
         """The driver events that its lists have reset, by the device that can use them."""
@@ -86,6 +92,10 @@ class Queue(queue.Queue):
         """Wait for all that is submitted."""
 
     @abstractmethod
+    def wait_for_engines(self) -> None:
+        """As `synchronize`, but trust no event, keep the lock and retire nothing."""
+
+    @abstractmethod
     def reclaim(self) -> None:
         """Retire what has finished, without waiting."""
 
@@ -113,6 +123,9 @@ class Queue(queue.Queue):
     def submit_batches(self) -> None:
         """Submit the open batches."""
 
+    def gather_stray_lists(self) -> None:
+        """See that the lists which a failed command had taken are still run."""
+
     def submit_work(
         self,
         work: Work,
@@ -123,7 +136,13 @@ class Queue(queue.Queue):
     ) -> Event | None:
         with self.lock:
             is_copy = command is not None and engines.uses_copy_engine(self, command)
-            return self.run(work, cast(Sequence[Waited], wait), want_event, blocking, is_copy)
+            try:
+                return self.run(work, cast(Sequence[Waited], wait), want_event, blocking, is_copy)
+            except ZeError:
+                # Its first pieces may be on a list. It blocks anyway, so it can wait for them.
+                if work.reads_pattern:
+                    settle(self)
+                raise
 
     def run(
         self,
@@ -134,28 +153,19 @@ class Queue(queue.Queue):
         is_copy: bool = False,
     ) -> Event | None:
         """Take one command from its dependencies to its submission."""
-        waits = gather_dependencies(self, wait, is_copy)
-        command_list = self.acquire_list(is_copy, work.batchable, waits)
-        command_type = _LABELS.get(work.type, work.type)
-        event = self.command_event(
-            command_type, command_list, want_event, multi_device=work.timestamp is not None
-        )
-        event.dependencies = waits
-        event.timestamp = work.timestamp
-        event.keeps = work.keeps
-        for kept in work.keeps:
-            kept.hold()
-        ze_waits = [other.ze for other in waits]
-        try:
-            work.append(command_list.ze, event.ze, ze_waits)
-        except ZeError:
-            # Later commands will wait for this event, so something must still signal it.
-            self.driver.command_list_append_barrier(command_list.ze, event.ze, ze_waits)
-            self.submit(command_list, False, work.batchable)
-            if want_event:
-                event.release()
-            raise
-        self.submit(command_list, blocking or work.reads_pattern, work.batchable)
+        with Attempt(self) as attempt:
+            attempt.waits = gather_dependencies(self, wait, is_copy)
+            command_list = self.acquire_list(is_copy, work.batchable, attempt.waits)
+            command_type = _LABELS.get(work.type, work.type)
+            event = self.command_event(
+                command_type, command_list, want_event, multi_device=work.timestamp is not None
+            )
+            attempt.record(event, work.append)
+            event.timestamp = work.timestamp
+            event.keeps = work.keeps
+            for kept in work.keeps:
+                kept.hold()
+            self.submit(command_list, blocking or work.reads_pattern, work.batchable)
         return event if want_event else None
 
     def command_event(
@@ -195,10 +205,10 @@ class Queue(queue.Queue):
 
     def note_submission(self, command_list: CommandList) -> None:
         """Make the newest command of `command_list` the queue's last."""
+        self.last_list = command_list
         if command_list.events and self.last is not command_list.events[-1]:
             self.last = command_list.events[-1]
             discard.recycle_last_event(self, command_list)
-        self.last_list = command_list
 
     def events_wait(self, wait: Sequence[handles.Event], want_event: bool) -> Event | None:
         with self.lock:
@@ -212,6 +222,12 @@ class Queue(queue.Queue):
         with self.lock:
             self.submit_batches()
 
+    def finish(self) -> None:
+        if self.leftovers is not None:
+            with self.lock:
+                settle(self)
+        super().finish()
+
     def is_empty(self) -> bool:
         with self.lock:
             if self.in_order and not (self.last and self.last.discarded):
@@ -224,19 +240,35 @@ class Queue(queue.Queue):
 
     def release(self) -> None:
         self.user_references -= 1
-        if not self.user_references:
-            with self.lock:
-                self.submit_batches()
-                self.synchronize()
-                retire(self.give_up_lists())
-            self.ordered_memory.give_back(self.ordered_memory.mark())
-            self.context.events.retire_queue(self)
-        self.drop()
+        try:
+            if not self.user_references:
+                self._close()
+        finally:
+            self.drop()
 
     def destroy(self) -> None:
         for pooled in chain.from_iterable(self.discarded.values()):
             self.context.events.release(pooled, self, True)
         self.context.drop()
+
+    def _close(self) -> None:
+        try:
+            with self.lock:
+                try:
+                    wind_down(self._wait_for_all)
+                finally:
+                    retire(self.give_up_lists())
+                    barriers.set_active_barriers(self, [])
+                    for event in self.leftovers or ():
+                        event.drop()
+        finally:
+            self.ordered_memory.give_back(self.ordered_memory.mark())
+            self.context.events.retire_queue(self)
+
+    def _wait_for_all(self) -> None:
+        settle(self)
+        self.submit_batches()
+        self.synchronize()
 
     def _acquire(self, key: EventKey, may_retry: bool) -> PooledEvent:
         try:

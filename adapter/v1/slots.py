@@ -37,7 +37,10 @@ class Slots(EventSource):
         try:
             event = self._ze.event_create(pool, index, EventScope.HOST if seen_by_host else 0)
         except BaseException:
-            self._returned[key].append((pool, index))
+            if self._pool_per_event:
+                self.retire_pool(pool)
+            else:
+                self.return_slot(key, (pool, index))
             raise
         return PooledEvent(key, event, pool, index)
 

@@ -48,7 +48,9 @@ class Steps(steps.Steps):
     # Barriers and waits
     may_share_event: Callable[[Queue], bool] = barriers.may_share_event
     barrier_must_wait: Callable[[CommandList, Sequence[Waited]], bool] = barriers.barrier_must_wait
-    signal_proxy: Callable[[ZeCommandList, Event, list[ZeEvent]], None] = dependencies.signal_proxy
+    signal_proxy: Callable[[ZeCommandList, Event, Sequence[ZeEvent]], None] = (
+        dependencies.signal_proxy
+    )
     wait_on_host: Callable[[Queue, bool], Event | None] = barriers.wait_on_host
     submit_before_wait: Callable[[Queue], None] = barriers.submit_before_wait
     release_finished_wait: Callable[[Event], None] = event.release_finished_wait

@@ -8,12 +8,13 @@ from attrs import define
 from adapter.api import handles
 from adapter.api.types import CommandType, QueueFlag
 from adapter.common.device import Device
+from adapter.common.failures import dropped_on_failure
 from adapter.common.work import Work
 from adapter.pooling.strategy import EventKey, EventKind
 from adapter.v2.event import Event
 from adapter.v2.lists import RegularKind
 from adapter.v2.queue import Queue, Waited
-from l0sim import ZeCommandList, ZeError
+from l0sim import ZeCommandList
 
 if TYPE_CHECKING:
     from adapter.v2.context import Context
@@ -48,8 +49,10 @@ class BatchedQueue(Queue):
         self.in_order = True
         self.batch = Batch(self)
         self._commands = 0
-        self._batches: list[ZeCommandList] = []
-        """The submitted lists, then the open one."""
+        self._submitted: list[ZeCommandList] = []
+        self._open: ZeCommandList | None = None
+        self._closed = False
+        """Whether the open list can take no more, as the driver refused to run it."""
         self._batch_kind = RegularKind(device, True)
         self._batch_key = EventKey(
             EventKind.COUNTER_FOR_REGULAR_LISTS, True, False, False, device.ze
@@ -59,7 +62,7 @@ class BatchedQueue(Queue):
     def open(self) -> None:
         self.context.require_appended_lists()
         self.take_lists(1)
-        self._batches.append(self.context.lists.take(self._batch_kind))
+        self._open_list()
         self.context.events.open_queue(self, [self._batch_key, self.key])
 
     def run(
@@ -91,11 +94,11 @@ class BatchedQueue(Queue):
             self._execute_batch()
         super().synchronize()
         if self._commands:
-            self.driver.command_list_reset(self._batches[-1])
+            self.driver.command_list_reset(self._open_list())
             self._start_generation()
-        for submitted in self._batches[:-1]:
+        for submitted in self._submitted:
             self.context.lists.put(self._batch_kind, submitted)
-        del self._batches[:-1]
+        self._submitted.clear()
 
     def is_empty(self) -> bool:
         return not self._commands and super().is_empty()
@@ -113,8 +116,8 @@ class BatchedQueue(Queue):
 
     def close(self) -> None:
         self.batch.open_on = None
-        while self._batches:
-            self.context.lists.put(self._batch_kind, self._batches.pop())
+        for command_list in filter(None, (self._open, *reversed(self._submitted))):
+            self.context.lists.put(self._batch_kind, command_list)
         super().close()
 
     def _captures(self) -> bool:
@@ -125,38 +128,44 @@ class BatchedQueue(Queue):
     ) -> Event | None:
         if self._commands >= _MAX_COMMANDS:
             self.synchronize()
+        elif self._closed:
+            self._submit()
+        target = self._open_list()
         self._commands += 1
-        event = self.append(self._batches[-1], work, wait, self._batch_key if want_event else None)
+        event = self.append(target, work, wait, self._batch_key if want_event else None)
         if event is not None:
             event.batch = self.batch
-        try:
-            if blocking:
-                self.synchronize()
-            elif work.type in _END_THEIR_BATCH:
-                self._submit()
-        except ZeError:
-            if event is not None:
-                event.drop()
-            raise
+        if blocking or work.type in _END_THEIR_BATCH:
+            with dropped_on_failure(event):
+                (self.synchronize if blocking else self._submit)()
         return event
 
     def _submit(self) -> None:
         if not self._commands:
             return
-        if len(self._batches) > _MAX_SUBMITTED:
+        if len(self._submitted) >= _MAX_SUBMITTED:
             self.synchronize()
         else:
             self._execute_batch()
             self._start_generation()
-            self._batches.append(self.context.lists.take(self._batch_kind))
+            self._submitted.append(self._open_list())
+            self._open = None
+            self._open_list()
+
+    def _open_list(self) -> ZeCommandList:
+        if self._open is None:
+            self._open = self.context.lists.take(self._batch_kind)
+        return self._open
 
     def _execute_batch(self) -> None:
-        self.driver.command_list_close(self._batches[-1])
-        self.driver.command_list_immediate_append_command_lists_exp(
-            self.lists[0], self._batches[-1:]
-        )
+        batch = self._open_list()
+        if not self._closed:
+            self.driver.command_list_close(batch)
+            self._closed = True
+        self.driver.command_list_immediate_append_command_lists_exp(self.lists[0], [batch])
 
     def _start_generation(self) -> None:
+        self._closed = False
         self._commands = 0
         self.batch.open_on = None
         self.batch = Batch(self)

@@ -13,6 +13,7 @@ class Capture:
     def __init__(self, queue: "Queue") -> None:
         self._queue = queue
         self._driver = queue.driver
+        self._began = False
 
     def begin(self, graph: Graph | None) -> None:
         command_list = self._queue.capture_list()
@@ -20,6 +21,7 @@ class Capture:
             self._driver.command_list_begin_graph_capture(command_list)
         else:
             self._driver.command_list_begin_capture_into_graph(command_list, graph.ze)
+        self._began = True
 
     def end(self) -> Graph:
         context = self._queue.context
@@ -30,7 +32,15 @@ class Capture:
             if isinstance(error.output, ZeGraph) and error.output not in context.graphs:
                 self._driver.graph_destroy(error.output)
             raise
+        self._began = False
         return context.graph_of(ended)
 
     def is_active(self) -> bool:
         return self._driver.command_list_is_graph_capture_enabled(self._queue.capture_list())
+
+    def abandon(self) -> None:
+        """Destroy the graph of a capture that was never ended, unless the program has it."""
+        if self._began and self._queue.first_list_captures():
+            graph = self._driver.command_list_get_graph(self._queue.lists[0])
+            if graph not in self._queue.context.graphs:
+                self._driver.graph_destroy(graph)

@@ -88,9 +88,7 @@ class Context(context.Context):
             raise UrError(UrResult.UNSUPPORTED_FEATURE, f"the driver lacks {_APPENDED_LISTS}")
 
     def reaches(self, device: Device, home: Device) -> bool:
-        return super().reaches(device, home) or self.driver.device_can_access_peer(
-            device.ze, home.ze
-        )
+        return self.can_copy(device, home)
 
     def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
         kind = ImmediateKind(device, CommandQueueMode.SYNCHRONOUS)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from adapter.common.device import Device
+from adapter.common.failures import on_failure
 from adapter.common.locks import AdapterLock
 from l0sim import (
     CommandListFlag,
@@ -45,7 +46,8 @@ class ListCache:
         if cached is None:
             return self._create(kind)
         if isinstance(kind, RegularKind):
-            self._ze.command_list_reset(cached)
+            with on_failure(self.put, kind, cached):
+                self._ze.command_list_reset(cached)
         return cached
 
     def put(self, kind: ImmediateKind | RegularKind, command_list: ZeCommandList) -> None:

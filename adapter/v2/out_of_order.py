@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from adapter.api import handles
 from adapter.api.types import CommandType, QueueFlag
 from adapter.common.device import Device
+from adapter.common.failures import dropped_on_failure
 from adapter.common.work import Work, marker
 from adapter.pooling.strategy import PooledEvent
 from adapter.v2.event import Event
@@ -80,8 +81,9 @@ class OutOfOrderQueue(Queue):
             ze.command_list_append_signal_event(command_list, arrival)
         joined = Work(work.type, lambda target, signal, _: work.append(target, signal, arrivals))
         event = self.append(held_back[0], joined, (), key)
-        for command_list in held_back[1:]:
-            joined.append(command_list, None, ())
+        with dropped_on_failure(event):
+            for command_list in held_back[1:]:
+                joined.append(command_list, None, ())
         return event
 
     def close(self) -> None:

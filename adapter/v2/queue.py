@@ -10,6 +10,7 @@ from adapter.api.types import CommandType, QueueFlag, UrError, UrResult
 from adapter.common import queue
 from adapter.common.counted import Counted
 from adapter.common.device import Device
+from adapter.common.failures import wind_down
 from adapter.common.imported import ImportedEvent
 from adapter.common.work import Work, marker
 from adapter.pooling.strategy import EventKey, EventKind
@@ -126,11 +127,11 @@ class Queue(queue.Queue):
             event = Event(self, work.type, self.context.events.acquire(key, self))
             event.timestamp = work.timestamp
         try:
-            work.append(target, event.ze if event else None, [other.ze for other in wait])
             for kept in (*work.keeps, *(e for e in wait if isinstance(e, ImportedEvent))):
                 if kept not in self._kept:
                     self._kept[kept] = None
                     kept.hold()
+            work.append(target, event.ze if event else None, [other.ze for other in wait])
             if blocking:
                 self.driver.command_list_host_synchronize(target)
         except ZeError:
@@ -198,8 +199,10 @@ class Queue(queue.Queue):
 
     def destroy(self) -> None:
         try:
-            self.finish()
+            wind_down(self.finish)
         finally:
+            self.ordered_memory.give_back(self.ordered_memory.mark())
+            self._capture.abandon()
             self._drop_kept()
             self.close()
             self.context.drop()
