@@ -52,16 +52,6 @@ def render_verdicts(reproductions: Iterable[Reproduction]) -> str:
     return table(rows, "<<<")
 
 
-def render_manual_table(entries: Iterable[Entry]) -> str:
-    """Return the catalogue as a Markdown table."""
-    rows = [("Entry", "Adapter", "What goes wrong", "Releases", "Relies on"), ("---",) * 5]
-    for entry in entries:
-        marks = {"an expectation": entry.needs_expectation, "timing": entry.timing_dependent}
-        relies_on = " and ".join(mark for mark, applies in marks.items() if applies)
-        rows.append((f"`{entry.name}`", entry.adapter, entry.title, entry.releases, relies_on))
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-
-
 def _scenario_sources(entry: Entry) -> list[str]:
     """Return the functions of the entry's module, as its scenarios share some."""
     module = inspect.getmodule(entry.cases[0].scenario)

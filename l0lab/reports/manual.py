@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from l0lab.catalogue import entries
 from l0lab.reports.files import write_text
 from l0lab.running.rulebook import all_rules, limit_of
 
@@ -22,7 +23,16 @@ def _rules() -> str:
     return _table(("Rule", "Severity", "What it demands", "Limits"), rows)
 
 
-_BLOCKS: dict[str, Callable[[], str]] = {"rules": _rules}
+def _catalogue() -> str:
+    rows = []
+    for entry in entries().values():
+        marks = {"an expectation": entry.needs_expectation, "timing": entry.timing_dependent}
+        relies_on = " and ".join(mark for mark, applies in marks.items() if applies)
+        rows.append((f"`{entry.name}`", entry.adapter, entry.title, entry.releases, relies_on))
+    return _table(("Entry", "Adapter", "What goes wrong", "Releases", "Relies on"), rows)
+
+
+_BLOCKS: dict[str, Callable[[], str]] = {"catalogue": _catalogue, "rules": _rules}
 
 
 def refreshed(page: str) -> str:

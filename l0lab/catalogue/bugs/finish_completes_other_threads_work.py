@@ -3,6 +3,7 @@
 from adapter import Queue
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE, fill, release
+from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
 
@@ -25,6 +26,8 @@ def own_queues(sim: Sim) -> None:
         sim.host.spawn(fill_and_read, sim, queue)
 
 
+_UNEVEN = Setup(schedule="random:0")
+
 ENTRY = Entry(
     name="finish-completes-other-threads-work",
     title="A finish marks another thread's pending command as complete",
@@ -36,8 +39,8 @@ ENTRY = Entry(
         thread's own finish then found nothing to wait for.
         """,
     cases=(
-        Case("two threads share a queue", shared_queue),
-        Case("each has its own", own_queues, twin=True),
+        Case("two threads share a queue", shared_queue, _UNEVEN),
+        Case("each has its own", own_queues, _UNEVEN, twin=True),
     ),
     figures=("zeEventHostSynchronize",),
     timing_dependent=True,

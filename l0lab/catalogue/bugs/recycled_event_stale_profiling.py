@@ -2,7 +2,7 @@
 
 from adapter import ProfilingInfo, QueueFlag, UrError
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import fill, repeat_fill
+from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, fill, repeat_fill
 from l0lab.running.sim import Sim
 
 
@@ -42,8 +42,8 @@ ENTRY = Entry(
         the fix.
         """,
     cases=(
-        Case("the query follows the enqueue", ask_at_once),
-        Case("the query follows a wait", ask_after_a_wait, twin=True),
+        Case("the query follows the enqueue", ask_at_once, NO_IN_ORDER_LISTS),
+        Case("the query follows a wait", ask_after_a_wait, NO_IN_ORDER_LISTS, twin=True),
     ),
     figures=("zeEventCreate",),
     timing_dependent=True,
