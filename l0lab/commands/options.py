@@ -22,7 +22,11 @@ json_option = click.option(
 )
 
 _SETUP_OPTIONS = (
-    click.option("--adapter", metavar="NAME", help="v1 or v2. By default the device decides."),
+    click.option(
+        "--adapter",
+        metavar="NAME",
+        help="v1, v2, v1@RELEASE or v2@RELEASE. By default the device decides.",
+    ),
     click.option(
         "--defect",
         "defects",
