@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+NATIVE := tests/native tests/intel
 LOG := examples/mixed-kinds-2025.0.3.log --env UR_L0_USE_DRIVER_INORDER_LISTS=1
 
-.PHONY: demo test lint
+.PHONY: demo test test-native lint
 
 # The first replay has the bug, so it must exit with 1.
 demo: $(VENV)/has-all
@@ -12,7 +13,13 @@ demo: $(VENV)/has-all
 	$(BIN)/l0sim replay $(LOG)
 
 test: $(VENV)/has-all $(VENV)/has-test
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q $(addprefix --ignore=,$(NATIVE))
+
+# These need Linux on x86-64, a C compiler and micromamba, and install Intel's wheels on first use.
+# MARKS= adds the dpctl tests, which install 935 MB more.
+MARKS ?= not dpctl
+test-native: $(VENV)/has-all $(VENV)/has-test
+	$(BIN)/python -m pytest -q -m '$(MARKS)' $(NATIVE)
 
 lint: $(VENV)/has-all $(VENV)/has-lint
 	$(BIN)/ruff check .

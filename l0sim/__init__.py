@@ -1,18 +1,24 @@
 """A simulated Level Zero machine. Start from `Machine`.
 
-docs/python-api.md says which of these names programs may rely on. The rest are here for the
-layers above, which import nothing else from this package.
+Programs may rely on the names in `__all__`. The rest are here for the layers above, which import
+nothing else from this package but `l0sim.native`.
 """
 
-from l0sim.checks import rules
-from l0sim.checks.growth import Holdings
-from l0sim.core import choices
+from l0sim.checks import rules as rules
+from l0sim.checks.growth import Holdings as Holdings
+from l0sim.core import choices as choices
 from l0sim.core.errors import Hang, InputError
-from l0sim.core.findings import Call, Finding, Findings, Location, Rule
+from l0sim.core.findings import Call as Call
+from l0sim.core.findings import Finding
+from l0sim.core.findings import Findings as Findings
+from l0sim.core.findings import Location as Location
+from l0sim.core.findings import Rule as Rule
 from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Thread
-from l0sim.core.units import format_bytes, format_ns
-from l0sim.device.commands import Command, Op
+from l0sim.core.units import format_bytes as format_bytes
+from l0sim.core.units import format_ns as format_ns
+from l0sim.device.commands import Command as Command
+from l0sim.device.commands import Op as Op
 from l0sim.device.memory import MemoryType, Pointer
 from l0sim.device.topology import Device as ZeDevice
 from l0sim.device.topology import QueueGroupFlag
@@ -51,8 +57,6 @@ from l0sim.ze.types import (
 __all__ = [
     "FOREVER",
     "SPIRV_MAGIC",
-    "Call",
-    "Command",
     "CommandListFlag",
     "CommandQueueFlag",
     "CommandQueueMode",
@@ -62,23 +66,18 @@ __all__ = [
     "EventPoolFlag",
     "EventScope",
     "Finding",
-    "Findings",
     "FreePolicy",
     "Hang",
-    "Holdings",
     "Host",
     "InputError",
     "KernelCode",
-    "Location",
     "Lock",
     "Machine",
     "MemoryAdvice",
     "MemoryType",
-    "Op",
     "Pointer",
     "Profile",
     "QueueGroupFlag",
-    "Rule",
     "Thread",
     "ZeCommandList",
     "ZeCommandQueue",
@@ -93,9 +92,5 @@ __all__ = [
     "ZeKernel",
     "ZeModule",
     "ZeResult",
-    "choices",
-    "format_bytes",
-    "format_ns",
     "load_profile",
-    "rules",
 ]

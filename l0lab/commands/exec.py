@@ -4,9 +4,9 @@ import shlex
 
 import click
 
-from l0lab.commands.options import again, json_option, setup_options
+from l0lab.commands.options import again, check_outputs, json_option, run_options
 from l0lab.native.execution import execute
-from l0lab.reports.files import check_output, write_json
+from l0lab.reports.files import write_json
 from l0lab.reports.text import render_run
 from l0lab.running.setup import Setup
 from l0sim.native import GRACE_S
@@ -19,7 +19,7 @@ _OWN_HELP = {
 
 @click.command("exec", context_settings={"allow_interspersed_args": False})
 @click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True)
-@setup_options
+@run_options
 @click.option("--loader", metavar="PATH", help="Run behind this real libze_loader.so.1.")
 @click.option(
     "--grace",
@@ -39,7 +39,7 @@ def command(
     """
     if grace != grace:
         raise click.BadParameter("nan is not a time", param_hint="--grace")
-    check_output(json_path, setup.device, *words)
+    check_outputs(setup, json_path, *words)
     # A report on standard output must be all that is there.
     stdout = 2 if json_path == "-" else None
     run, status = execute(words, setup, loader=loader, grace_s=grace, stdout=stdout)

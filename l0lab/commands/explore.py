@@ -57,6 +57,7 @@ class _Explore(click.Command):
 @click.option("--shrink/--no-shrink", default=True, help="Whether to shrink the first failure.")
 @click.option("--output", metavar="FILE", help=f"For the scenario.  [default: {_FILE_STEM}.py]")
 @click.option("--rank", type=click.IntRange(0), help="The MPI rank to take from a shared log.")
+@click.option("--suppress", metavar="FILE", help="Set aside the known findings in a TOML file.")
 @setup_options
 @executor_options
 @json_option
@@ -67,6 +68,7 @@ def command(
     schedules: int | None,
     output: str | None,
     rank: int | None,
+    suppress: str | None,
     setup: Setup,
     jobs: int,
     scheduler: str | None,
@@ -85,7 +87,8 @@ def command(
     if output == "-" == json_path:
         raise InputError("the scenario and the report cannot both go to standard output")
     for path in (json_path, output):
-        check_output(path, name, setup.device, *words)
+        check_output(path, name, setup.device, suppress, *words)
+    setup |= Setup(suppress=suppress)
     target: Target | str
     if generate:
         target = setup.adapter or _default_adapter(setup)

@@ -12,8 +12,11 @@ from attrs import evolve
 from l0lab.native.environment import Environment
 from l0lab.native.observer import UrObserver
 from l0lab.native.program import started
+from l0lab.reports.files import write_text
+from l0lab.reports.timeline import Timeline
 from l0lab.running.result import ReportedFinding, Run
 from l0lab.running.setup import Setup
+from l0lab.running.suppressions import suppress as set_aside
 from l0sim import Call, Finding, Hang, Holdings, InputError, Machine, Rule
 from l0sim.native import GRACE_S, Backtrace, DriverServer, require_supported_system
 
@@ -41,7 +44,9 @@ def execute(
     if setup.defects or setup.pool:
         raise InputError("--defect and --pool change the Python adapter, which exec does not use")
     device = "pvc" if setup.device is None else setup.device
-    machine = Machine(device, "timed" if setup.schedule is None else setup.schedule)
+    schedule = "timed" if setup.schedule is None else setup.schedule
+    machine = Machine(device, schedule, faults=setup.faults, pedantic=setup.pedantic)
+    timeline = None if setup.timeline is None else Timeline(machine)
     environment = Environment(setup, loader)
     holdings = Holdings()
     with suppress(KeyError, ValueError):
@@ -72,9 +77,15 @@ def execute(
         notes.append(
             f"UR's log of these calls was not understood: {', '.join(observer.unreadable)}."
         )
-    run = Run.of(machine, setup, setup.adapter or adapters.name, observer.calls)
+    run = Run.of(
+        machine, evolve(setup, suppress=None), setup.adapter or adapters.name, observer.calls
+    )
     run.findings = [_with_backtrace(finding) for finding in machine.findings]
-    run.notes = notes
+    run.notes += notes
+    if setup.suppress:
+        run = set_aside(run, setup.suppress)
+    if timeline and setup.timeline is not None:
+        write_text(os.fspath(setup.timeline), timeline.render())
     return run, 128 - code if code and code < 0 else code or 0
 
 

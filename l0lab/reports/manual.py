@@ -1,12 +1,15 @@
 """The parts of docs/ that come from the code. `python -m l0lab.reports.manual` rewrites them."""
 
+import inspect
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from adapter import Ur
 from l0lab.catalogue import entries
 from l0lab.reports.files import write_text
 from l0lab.running.rulebook import all_rules, limit_of
+from l0sim import Driver
 
 DOCS = Path(__file__).parents[2] / "docs"
 _BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -32,7 +35,29 @@ def _catalogue() -> str:
     return _table(("Entry", "Adapter", "What goes wrong", "Releases", "Relies on"), rows)
 
 
-_BLOCKS: dict[str, Callable[[], str]] = {"catalogue": _catalogue, "rules": _rules}
+def _methods(api: type) -> str:
+    """List an API's methods, with their positional parameters, under the file of each group."""
+    groups: dict[str, list[str]] = {}
+    for name, method in inspect.getmembers(api, lambda member: hasattr(member, "__wrapped__")):
+        given = list(inspect.signature(method).parameters.values())[1:]
+        positional = [
+            p.name + "=" * (p.default is not p.empty)
+            for p in given
+            if p.kind is p.POSITIONAL_OR_KEYWORD
+        ]
+        group = method.__module__.rpartition(".")[2].replace("_", " ")
+        groups.setdefault(group, []).append(f"`{name}({', '.join(positional)})`")
+    return _table(
+        ("Group", "Methods"), ((group, ", ".join(groups[group])) for group in sorted(groups))
+    )
+
+
+_BLOCKS: dict[str, Callable[[], str]] = {
+    "catalogue": _catalogue,
+    "rules": _rules,
+    "ur": lambda: _methods(Ur),
+    "ze": lambda: _methods(Driver),
+}
 
 
 def refreshed(page: str) -> str:

@@ -87,7 +87,9 @@ class Reduction:
             return None
         adapter = (self._plain or self._setup).adapter or self.run.adapter
         schedule = None if self._setup.schedule == "timed" else self._setup.schedule
-        own = evolve(self._setup, adapter=adapter, defects=(), pool=None, schedule=schedule)
+        own = evolve(
+            self._setup, adapter=adapter, defects=(), pool=None, suppress=None, schedule=schedule
+        )
         return with_setup(self._shrinker.text, own)
 
     @property
@@ -95,7 +97,7 @@ class Reduction:
         """What `l0sim run` needs besides that file in order to fail."""
         given = self._given
         adapter = given.adapter if given.adapter not in ("v1", "v2") else None
-        return Setup(adapter=adapter, defects=self._setup.defects, pool=self._setup.pool)
+        return evolve(self._setup, adapter=adapter, env={}, device=None, schedule=None)
 
     def reduce(self) -> None:
         self.token, self.run = shrink_schedule(self._run_target, self.token, self.run)

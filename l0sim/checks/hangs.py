@@ -1,7 +1,7 @@
 """Explains a hang: who waits for what, and why it can never come."""
 
 from l0sim.checks import rules
-from l0sim.core.findings import Call, Findings, Rule
+from l0sim.core.findings import Call, Finding, Findings, Rule
 from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.device.commands import Command, Flag, Op
@@ -20,20 +20,29 @@ class HangCheck:
     def report_deadlock(self) -> None:
         """Report each chain of waits once, from the thread at its start."""
         threads = self._scheduler.threads
-        explained: set[object] = set()
+        explained: dict[object, Finding] = {}
         # A thread that only joins another is the least telling place to start.
         for thread in sorted(threads, key=lambda thread: isinstance(thread.waiting_for, Thread)):
             awaited = thread.waiting_for
             ahead = awaited.holder if isinstance(awaited, Lock) else awaited
-            if thread not in explained and not (isinstance(ahead, Thread) and ahead in explained):
-                assert thread.blocked_in is not None
+            if thread in explained:
+                continue
+            assert thread.blocked_in is not None
+            if not (isinstance(ahead, Thread) and ahead in explained):
                 self._report(thread.blocked_in, "can never return", thread, explained)
-            explained.add(thread)
+                continue
+            finding = explained[thread] = explained[ahead]
+            # It may be the thread that was meant to end the wait.
+            if isinstance(awaited, Lock) and len(finding.details) <= _MAX_LINKS:
+                stuck = f"Meanwhile, {self._follow_thread(thread)[0]} {ahead} holds that."
+                finding.details = (*finding.details, stuck)
 
     def report_endless_polling(self, flag: Flag) -> None:
-        self._report(self._scheduler.caller(), "is polled without end", flag, set())
+        self._report(self._scheduler.caller(), "is polled without end", flag, {})
 
-    def _report(self, call: Call, problem: str, start: object, explained: set[object]) -> None:
+    def _report(
+        self, call: Call, problem: str, start: object, explained: dict[object, Finding]
+    ) -> None:
         lines = []
         chain: dict[object, None] = {}
         link: object = start
@@ -50,8 +59,8 @@ class HangCheck:
         if len(lines) > _MAX_LINKS:
             half = _MAX_LINKS // 2
             lines[half:-half] = [f"({len(lines) - _MAX_LINKS:,} more links)"]
-        explained.update(chain)
-        self._findings.add(rule, call, f"{call} {problem}", *lines)
+        finding = self._findings.add(rule, call, f"{call} {problem}", *lines)
+        explained.update(dict.fromkeys(chain, finding))
 
     def _follow(self, link: object) -> tuple[str, object]:
         """Return a sentence on `link`, and the next link or the rule that ends the chain."""

@@ -3,7 +3,7 @@
 import pytest
 from ze_rig import MS, SUCCESS, Rig, hangs, spin
 
-from l0sim import KernelCode
+from l0sim import Hang, KernelCode
 
 
 def chain_behind_a_gate(rig):
@@ -223,3 +223,18 @@ def test_polling_for_a_thread_that_waits_for_lazy_work_is_no_hang():
     spin(rig.ze.event_query_status, event)
     assert rig.ze.calls["zeEventQueryStatus"] < 100
     assert rig.findings == []
+
+
+def test_a_hang_names_the_thread_that_is_stuck_behind_the_waiter(rig):
+    lock, event = rig.host.lock("the lock"), rig.event()
+
+    def signal_under_the_lock():
+        with lock:
+            rig.ze.event_host_signal(event)
+
+    lock.acquire()
+    rig.host.spawn(signal_under_the_lock)
+    with pytest.raises(Hang):
+        rig.ze.event_host_synchronize(event)
+    (finding,) = rig.machine.findings
+    assert finding.details[-1].startswith("Meanwhile, thread[1] waits for the lock")

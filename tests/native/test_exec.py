@@ -32,6 +32,7 @@ def test_four_threads_copy_fill_and_use_barriers_on_two_devices(execute, stories
     assert f"Level Zero on pvc:2, {schedule} schedule: clean" in run.err
 
 
+@pytest.mark.loader
 def test_behind_the_real_loader(execute, stories):
     def install(directory):
         micromamba = shutil.which("micromamba")
@@ -62,6 +63,15 @@ def test_a_mistake_and_its_correct_twin(execute, stories, story, rule, status):
     assert f"error {rule}" in wrong.err
     right = execute(stories, story, "right")
     assert (right.status, right.rules) == (0, [])
+
+
+def test_a_known_finding_is_suppressed_and_a_timeline_written(execute, stories, tmp_path):
+    known, timeline = tmp_path / "known.toml", tmp_path / "timeline.json"
+    known.write_text('format = 1\n[[suppress]]\nrule = "ZE-LEAK"\nreason = "known"\n')
+    run = execute("--suppress", known, "--timeline", timeline, stories, "leak")
+    assert (run.status, run.rules) == (0, [])
+    assert run.report["suppressed"]
+    assert "zeContextCreate" in timeline.read_text()
 
 
 def test_a_finding_has_the_backtrace_of_its_call_and_repeats_exactly(execute, stories):
