@@ -13,6 +13,8 @@ _COMMANDS = {
     "replay": "Run the calls in a log from UR's tracing layer.",
     "explore": "Search schedules or random programs for a failure, and shrink it.",
     "bench": "Benchmark event pooling, the cost model or the simulator itself.",
+    "diff": "Show where the driver calls of two adapters first part.",
+    "bisect": "Name the first and last of Intel's releases that have a fault.",
     "exec": "Run an unmodified Level Zero, UR or SYCL program on the simulated device.",
 }
 

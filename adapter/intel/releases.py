@@ -15,7 +15,7 @@ RELEASES = (
 )
 """The versions of the `intel-cmplr-lib-ur` package, oldest first."""
 
-_FIRST_WITH_V2 = "2025.2.0"
+FIRST_WITH_V2 = "2025.2.0"
 
 
 @frozen
@@ -36,8 +36,8 @@ class Release:
             raise InputError.unknown("release", release.version, RELEASES)
         if release.adapter not in (None, "v1", "v2"):
             raise InputError.unknown("adapter of a release", parts[1], ("v1", "v2"))
-        if release.adapter == "v2" and not release.is_at_least(_FIRST_WITH_V2):
-            raise InputError(f"{release.version} has no v2, which ships from {_FIRST_WITH_V2}")
+        if release.adapter == "v2" and not release.is_at_least(FIRST_WITH_V2):
+            raise InputError(f"{release.version} has no v2, which ships from {FIRST_WITH_V2}")
         return release
 
     def __str__(self) -> str:

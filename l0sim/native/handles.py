@@ -6,8 +6,10 @@ from itertools import count
 
 # Far from any real address, so that a program that reads through a handle stops at once.
 _FIRST = 0x0AB0_0000_0000
-_STEP = 64
-_LATER = count(_FIRST + (1 << 20), _STEP)
+# libstdc++'s smallest hash maps have 13 and 29 buckets. With all handles in one bucket, the order
+# of such a map depends only on its own insertions, and not on how many other handles were made.
+_STEP = 64 * 13 * 29
+_LATER = count(_FIRST + (_STEP << 14), _STEP)
 _DESTROYED_TO_REMEMBER = 1 << 16
 
 

@@ -1,0 +1,55 @@
+"""`l0sim diff`."""
+
+import click
+
+from l0lab.commands.options import conclude, json_option, parse_variables, running_users_code
+from l0lab.compare.difference import compare
+from l0lab.reports.comparison import render_comparison
+from l0lab.reports.files import check_output
+from l0lab.running.setup import Setup
+from l0lab.search.targets import find_target
+from l0sim import InputError
+
+
+@click.command("diff")
+@click.argument("name", metavar="TARGET")
+@click.option(
+    "--adapter",
+    "adapters",
+    metavar="NAME",
+    multiple=True,
+    help="Twice: v1, v2, v1@RELEASE, v2@RELEASE, intel:RELEASE[:v1|:v2] or the path of a build.",
+)
+@click.option("--env", metavar="NAME=VALUE", multiple=True, help="A variable for both. Repeatable.")
+@click.option("--device", metavar="PROFILE", help="The device profile; pvc by default.")
+@click.option("--schedule", metavar="NAME", help="eager (default), timed, lazy or random:SEED.")
+@click.option("--rank", metavar="N", type=int, help="The MPI rank to take from a log.")
+@click.option(
+    "--context", metavar="N", type=click.IntRange(0), default=5, help="Calls to show on each side."
+)
+@json_option
+def command(
+    name: str,
+    adapters: tuple[str, ...],
+    env: tuple[str, ...],
+    device: str | None,
+    schedule: str | None,
+    rank: int | None,
+    context: int,
+    json_path: str | None,
+) -> None:
+    """Show where the driver calls of two adapters first part.
+
+    TARGET is an entry's name, a script or a log. Exits with 0 if the calls are the same, else 1.
+    """
+    if len(adapters) != 2:
+        raise InputError("give --adapter twice, as in --adapter v1 --adapter intel:2026.2.1")
+    check_output(json_path, name, device)
+    with running_users_code(json_path):
+        target = find_target(name, rank)
+        common = Setup(schedule=target.setup.schedule) | Setup(
+            env=parse_variables(env), device=device, schedule=schedule
+        )
+        comparison = compare(target.run, *(common | Setup(adapter=each) for each in adapters))
+    text = render_comparison(comparison, context)
+    conclude(text, comparison.as_data(context), json_path, not comparison.same)

@@ -1,0 +1,1 @@
+"""Comparing adapters: where their driver calls part, and which releases have a fault."""

@@ -1,0 +1,108 @@
+"""The driver calls of a run, in a form that can be compared with another adapter's."""
+
+import inspect
+import re
+from collections.abc import Callable
+from enum import Enum
+from functools import cache
+from typing import NamedTuple
+
+from adapter import Ur
+from l0lab.running.child import in_child, needs_a_child
+from l0lab.running.result import Run
+from l0lab.running.setup import Setup
+from l0sim import FOREVER, Driver, Machine, MemoryType, Pointer
+
+_COMPARED = re.compile(r"zex?(Event|CounterBasedEvent|Fence|Command|Graph|ExecutableGraph)")
+_ONLY_ASKS = re.compile(r"Get[A-Z]|IsImmediate")
+
+
+class DriverCall(NamedTuple):
+    text: str
+    """The function and all its arguments. This alone is compared."""
+    under: str
+    """The program's own call."""
+    location: str
+
+
+class Trace(NamedTuple):
+    calls: list[DriverCall]
+    run: Run
+
+
+def trace(run: Callable[[Setup], Run], setup: Setup) -> Trace:
+    """Return the event, pool, list, queue, fence, graph and append calls of `run(setup)`."""
+
+    def record(setup: Setup) -> Trace:
+        recorder = _Recorder()
+        return Trace(recorder.calls, run(setup | Setup(observers=(recorder.observe,))))
+
+    result = in_child(record, setup) if needs_a_child(setup) else record(setup)
+    return Trace([], result) if isinstance(result, Run) else result
+
+
+class _Recorder:
+    """Driver objects are named in the order of their making, so equal runs have equal names.
+
+    Memory and kernels are made by calls that are left out, so they are named by first use.
+    """
+
+    def __init__(self) -> None:
+        self.calls: list[DriverCall] = []
+        self._names: dict[str, dict[object, str]] = {"usm": {}, "kernel": {}}
+
+    def observe(self, machine: Machine, ur: Ur) -> None:
+        def calling(function: str, arguments: tuple[object, ...]) -> None:
+            # The threads of a run that has ended are unwound in no particular order.
+            if _is_compared(function) and not machine.scheduler.stopped:
+                call = machine.scheduler.caller()
+                text = f"{function}({', '.join(self._describe(function, arguments))})"
+                self.calls.append(DriverCall(text, str(call), str(call.location)))
+
+        machine.hooks.calling.append(calling)
+
+    def _describe(self, function: str, arguments: tuple[object, ...]) -> list[str]:
+        parameters = _parameters(function)
+        if len(parameters) < len(arguments):
+            return [self._show(argument) for argument in arguments]
+        words = []
+        for parameter, value in zip(parameters, arguments, strict=False):
+            shown = self._show(value, parameter.name)
+            if parameter.default is parameter.empty:
+                words.append(shown)
+            elif shown != self._show(parameter.default, parameter.name):
+                words.append(f"{parameter.name}={shown}")
+        return words
+
+    def _show(self, value: object, name: str = "") -> str:
+        if name in ("groups", "group_size") and isinstance(value, list | tuple):
+            value = (*value, 1, 1)[:3]
+        if isinstance(value, Pointer):
+            is_usm = value.allocation.type is not MemoryType.UNKNOWN
+            return self._name("usm", value) if is_usm else "pageable"
+        if name == "kernel":
+            return self._name("kernel", value)
+        if isinstance(value, list | tuple):
+            return f"[{', '.join(map(self._show, value))}]"
+        if isinstance(value, int | Enum):
+            number = int(value.value if isinstance(value, Enum) else value)
+            return "forever" if number == FOREVER else str(number)
+        if isinstance(value, bytes):
+            return f"0x{value.hex()}"
+        return "a function" if callable(value) else str(value)
+
+    def _name(self, kind: str, thing: object) -> str:
+        names = self._names[kind]
+        return names.setdefault(thing, f"{kind}[{len(names)}]")
+
+
+@cache
+def _is_compared(function: str) -> bool:
+    return bool(_COMPARED.match(function)) and not _ONLY_ASKS.search(function)
+
+
+@cache
+def _parameters(function: str) -> list[inspect.Parameter]:
+    name = re.sub(r"(?<=.)(?=[A-Z])", "_", re.sub(r"^zex?|Ext$", "", function)).lower()
+    method = getattr(Driver, name, None)
+    return [*inspect.signature(method).parameters.values()][1:] if method else []
