@@ -61,7 +61,7 @@ def open_adapter(
     steps: dict[str, Any] = {**defaults, **_combine(changes)}
     if adapter == "v1":
         if settings.no_event_cache and pool is None:
-            steps["event_cache"] = NoCache
+            steps["event_cache"] = steps.get("no_cache", NoCache)
         ur = Ur(machine, V1Backend(machine, settings, V1Steps(**steps)))
     elif adapter == "v2":
         ur = Ur(machine, V2Backend(machine, settings, V2Steps(**steps)))

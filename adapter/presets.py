@@ -1,6 +1,6 @@
 """Intel's releases as the Python adapters, each with its known defects and its defaults."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from attrs import frozen
@@ -9,10 +9,13 @@ from adapter.api.types import QueueFlag
 from adapter.common.device import Device
 from adapter.defects import find_defect
 from adapter.intel.releases import RELEASES, Release
+from adapter.v1.discard import cache_for_no_queue
 from l0sim import InputError
 
 _FIRST, _LATEST = RELEASES[0], RELEASES[-1]
 _IN_ORDER_LISTS_DRIVER = (1, 3, 29534)
+_OFFLOAD_FLAG_DRIVER = (1, 14, 0)
+_OFFLOAD_EXTENSION = "ZEX_intel_experimental_queue_copy_operations_offload_hint"
 
 
 class Span(NamedTuple):
@@ -27,29 +30,38 @@ class Span(NamedTuple):
         return RELEASES.index(self.first) <= RELEASES.index(version) <= RELEASES.index(self.last)
 
 
+def _seen(first: str, last: str) -> Span:
+    return Span(first, last, seen=first if first == last else f"{first} to {last}")
+
+
 SHIPPED = {
-    "event-cache-mixed-kinds": Span(_FIRST, "2025.0.3", seen="2025.0.0 to 2025.0.3"),
-    "counter-event-on-unordered-list": Span(_FIRST, "2025.0.5"),
-    "events-wait-out-event-leak": Span(_FIRST, "2025.0.5"),
-    "internal-event-never-destroyed": Span(_FIRST, "2025.0.5"),
-    "blocking-copy-left-in-batch": Span(
-        _FIRST, "2025.2.2", seen="2025.0.0, 2025.0.5, 2025.1.1 and 2025.2.0 to 2025.2.2"
-    ),
-    "events-wait-skips-open-batch": Span(_FIRST, "2025.2.2"),
-    "launch-properties-rejected": Span(_FIRST, "2025.2.2"),
-    "recycled-event-stale-profiling": Span(_FIRST, "2025.3.3"),
-    "internal-event-slots-never-returned": Span(_FIRST, _LATEST, seen="2026.2.1"),
-    "native-event-null-properties": Span(_FIRST, _LATEST, seen="2026.2.1"),
-    "sync-list-wrong-in-order-flag": Span("2025.1.0", "2025.1.1"),
-    "event-release-reads-deleted-event": Span("2025.1.0", "2025.2.2"),
-    "barrier-event-released-twice": Span("2025.2.0", "2026.1.2"),
-    "ooo-barrier-holds-one-list": Span("2025.3.0", "2025.3.3"),
-    "event-pool-per-event-piles-up": Span("2025.3.0", "2026.0.0"),
-    "events-wait-covers-one-list": Span("2025.3.0", _LATEST),
-    "native-event-bad-queue": Span("2025.3.0", _LATEST, seen="2026.2.1"),
-    "graph-capture-on-wrong-list": Span("2026.0.0", "2026.0.0"),
-    "batch-not-submitted-for-immediate-queue": Span("2026.0.0", _LATEST, seen="2026.2.1"),
-    "profiling-events-never-reused": Span("2026.0.0", _LATEST, seen="2026.2.1"),
+    "event-cache-mixed-kinds": _seen(_FIRST, "2025.0.3"),
+    "counter-event-on-unordered-list": _seen(_FIRST, "2025.0.5"),
+    "events-wait-out-event-leak": _seen(_FIRST, "2025.0.5"),
+    "internal-event-never-destroyed": _seen(_FIRST, "2025.0.5"),
+    "blocking-copy-left-in-batch": _seen(_FIRST, "2025.2.2"),
+    "events-wait-skips-open-batch": _seen(_FIRST, "2025.2.2"),
+    "launch-properties-rejected": _seen(_FIRST, "2025.2.2"),
+    "recycled-event-stale-profiling": _seen(_FIRST, "2026.1.2"),
+    "barrier-hands-out-hidden-event": _seen(_FIRST, _LATEST),
+    "barrier-without-event-leaks-last": _seen(_FIRST, _LATEST),
+    "cross-device-proxy-mishandled": _seen(_FIRST, _LATEST),
+    "discard-queue-never-polled": _seen(_FIRST, _LATEST),
+    "finish-trusts-last-command": _seen(_FIRST, _LATEST),
+    "internal-event-slots-never-returned": _seen(_FIRST, _LATEST),
+    "native-event-null-properties": _seen(_FIRST, _LATEST),
+    "sync-list-wrong-in-order-flag": _seen("2025.1.0", "2025.1.1"),
+    "event-release-reads-deleted-event": Span("2025.1.0", "2025.2.2", seen="2025.1.0 and 2025.1.1"),
+    "discard-queue-events-never-destroyed": _seen("2025.1.0", _LATEST),
+    "barrier-event-released-twice": _seen("2025.2.0", "2026.1.2"),
+    "ooo-barrier-holds-one-list": _seen("2025.3.0", "2025.3.3"),
+    "event-pool-per-event-piles-up": _seen("2025.3.0", "2026.0.0"),
+    "events-wait-covers-one-list": _seen("2025.3.0", _LATEST),
+    "native-event-bad-queue": _seen("2025.3.0", _LATEST),
+    "uncached-internal-pools-leak": _seen("2025.3.0", _LATEST),
+    "graph-capture-on-wrong-list": Span("2026.0.0", "2026.1.2", seen="2026.1.1 and 2026.1.2"),
+    "batch-not-submitted-for-immediate-queue": _seen("2026.0.0", _LATEST),
+    "profiling-events-never-reused": _seen("2026.2.0", _LATEST),
 }
 """The releases that have each defect. The other defects are in none of `RELEASES`."""
 
@@ -66,13 +78,19 @@ def _on_recent_drivers(driver: tuple[int, ...]) -> bool:
     return driver >= _IN_ORDER_LISTS_DRIVER
 
 
+def _if_the_driver_offloads(extensions: Sequence[str], driver: tuple[int, ...]) -> bool:
+    return _OFFLOAD_EXTENSION in extensions and driver >= _OFFLOAD_FLAG_DRIVER
+
+
 _DEFAULTS = (
     ("v1", Span(_FIRST, "2025.0.0"), "prefers_immediate_lists", _on_pvc),
     ("v1", Span("2025.0.1", "2025.0.5"), "prefers_immediate_lists", _on_pvc_and_dg2),
     ("v1", Span(_FIRST, "2025.0.3"), "prefers_in_order_lists", _on_recent_drivers),
+    ("v1", Span("2026.2.0", _LATEST), "release_recycled", cache_for_no_queue),
     ("v2", Span("2025.2.0", "2025.2.2"), "queue_kinds", QueueFlag(0)),
     ("v2", Span("2025.3.0", "2025.3.3"), "queue_kinds", QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE),
     ("v2", Span("2025.2.0", "2025.3.3"), "has_graphs", False),
+    ("v2", Span("2025.2.0", _LATEST), "hints_at_offload", _if_the_driver_offloads),
 )
 """The steps in which a release differs from today's adapter without being wrong."""
 

@@ -10,6 +10,13 @@ from adapter.pooling.strategy import EventKey, EventKind, PooledEvent, PoolStrat
 from l0sim import Lock
 
 _BURST = 64
+_DEQUE_BLOCK = 2
+
+
+def _cache_index(key: EventKey) -> tuple[object, ...]:
+    """Upstream's caches lie in an array, and are emptied in its order."""
+    device = (0,) if key.device is None else (1, key.device.card, key.device.name)
+    return device, key.interrupt, key.kind is not EventKind.REGULAR, key.profiling, key.host_visible
 
 
 class NoCache(PoolStrategy):
@@ -52,7 +59,8 @@ class KeyedFifo(PoolStrategy):
                 self.list_for(event.key).append(event)
 
     def close(self) -> None:
-        for events in self._lists.values():
+        for key in sorted(self._lists, key=_cache_index):
+            events = self._lists[key]
             while events:
                 self.source.destroy(events.popleft())
 
@@ -109,8 +117,17 @@ class QueuePools(PoolStrategy):
                 self._idle[pool.key].append(pool)
 
     def close(self) -> None:
-        for event in self._homes:
-            self.source.destroy(event)
+        def order(key: EventKey) -> tuple[object, ...]:
+            return key.kind is EventKind.COUNTER_FOR_ANY_LIST, *_cache_index(key)
+
+        idle = (pool for key in sorted(self._idle, key=order) for pool in self._idle[key])
+        by_pool: defaultdict[_Pool, list[PooledEvent]] = defaultdict(list, {p: [] for p in idle})
+        for event, pool in self._homes.items():
+            by_pool[pool].append(event)
+        for events in by_pool.values():
+            # Upstream's are in a `std::deque`, which destroys its first block after the others.
+            for event in events[_DEQUE_BLOCK:] + events[:_DEQUE_BLOCK]:
+                self.source.destroy(event)
 
     def _borrow(self, key: EventKey, queue: object) -> _Pool:
         with self._lock:

@@ -62,7 +62,8 @@ class Backend(backend.Backend):
                     to_reclaim[queue] = None
                 elif event.home is not None:
                     retire(event.home.take_events(event.position))
-        for queue in to_reclaim:
+        # Upstream's hash set gives the later of two queues first. With more, addresses decide.
+        for queue in reversed(to_reclaim):
             with queue.lock:
                 queue.reclaim()
 
@@ -71,6 +72,8 @@ def _make_waitable(event: Event) -> None:
     queue = event.queue
     if queue.scope_mode is not ScopeMode.PROXY_ON_DEMAND:
         queue.submit_batches()
-    if event.host_visible is None and not event.completed:
+    if queue.scope_mode is not ScopeMode.ALL_HOST_VISIBLE and not (
+        event.host_visible or event.completed
+    ):
         append_proxy(event)
     queue.submit_batches()

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from adapter.api.types import CommandType
-from adapter.common.work import marker, wait_then_signal
+from adapter.common.work import Work, wait_then_signal
 from adapter.pooling.strategy import EventKind
 from adapter.v1.dependencies import gather_dependencies
 from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList
 from adapter.v1.recovery import Attempt
-from l0sim import ZeError
+from l0sim import ZeCommandList, ZeError, ZeEvent
 
 if TYPE_CHECKING:
     from adapter.v1.queue import Queue
@@ -21,7 +21,13 @@ _BARRIER = CommandType.EVENTS_WAIT_WITH_BARRIER
 def events_wait(queue: "Queue", wait: Sequence[Waited], want_event: bool) -> Event | None:
     if not wait:
         return queue.steps.wait_on_host(queue, want_event)
-    return queue.run(marker(queue.driver, CommandType.EVENTS_WAIT), wait, want_event)
+
+    def append(target: ZeCommandList, signal: ZeEvent | None, pending: Sequence[ZeEvent]) -> None:
+        # As upstream, the wait is appended even if all of its events have completed.
+        queue.driver.command_list_append_wait_on_events(target, pending)
+        wait_then_signal(queue.driver)(target, signal, ())
+
+    return queue.run(Work(CommandType.EVENTS_WAIT, append, batchable=False), wait, want_event)
 
 
 def wait_on_host(queue: "Queue", want_event: bool) -> Event | None:
@@ -55,8 +61,7 @@ def barrier(queue: "Queue", wait: Sequence[Waited], want_event: bool) -> Event |
         if want_event:
             last.retain()
             return last
-        # Upstream takes a reference here that nobody gives back, so the event is never reused.
-        last.cacheable = False
+        queue.steps.note_unwanted_barrier(last)
         return None
     on_all_engines = queue.settings.barrier_on_all_engines and not queue.in_order
     with Attempt(queue) as attempt:
@@ -85,9 +90,19 @@ def _last_event_that_serves(
     last = queue.last
     if last is None or last.discarded or not queue.steps.may_share_event(queue):
         return None
-    if not all(map(queue.owns, wait)) or (want_event and not last.for_program):
+    if not all(map(queue.owns, wait)) or (want_event and not queue.steps.may_hand_out(last)):
         return None
     return last
+
+
+def note_unwanted_barrier(last: Event) -> None:
+    """Upstream never reuses the event that served such a barrier, and so neither does this."""
+    last.cacheable = False
+
+
+def may_hand_out(last: Event) -> bool:
+    """The host cannot wait for an event that the adapter made for itself."""
+    return last.for_program
 
 
 def may_share_event(queue: "Queue") -> bool:

@@ -148,7 +148,7 @@ class BatchedQueue(Queue):
         last_is_all = self.in_order and self.scope_mode is not ScopeMode.PROXY_PER_BATCH
         if last_is_all and last and not last.discarded:
             self.driver.event_host_synchronize(last.ze)
-        elif last or (not last_is_all and any(each.in_use for each in self._lists.values())):
+        elif last or (self._may_have_work() and any(e.in_use for e in self._lists.values())):
             self._wait_for_engines(unlock=self.settings.unlock_to_wait)
         if self.last is last:
             self.last = None
@@ -189,13 +189,17 @@ class BatchedQueue(Queue):
         unsubmitted = self._due or any(batch.open for batch in self._batches)
         return not unsubmitted and all(
             self.driver.command_queue_synchronize(ze_queue, 0) is ZeResult.SUCCESS
-            for ze_queue in self._ze_queues.values()
+            for ze_queue in self._queues_in_order()
         )
 
     def destroy(self) -> None:
-        for ze_queue in self._ze_queues.values():
+        self.release_recycled()
+        for ze_queue in self._queues_in_order():
             self.driver.command_queue_destroy(ze_queue)
         super().destroy()
+
+    def _may_have_work(self) -> bool:
+        return self.steps.idleness.may_be_busy(self) or self.scope_mode is ScopeMode.PROXY_PER_BATCH
 
     def _submit_open(self, is_copy: bool) -> None:
         batch = self._batches[is_copy]
@@ -222,8 +226,11 @@ class BatchedQueue(Queue):
             ze_queue, [command_list.ze], command_list.fence
         )
 
+    def _queues_in_order(self) -> list[ZeCommandQueue]:
+        return [self._ze_queues[engine] for engine in sorted(self._ze_queues)]
+
     def _wait_for_engines(self, unlock: bool) -> None:
-        ze_queues = [self._ze_queues[engine] for engine in sorted(self._ze_queues)]
+        ze_queues = self._queues_in_order()
         with unlocked(self.lock, unlock):
             for ze_queue in ze_queues:
                 self.driver.command_queue_synchronize(ze_queue)
@@ -266,7 +273,8 @@ class BatchedQueue(Queue):
     def _own_finished_list(self, is_copy: bool, engine: Engine | None) -> RegularList | None:
         for each in reversed(self._lists.values()):
             suits = each.is_copy is is_copy and engine in (None, each.engine)
-            if suits and self._has_finished(each):
+            # As upstream, even an idle list's fence is asked. It is never signalled.
+            if suits and self.driver.fence_query_status(each.fence) is ZeResult.SUCCESS:
                 retire(self._reset(each))
                 return each
         return None

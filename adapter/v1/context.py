@@ -27,7 +27,8 @@ class Context(context.Context):
     def __init__(self, backend: "Backend", devices: Sequence[handles.Device]) -> None:
         super().__init__(backend, devices)
         settings = backend.settings
-        self.open_events(Slots(backend.machine, self.ze, settings, backend.steps))
+        natives = [device.ze for device in self.devices]
+        self.open_events(Slots(backend.machine, self.ze, natives, settings, backend.steps))
         self._synchronous_lock = backend.lock("synchronous list lock")
         self.lists = ListCache(backend.lock("list cache lock"))
         device = self.devices[0]

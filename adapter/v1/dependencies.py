@@ -16,42 +16,37 @@ if TYPE_CHECKING:
 
 def gather_dependencies(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
     """Return the events to wait for, each held and each on its way to the device."""
-    foreign = [event for event in wait if not queue.owns(event)]
-    stand_ins: dict[Event, Event] = {}
-    try:
-        # These come first, since the queue is unlocked meanwhile and its last command may change.
-        for event in dict.fromkeys(foreign):
-            if isinstance(event, Event) and _is_pending(queue, event):
-                stand_ins[event] = _from_other_queue(queue, event)
-        return _gather(
-            queue, wait if foreign or not queue.in_order_lists else (), stand_ins, is_copy
-        )
-    finally:
-        for stand_in in stand_ins.values():
-            stand_in.drop()
-
-
-def _gather(
-    queue: "Queue", wait: Sequence[Waited], stand_ins: dict[Event, Event], is_copy: bool
-) -> list[Waited]:
+    all_own = all(map(queue.owns, wait))
     gathered: list[Waited] = []
-    if queue.in_order and queue.last is not None:
-        queue.prepare_switch(is_copy)
-        last = queue.last
+    try:
+        if not all_own:
+            _prepare_switch(queue, is_copy)
+        for event in () if all_own and queue.in_order_lists else wait:
+            if isinstance(event, Event) and not queue.owns(event):
+                if _is_pending(queue, event):
+                    gathered.append(_from_other_queue(queue, event))
+            elif not isinstance(event, Event) or _is_pending(queue, event):
+                if isinstance(event, Event):
+                    queue.submit_batch_of(event, unless_copy_is=is_copy)
+                event.hold()
+                gathered.append(event)
+        # The queue was unlocked for each event of another, so only now is its last command known.
+        _prepare_switch(queue, is_copy)
+    except BaseException:
+        for event in gathered:
+            event.drop()
+        raise
+    if queue.in_order and (last := queue.last) is not None:
         already_reset = last.discarded and queue.reuses_discarded
         if not already_reset and not queue.list_keeps_order(is_copy):
-            gathered.append(last)
-    for event in wait:
-        if not isinstance(event, Event):
-            gathered.append(event)
-        elif event in stand_ins:
-            gathered.append(stand_ins[event])
-        elif event.queue is queue and _is_pending(queue, event):
-            queue.submit_batch_of(event, unless_copy_is=is_copy)
-            gathered.append(event)
-    for event in gathered:
-        event.hold()
+            last.hold()
+            gathered.insert(0, last)
     return gathered
+
+
+def _prepare_switch(queue: "Queue", is_copy: bool) -> None:
+    if queue.in_order and queue.last is not None:
+        queue.prepare_switch(is_copy)
 
 
 def _is_pending(queue: "Queue", event: Event) -> bool:
@@ -64,13 +59,23 @@ def _from_other_queue(queue: "Queue", event: Event) -> Event:
     producer = event.queue
     with queue.steps.lock_producer(queue, producer):
         producer.submit_batch_of(event)
-        out_of_reach = (
-            event.key.device is not None and producer.device.root is not queue.device.root
-        )
-        if out_of_reach and not event.completed:
-            return _signal_to_all_devices(producer, event)
+        if producer.device is not queue.device and (
+            proxy := queue.steps.cross_devices(queue, event)
+        ):
+            return proxy
         event.hold()
         return event
+
+
+def is_out_of_reach(queue: "Queue", event: Event) -> bool:
+    return event.key.device is not None and event.queue.device.root is not queue.device.root
+
+
+def cross_devices(queue: "Queue", event: Event) -> Event | None:
+    """Return a held proxy for all devices, if `queue` cannot wait for `event` itself."""
+    if event.completed or not is_out_of_reach(queue, event):
+        return None
+    return _signal_to_all_devices(event.queue, event)
 
 
 @contextmanager

@@ -6,9 +6,11 @@ reset event cannot carry the order to another list, so leaving a list signals an
 
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
 from adapter.api.types import CommandType
 from adapter.common.work import wait_then_signal
-from adapter.pooling.strategy import EventKind
+from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
 from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList
 from adapter.v1.recovery import Attempt, leave_over
@@ -38,6 +40,12 @@ def recycle_last_event(queue: "Queue", command_list: CommandList) -> None:
 
 def discard_cache_key(event: Event) -> ZeDevice | None:
     return event.key.device
+
+
+def cache_for_no_queue(queue: "Queue", pooled: PooledEvent) -> None:
+    """Upstream's end for a recycled event: it has no queue, so it is filed as a profiling one."""
+    key = EventKey(EventKind.REGULAR, False, True, False, None)
+    queue.context.events.release(evolve(pooled, key=key), queue, False)
 
 
 def leave_list(queue: "Queue", command_list: CommandList) -> None:

@@ -85,7 +85,10 @@ class Event(Counted, handles.Event):
         return self.ze
 
     def poll(self) -> bool:
-        return self.completed or self.context.driver.event_query_status(self.ze) is ZeResult.SUCCESS
+        return self.completed or self.ask_driver()
+
+    def ask_driver(self) -> bool:
+        return self.context.driver.event_query_status(self.ze) is ZeResult.SUCCESS
 
     def time_ns(self, moment: ProfilingInfo) -> int:
         if self.timestamp is not None:

@@ -30,12 +30,12 @@ class ImmediateQueue(Queue):
         if self.in_order_lists and context.backend.has_counter_events:
             self.event_kind = EventKind.COUNTER
         self._lists: dict[tuple[Engine, object], CommandList] = {}
-        self._poller = Poller(self)
+        self.poller = Poller(self)
 
     def acquire_list(self, is_copy: bool, batchable: bool, waits: list[Waited]) -> CommandList:
         command_list = self._next_list(is_copy)
-        if len(command_list.events) >= self._poller.threshold:
-            retire(self._poller.finished_at_threshold(command_list))
+        if len(command_list.events) >= self.poller.threshold:
+            retire(self.poller.finished_at_threshold(command_list))
         discard.enter_list(self, command_list, waits)
         barriers.follow_active_barriers(self, command_list)
         return command_list
@@ -66,8 +66,8 @@ class ImmediateQueue(Queue):
     def synchronize(self) -> None:
         last, passed = self.last, self.active_barriers
         if last is None:
-            # Cleaning up an out-of-order queue's last command says nothing about earlier ones.
-            for command_list in () if self.in_order else self.lists_on_busy_engines():
+            is_doubtful = self.steps.idleness.may_be_busy(self)
+            for command_list in self.lists_on_busy_engines() if is_doubtful else ():
                 if command_list.events:
                     self._wait_for(command_list)
         elif self.in_order and not last.discarded:
@@ -78,7 +78,7 @@ class ImmediateQueue(Queue):
             for command_list in self.lists_on_busy_engines():
                 covered = self._wait_for(command_list)
                 retire(command_list.take_events(covered))
-                self._poller.note_finished(command_list, covered)
+                self.poller.note_finished(command_list, covered)
         if self.last is last:
             self.last = None
         barriers.forget_barriers(self, passed)
@@ -92,16 +92,16 @@ class ImmediateQueue(Queue):
         finished: list[Event] = []
         try:
             for command_list in reversed(self._lists.values()):
-                finished += self._poller.finished(command_list)
+                finished += self.poller.finished(command_list)
         finally:
             retire(finished)
 
     def give_up_lists(self) -> list[Event]:
-        self._poller.close()
+        self.poller.close()
         events = []
         while self._lists:
             _, command_list = self._lists.popitem()
-            events += command_list.take_events()
+            events += self.steps.idleness.take_last_events(self, command_list)
             self.shelve(command_list)
         return events
 
@@ -120,7 +120,9 @@ class ImmediateQueue(Queue):
     def engines_are_idle(self) -> bool:
         # The events of an in-order discard queue are reset at once, so they cannot tell.
         return not self.in_order and all(
-            event.poll() for each in self._lists.values() for event in reversed(each.events)
+            event.ask_driver()
+            for each in self.lists_on_busy_engines()
+            for event in reversed(each.events)
         )
 
     def _wait_for(self, command_list: CommandList) -> int:

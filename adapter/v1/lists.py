@@ -97,4 +97,6 @@ class ListCache:
             return found
 
     def everything(self) -> list[ZeCommandList]:
-        return [command_list for idle in self._idle.values() for command_list in idle]
+        """Compute lists come first, and of each type those of the newest device, as upstream."""
+        places = [p for is_copy in (False, True) for p in reversed(self._idle) if p[1] == is_copy]
+        return [command_list for place in places for command_list in self._idle[place]]

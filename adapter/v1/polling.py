@@ -46,6 +46,8 @@ class Poller:
             return self.finished(command_list)
         if queue.last is None:
             return command_list.take_events()
+        if queue.discards and not queue.steps.polls_discard_queues:
+            return []
         events: Sequence[Event] = command_list.events
         if queue.reuses_discarded:
             # Few of these events can be polled, and finding them takes a pass over all.
@@ -53,12 +55,13 @@ class Poller:
                 return []
             self._next_search[command_list] = command_list.appended + len(events) // 2
             events = [event for event in events if event.pooled]
-        return command_list.take_events(_probe(events))
+        return command_list.take_events(_probe(events))[::-1]
 
     def finished(self, command_list: CommandList) -> list[Event]:
         """Take the finished events at the start of an out-of-order list."""
         events = command_list.events
-        if self._queue.discards and len(events) < min(_DISCARD_BACKLOG, self.threshold):
+        is_due = len(events) >= min(_DISCARD_BACKLOG, self.threshold)
+        if self._queue.discards and not (is_due and self._queue.steps.polls_discard_queues):
             return []
         # They are taken only after the last poll, so that one which fails loses none.
         through = 0

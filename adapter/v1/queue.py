@@ -231,7 +231,7 @@ class Queue(queue.Queue):
     def is_empty(self) -> bool:
         with self.lock:
             if self.in_order and not (self.last and self.last.discarded):
-                return self.last is None or self.last.poll()
+                return self.last is None or self.last.ask_driver()
             return self.engines_are_idle()
 
     def retain(self) -> None:
@@ -247,9 +247,13 @@ class Queue(queue.Queue):
             self.drop()
 
     def destroy(self) -> None:
-        for pooled in chain.from_iterable(self.discarded.values()):
-            self.context.events.release(pooled, self, True)
+        self.release_recycled()
         self.context.drop()
+
+    def release_recycled(self) -> None:
+        for pooled in chain.from_iterable(self.discarded.values()):
+            self.steps.release_recycled(self, pooled)
+        self.discarded.clear()
 
     def _close(self) -> None:
         try:

@@ -1,12 +1,13 @@
 """v1's driver events, each made on demand in the next slot of a pool."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from adapter.common.settings import Settings
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
-from l0sim import EventScope, Machine, ZeContext, ZeEventPool
+from l0sim import EventScope, Machine, ZeContext, ZeDevice, ZeEventPool
 
 if TYPE_CHECKING:
     from adapter.v1.steps import Steps
@@ -18,13 +19,20 @@ class Slots(EventSource):
     """A destroyed event's slot is used again, where upstream leaves it empty for good."""
 
     def __init__(
-        self, machine: Machine, context: ZeContext, settings: Settings, steps: "Steps"
+        self,
+        machine: Machine,
+        context: ZeContext,
+        devices: Sequence[ZeDevice],
+        settings: Settings,
+        steps: "Steps",
     ) -> None:
         super().__init__(machine, context)
+        self.driver = machine.ze
+        self._devices = devices
         self._steps = steps
         self._pool_size = settings.pool_size
         self._pool_per_event = settings.no_event_cache
-        self._pools: dict[ZeEventPool, None] = {}
+        self.pools: dict[ZeEventPool, EventKey] = {}
         self._unused: dict[EventKey, Slot] = {}
         self._returned: defaultdict[EventKey, list[Slot]] = defaultdict(list)
 
@@ -48,20 +56,27 @@ class Slots(EventSource):
         assert event.pool is not None
         self._ze.event_destroy(event.ze)
         if self._pool_per_event:
-            self._steps.retire_pool(self, event.pool)
+            self.give_up_pool(event.pool)
         else:
             self._steps.return_slot(self, event.key, (event.pool, event.index))
 
+    def give_up_pool(self, pool: ZeEventPool) -> None:
+        self._steps.retire_pool(self, pool)
+
     def retire_pool(self, pool: ZeEventPool) -> None:
-        del self._pools[pool]
+        del self.pools[pool]
         self._ze.event_pool_destroy(pool)
 
     def return_slot(self, key: EventKey, slot: Slot) -> None:
         self._returned[key].append(slot)
 
     def close(self) -> None:
-        for pool in self._pools:
-            self._ze.event_pool_destroy(pool)
+        by_key: defaultdict[EventKey, list[ZeEventPool]] = defaultdict(list)
+        for pool, key in self.pools.items():
+            by_key[key].insert(0, pool)
+        for key in sorted(by_key, key=_closing_order):
+            for pool in by_key[key]:
+                self._ze.event_pool_destroy(pool)
 
     def _take_slot(self, key: EventKey) -> Slot:
         with self._lock:
@@ -74,10 +89,18 @@ class Slots(EventSource):
             return pool, index
 
     def _add_pool(self, key: EventKey) -> ZeEventPool:
-        devices = [key.device] if key.device else []
+        devices = [key.device] if key.device else self._devices
         pool = self._create_pool(self._steps.describe_pool(key), self._pool_size, devices)
-        self._pools[pool] = None
+        self.pools[pool] = key
         return pool
+
+
+def _closing_order(key: EventKey) -> tuple[bool, ...]:
+    """Upstream has fixed places for the pools of no device, and adds the others as they come."""
+    if key.device:
+        return (True,)
+    is_counter = key.kind is not EventKind.REGULAR
+    return False, key.interrupt, is_counter, not key.host_visible, not key.profiling
 
 
 def describe_pool(key: EventKey) -> EventKey:

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
-from attrs import frozen
+from attrs import field, frozen
 
 from adapter.common import steps
 from adapter.common.device import Device
 from adapter.common.locks import AdapterLock
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import EventKey, PooledEvent, PoolStrategy
-from adapter.pooling.upstream import KeyedFifo
+from adapter.pooling.upstream import KeyedFifo, NoCache
 from adapter.v1 import barriers, batching, dependencies, discard, event, immediate, imported, lists
 from adapter.v1.event import Event, Waited
+from adapter.v1.idleness import Idleness
 from adapter.v1.immediate import ImmediateQueue
 from adapter.v1.lists import CommandList, ListKind
 from adapter.v1.queue import Queue
@@ -34,6 +35,8 @@ class Steps(steps.Steps):
     describe_pool: Callable[[EventKey], EventKey] = describe_pool
     return_slot: Callable[[Slots, EventKey, Slot], None] = Slots.return_slot
     retire_pool: Callable[[Slots, ZeEventPool], None] = Slots.retire_pool
+    no_cache: Callable[[Slots], PoolStrategy] = NoCache
+    release_recycled: Callable[[Queue, PooledEvent], None] = event.release_internal
     release_internal: Callable[[Queue, PooledEvent], None] = event.release_internal
     discard_cache_key: Callable[[Event], ZeDevice | None] = discard.discard_cache_key
 
@@ -44,8 +47,13 @@ class Steps(steps.Steps):
         imported.imported_list_is_in_order
     )
     batch_stays_open: Callable[[batching.Batch, int, bool], bool] = batching.batch_stays_open
+    polls_discard_queues: bool = True
 
     # Barriers and waits
+    idleness: Idleness = field(factory=Idleness)
+    may_hand_out: Callable[[Event], bool] = barriers.may_hand_out
+    note_unwanted_barrier: Callable[[Event], None] = barriers.note_unwanted_barrier
+    cross_devices: Callable[[Queue, Event], Event | None] = dependencies.cross_devices
     may_share_event: Callable[[Queue], bool] = barriers.may_share_event
     barrier_must_wait: Callable[[CommandList, Sequence[Waited]], bool] = barriers.barrier_must_wait
     signal_proxy: Callable[[ZeCommandList, Event, Sequence[ZeEvent]], None] = (

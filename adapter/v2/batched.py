@@ -61,8 +61,8 @@ class BatchedQueue(Queue):
 
     def open(self) -> None:
         self.context.require_appended_lists()
-        self.take_lists(1)
         self._open_list()
+        self.take_lists(1)
         self.context.events.open_queue(self, [self._batch_key, self.key])
 
     def run(

@@ -26,14 +26,17 @@ _APPENDED_LISTS = "ZE_experimental_immediate_command_list_append"
 class Context(context.Context):
     backend: "Backend"
     imported_queue = ImportedQueue
+    may_capture = False
+    """Whether a capture has been begun in it, or the program has had a list to begin one on."""
 
     def __init__(self, backend: "Backend", devices: Sequence[handles.Device]) -> None:
         super().__init__(backend, devices)
         singly = "zexCounterBasedEventCreate2" not in backend.driver.missing_functions
         natives = [device.ze for device in self.devices]
         self.open_events(Providers(backend.machine, self.ze, natives, singly))
-        lock, offload = backend.lock("list cache lock"), not backend.settings.no_copy_offload
-        self.lists = ListCache(self.driver, self.ze, lock, offload)
+        offload = backend.steps.hints_at_offload(backend.driver.extensions, backend.driver.version)
+        offload = offload and not backend.settings.no_copy_offload
+        self.lists = ListCache(self.driver, self.ze, backend.lock("list cache lock"), offload)
         self.graphs: dict[ZeGraph, Graph] = {}
 
     def create_queue(

@@ -45,7 +45,9 @@ class Event(Counted, handles.Event):
     def time_ns(self, moment: ProfilingInfo) -> int:
         device = self.context.backend.steps.device_of(self)
         if self.timestamp is not None:
-            return recorded_ns(device, self.timestamp) if self.is_complete() else 0
+            if not recorded_ns(device, self.timestamp):
+                self.is_complete()  # A lazy device runs only what the host asks about.
+            return recorded_ns(device, self.timestamp)
         if not self.pooled.key.profiling:
             reason = f"{self.queue} is batched, or was made without PROFILING_ENABLE"
             raise UrError(UrResult.PROFILING_INFO_NOT_AVAILABLE, reason)

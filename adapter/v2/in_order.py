@@ -34,6 +34,7 @@ class ImportedQueue(InOrderQueue):
         super().__init__(context, device, flags, None)
         self.lists = [ze]
         self._owned = owned
+        context.may_capture = True
 
     def open(self) -> None:
         self.context.events.open_queue(self, [self.key])

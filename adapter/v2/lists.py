@@ -43,6 +43,8 @@ class ListCache:
     def take(self, kind: ImmediateKind | RegularKind) -> ZeCommandList:
         with self._lock:
             cached = self.idle[kind].pop() if self.idle[kind] else None
+            if not self.idle[kind]:
+                del self.idle[kind]
         if cached is None:
             return self._create(kind)
         if isinstance(kind, RegularKind):
@@ -55,7 +57,8 @@ class ListCache:
             self.idle[kind].append(command_list)
 
     def close(self) -> None:
-        for lists in self.idle.values():
+        # Upstream's hash map gives the newest kind first, unless kinds share a bucket.
+        for lists in reversed(self.idle.values()):
             for command_list in lists:
                 self._ze.command_list_destroy(command_list)
 

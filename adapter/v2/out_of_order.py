@@ -47,6 +47,7 @@ class OutOfOrderQueue(Queue):
         return self.lists[(self._turn - 1) % _LISTS]
 
     def native(self) -> ZeCommandList:
+        self.context.may_capture = True
         return self.next_list()
 
     def capture_list(self) -> ZeCommandList:
@@ -73,7 +74,7 @@ class OutOfOrderQueue(Queue):
     ) -> Event | None:
         """Put `work` behind every list's commands, on each list of `held_back`."""
         key = self.key if want_event else None
-        if self.first_list_captures() or self.will_be_forked(wait):
+        if self.context.may_capture and (self.first_list_captures() or self.will_be_forked(wait)):
             return self.append(self.lists[0], work, wait, key)
         ze, arrivals = self.driver, [arrival.ze for arrival in self._arrivals]
         self.append(self.lists[0], marker(ze, work.type), wait, None)

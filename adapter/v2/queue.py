@@ -157,10 +157,12 @@ class Queue(queue.Queue):
         return all(poll(command_list, 0) is ZeResult.SUCCESS for command_list in self.lists)
 
     def native(self) -> ZeCommandList:
+        self.context.may_capture = True
         return self.lists[0]
 
     def capture_list(self) -> ZeCommandList:
         self.context.require_graphs()
+        self.context.may_capture = True
         return self.lists[0]
 
     def begin_capture(self, graph: handles.Graph | None) -> None:
@@ -185,6 +187,8 @@ class Queue(queue.Queue):
 
     def will_be_forked(self, wait: Sequence[Waited]) -> bool:
         """Whether the driver may pull this queue into another's capture, for its wait list."""
+        if not self.context.may_capture:
+            return False
         others = (e.queue for e in wait if isinstance(e, Event) and e.queue is not self)
         return any(not other.destroyed and other.first_list_captures() for other in others)
 

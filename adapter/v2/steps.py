@@ -25,6 +25,8 @@ class Steps(steps.Steps):
     # What the adapter has
     queue_kinds: QueueFlag = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE | QueueFlag.SUBMISSION_BATCHED
     has_graphs: bool = True
+    hints_at_offload: Callable[[Sequence[str], tuple[int, ...]], bool] = lambda *driver: True
+    """By the driver's extensions and version, whether lists get the flag for copy offload."""
 
     # Events
     event_cache: Callable[[EventSource], PoolStrategy] = QueuePools

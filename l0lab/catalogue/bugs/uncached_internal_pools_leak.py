@@ -1,0 +1,33 @@
+"""With event caching off, each command with no event leaks a pool."""
+
+from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.idioms import NO_CACHING, repeat_fill
+from l0lab.running.sim import Sim
+
+ROUNDS = 50
+
+
+def without_events(sim: Sim) -> None:
+    repeat_fill(sim, sim.queue(), ROUNDS, with_event=False)
+
+
+def with_events(sim: Sim) -> None:
+    repeat_fill(sim, sim.queue(), ROUNDS)
+
+
+ENTRY = Entry(
+    name="uncached-internal-pools-leak",
+    title="With event caching off, each command with no event leaks a pool",
+    adapter="v1",
+    upstream="not fixed upstream; found by running generated programs on Intel's binary",
+    story="""
+        With UR_L0_DISABLE_EVENTS_CACHING=1 each event gets a pool of its own, which is given up
+        when an owned event dies. Internal events count as not owned. Their driver events are
+        destroyed, and their pools are on no list, so not even the context's end destroys them.
+        """,
+    cases=(
+        Case("50 fills with no event", without_events, NO_CACHING),
+        Case("each fill has an event", with_events, NO_CACHING, twin=True),
+    ),
+    figures=("zeEventPoolCreate", "zeEventPoolDestroy"),
+)
