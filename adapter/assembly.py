@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from attrs import fields_dict
+
 from adapter import offload
 from adapter.api.ur import Ur
 from adapter.common.settings import Settings, read_settings
@@ -45,7 +47,7 @@ def open_adapter(
     if adapter is None:
         adapter = _default_adapter(machine, settings, chosen)
     name, defaults = adapter, {}
-    if "@" in name:
+    if name.startswith(("v1@", "v2@")):
         preset = Preset.parse(name)
         adapter, defaults = preset.adapter, dict(preset.defaults)
         shipped = [find_defect(defect) for defect in preset.defects]
@@ -59,6 +61,9 @@ def open_adapter(
         strategy = load_strategy(pool) if isinstance(pool, str) else pool
         changes["the choice of pool"] = {"event_cache": strategy}
     steps: dict[str, Any] = {**defaults, **_combine(changes)}
+    known = fields_dict(V1Steps if adapter == "v1" else V2Steps)
+    for step in steps.keys() - known.keys():
+        raise InputError.unknown(f"step of {adapter}:", step, known)
     if adapter == "v1":
         if settings.no_event_cache and pool is None:
             steps["event_cache"] = steps.get("no_cache", NoCache)

@@ -52,6 +52,12 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
             metafunc.parametrize("l0sim_variant", variants, indirect=True, ids=ids)
 
 
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    marked = any(marker.name in ("l0sim", "l0sim_regression") for marker in item.own_markers)
+    if marked and "sim" not in getattr(item, "fixturenames", ()):
+        pytest.fail("the test has an l0sim marker, but does not take `sim`", pytrace=False)
+
+
 @pytest.fixture
 def l0sim_variant(request: pytest.FixtureRequest) -> "Variant":
     """The choices that this run of a `sim` test has."""

@@ -17,5 +17,8 @@ def defect_names() -> list[str]:
 def find_defect(name: str) -> Defect:
     if name not in defect_names():
         raise InputError.unknown("defect", name, defect_names())
-    defect: Defect = import_module(f"{__name__}.{name.replace('-', '_')}").DEFECT
+    module = import_module(f"{__name__}.{name.replace('-', '_')}")
+    defect = getattr(module, "DEFECT", None)
+    if not isinstance(defect, Defect) or defect.name != name:
+        raise InputError(f"{module.__name__} must define DEFECT = Defect({name!r}, ...)")
     return defect

@@ -2,10 +2,12 @@
 
 import inspect
 import pkgutil
+from functools import cache
+from typing import Any
 
 from adapter.pooling.adaptive import Adaptive
 from adapter.pooling.caches import Bounded, KeyedLifo, ThreadShards
-from adapter.pooling.strategy import PoolStrategy
+from adapter.pooling.strategy import EventKey, PooledEvent, PoolStrategy
 from adapter.pooling.upstream import KeyedFifo, NoCache, QueuePools, SingleList
 from l0sim import InputError
 
@@ -28,7 +30,7 @@ def load_strategy(name: str) -> type[PoolStrategy]:
     if ":" not in name:
         raise InputError.unknown("pool", name, [*STRATEGIES, "module:Class"])
     try:
-        found = pkgutil.resolve_name(name)
+        found = pkgutil.resolve_name(name.replace(".py:", ":"))
     except (ImportError, AttributeError, ValueError) as error:
         raise InputError(f"cannot load the pool {name!r} as module:Class: {error}") from error
     if not (isinstance(found, type) and issubclass(found, PoolStrategy)):
@@ -36,4 +38,18 @@ def load_strategy(name: str) -> type[PoolStrategy]:
     if inspect.isabstract(found):
         missing = ", ".join(sorted(found.__abstractmethods__))
         raise InputError(f"the pool {name!r} must define {missing}")
-    return found
+    return _checked(found)
+
+
+@cache
+def _checked(strategy: Any) -> type[PoolStrategy]:
+    """A forgotten `return` would otherwise look like a crash of the adapter."""
+
+    class Checked(strategy):  # type: ignore[misc]
+        def acquire(self, key: EventKey, queue: object) -> PooledEvent:
+            event = super().acquire(key, queue)
+            if not isinstance(event, PooledEvent):
+                raise InputError(f"{strategy.__name__}.acquire returned {event!r}, not an event")
+            return event
+
+    return Checked

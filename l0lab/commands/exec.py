@@ -1,12 +1,13 @@
 """`l0sim exec`."""
 
 import shlex
+from contextlib import nullcontext
 
 import click
 
 from l0lab.commands.options import again, check_outputs, json_option, run_options
 from l0lab.native.execution import execute
-from l0lab.reports.files import write_json
+from l0lab.reports.files import check_output, open_output, write_json
 from l0lab.reports.text import render_run
 from l0lab.running.setup import Setup
 from l0sim.native import GRACE_S
@@ -20,6 +21,7 @@ _OWN_HELP = {
 @click.command("exec", context_settings={"allow_interspersed_args": False})
 @click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True)
 @run_options
+@click.option("--log", metavar="FILE", help="Save the program's UR calls, for replay and explore.")
 @click.option("--loader", metavar="PATH", help="Run behind this real libze_loader.so.1.")
 @click.option(
     "--grace",
@@ -31,7 +33,12 @@ _OWN_HELP = {
 )
 @json_option
 def command(
-    words: tuple[str, ...], setup: Setup, loader: str | None, grace: float, json_path: str | None
+    words: tuple[str, ...],
+    setup: Setup,
+    log: str | None,
+    loader: str | None,
+    grace: float,
+    json_path: str | None,
 ) -> None:
     """Run an unmodified Level Zero, UR or SYCL program on the simulated device.
 
@@ -42,7 +49,13 @@ def command(
     check_outputs(setup, json_path, *words)
     # A report on standard output must be all that is there.
     stdout = 2 if json_path == "-" else None
-    run, status = execute(words, setup, loader=loader, grace_s=grace, stdout=stdout)
+    if log == "-":
+        raise click.BadParameter(
+            "standard output is the program's; give a file", param_hint="--log"
+        )
+    check_output(log, setup.device, *words)
+    with nullcontext() if log is None else open_output(log) as copy:
+        run, status = execute(words, setup, loader=loader, grace_s=grace, stdout=stdout, log=copy)
     options = [] if loader is None else ["--loader", loader]
     text = render_run(run, f"{again(['exec', *options], setup)} -- {shlex.join(words)}")
     click.echo(text.encode(errors="backslashreplace").decode(), err=True)

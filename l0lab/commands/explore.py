@@ -57,6 +57,7 @@ class _Explore(click.Command):
 @click.option("--shrink/--no-shrink", default=True, help="Whether to shrink the first failure.")
 @click.option("--output", metavar="FILE", help=f"For the scenario.  [default: {_FILE_STEM}.py]")
 @click.option("--rank", type=click.IntRange(0), help="The MPI rank to take from a shared log.")
+@click.option("--fault", "faults", metavar="KIND:N", multiple=True, help="Inject this in each run.")
 @click.option("--suppress", metavar="FILE", help="Set aside the known findings in a TOML file.")
 @setup_options
 @executor_options
@@ -68,6 +69,7 @@ def command(
     schedules: int | None,
     output: str | None,
     rank: int | None,
+    faults: tuple[str, ...],
     suppress: str | None,
     setup: Setup,
     jobs: int,
@@ -88,7 +90,7 @@ def command(
         raise InputError("the scenario and the report cannot both go to standard output")
     for path in (json_path, output):
         check_output(path, name, setup.device, suppress, *words)
-    setup |= Setup(suppress=suppress)
+    setup |= Setup(faults=faults, suppress=suppress)
     target: Target | str
     if generate:
         target = setup.adapter or _default_adapter(setup)
@@ -130,7 +132,13 @@ def _render(found: Exploration, plan: Plan, setup: Setup, noun: str, path: str |
     failure = found.failure
     if failure is None:
         every = f", which is all with at most {plural(plan.bound, 'unusual choice')}"
-        return [f"No error in {tried}{every * found.exhausted}."]
+        only = ["--schedule names the one schedule to try. Leave it out to search."]
+        verdict = f"No error in {tried}{every * found.exhausted}."
+        return [
+            "\n".join(
+                [verdict, *found.remarks, *only * (noun == "schedule" and bool(setup.schedule))]
+            )
+        ]
     blocks = [render_run(failure.run, _again(Attempt(failure.target, failure.token), setup))]
     blocks.append(f"Found in {tried}. The token for --schedule is {failure.token}")
     if path is not None and failure.scenario is not None:

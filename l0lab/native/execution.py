@@ -5,10 +5,11 @@ import signal
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from attrs import evolve
 
+from adapter.contract.rules import CONTEXT_KEPT
 from l0lab.native.environment import Environment
 from l0lab.native.observer import UrObserver
 from l0lab.native.program import started
@@ -34,6 +35,7 @@ def execute(
     loader: str | None = None,
     grace_s: float = GRACE_S,
     stdout: int | None = None,
+    log: TextIO | None = None,
 ) -> tuple[Run, int]:
     """Run `command`. Return the report, and the program's status as a shell gives it.
 
@@ -53,6 +55,7 @@ def execute(
         interval = int(environment.variables[_CLEANUP_VARIABLE])
         holdings.cleanup_interval = interval if interval >= 0 else 2**31
     observer = UrObserver(machine, holdings)
+    observer.copy = log
     adapters = _Adapters(machine, holdings)
 
     code = None
@@ -73,6 +76,11 @@ def execute(
     if code is None and server.waited_in_vain:
         notes.append(f"Other threads made no difference in {grace_s:g} s. --grace allows longer.")
     notes += adapters.remarks(environment.release_libraries, bool(observer.calls))
+    if code and setup.adapter:
+        notes.append(
+            "A SYCL runtime works only with the UR release that it came with. For a SYCL program, "
+            "leave out --adapter, add --log FILE, and replay that log on other releases."
+        )
     if observer.unreadable:
         notes.append(
             f"UR's log of these calls was not understood: {', '.join(observer.unreadable)}."
@@ -158,7 +166,8 @@ def _conclude(
 
 def _with_backtrace(finding: Finding) -> ReportedFinding:
     reported = ReportedFinding.of(finding)
-    first = finding.locations[0] if finding.locations else None
+    # Nearly every SYCL program keeps its context, and where that was made tells nothing.
+    first = finding.locations[0] if finding.locations and finding.rule != CONTEXT_KEPT.id else None
     lines = [f"  {line}" for line in first.lines()] if isinstance(first, Backtrace) else []
     return evolve(
         reported,

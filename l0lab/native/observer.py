@@ -6,7 +6,7 @@ work is collected in between, and the promise is made afterwards.
 
 import re
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, TextIO
 
 from attrs import define, field
 
@@ -51,6 +51,8 @@ class UrObserver:
         self.calls: Counter[str] = Counter()
         self.unreadable: Counter[str] = Counter()
         """The calls that were logged in a form that we do not know."""
+        self.copy: TextIO | None = None
+        """Where the log goes on to."""
         self.ledger = Ledger(machine.findings, holdings)
         self._machine = machine
         self._holdings = holdings
@@ -78,6 +80,8 @@ class UrObserver:
         if not (reader.text.endswith("\n") or _OPENING.search(reader.text)):
             return
         text, reader.text = reader.text, ""
+        if self.copy is not None:
+            self.copy.write(text)
         assert thread.location is not None
         try:
             for logged in reader.scanner.scan(text, thread.location):

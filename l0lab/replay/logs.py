@@ -40,7 +40,8 @@ def replay_log(
             for call in scanner.scan(line, Location(lines.name, number)):
                 player.play(call)
         if not player.replayed_any:
-            cause = " It is binary or UTF-16: save it as UTF-8." if lines.has_nul else ""
+            cause = " It is binary or UTF-16; a log is UTF-8 text." * lines.has_nul
+            cause += " `l0sim run` takes a scenario." * lines.name.endswith(".py")
             raise InputError(f"{lines.name} holds no UR call to replay.{cause} {_HOW_TO_RECORD}")
         cut_off = lines.cut_short or scanner.ends_mid_call or not player.saw_the_end
         if cut_off:

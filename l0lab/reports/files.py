@@ -1,32 +1,44 @@
 """Writing a user's output files."""
 
+import itertools
 import json
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import TextIO
 
 from l0sim import InputError
 
+_DRAFTS = itertools.count()
 
-def write_text(path: str, text: str) -> None:
-    """Replace the file whole or not at all. `-` is standard output."""
-    if path == "-":
-        sys.stdout.write(text)
-        return
+
+@contextmanager
+def open_output(path: str) -> Iterator[TextIO]:
+    """Give a file that replaces `path` whole when the block ends, or not at all."""
     try:
         if os.path.exists(path) and not os.path.isfile(path):
             # A device or a pipe must not be replaced.
-            Path(path).write_text(text, "utf-8")
+            with open(path, "w", encoding="utf-8") as stream:
+                yield stream
             return
         target = Path(path).resolve()
-        draft = target.with_name(f".l0sim-{os.getpid()}.tmp")
+        draft = target.with_name(f".l0sim-{os.getpid()}-{next(_DRAFTS)}.tmp")
         try:
-            draft.write_text(text, "utf-8")
+            with draft.open("w", encoding="utf-8") as stream:
+                yield stream
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def write_text(path: str, text: str) -> None:
+    """Replace the file whole or not at all. `-` is standard output."""
+    with nullcontext(sys.stdout) if path == "-" else open_output(path) as stream:
+        stream.write(text)
 
 
 def write_json(path: str, data: object) -> None:

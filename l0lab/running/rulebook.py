@@ -1,6 +1,7 @@
 """Every rule of the three packages, wherever it is defined."""
 
 import re
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -10,6 +11,7 @@ _PACKAGES = ("l0sim", "adapter", "l0lab")
 _DEFINES_A_RULE = re.compile(r"\bRule\(")
 
 
+@cache
 def all_rules() -> dict[str, Rule]:
     """Return the rules by id, in alphabetical order."""
     rules: dict[str, Rule] = {}

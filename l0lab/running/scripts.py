@@ -25,21 +25,31 @@ class Script(NamedTuple):
 def load_script(path: str) -> Script:
     """Run the file's top level, with its folder first on the import path, as Python would."""
     source = _read(path)
+    if not path.endswith(".py") and b"---> ur" in source:
+        raise InputError(f"{path} is a log, not a scenario. Try: l0sim replay {path}")
     module = sys.modules[_MODULE] = ModuleType(_MODULE)
     module.__file__ = path
     sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
+    advice = f"{path} is not a scenario, which is {_SHAPE}. `l0sim exec` runs any program"
+    try:
+        _execute(source, path, module)
+    except InputError as error:
+        raise (error if b"scenario" in source else InputError(f"{error}\n{advice}")) from None
+    scenario, setup = getattr(module, "scenario", None), getattr(module, "SETUP", Setup())
+    if not _is_plain_function_of_one(scenario):
+        raise InputError(advice)
+    if not isinstance(setup, Setup):
+        raise InputError(f"SETUP in {path} must be an l0lab.Setup, not a {type(setup).__name__}")
+    return Script(module.scenario, setup)
+
+
+def _execute(source: bytes, path: str, module: ModuleType) -> None:
     with users_code():
         try:
             code = compile(source, path, "exec")
         except (RecursionError, MemoryError):
             raise InputError(f"{path} nests too deeply for Python to compile") from None
         exec(code, vars(module))
-    scenario, setup = getattr(module, "scenario", None), getattr(module, "SETUP", Setup())
-    if not _is_plain_function_of_one(scenario):
-        raise InputError(f"{path} is not a scenario, which is {_SHAPE}")
-    if not isinstance(setup, Setup):
-        raise InputError(f"SETUP in {path} must be an l0lab.Setup, not a {type(setup).__name__}")
-    return Script(module.scenario, setup)
 
 
 def _read(path: str) -> bytes:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve, fields_dict, frozen
 
+from l0lab.running.rulebook import all_rules
 from l0sim import InputError
 
 if TYPE_CHECKING:
@@ -105,4 +106,6 @@ def _entry(number: int, entry: dict[str, str]) -> Suppression:
     for key in ("rule", "reason", *entry):
         if not isinstance(value := entry.get(key), str) or not value.strip():
             raise ValueError(f"entry {number} needs its `{key}` as text that is not empty")
+    if not any(_matches(rule, entry["rule"]) for rule in all_rules()):
+        raise InputError.unknown(f"rule in entry {number}:", entry["rule"], all_rules())
     return Suppression(**entry)

@@ -49,6 +49,8 @@ class Exploration:
     tried: int = 0
     failure: Reduction | None = None
     sightings: dict[tuple[str, str], Sighting] = field(factory=dict)
+    remarks: dict[str, None] = field(factory=dict)
+    """The rules of the warnings seen, and anything else that a clean result would hide."""
     exhausted: bool = False
     """Whether every schedule within the bound was tried."""
     interrupted: bool = False
@@ -78,6 +80,10 @@ def _search(
         for attempt, run in results:
             found.tried += 1
             progress.advance()
+            warned = (f.rule for f in run.findings if f.severity == "warning")
+            found.remarks |= dict.fromkeys(f"Some runs drew the warning {rule}." for rule in warned)
+            if found.tried == 1 and not run.ze_calls:
+                found.remarks["The program made no Level Zero call."] = None
             for error in run.errors[:1]:
                 found.failure = found.failure or Reduction(
                     attempt.target, setup, attempt.schedule, run

@@ -78,6 +78,7 @@ class Reduction:
         self._allowed = error_rules(run)
         self._shrinker: Shrinker | None = None
         self._plain: Setup | None = None
+        self._needs_timing = False
         self._runs = 0
 
     @property
@@ -97,7 +98,7 @@ class Reduction:
         """What `l0sim run` needs besides that file in order to fail."""
         given = self._given
         adapter = given.adapter if given.adapter not in ("v1", "v2") else None
-        return evolve(self._setup, adapter=adapter, env={}, device=None, schedule=None)
+        return evolve(self._setup, adapter=adapter, env={}, device=None, schedule=None, faults=())
 
     def reduce(self) -> None:
         self.token, self.run = shrink_schedule(self._run_target, self.token, self.run)
@@ -112,6 +113,7 @@ class Reduction:
             return
         self._allowed |= error_rules(first)
         self._plain = self._reference(shrinker.text)
+        self._needs_timing = self._plain is None and self._passes(shrinker.text, self._when_timed)
         self._shrinker = shrinker
         with suppress(_Enough):
             shrinker.shrink()
@@ -127,8 +129,19 @@ class Reduction:
         """Return the correct adapter's choices, if it passes. It then vouches for each step."""
         adapter = "v2" if "v2" in self.run.adapter else "v1"
         plain = Setup(adapter=adapter)
-        run = self._run_text(text, evolve(self._setup, adapter=adapter, defects=(), pool=None))
-        return plain if run and not run.errors else None
+        return (
+            plain
+            if self._passes(text, evolve(self._setup, defects=(), pool=None) | plain)
+            else None
+        )
+
+    @property
+    def _when_timed(self) -> Setup:
+        return evolve(self._setup, schedule="timed")
+
+    def _passes(self, text: str, setup: Setup) -> bool:
+        run = self._run_text(text, setup)
+        return run is not None and not run.errors
 
     def _still_fails(self, text: str) -> bool:
         self._runs += 1
@@ -150,10 +163,13 @@ class Reduction:
             return None
         if self._rule not in error_rules(run):
             return False
-        if self._plain is not None:
-            plain = self._run_text(text, evolve(setup, defects=(), pool=None) | self._plain)
-            if plain is None or plain.errors:
-                return None
+        if self._plain and not self._passes(
+            text, evolve(setup, defects=(), pool=None) | self._plain
+        ):
+            return None
+        # Without this, a mistake that needs bad luck would shrink to a plainer one.
+        if self._needs_timing and not self._passes(text, self._when_timed):
+            return None
         return run
 
     def _simplify_setup(self, text: str) -> None:

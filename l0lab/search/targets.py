@@ -154,4 +154,12 @@ def find_target(text: str, rank: int | None = None) -> Target:
         return ScriptTarget(text)
     if not os.path.exists(text):
         raise InputError.unknown("entry or file", text, [*entries(), "SCRIPT.py", "LOG"])
+    if os.access(text, os.X_OK) and os.path.isfile(text) and _is_a_program(text):
+        raise InputError(f"{text} is a program. Give it after `--`, to `l0sim explore` or `exec`")
     return LogTarget(text, rank)
+
+
+def _is_a_program(path: str) -> bool:
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read(4).startswith((b"\x7fELF", b"#!"))
+    return False

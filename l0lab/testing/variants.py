@@ -60,11 +60,13 @@ def _before_and_after(variants: list[Variant], marker: pytest.Mark) -> list[Vari
     if len(marker.args) != 1 or marker.kwargs.keys() - {"expect"}:
         raise InputError("l0sim_regression takes a defect's name, and optionally expect=RULE")
     defect, rules = Setup(defects=marker.args), _rules(marker.kwargs.get("expect"))
-    pairs = []
+    homes, pairs = find_defect(marker.args[0]).steps, []
     for label, setup, expected in variants:
         if setup.adapter is None:
-            setup |= Setup(adapter=next(iter(find_defect(marker.args[0]).steps)))
-        pairs.append(Variant(f"{label}-before".lstrip("-"), setup | defect, rules))
+            setup |= Setup(adapter=next(iter(homes)))
+        # Other adapters cannot take the defect, and must simply pass.
+        if (setup.adapter or "").partition("@")[0] in homes:
+            pairs.append(Variant(f"{label}-before".lstrip("-"), setup | defect, rules))
         pairs.append(Variant(f"{label}-after".lstrip("-"), setup, expected))
     return pairs
 

@@ -11,7 +11,8 @@ class InputError(ValueError):
     def unknown(cls, what: str, name: str, valid: Iterable[str]) -> "InputError":
         """Return the error for a `name` that is not among the `valid` ones."""
         names = list(valid)
-        close = difflib.get_close_matches(name, names, n=1)
+        longer = [other for other in names if name and other.startswith(name)]
+        close = longer[-1:] or difflib.get_close_matches(name, names, n=1)
         hint = f" Did you mean {close[0]}?" if close else ""
         return cls(f"unknown {what} {name!r}.{hint} Valid: {', '.join(names)}")
 

@@ -89,6 +89,17 @@ def test_leak_with_a_fixture(sim, queue):
     leak(sim)
 
 
+@pytest.mark.l0sim_regression("blocking-copy-left-in-batch")
+def test_forgot_sim():
+    blocking_copy(None)
+
+
+@pytest.mark.l0sim_regression("blocking-copy-left-in-batch")
+@pytest.mark.l0sim(adapter=["v1", "v2"])
+def test_both(sim):
+    blocking_copy(sim)
+
+
 @pytest.mark.l0sim(adapter="v3")
 def test_unknown_adapter(sim):
     sim.queue()
@@ -126,6 +137,8 @@ def test_outcomes(project):
         "regression_that_misses[after]": "PASSED",
         "with_a_fixture": "PASSED",
         "leak_with_a_fixture": "ERROR",
+        "forgot_sim": "ERROR",
+        **{f"both[{variant}]": "PASSED" for variant in ("v1-before", "v1-after", "v2-after")},
         "unknown_adapter": "ERROR",
     }
     assert "returned before its copy had run      test_mine.py:10" in output

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from l0lab import replay_log
 from l0sim.native import cached
 
 HERE = Path(__file__).parent
@@ -38,6 +39,12 @@ def test_steady_use_and_holding_4000_events_are_no_growth(tell, adapter, story):
     assert (run.status, run.rules) == (0, [])
     assert run.report["ur_calls"]["urEnqueueUSMFill"] == 4000
     assert (run.report["peak_live"]["event"] >= 4000) == (story == "holding")
+
+
+def test_a_saved_log_replays_the_same_calls(tell, tmp_path):
+    run = tell("2026.2.1:v1", "steady", "--log", tmp_path / "saved.log", rounds=5)
+    replayed = replay_log(tmp_path / "saved.log")
+    assert (replayed.ur_calls, replayed.findings) == (run.report["ur_calls"], [])
 
 
 def test_growth_is_a_warning_where_the_program_keeps_its_own_log(tell, tmp_path):
