@@ -1,6 +1,7 @@
 """Barriers and waits on the device."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from adapter.api.types import CommandType
@@ -36,7 +37,7 @@ def wait_on_host(queue: "Queue", want_event: bool) -> Event | None:
         queue.steps.submit_before_wait(queue)
         queue.synchronize()
         if event is not None:
-            queue.last = queue.last or event
+            queue.steps.note_host_wait(event)
             if queue.event_kind is EventKind.REGULAR:
                 queue.driver.event_host_signal(event.ze)
             event.completed = True
@@ -48,6 +49,11 @@ def wait_on_host(queue: "Queue", want_event: bool) -> Event | None:
             event.drop()
         raise
     return event
+
+
+def note_host_wait(event: Event) -> None:
+    """A command that another thread enqueued during the wait stays the queue's last."""
+    event.queue.last = event.queue.last or event
 
 
 def submit_before_wait(queue: "Queue") -> None:
@@ -71,17 +77,24 @@ def barrier(queue: "Queue", wait: Sequence[Waited], want_event: bool) -> Event |
             attempt.waits = gather_dependencies(queue, wait, False)
             lists = [queue.acquire_list(False, True, attempt.waits)]
         event = _append_barrier(queue, lists[0], attempt, want_event)
-        event.hold()
-        try:
+        with queue.steps.keep_barrier_event(event):
             if on_all_engines and not wait:
                 queue.submit_together(lists)
             else:
                 queue.submit(lists[0], False, True)
             if on_all_engines:
                 set_active_barriers(queue, [event])
-        finally:
-            event.drop()
     return event if want_event else None
+
+
+@contextmanager
+def keep_event(event: Event) -> Iterator[None]:
+    """A submission that blocks retires the barrier, and with it an event that nobody else holds."""
+    event.hold()
+    try:
+        yield
+    finally:
+        event.drop()
 
 
 def _last_event_that_serves(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from adapter.common.failures import dropped_on_failure
 from adapter.common.locks import unlocked
 from adapter.v1.event import Event, Waited
+from adapter.v1.lists import CommandList
 from adapter.v1.recovery import Attempt
 from l0sim import ZeCommandList, ZeEvent
 
@@ -16,12 +17,23 @@ if TYPE_CHECKING:
 
 def gather_dependencies(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
     """Return the events to wait for, each held and each on its way to the device."""
-    all_own = all(map(queue.owns, wait))
+    if not all(map(queue.owns, wait)):
+        return queue.steps.gather_across_queues(queue, wait, is_copy)
+    named = gather_named(queue, wait, is_copy) if wait and not queue.in_order_lists else []
+    return add_last_command(queue, named, is_copy)
+
+
+def gather_across_queues(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
+    """The queue is unlocked for each event of another, so its last command is read afterwards."""
+    if queue.in_order and queue.last is not None:
+        queue.prepare_switch(is_copy)
+    return add_last_command(queue, gather_named(queue, wait, is_copy), is_copy)
+
+
+def gather_named(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
     gathered: list[Waited] = []
     try:
-        if not all_own:
-            _prepare_switch(queue, is_copy)
-        for event in () if all_own and queue.in_order_lists else wait:
+        for event in wait:
             if isinstance(event, Event) and not queue.owns(event):
                 if _is_pending(queue, event):
                     gathered.append(_from_other_queue(queue, event))
@@ -30,23 +42,29 @@ def gather_dependencies(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -
                     queue.submit_batch_of(event, unless_copy_is=is_copy)
                 event.hold()
                 gathered.append(event)
-        # The queue was unlocked for each event of another, so only now is its last command known.
-        _prepare_switch(queue, is_copy)
     except BaseException:
         for event in gathered:
             event.drop()
         raise
-    if queue.in_order and (last := queue.last) is not None:
+    return gathered
+
+
+def add_last_command(queue: "Queue", gathered: list[Waited], is_copy: bool) -> list[Waited]:
+    """Put an in-order queue's last event first, unless the next command follows it anyway."""
+    if not queue.in_order or queue.last is None:
+        return gathered
+    try:
+        queue.prepare_switch(is_copy)
+    except BaseException:
+        for event in gathered:
+            event.drop()
+        raise
+    if (last := queue.last) is not None:
         already_reset = last.discarded and queue.reuses_discarded
         if not already_reset and not queue.list_keeps_order(is_copy):
             last.hold()
             gathered.insert(0, last)
     return gathered
-
-
-def _prepare_switch(queue: "Queue", is_copy: bool) -> None:
-    if queue.in_order and queue.last is not None:
-        queue.prepare_switch(is_copy)
 
 
 def _is_pending(queue: "Queue", event: Event) -> bool:
@@ -86,16 +104,33 @@ def lock_producer(consumer: "Queue", producer: "Queue") -> Iterator[None]:
 
 
 def _signal_to_all_devices(producer: "Queue", event: Event) -> Event:
+    steps = producer.steps
     with Attempt(producer) as attempt:
-        attempt.waits = gather_dependencies(producer, (event,), False)
-        command_list = producer.acquire_list(False, True, attempt.waits)
-        proxy = producer.create_event(event.type, command_list, False, False, True)
-        proxy.cacheable = False
-        attempt.record(proxy, lambda to, _, wait: producer.steps.signal_proxy(to, proxy, wait))
+        command_list = steps.list_for_proxy(event, attempt)
+        proxy = steps.create_proxy(event, command_list)
+        attempt.record(proxy, lambda to, _, wait: steps.signal_proxy(to, proxy, wait))
+        steps.hand_to_proxy(event, proxy)
         proxy.hold()
         with dropped_on_failure(proxy):
-            producer.submit(command_list, False, False)
+            producer.submit(command_list, False, steps.proxy_may_batch)
     return proxy
+
+
+def list_for_proxy(event: Event, attempt: Attempt) -> CommandList:
+    """The proxy becomes its queue's last command, so on an in-order one it follows all others."""
+    attempt.waits = gather_dependencies(event.queue, (event,), False)
+    return event.queue.acquire_list(False, True, attempt.waits)
+
+
+def create_proxy(event: Event, command_list: CommandList) -> Event:
+    """It is not a discarded event, which a discard queue would reset at once."""
+    proxy = event.queue.create_event(event.type, command_list, False, False, True)
+    proxy.cacheable = False
+    return proxy
+
+
+def hand_to_proxy(event: Event, proxy: Event) -> None:
+    """`event` is among the proxy's dependencies already, and is released with them."""
 
 
 def signal_proxy(target: ZeCommandList, proxy: Event, wait: Sequence[ZeEvent]) -> None:

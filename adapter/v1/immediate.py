@@ -69,14 +69,14 @@ class ImmediateQueue(Queue):
             is_doubtful = self.steps.idleness.may_be_busy(self)
             for command_list in self.lists_on_busy_engines() if is_doubtful else ():
                 if command_list.events:
-                    self._wait_for(command_list)
+                    wait_for_list(self, command_list)
         elif self.in_order and not last.discarded:
             self.steps.wait_for_last(self, last.ze)
             for command_list in self.lists_on_busy_engines():
                 retire(command_list.take_events())
         else:
             for command_list in self.lists_on_busy_engines():
-                covered = self._wait_for(command_list)
+                covered = self.steps.wait_for_list(self, command_list)
                 retire(command_list.take_events(covered))
                 self.poller.note_finished(command_list, covered)
         if self.last is last:
@@ -125,13 +125,6 @@ class ImmediateQueue(Queue):
             for event in reversed(each.events)
         )
 
-    def _wait_for(self, command_list: CommandList) -> int:
-        """Return the position up to which the list has finished."""
-        covered = command_list.appended
-        with unlocked(self.lock, self.settings.unlock_to_wait):
-            self.driver.command_list_host_synchronize(command_list.ze)
-        return covered
-
     def _key(self, engine: Engine) -> tuple[Engine, object]:
         per_thread = self.settings.immediate_mode == _PER_THREAD
         return engine, self.context.backend.machine.host.current_thread if per_thread else None
@@ -161,3 +154,11 @@ class ImmediateQueue(Queue):
 def wait_for_last(queue: ImmediateQueue, last: ZeEvent) -> None:
     """The lock is kept, so that nothing is added that the cleanup would take as finished."""
     queue.driver.event_host_synchronize(last)
+
+
+def wait_for_list(queue: ImmediateQueue, command_list: CommandList) -> int:
+    """Return the position up to which the list has finished. Other threads may append meanwhile."""
+    covered = command_list.appended
+    with unlocked(queue.lock, queue.settings.unlock_to_wait):
+        queue.driver.command_list_host_synchronize(command_list.ze)
+    return covered

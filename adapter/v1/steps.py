@@ -17,6 +17,7 @@ from adapter.v1.idleness import Idleness
 from adapter.v1.immediate import ImmediateQueue
 from adapter.v1.lists import CommandList, ListKind
 from adapter.v1.queue import Queue
+from adapter.v1.recovery import Attempt
 from adapter.v1.slots import Slot, Slots, describe_pool
 from l0sim import CommandQueueFlag, ZeCommandList, ZeDevice, ZeEvent, ZeEventPool
 
@@ -53,18 +54,30 @@ class Steps(steps.Steps):
     idleness: Idleness = field(factory=Idleness)
     may_hand_out: Callable[[Event], bool] = barriers.may_hand_out
     note_unwanted_barrier: Callable[[Event], None] = barriers.note_unwanted_barrier
-    cross_devices: Callable[[Queue, Event], Event | None] = dependencies.cross_devices
     may_share_event: Callable[[Queue], bool] = barriers.may_share_event
     barrier_must_wait: Callable[[CommandList, Sequence[Waited]], bool] = barriers.barrier_must_wait
-    signal_proxy: Callable[[ZeCommandList, Event, Sequence[ZeEvent]], None] = (
-        dependencies.signal_proxy
-    )
+    keep_barrier_event: Callable[[Event], AbstractContextManager[object]] = barriers.keep_event
     wait_on_host: Callable[[Queue, bool], Event | None] = barriers.wait_on_host
     submit_before_wait: Callable[[Queue], None] = barriers.submit_before_wait
     release_finished_wait: Callable[[Event], None] = event.release_finished_wait
     clean_up_wait: Callable[[Event], None] = event.clean_up_wait
 
+    # Waits for another device
+    cross_devices: Callable[[Queue, Event], Event | None] = dependencies.cross_devices
+    list_for_proxy: Callable[[Event, Attempt], CommandList] = dependencies.list_for_proxy
+    create_proxy: Callable[[Event, CommandList], Event] = dependencies.create_proxy
+    signal_proxy: Callable[[ZeCommandList, Event, Sequence[ZeEvent]], None] = (
+        dependencies.signal_proxy
+    )
+    hand_to_proxy: Callable[[Event, Event], None] = dependencies.hand_to_proxy
+    proxy_may_batch: bool = False
+
     # Locks
+    gather_across_queues: Callable[[Queue, Sequence[Waited], bool], list[Waited]] = (
+        dependencies.gather_across_queues
+    )
+    wait_for_list: Callable[[ImmediateQueue, CommandList], int] = immediate.wait_for_list
+    note_host_wait: Callable[[Event], None] = barriers.note_host_wait
     lock_producer: Callable[[Queue, Queue], AbstractContextManager[object]] = (
         dependencies.lock_producer
     )
