@@ -86,6 +86,7 @@ _DEFAULTS = (
     ("v1", Span(_FIRST, "2025.0.0"), "prefers_immediate_lists", _on_pvc),
     ("v1", Span("2025.0.1", "2025.0.5"), "prefers_immediate_lists", _on_pvc_and_dg2),
     ("v1", Span(_FIRST, "2025.0.3"), "prefers_in_order_lists", _on_recent_drivers),
+    ("v1", Span(_FIRST, "2025.0.5"), "in_order_flag", 0),
     ("v1", Span("2026.2.0", _LATEST), "release_recycled", cache_for_no_queue),
     ("v2", Span("2025.2.0", "2025.2.2"), "queue_kinds", QueueFlag(0)),
     ("v2", Span("2025.3.0", "2025.3.3"), "queue_kinds", QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE),

@@ -14,7 +14,7 @@ from l0lab.reports.comparison import render_comparison
 
 
 def judge(adapter, release, schedule, seed):
-    """Return the calls compared, whether the binary drew an error, and the kind of difference."""
+    """Return the binary's calls, if it drew an error and reached the end, and the difference."""
     comparison = compare_on_program(seed, adapter, release, schedule)
     binary = comparison.sides[1]
     kind = None
@@ -23,7 +23,12 @@ def judge(adapter, release, schedule, seed):
         ours, theirs = (calls[0].text.partition("(")[0] if calls else "nothing" for calls in firsts)
         under = (firsts[0] or firsts[1])[0].under.partition("(")[0]
         kind = f"under {under}: {ours} where the binary has {theirs}"
-    return len(binary.calls), bool(binary.run.errors), kind
+    return (
+        len(binary.calls),
+        bool(binary.run.errors),
+        "urContextRelease" in binary.run.ur_calls,
+        kind,
+    )
 
 
 @click.command(help=__doc__)
@@ -43,11 +48,12 @@ def main(adapters, release, schedule, first, programs, jobs, show):
         seeds = range(first, first + programs)
         with open_executor(jobs) as executor:
             results = list(executor.map(partial(judge, adapter, release, schedule), seeds))
-        calls, errors, kinds = zip(*results, strict=True)
+        calls, errors, ends, kinds = zip(*results, strict=True)
         same = kinds.count(None)
         print(
             f"{adapter}@{release}, {schedule}: {same} of {programs} programs agree "
-            f"({same / programs:.1%}); {sum(calls):,} calls; {sum(errors)} draw an error"
+            f"({same / programs:.1%}). On the binary they make {sum(calls):,} calls, "
+            f"{sum(errors)} draw an error and {sum(ends)} reach their end."
         )
         by_kind = defaultdict(list)
         for seed, kind in zip(seeds, kinds, strict=True):

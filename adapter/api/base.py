@@ -26,6 +26,9 @@ _FROM_DRIVER = {
     ZeResult.INVALID_GROUP_SIZE_DIMENSION: UrResult.INVALID_WORK_GROUP_SIZE,
 }
 
+_FUNCTOOLS = wraps.__globals__
+"""A cached property puts a frame of that module between such a layer and its caller."""
+
 E = TypeVar("E", bound=IntEnum)
 F = TypeVar("F", bound=IntFlag)
 
@@ -63,6 +66,10 @@ class UrBase:
         if isinstance(handle, Queue):
             return promises.unfinished(promises.of_queue(handle))
         return promises.unfinished(promises.of_events((handle,)))
+
+    def holds_usm(self, pointer: Pointer) -> bool:
+        """Return whether the program has yet to free it. The driver may keep it for longer."""
+        return pointer in self._ledger.usm
 
     @property
     def _call(self) -> Call:
@@ -141,7 +148,9 @@ def entry(
             if location is None:
                 frame = sys._getframe(1)
                 # A thin layer over UR hides itself, in pytest's way, to show its caller's line.
-                while "__tracebackhide__" in frame.f_globals and frame.f_back:
+                while frame.f_back and (
+                    "__tracebackhide__" in frame.f_globals or frame.f_globals is _FUNCTOOLS
+                ):
                     frame = frame.f_back
                 location = Location(frame.f_code.co_filename, frame.f_lineno)
             thread = scheduler.current

@@ -14,6 +14,7 @@ def leak(event: Event) -> None:
     event.hold()
     if event.queue not in _immortal:
         _immortal.add(event.queue)
+        event.queue.hold()
         event.context.drop()  # Upstream's queues do not keep their context alive.
 
 

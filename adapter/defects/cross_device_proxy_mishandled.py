@@ -20,7 +20,8 @@ def as_an_internal_command(queue: Queue, event: Event) -> Event | None:
         return None
     proxy = producer.create_event(event.type, command_list, True, False, True)
     # A discard queue files all that it recycles under its own device.
-    proxy.key = proxy.key._replace(device=producer.device.ze)
+    assert proxy.pooled is not None
+    proxy.key = proxy.pooled.key = proxy.key._replace(device=producer.device.ze)
     leak(event)
     producer.steps.signal_proxy(command_list.ze, proxy, [event.ze])
     producer.submit(command_list, False, True)

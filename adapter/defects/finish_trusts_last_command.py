@@ -18,8 +18,12 @@ class TakenForGranted(Idleness):
         if queue.in_order:
             return command_list.take_events()
         finished = queue.poller.finished(command_list)
-        for event in command_list.take_events():
+        forgotten = command_list.take_events()
+        for event in forgotten:
             leak(event)
+            forgotten += [
+                e for e in event.dependencies if isinstance(e, Event) and e not in forgotten
+            ]
         return finished
 
 

@@ -15,7 +15,7 @@ from l0sim import InputError, Machine, Pointer
 from l0sim.native import NativeCrash, NativeDriver
 
 _THE_ADAPTERS_VARIABLES = ("UR_", "SYCL_", "ZE_", "ZEL_", "ZES_", "ZET_", "UMF_", "ONEAPI_")
-_NO_SLABS = "UR_L0_DISABLE_USM_ALLOCATOR"
+_NO_SLABS = {"UR_L0_USM_ALLOCATOR": "1;0;host:0;device:0;shared:0;read_only_shared:0"}
 
 Block = ctypes.Array[ctypes.c_char]
 
@@ -153,14 +153,12 @@ def _set_environment(build: Build, env: Mapping[str, str]) -> None:
         del os.environ[name]
     # Without the search path, an adapter on the shell's library path would come before this one.
     # Without slabs, each block of USM has its own bounds, races and end, as under a sanitizer.
-    ours = {"UR_ADAPTERS_SEARCH_PATH": str(build.files.libraries), _NO_SLABS: "1"}
+    ours = {"UR_ADAPTERS_SEARCH_PATH": str(build.files.libraries), **_NO_SLABS}
     for name, value in {**ours, **env, **selecting(build.adapter)}.items():
         try:
             os.environ[name] = str(value)
         except (ValueError, OSError):
             raise InputError(f"{name!r}={value!r} cannot be a variable") from None
-    if os.environ[_NO_SLABS] == "0":
-        del os.environ[_NO_SLABS]  # To v1, any value means yes.
 
 
 def _load(build: Build) -> ctypes.CDLL:

@@ -22,6 +22,7 @@ class Event(Counted, handles.Event):
     context: "Context"
     batch: "Batch | None" = None
     timestamp: Pointer | None = None
+    _recorded_ns = 0
 
     def __init__(self, queue: "Queue", command_type: CommandType, pooled: PooledEvent) -> None:
         self.queue = queue
@@ -45,9 +46,9 @@ class Event(Counted, handles.Event):
     def time_ns(self, moment: ProfilingInfo) -> int:
         device = self.context.backend.steps.device_of(self)
         if self.timestamp is not None:
-            if not recorded_ns(device, self.timestamp):
-                self.is_complete()  # A lazy device runs only what the host asks about.
-            return recorded_ns(device, self.timestamp)
+            if not self._recorded_ns and self.is_complete():
+                self._recorded_ns = recorded_ns(device, self.timestamp)
+            return self._recorded_ns
         if not self.pooled.key.profiling:
             reason = f"{self.queue} is batched, or was made without PROFILING_ENABLE"
             raise UrError(UrResult.PROFILING_INFO_NOT_AVAILABLE, reason)

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from attrs import evolve, frozen
 
 from adapter.assembly import ADAPTERS
+from adapter.intel.builds import find_build
+from adapter.intel.releases import names_a_build
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.running.result import Run
 from l0lab.running.runner import run_scenario
@@ -65,13 +67,22 @@ def plain_adapter(name: str | None) -> str | None:
     """Return the plain adapter that `name` is a form of, if the name says."""
     if name is None or name in ADAPTERS:
         return name
-    named = re.fullmatch(r"(v[12])@.*|intel:.*:(v[12])", name)
+    named = re.fullmatch(r"(v[12])@.*|.*:(v[12])", name)
     return named and (named[1] or named[2])
 
 
 def _run_case(entry: Entry, case: Case, choices: Setup) -> Outcome:
     own = Setup(adapter=entry.adapter) | case.setup
     faulty = own | (choices if case is entry.cases[0] else evolve(choices, timeline=None))
+    build = faulty.adapter or ""
+    # Left to itself, a build would choose by the device, and not by the entry.
+    if (
+        own.adapter == "v2"
+        and names_a_build(build)
+        and not plain_adapter(build)
+        and find_build(build).has("v2")
+    ):
+        faulty |= Setup(adapter=f"{build}:v2")
     fixed = evolve(faulty, timeline=None) | Setup(
         adapter=plain_adapter(faulty.adapter) or own.adapter
     )

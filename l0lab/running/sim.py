@@ -114,7 +114,7 @@ class Sim:
                 ur.kernel_release(kernel)
         if "context" in vars(self) and self.context.held:
             for pointer, scheduler.pinned_location in self._usm:
-                if not pointer.allocation.freed:
+                if ur.holds_usm(pointer):
                     ur.usm_free(self.context, pointer)
             scheduler.pinned_location = self.context.origin.location
             ur.context_release(self.context)
