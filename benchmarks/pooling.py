@@ -5,10 +5,10 @@ Run it after any change to the costs, the adapters, the strategies or the worklo
     python benchmarks/pooling.py
 """
 
-import re
 import time
 from pathlib import Path
 
+from l0lab.bench.pages import markdown, rewrite_blocks
 from l0lab.bench.pooling import report
 from l0lab.bench.pooling.plots import ranking_plot
 from l0lab.bench.pooling.ranking import rank
@@ -19,11 +19,6 @@ from l0lab.reports.files import write_text
 from l0lab.reports.text import wrap
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-
-
-def markdown(rows: report.Table, align: str = "---:") -> str:
-    rule = ["---", *[align] * (len(rows[0]) - 1)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], rule, *rows[1:]])
 
 
 def bullets(lines: list[str]) -> str:
@@ -47,7 +42,7 @@ def main() -> None:
     workloads = [[f"`{name}`", workload.summary] for name, workload in WORKLOADS.items()]
     blocks = {
         "losses": bullets(report.loss_lines(study, "adaptive")),
-        "workloads": markdown([["Workload", "What it does"], *workloads], "---"),
+        "workloads": markdown([["Workload", "What it does"], *workloads], "<<"),
         "time": f"The default run took {wall_s:.0f} s, and {cpu_s:.0f} s of CPU, in one process.",
     }
     (DOCS / "images").mkdir(exist_ok=True)
@@ -63,14 +58,7 @@ def main() -> None:
                 markdown(by_workload(study, adapter)),
             ]
         )
-    page = DOCS / "pooling.md"
-    text = re.sub(
-        r"(<!-- pooling: (\w+) -->\n).*?(<!-- /pooling -->)",
-        lambda found: f"{found[1]}{blocks[found[2]]}\n{found[3]}",
-        page.read_text("utf-8"),
-        flags=re.DOTALL,
-    )
-    write_text(str(page), text)
+    rewrite_blocks(DOCS / "pooling.md", "pooling", blocks)
     print(blocks["time"])
 
 

@@ -9,9 +9,9 @@ from attrs import define, frozen
 from l0sim.core.errors import InputError
 from l0sim.core.scheduler import Scheduler
 from l0sim.device.commands import Command, Flag, Stream
+from l0sim.device.engines import Engine
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
-from l0sim.device.topology import Engine
 from l0sim.ze.base import ENTRY_POINTS
 from l0sim.ze.objects import CommandList, CommandQueue, ExecutableGraph, Registry
 from l0sim.ze.types import ZeError, ZeResult

@@ -12,16 +12,17 @@ from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.device.commands import Access
 from l0sim.device.hooks import Hooks
 from l0sim.device.memory import Allocation, MemoryType, Pointer
+from l0sim.profiles.schema import Costs
 
 
 class Host:
     """The host side of a machine. Get one as `Machine.host`."""
 
-    def __init__(self, scheduler: Scheduler, hooks: Hooks, report: Reporter, lock_ns: int) -> None:
+    def __init__(self, scheduler: Scheduler, hooks: Hooks, report: Reporter, costs: Costs) -> None:
         self._scheduler = scheduler
         self._hooks = hooks
         self._report = report
-        self._lock_ns = lock_ns
+        self._costs = costs
         self._locks = 0
         self._blocks = 0
 
@@ -54,7 +55,7 @@ class Host:
         if name is None:
             name = f"lock[{self._locks}]"
             self._locks += 1
-        return Lock(self._scheduler, name, self._lock_ns)
+        return Lock(self._scheduler, name, self._costs.lock_ns, self._costs.lock_handoff_ns)
 
     def malloc(self, contents: int | bytes) -> Pointer:
         """Return pageable memory of that size, or holding those bytes. It needs no freeing."""

@@ -52,7 +52,7 @@ class Machine:
         executor = Executor(scheduler, timing, costs, hooks)
         waits = Waits(scheduler, executor, hooks, costs.host_wake_ns)
         report = Reporter(self.findings, scheduler)
-        self.host = Host(scheduler, hooks, report, costs.lock_ns)
+        self.host = Host(scheduler, hooks, report, costs)
         self.ze = Driver(
             self.profile, scheduler, executor, waits, registry, report, hooks, moves_bytes, pedantic
         )

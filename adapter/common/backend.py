@@ -20,6 +20,7 @@ class Backend(handles.Backend):
         self.steps = steps
         self.machine = machine
         self.ze = machine.ze
+        self.costs, self.spend = machine.profile.costs, machine.scheduler.spend
         self.settings = settings
         self.driver = self.ze.driver_get_properties()
         self.next_queue_id = itertools.count().__next__

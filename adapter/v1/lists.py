@@ -54,8 +54,10 @@ class CommandList:
 def retire(events: Sequence["Event"]) -> None:
     """Clean up finished events that were taken off their list."""
     for event in events:
+        backend = event.context.backend
         event.clean_up()
         event.drop()
+        backend.spend(backend.costs.v1_retire_ns)
 
 
 class Rotation:

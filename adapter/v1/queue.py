@@ -153,6 +153,8 @@ class Queue(queue.Queue):
         is_copy: bool = False,
     ) -> Event | None:
         """Take one command from its dependencies to its submission."""
+        backend = self.context.backend
+        backend.spend(backend.costs.v1_command_ns)
         with Attempt(self) as attempt:
             attempt.waits = gather_dependencies(self, wait, is_copy)
             command_list = self.acquire_list(is_copy, work.batchable, attempt.waits)

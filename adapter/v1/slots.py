@@ -29,6 +29,7 @@ class Slots(EventSource):
         super().__init__(machine, context)
         self.driver = machine.ze
         self._devices = devices
+        self._new_event_ns = machine.profile.costs.v1_new_event_ns
         self._steps = steps
         self._pool_size = settings.pool_size
         self._pool_per_event = settings.no_event_cache
@@ -40,6 +41,7 @@ class Slots(EventSource):
         return self._steps.can_reuse(self, key)
 
     def create(self, key: EventKey) -> PooledEvent:
+        self._scheduler.spend(self._new_event_ns)
         pool, index = (self._add_pool(key), 0) if self._pool_per_event else self._take_slot(key)
         seen_by_host = key.host_visible or key.interrupt or key.kind is not EventKind.REGULAR
         try:

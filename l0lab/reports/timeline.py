@@ -125,8 +125,8 @@ class Timeline:
             end_ns = self._instant_ns = start_ns + 1
         drawn = self._drawn[command] = self._draw(command, op.kind, start_ns, end_ns)
         self._slices.append(drawn)
-        if op.is_work and not op.on_host:
-            engine = str(command.stream.engine)
+        if op.is_work and not (op.on_host or op.on_cpu):
+            engine = str(op.engine or command.stream.engine)
             self._slices.append(_Slice(_ENGINES, engine, op.kind, start_ns, end_ns, drawn.args))
         for earlier in dict.fromkeys((command.entry or command).after):
             if isinstance(earlier, Command) and earlier.op.signal in op.waits:

@@ -11,13 +11,14 @@ class Lock:
     Waiting for it takes simulated time, and a deadlock is reported.
     """
 
-    __slots__ = ("_cost_ns", "_scheduler", "_waiters", "holder", "name")
+    __slots__ = ("_cost_ns", "_handoff_ns", "_scheduler", "_waiters", "holder", "name")
 
-    def __init__(self, scheduler: Scheduler, name: str, cost_ns: int) -> None:
+    def __init__(self, scheduler: Scheduler, name: str, cost_ns: int, handoff_ns: int = 0) -> None:
         self.name = name
         self.holder: Thread | None = None
         self._scheduler = scheduler
         self._cost_ns = cost_ns
+        self._handoff_ns = handoff_ns
         self._waiters: deque[Thread] = deque()
 
     def __repr__(self) -> str:
@@ -40,6 +41,8 @@ class Lock:
             if thread.call is None:
                 thread.driver_function, thread.driver_subject = "acquire", self
             scheduler.block(self)
+            if self._handoff_ns:
+                scheduler.spend(self._handoff_ns)
         return True
 
     def release(self) -> None:

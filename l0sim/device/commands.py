@@ -10,8 +10,8 @@ from l0sim.core.findings import Call
 from l0sim.device.ordering import Chain, Node, Unseen
 
 if TYPE_CHECKING:
+    from l0sim.device.engines import Engine
     from l0sim.device.memory import Pointer
-    from l0sim.device.topology import Engine
     from l0sim.ze.objects import CommandList, Event, Handle
 
 
@@ -96,6 +96,12 @@ class Op:
     """Starts once all earlier commands of its stream have ended."""
     skips_gap: bool = False
     """Starts the moment that what it depends on has ended."""
+    on_cpu: bool = False
+    """A copy that the driver does itself. It keeps its place in the list, but needs no engine."""
+    engine: "Engine | None" = None
+    """Where it runs, if not on its list's engine."""
+    waits_on_pool: bool = False
+    """Whether it waits for an event's slot, which is slower than waiting for a counter."""
     effect: Callable[[], object] | None = None
     accesses: Sequence[Access] = ()
     call: Call = field(init=False)

@@ -239,12 +239,13 @@ class Executor:
             self._deferred[command] = None
             return
         start_ns = max(now_ns + self._schedule.start_delay_ns(), stream.last_start_ns)
-        if self._schedule.uses_engines:
+        if self._schedule.uses_engines and not op.on_cpu:
             start_ns = max(start_ns, command.submitted_ns + costs.launch_latency_ns)
             if on_engine:
                 if not op.skips_gap:
-                    start_ns = max(start_ns, now_ns + costs.dependency_gap_ns)
-                start_ns = stream.engine.reserve(start_ns, run_ns)
+                    gap_ns = costs.dependency_gap_ns + op.waits_on_pool * costs.pooled_wait_ns
+                    start_ns = max(start_ns, now_ns + gap_ns)
+                start_ns = (op.engine or stream.engine).reserve(command, start_ns, run_ns)
         stream.last_start_ns = command.start_ns = start_ns
         if start_ns + run_ns == now_ns:
             self._end(command)

@@ -1,10 +1,10 @@
 """Devices and their engines, built from a profile."""
 
-import heapq
 from enum import IntFlag
 
 from attrs import define, field, frozen
 
+from l0sim.device.engines import Engine
 from l0sim.profiles.schema import Profile
 
 
@@ -21,25 +21,6 @@ class QueueGroup:
     flags: QueueGroupFlag
     num_queues: int
     max_fill_pattern_bytes: int
-
-
-class Engine:
-    """Hardware that runs a fixed number of commands at once."""
-
-    __slots__ = ("_free_at_ns", "name")
-
-    def __init__(self, name: str, lanes: int) -> None:
-        self.name = name
-        self._free_at_ns = [0] * lanes
-
-    def __repr__(self) -> str:
-        return self.name
-
-    def reserve(self, ready_ns: int, run_ns: int) -> int:
-        """Book the lane that is free first, and return the start time."""
-        start_ns = max(ready_ns, self._free_at_ns[0])
-        heapq.heapreplace(self._free_at_ns, start_ns + run_ns)
-        return start_ns
 
 
 @define(eq=False, repr=False)
@@ -80,17 +61,18 @@ def build_devices(profile: Profile) -> list[Device]:
 
 
 def _tile(profile: Profile, name: str, card: int) -> Device:
-    counts = profile.engines
+    counts, costs = profile.engines, profile.costs
     flags = QueueGroupFlag.COMPUTE | QueueGroupFlag.COPY
     if profile.launch.cooperative:
         flags |= QueueGroupFlag.COOPERATIVE_KERNELS
     groups = [QueueGroup(flags, counts.compute, 2**64 - 1)]
-    lanes = counts.concurrent_kernels
-    engines = [[Engine(f"{name}.compute[{n}]", lanes) for n in range(counts.compute)]]
+    compute = counts.concurrent_kernels, costs.compute_switch_ns, costs
+    copy = 1, costs.copy_switch_ns, costs
+    engines = [[Engine(f"{name}.compute[{n}]", *compute) for n in range(counts.compute)]]
     for kind, count in (("main_copy", counts.main_copy), ("link_copy", counts.link_copy)):
         if count:
             groups.append(QueueGroup(QueueGroupFlag.COPY, count, counts.copy_fill_pattern_bytes))
-            engines.append([Engine(f"{name}.{kind}[{n}]", 1) for n in range(count)])
+            engines.append([Engine(f"{name}.{kind}[{n}]", *copy) for n in range(count)])
     return Device(name, card, profile.tile_memory_bytes, groups, engines)
 
 

@@ -134,9 +134,15 @@ class AppendCalls(CaptureCalls):
         if self._captures and self._would_capture(command_list, wait):
             self._capture(command_list, op, signal, wait)
             return
+        costs = self._costs
+        added_ns = costs.append_in_order_ns if command_list.in_order else 0
         if wait:
             op.waits = self._bind_waits(command_list, wait)
+            added_ns += len(wait) * costs.append_wait_ns
+            for event in wait:
+                op.waits_on_pool |= not (event.event_kind.counter_flags or event.implicit_counter)
         if signal is not None:
+            added_ns += costs.append_signal_ns
             self._bind_signal(command_list, op, signal)
         for hook in self._hooks.appended:
             hook(op)
@@ -146,9 +152,14 @@ class AppendCalls(CaptureCalls):
             op.handles = (*op.handles, *(e for e in events if not e.event_kind.counter_flags))
             command_list.ops.append(op)
         else:
-            self._executor.submit(stream, op)
-            if command_list.synchronous:
-                self._waits.for_stream(stream)
+            command = self._executor.submit(stream, op)
+            if op.is_work and not (op.on_host or op.on_cpu):
+                added_ns += (op.engine or stream.engine).admit(command)
+        # Spent last, so that no other thread runs between the checks and the append.
+        if added_ns:
+            self._scheduler.spend(added_ns)
+        if stream is not None and command_list.synchronous:
+            self._waits.for_stream(stream)
 
     def _check_events(
         self, command_list: CommandList, signal: Event | None, wait: Sequence[Event]

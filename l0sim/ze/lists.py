@@ -90,7 +90,9 @@ class ListCalls(DriverBase):
         if in_order and flags & CommandListFlag.RELAXED_ORDERING:
             problem = "was given both IN_ORDER and RELAXED_ORDERING"
             self._report(rules.LIST_FLAGS, problem, "The list is in order.")
-        return self._create(CommandList(device, ordinal, in_order), context)
+        offloads = in_order and bool(flags & CommandListFlag.COPY_OFFLOAD_HINT)
+        made = CommandList(device, ordinal, in_order, offloads_copies=offloads)
+        return self._create(made, context)
 
     @entry("zeCommandListCreateImmediate")
     def command_list_create_immediate(
@@ -109,6 +111,7 @@ class ListCalls(DriverBase):
         stream = self._stream(device, ordinal, index)
         synchronous = mode == CommandQueueMode.SYNCHRONOUS
         made = CommandList(device, ordinal, in_order, stream, synchronous, index, int(flags))
+        made.offloads_copies = in_order and bool(flags & CommandQueueFlag.COPY_OFFLOAD_HINT)
         return self._create(made, context)
 
     @entry("zeCommandListIsImmediate")

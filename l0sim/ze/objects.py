@@ -61,6 +61,7 @@ class CommandList(Handle):
     synchronous: bool = False
     queue_index: int = 0
     queue_flags: int = 0
+    offloads_copies: bool = False
     closed: bool = False
     ops: list[Op] = field(factory=list)
     in_flight: Unseen[Command] = field(factory=Unseen)

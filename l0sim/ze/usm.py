@@ -14,6 +14,7 @@ from l0sim.device.topology import Device
 from l0sim.ze.appends import AppendCalls
 from l0sim.ze.base import entry
 from l0sim.ze.objects import CommandList, Context, Event, Memory
+from l0sim.ze.transfers import route_transfer
 from l0sim.ze.types import FreePolicy, ZeError, ZeResult
 
 _LABELS = {MemoryType.HOST: "host", MemoryType.DEVICE: "device_mem", MemoryType.SHARED: "shared"}
@@ -92,10 +93,14 @@ class MemoryCalls(AppendCalls):
         if self._set_accesses(op, *accesses) and self._moves_bytes:
             op.effect = copy
         self._check_disjoint(*accesses)
-        op.cost_ns = self._transfer_ns(command_list.device, size, destination, source)
+        on_cpu = self._copies_on_cpu(destination, source, size)
+        if on_cpu and command_list.stream is not None and not self._captures:
+            op.on_cpu, op.cost_ns = True, size // self._costs.cpu_copy_gb_per_s
+        else:
+            route_transfer(op, self._profile, command_list, signal, size, destination, source)
         self._append(command_list, op, signal, wait)
         command = op.latest
-        if command is not None and self._copies_on_cpu(destination, source, size):
+        if command is not None and on_cpu:
             self._await_inside_driver(command)
 
     @entry("zeCommandListAppendMemoryCopyRegion")
@@ -126,7 +131,7 @@ class MemoryCalls(AppendCalls):
         if self._set_accesses(op, *accesses) and self._moves_bytes:
             op.effect = copy
         self._check_disjoint(*accesses)
-        op.cost_ns = self._transfer_ns(command_list.device, width * height, destination, source)
+        route_transfer(op, self._profile, command_list, signal, width * height, destination, source)
         self._append(command_list, op, signal, wait)
 
     @entry("zeCommandListAppendMemoryFill")
@@ -149,7 +154,7 @@ class MemoryCalls(AppendCalls):
         op = Op("fill", 0, is_work=True)
         if self._set_accesses(op, Access(destination, size, True)) and self._moves_bytes:
             op.effect = fill
-        op.cost_ns = self._transfer_ns(command_list.device, size, destination)
+        route_transfer(op, self._profile, command_list, signal, size, destination)
         self._append(command_list, op, signal, wait)
 
     @entry("zeCommandListAppendMemoryPrefetch")
@@ -249,17 +254,3 @@ class MemoryCalls(AppendCalls):
         if types == (MemoryType.DEVICE, MemoryType.UNKNOWN):
             return 0 < size <= self._profile.driver.cpu_copy_from_device_bytes
         return False
-
-    def _transfer_ns(self, device: Device, size: int, *ends: Pointer) -> int:
-        """A transfer runs at the speed of the slowest link that it crosses."""
-        costs = self._costs
-        gb_per_s = costs.device_gb_per_s
-        for pointer in ends:
-            owner = pointer.allocation.device
-            if owner is None:
-                gb_per_s = min(gb_per_s, costs.host_gb_per_s)
-            elif owner.card != device.card:
-                gb_per_s = min(gb_per_s, costs.peer_gb_per_s)
-            elif owner is not device:
-                gb_per_s = min(gb_per_s, costs.tile_gb_per_s)
-        return costs.copy_ns + max(size, 0) // gb_per_s

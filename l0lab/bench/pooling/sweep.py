@@ -22,7 +22,8 @@ class Point:
     def apply(self, profile: Profile) -> Profile:
         costs = profile.costs
         if not self.functions:
-            return evolve(profile, costs=evolve(costs, lock_ns=costs.lock_ns * self.factor))
+            free_ns, held_ns = costs.lock_ns * self.factor, costs.lock_handoff_ns * self.factor
+            return evolve(profile, costs=evolve(costs, lock_ns=free_ns, lock_handoff_ns=held_ns))
         changed = {
             function: self.ns or costs.call_ns.get(function, costs.default_call_ns) * self.factor
             for function in self.functions

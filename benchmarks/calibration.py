@@ -1,0 +1,126 @@
+"""Fit the pvc profile to the published benchmarks, and rewrite the pages that show the result.
+
+    python benchmarks/calibration.py
+
+It rewrites l0sim/profiles/pvc.toml, docs/calibration.md with its plot, and the costs in
+docs/devices.md. Run benchmarks/pooling.py after it.
+"""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from l0lab.bench.hardware.cases import Case, read_cases
+from l0lab.bench.hardware.families import FAMILIES
+from l0lab.bench.hardware.fitting import Fit
+from l0lab.bench.hardware.plot import comparison_plot
+from l0lab.bench.hardware.report import microseconds, signed
+from l0lab.bench.hardware.simulation import Outcome, median_error, simulate
+from l0lab.bench.hardware.unknowns import PRIORS, with_followers, with_values
+from l0lab.bench.pages import markdown, rewrite_blocks
+from l0lab.reports.files import write_text
+from l0lab.reports.progress import Progress
+from l0sim import load_profile
+
+ROOT = Path(__file__).resolve().parent.parent
+PROFILE, DOCS = ROOT / "l0sim" / "profiles" / "pvc.toml", ROOT / "docs"
+COST = re.compile(
+    r"^(\w+) = (\d+)  # (measured|fitted|assumed)( \[\d\])?(?:: (.*))?$", re.MULTILINE
+)
+WORST, CHECKED = 5, 2
+
+
+def rewrite_profile(values: Mapping[str, int]) -> None:
+    text = PROFILE.read_text("utf-8")
+    for name, value in with_followers(values).items():
+        text = re.sub(rf"(?m)^{name} = \d+", f"{name} = {value}", text)
+    write_text(str(PROFILE), text)
+
+
+def cost_tables() -> dict[str, str]:
+    sections = re.split(r"(?m)^\[costs.*", PROFILE.read_text("utf-8"))[1:]
+    headings = ["In `[costs]`", "Value", "Mark", "Meaning"], ["Call", "ns", "Mark", "Basis"]
+    tables = {}
+    for block, heading, section in zip(("costs", "calls"), headings, sections, strict=True):
+        rows = [
+            [f"`{name}`", f"{int(value):,}", mark + source, note[:1].upper() + note[1:]]
+            for name, value, mark, source, note in COST.findall(section)
+        ]
+        tables[block] = markdown([heading, *rows], "<><<")
+    return tables
+
+
+def summary(columns: Mapping[str, Sequence[Outcome]]) -> str:
+    rows = [["Costs", "Median error", "Mean", "Worst"]]
+    for name, outcomes in columns.items():
+        errors = [abs(each.error or 0) for each in outcomes]
+        figures = median_error(outcomes), sum(errors) / len(errors), max(errors)
+        rows.append([name, *(f"{figure:.1%}" for figure in figures)])
+    return markdown(rows)
+
+
+def brief(case: Case) -> str:
+    defaults = FAMILIES[case.benchmark].parameters
+    changed = {
+        name: value for name, value in case.values.items() if value != defaults[name].default
+    }
+    words = [f"`{name}={value}`" for name, value in {**changed, **case.env}.items()]
+    return " ".join([case.benchmark, *words])
+
+
+def family_table() -> str:
+    rows = [["`benchmark`", "`adapter`", "Parameters, with their defaults"]]
+    for name, family in FAMILIES.items():
+        adapters = ["none"] * bool(family.direct) + ["v1", "v2"] * bool(family.through_adapter)
+        defaults = " ".join(f"`{key}={each.default}`" for key, each in family.parameters.items())
+        rows.append([f"`{name}`", ", ".join(adapters), defaults])
+    return markdown(rows, "<<<")
+
+
+def main() -> None:
+    cases, base = read_cases(), load_profile("pvc")
+    with Progress("passes over the cases") as progress:
+        fit = Fit(cases, base, PRIORS, progress.advance)
+        rewrite_profile(fit.values)
+        left_out = [fit.without(row) for row in range(len(cases))]
+        worst = sorted(range(len(cases)), key=lambda row: -abs(left_out[row].error or 0))[:WORST]
+        afresh = {}
+        for row in worst[:CHECKED]:
+            other = Fit(cases[:row] + cases[row + 1 :], base, PRIORS, progress.advance)
+            afresh[row] = simulate(cases[row], with_values(base, other.values)).error
+    fitted = [simulate(case, with_values(base, fit.values)) for case in cases]
+    unfitted = [simulate(case, with_values(base, PRIORS)) for case in cases]
+
+    worst_rows = [["", "Row", "Adapter", "Measured us", "Simulated", "Error", "Left out", "Afresh"]]
+    for number, row in enumerate(worst, 1):
+        case = cases[row]
+        times = map(microseconds, (case.measured_us, fitted[row].simulated_us))
+        errors = map(signed, (fitted[row].error, left_out[row].error, afresh.get(row)))
+        worst_rows.append([str(number), brief(case), case.adapter, *times, *errors])
+    costs = [
+        [f"`{name}`", f"{PRIORS[name]:,}", f"{fit.values[name]:,}", f"{math.exp(spread):.2f}"]
+        for name, spread in fit.spreads.items()
+    ]
+    blocks = {
+        "summary": summary(
+            {
+                "Fitted to all rows": fitted,
+                "Fitted without the row": left_out,
+                "The priors": unfitted,
+            }
+        ),
+        "worst": markdown(worst_rows, "<<<>>>>>"),
+        "fitted": markdown([["Cost", "Prior", "Fitted", "Within a factor of"], *costs]),
+        "families": family_table(),
+    }
+    rewrite_blocks(DOCS / "devices.md", "calibration", cost_tables())
+    rewrite_blocks(DOCS / "calibration.md", "calibration", blocks)
+    write_text(str(DOCS / "images" / "calibration.svg"), comparison_plot(fitted, left_out, worst))
+    print(blocks["summary"], blocks["worst"], sep="\n\n")
+    if uninformed := sorted(PRIORS.keys() - fit.informed):
+        print(f"\nThe rows say little about {', '.join(uninformed)}: mark them as assumed.")
+
+
+if __name__ == "__main__":
+    main()

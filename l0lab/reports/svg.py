@@ -1,0 +1,46 @@
+"""The pieces that plots are drawn from."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+
+INK, GRID, MUTED = "#1c2430", "#dfe3e8", "#5c6673"
+# Each differs in shape too, for readers who cannot tell the colours apart.
+_MARKS = (
+    (INK, "M-5.5 0a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0"),
+    ("#0072b2", "M-4 -4h8l-4 8z"),
+    ("#d55e00", "M-4 4h8l-4-8z"),
+    ("#009e73", "M-3.2 -3.2h6.4v6.4h-6.4z"),
+    ("#b04f93", "M0 -4.5l4.5 4.5l-4.5 4.5l-4.5-4.5z"),
+)
+
+
+def figure(title: str, width: int, height: int, parts: Iterable[str]) -> str:
+    heading = text(12, 22, title, "start", style='font-weight="600" font-size="15"')
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img" '
+        f'font-family="system-ui, sans-serif" font-size="12.5"><title>{escape(title)}</title>\n'
+        + "\n".join([box(0, 0, width, height, "#fff"), heading, *parts, "</svg>\n"])
+    )
+
+
+def scale(low: float, high: float, left: int, right: int) -> Callable[[float], float]:
+    return lambda value: left + (value - low) / (high - low) * (right - left)
+
+
+def mark(index: int, x: float, y: float, tip: str) -> str:
+    colour, shape = _MARKS[index]
+    place = f'transform="translate({x:.1f} {y:.1f})"'
+    return f'<path d="{shape}" {place} fill="{colour}"><title>{escape(tip)}</title></path>'
+
+
+def text(x: float, y: float, text: str, anchor: str, colour: str = INK, style: str = "") -> str:
+    place = f'x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"'
+    return f'<text {place} fill="{colour}" {style}>{escape(text)}</text>'
+
+
+def line(x1: float, y1: float, x2: float, y2: float, colour: str) -> str:
+    return f'<path d="M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}" stroke="{colour}"/>'
+
+
+def box(x: float, y: float, width: float, height: float, colour: str) -> str:
+    return f'<path d="M{x:.1f} {y:.1f}h{width:.1f}v{height:.1f}h{-width:.1f}z" fill="{colour}"/>'
