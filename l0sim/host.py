@@ -11,6 +11,7 @@ from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.device.commands import Access
 from l0sim.device.hooks import Hooks
+from l0sim.device.host_functions import DriverThread
 from l0sim.device.memory import Allocation, MemoryType, Pointer
 from l0sim.profiles.schema import Costs
 
@@ -84,12 +85,16 @@ class Host:
 
     def _check(self, verb: str, access: Access) -> None:
         pointer, size = access[:2]
-        self._enter(f"host.{verb}", pointer)
+        thread = self._enter(f"host.{verb}", pointer)
         if not pointer.fits(size):
             raise IndexError(f"host.{verb} {pointer.fault(size)}")
         if problem := pointer.fault(size):
             self._report(rules.MEM_ACCESS, problem)
         elif pointer.allocation.type is MemoryType.DEVICE:
             self._report(rules.MEM_ACCESS, f"touches {pointer.allocation}, which is device memory")
+        if isinstance(thread, DriverThread):
+            users = pointer.allocation.users
+            if next(reversed(users), None) is not thread.command:
+                users.add(thread.command)
         for hook in self._hooks.host_accessing:
             hook(access)

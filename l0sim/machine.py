@@ -29,7 +29,8 @@ class Machine:
     `device` is a profile, or what `load_profile` takes. `schedule` is `timed`, `eager`, `lazy` or
     `random:SEED`. Without `moves_bytes`, commands keep their ranges and ordering but touch no
     memory, so sizes cost nothing. `faults` are values of `--fault`. A `pedantic` machine also
-    warns of what the specification forbids and the driver makes safe.
+    warns of what the specification forbids and the driver makes safe. Without `checks`, the run
+    is the same but faster, and only a hang or a crash is a finding.
     """
 
     def __init__(
@@ -40,9 +41,11 @@ class Machine:
         moves_bytes: bool = True,
         faults: Iterable[str] = (),
         pedantic: bool = False,
+        checks: bool = True,
     ) -> None:
         self.profile = device if isinstance(device, Profile) else load_profile(device)
         self.moves_bytes = moves_bytes
+        self.checks = checks
         costs = self.profile.costs
         timing = parse_schedule(schedule)
         self.scheduler = scheduler = Scheduler(timing)
@@ -51,7 +54,7 @@ class Machine:
         self._registry = registry = Registry(hooks)
         executor = Executor(scheduler, timing, costs, hooks)
         waits = Waits(scheduler, executor, hooks, costs.host_wake_ns)
-        report = Reporter(self.findings, scheduler)
+        report = Reporter(self.findings, scheduler, checks)
         self.host = Host(scheduler, hooks, report, costs)
         self.ze = Driver(
             self.profile, scheduler, executor, waits, registry, report, hooks, moves_bytes, pedantic
@@ -59,9 +62,11 @@ class Machine:
         specs = (faults,) if isinstance(faults, str) else faults
         self.faults = Faults(specs, self.ze.calls, scheduler, executor, registry, hooks)
 
-        LifetimeCheck(hooks, registry, report, lambda: self.faults.device_lost)
-        RaceCheck(hooks, scheduler, executor.order, self.findings, moves_bytes)
-        self._growth = GrowthCheck(hooks, registry, executor, self.findings)
+        self._growth: GrowthCheck | None = None
+        if checks:
+            LifetimeCheck(hooks, registry, report, lambda: self.faults.device_lost)
+            RaceCheck(hooks, scheduler, executor.order, self.findings, moves_bytes)
+            self._growth = GrowthCheck(hooks, registry, executor, self.findings)
         hangs = HangCheck(scheduler, registry, self.findings)
         scheduler.on_deadlock = hangs.report_deadlock
         waits.on_endless_polling = hangs.report_endless_polling
@@ -74,11 +79,12 @@ class Machine:
     @property
     def holdings(self) -> Holdings | None:
         """What the program holds of a layer above the driver, if there is one."""
-        return self._growth.holdings
+        return self._growth.holdings if self._growth else None
 
     def judge_growth_against(self, holdings: Holdings) -> None:
         """Tell the growth check what the program holds of a layer above the driver."""
-        self._growth.holdings = holdings
+        if self._growth:
+            self._growth.holdings = holdings
 
     def join_threads(self) -> None:
         """Wait for every other thread to end. Raises `Hang` if one never can."""
@@ -92,5 +98,6 @@ class Machine:
         itself. What lives in those is not reported again.
         """
         self.join_threads()
-        report_leaks(self._registry, self.findings, kept_contexts)
+        if self.checks:
+            report_leaks(self._registry, self.findings, kept_contexts)
         self.scheduler.stop()

@@ -1,18 +1,18 @@
 """What every UR entry point shares: its count, its cost and the checks on its handles."""
 
 import sys
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum, IntFlag
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from adapter.api.handles import Backend, Device, Event, Handle, Queue
 from adapter.api.types import UrError, UrResult
 from adapter.contract.crashes import report_crash
 from adapter.contract.ledger import H, Ledger
 from adapter.contract.promises import PromiseCheck
-from l0sim import Call, Holdings, Location, Machine, Pointer, ZeError, ZeResult, format_bytes
+from l0sim import Call, Holdings, Machine, Pointer, ZeError, ZeResult, format_bytes
 
 _FROM_DRIVER = {
     ZeResult.INVALID_NULL_HANDLE: UrResult.INVALID_NULL_HANDLE,
@@ -28,6 +28,7 @@ _FROM_DRIVER = {
 
 _FUNCTOOLS = wraps.__globals__
 """A cached property puts a frame of that module between such a layer and its caller."""
+LISTS = (list, tuple)
 
 E = TypeVar("E", bound=IntEnum)
 F = TypeVar("F", bound=IntFlag)
@@ -38,11 +39,12 @@ class UrBase:
 
     def __init__(self, machine: Machine, backend: Backend) -> None:
         self.adapter = backend.name
-        self.calls: Counter[str] = Counter()
-        """How often each function was called, by its real name."""
         self.layer_steps: Mapping[str, object] = {}
         """What the chosen defects replace in the layers above UR."""
+        self._calls: defaultdict[str, int] = defaultdict(int)
         self._machine = machine
+        self._checks = machine.checks
+        self._on_return = machine.hooks.returned
         self._scheduler = machine.scheduler
         self._call_ns = machine.profile.costs.adapter_call_ns
         self._backend = backend
@@ -50,18 +52,26 @@ class UrBase:
             cleanup_interval=backend.cleanup_interval, lends_events=backend.lends_events
         )
         machine.judge_growth_against(holdings)
-        self._ledger = Ledger(machine.findings, holdings)
+        self._ledger = Ledger(machine.findings, holdings, machine.checks)
         self._promises = PromiseCheck(machine)
+
+    @property
+    def calls(self) -> Counter[str]:
+        """How often each function has been called so far, by its real name."""
+        return Counter(self._calls)
 
     def finish(self) -> None:
         """End a program that ran to its end: join its threads, and report what it leaked."""
         self._machine.join_threads()
         if not self._machine.faults.device_lost:
             self._promises.order.report_lost_work()
-        self._machine.finish(self._ledger.report_leaks())
+        self._machine.finish(self._ledger.report_leaks() if self._checks else ())
 
     def unfinished(self, handle: Event | Queue) -> list[Call]:
-        """Return the calls whose work a wait for `handle` would still have to see end."""
+        """Return the calls whose work a wait for `handle` would still have to see end.
+
+        Only the checks know that. Without them the answer is empty.
+        """
         promises = self._promises
         if isinstance(handle, Queue):
             return promises.unfinished(promises.of_queue(handle))
@@ -73,7 +83,9 @@ class UrBase:
 
     @property
     def _call(self) -> Call:
-        return cast(Call, self._scheduler.current.call)
+        call = self._scheduler.current.call
+        assert call is not None
+        return call
 
     def _check(self, handle: object, wanted: type[Handle] | type[Device]) -> None:
         if not isinstance(handle, wanted):
@@ -84,23 +96,21 @@ class UrBase:
         if isinstance(handle, Handle) and not handle.held:
             raise self._ledger.refuse_stale(handle, self._call)
 
-    def _check_pointers(self, *pointers: object) -> None:
-        for pointer in pointers:
+    def _check_pointer(self, pointer: object) -> None:
+        if not isinstance(pointer, Pointer):
             if pointer is None:
                 raise UrError(UrResult.INVALID_NULL_POINTER, "a pointer is null")
-            if not isinstance(pointer, Pointer):
-                raise TypeError(
-                    f"{self._call.function} wants a pointer from a USM allocation or from "
-                    f"host.malloc, not a value of type {type(pointer).__name__}"
-                )
+            raise TypeError(
+                f"{self._call.function} wants a pointer from a USM allocation or from "
+                f"host.malloc, not a value of type {type(pointer).__name__}"
+            )
 
-    def _check_range(self, size: int, *pointers: Pointer) -> None:
+    def _check_range(self, size: int, pointer: Pointer) -> None:
         if size <= 0:
             raise UrError(UrResult.INVALID_SIZE, f"the size is {size}")
-        for pointer in pointers:
-            if not pointer.fits(size):
-                reason = f"{format_bytes(size)} at {pointer} reach outside the allocation"
-                raise UrError(UrResult.INVALID_SIZE, reason)
+        if not pointer.fits(size):
+            reason = f"{format_bytes(size)} at {pointer} reach outside the allocation"
+            raise UrError(UrResult.INVALID_SIZE, reason)
 
     def _member(self, enumeration: type[E], value: int) -> E:
         try:
@@ -125,7 +135,7 @@ class UrBase:
     def _release(self, handle: Handle, wanted: type) -> None:
         self._check(handle, wanted)
         self._ledger.take_back(handle, self._call)
-        if not handle.held:
+        if self._checks and not handle.held:
             self._promises.forget(handle)
         handle.release()
 
@@ -141,26 +151,31 @@ def entry(
     """Make a method the UR entry point called `function`."""
 
     def decorate(method: Callable[Concatenate[U, P], R]) -> Callable[Concatenate[U, P], R]:
+        # With `self` left among the arguments, passing them on copies nothing.
         @wraps(method)
-        def call(self: U, *args: P.args, **kwargs: P.kwargs) -> R:
+        def call(*args: Any, **kwargs: Any) -> R:
+            self: UrBase = args[0]
             scheduler = self._scheduler
-            location = scheduler.pinned_location
-            if location is None:
+            where: tuple[str, int] | None = scheduler.pinned_location
+            if where is None:
                 frame = sys._getframe(1)
                 # A thin layer over UR hides itself, in pytest's way, to show its caller's line.
                 while frame.f_back and (
                     "__tracebackhide__" in frame.f_globals or frame.f_globals is _FUNCTOOLS
                 ):
                     frame = frame.f_back
-                location = Location(frame.f_code.co_filename, frame.f_lineno)
+                where = frame.f_code.co_filename, frame.f_lineno
+            subject = args[1] if len(args) > 1 else None
+            if isinstance(subject, LISTS):
+                subject = subject[0] if len(subject) == 1 else _name_of_list(subject)
             thread = scheduler.current
             outer = thread.call
-            thread.call = Call(function, _subject(args[0]) if args else None, location)
-            self.calls[function] += 1
+            thread.call = Call(function, subject, where)
+            self._calls[function] += 1
             began_ns = scheduler.now_ns
             try:
                 scheduler.spend(self._call_ns)
-                return method(self, *args, **kwargs)
+                return method(*args, **kwargs)
             except ZeError as error:
                 # Most results have the same name in both APIs.
                 same = UrResult.__members__.get(error.result.name, UrResult.UNKNOWN)
@@ -169,17 +184,15 @@ def entry(
                 report_crash(self._machine.findings, self._call, error)
                 raise
             finally:
-                for observer in self._machine.hooks.returned:
-                    observer(function, began_ns)
+                if self._on_return:
+                    for observer in self._on_return:
+                        observer(function, began_ns)
                 thread.call = outer
 
-        return cast(Callable[Concatenate[U, P], R], call)
+        return call
 
     return decorate
 
 
-def _subject(argument: object) -> object:
-    """Return what names a call in a report: its first argument, or the first of a list."""
-    if isinstance(argument, list | tuple):
-        return argument[0] if len(argument) == 1 else f"{argument[0]}, ..." if argument else None
-    return argument
+def _name_of_list(items: Sequence[object]) -> str | None:
+    return f"{items[0]}, ..." if items else None

@@ -152,7 +152,7 @@ class BufferCalls(UsmCalls):
         wait: Sequence[Event] = (),
         event: bool = False,
     ) -> OutEvent:
-        self._check_pointers(mapped)
+        self._check_pointer(mapped)
         self._check_enqueue(queue, wait)
         self._check(buffer, Buffer)
         return self._enqueue(queue, Unmap(buffer, mapped), wait, event)

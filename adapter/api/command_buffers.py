@@ -103,7 +103,7 @@ class CommandBufferCalls(BufferCalls, LaunchCalls):
         size: int,
         **links: Unpack[Links],
     ) -> SyncPoint:
-        self._check_pointers(destination)
+        self._check_pointer(destination)
         return self._record(commands, self._usm_fill(destination, pattern, size), **links)
 
     @entry("urCommandBufferAppendUSMPrefetchExp")

@@ -86,7 +86,7 @@ class ContextCalls(UrBase):
 
     def _give_up_usm(self, context: Context, pointer: Pointer) -> Call:
         """Return the call that made the allocation."""
-        self._check_pointers(pointer)
+        self._check_pointer(pointer)
         owner, _ = self._ledger.usm.get(pointer, (None, None))
         if owner is not context:
             reason = f"{pointer} is not the start of live USM of {context}"

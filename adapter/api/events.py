@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from adapter.api.base import entry
+from adapter.api.base import LISTS, entry
 from adapter.api.commands import Timestamp
 from adapter.api.handles import Event, Queue
 from adapter.api.queues import OutEvent, QueueCalls
@@ -24,15 +24,17 @@ class EventCalls(QueueCalls):
     def event_wait(self, events: Sequence[Event]) -> None:
         if events is None:
             raise UrError(UrResult.INVALID_NULL_POINTER, "the event list is null")
-        if not isinstance(events, list | tuple):
+        if not isinstance(events, LISTS):
             raise TypeError(f"urEventWait wants a list of events, such as [{events}]")
         if not events:
             raise UrError(UrResult.INVALID_VALUE, "the event list is empty")
         for event in events:
             self._check(event, Event)
-        promises = self._promises.of_events(events)
+        promises = self._promises.of_events(events) if self._checks else ()
         self._backend.wait(events)
-        self._promises.require(rules.WAIT_RETURNED_EARLY, self._call, "{call} returned", promises)
+        if promises:
+            claim = "{call} returned"
+            self._promises.require(rules.WAIT_RETURNED_EARLY, self._call, claim, promises)
 
     @entry("urEventGetInfo")
     def event_get_info(self, event: Event, info: EventInfo) -> Any:

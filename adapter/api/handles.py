@@ -37,7 +37,7 @@ def unsupported(what: str) -> NoReturn:
     raise UrError(UrResult.UNSUPPORTED_FEATURE, f"this adapter has no {what}")
 
 
-class Device(ABC):
+class Device:
     """A GPU, or one tile of it."""
 
     @abstractmethod
@@ -50,8 +50,12 @@ class Device(ABC):
     def native(self) -> ZeDevice: ...
 
 
-class Handle(ABC):
-    """An object with a reference count. The fields here belong to the API, not the adapter."""
+class Handle:
+    """An object with a reference count. The fields here belong to the API, not the adapter.
+
+    It is no `ABC`, as that makes each `isinstance` five times slower. mypy still demands the
+    abstract methods.
+    """
 
     kind: ClassVar[str]
     invalid: ClassVar[UrResult]

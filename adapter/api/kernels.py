@@ -59,7 +59,7 @@ class KernelCalls(UrBase):
     def kernel_set_arg_pointer(self, kernel: Kernel, index: int, pointer: Pointer | None) -> None:
         self._check(kernel, Kernel)
         if pointer is not None:
-            self._check_pointers(pointer)
+            self._check_pointer(pointer)
         kernel.set_argument(index, pointer)
 
     @entry("urKernelSetArgMemObj")

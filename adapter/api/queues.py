@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from adapter.api.base import UrBase, entry
+from adapter.api.base import LISTS, UrBase, entry
 from adapter.api.commands import Command, HostTask
 from adapter.api.handles import Context, Device, Event, Queue
 from adapter.api.types import QueueFlag, QueueInfo, UrError, UrResult
@@ -11,6 +11,9 @@ from adapter.contract import rules
 
 OutEvent = Event | Any
 """The command's event if the caller asked for one, else None. `Any` spares callers a check."""
+
+_Marker = Callable[[Sequence[Event], bool], Event | None]
+"""A queue's method for a command that only orders others."""
 
 _EXCLUSIVE = (
     QueueFlag.PRIORITY_LOW | QueueFlag.PRIORITY_HIGH,
@@ -74,7 +77,7 @@ class QueueCalls(UrBase):
     ) -> OutEvent:
         """Enqueue a wait for `wait`, or with none for all earlier commands of the queue."""
         self._check_enqueue(queue, wait)
-        return self._promise(queue, wait, lambda: queue.events_wait(wait, event), not wait)
+        return self._enqueue(queue, queue.events_wait, wait, event)
 
     @entry("urEnqueueEventsWaitWithBarrier")
     def enqueue_events_wait_with_barrier(
@@ -82,7 +85,7 @@ class QueueCalls(UrBase):
     ) -> OutEvent:
         """As `enqueue_events_wait`, and later commands of the queue wait for it."""
         self._check_enqueue(queue, wait)
-        return self._promise(queue, wait, lambda: queue.barrier(wait, event), not wait)
+        return self._enqueue(queue, queue.barrier, wait, event)
 
     @entry("urEnqueueHostTaskExp")
     def enqueue_host_task_exp(
@@ -107,7 +110,7 @@ class QueueCalls(UrBase):
 
     def _check_enqueue(self, queue: Queue, wait: Sequence[Event]) -> None:
         self._check(queue, Queue)
-        if not isinstance(wait, list | tuple):
+        if not isinstance(wait, LISTS):
             raise TypeError(f"{self._call.function} wants a list of events, not {wait!r}")
         for event in wait:
             if event is None:
@@ -117,34 +120,27 @@ class QueueCalls(UrBase):
     def _enqueue(
         self,
         queue: Queue,
-        command: Command,
+        command: Command | _Marker,
         wait: Sequence[Event],
         want_event: bool,
         blocking: bool = False,
     ) -> OutEvent:
-        def submit() -> Event | None:
-            return queue.enqueue(command, wait, want_event, blocking)
-
-        return self._promise(queue, wait, submit, blocking=blocking)
-
-    def _promise(
-        self,
-        queue: Queue,
-        wait: Sequence[Event],
-        submit: Callable[[], Event | None],
-        covers_queue: bool = False,
-        blocking: bool = False,
-    ) -> OutEvent:
-        """Run `submit`, and hold the adapter to what UR promises of that command."""
-        call, promises = self._call, self._promises
-        promise = promises.begin(call, queue, wait, covers_queue)
+        """Give the adapter a command, and hold it to what UR promises of that."""
+        call, promises, promise = self._call, self._promises, None
+        if self._checks:
+            covers_queue = not (wait or isinstance(command, Command))
+            promise = promises.begin(call, queue, wait, covers_queue)
         try:
-            event = submit()
+            if isinstance(command, Command):
+                event = queue.enqueue(command, wait, want_event, blocking)
+            else:
+                event = command(wait, want_event)
         except BaseException:
             promises.abandon(call)
             raise
-        promises.commit(call, queue, promise, event, covers_queue, wait)
-        if blocking:
-            claim = f"{call.function}({queue}, blocking) returned"
-            promises.require(rules.BLOCKING_RETURNED_EARLY, call, claim, (promise,))
+        if promise is not None:
+            promises.commit(call, queue, promise, event, covers_queue, wait)
+            if blocking:
+                claim = f"{call.function}({queue}, blocking) returned"
+                promises.require(rules.BLOCKING_RETURNED_EARLY, call, claim, (promise,))
         return event and self._ledger.hand_out(event, call)

@@ -23,7 +23,7 @@ class UsmCalls(QueueCalls, ContextCalls):
         wait: Sequence[Event] = (),
         event: bool = False,
     ) -> OutEvent:
-        self._check_pointers(destination)
+        self._check_pointer(destination)
         self._check_enqueue(queue, wait)
         return self._enqueue(queue, self._usm_fill(destination, pattern, size), wait, event)
 
@@ -39,9 +39,11 @@ class UsmCalls(QueueCalls, ContextCalls):
         wait: Sequence[Event] = (),
         event: bool = False,
     ) -> OutEvent:
-        self._check_pointers(destination, source)
+        self._check_pointer(destination)
+        self._check_pointer(source)
         self._check_enqueue(queue, wait)
-        self._check_range(size, destination, source)
+        self._check_range(size, destination)
+        self._check_range(size, source)
         return self._enqueue(queue, Copy(destination, source, size), wait, event, blocking)
 
     @entry("urEnqueueUSMFill2D")
@@ -154,11 +156,11 @@ class UsmCalls(QueueCalls, ContextCalls):
         return Fill(destination, self._pattern(pattern, size), size)
 
     def _check_span(self, start: Pointer, size: int) -> None:
-        self._check_pointers(start)
+        self._check_pointer(start)
         self._check_range(size, start)
 
     def _check_rows(self, start: Pointer, pitch: int, width: int, height: int) -> None:
-        self._check_pointers(start)
+        self._check_pointer(start)
         if not 0 < width <= pitch or height <= 0:
             reason = f"{height} rows of {width} bytes do not suit a pitch of {pitch}"
             raise UrError(UrResult.INVALID_SIZE, reason)
@@ -167,7 +169,8 @@ class UsmCalls(QueueCalls, ContextCalls):
     def _pattern(self, pattern: bytes, size: int) -> bytes:
         if pattern is None:
             raise UrError(UrResult.INVALID_NULL_POINTER, "the pattern is null")
-        pattern = memoryview(pattern).tobytes()
+        if type(pattern) is not bytes:
+            pattern = memoryview(pattern).tobytes()
         if not pattern or size % len(pattern):
             reason = f"a pattern of {len(pattern)} bytes does not divide {size}"
             raise UrError(UrResult.INVALID_SIZE, reason)

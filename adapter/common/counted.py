@@ -6,7 +6,6 @@ with freed memory, it keeps its old values and the run goes on.
 
 import sys
 from abc import abstractmethod
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from adapter.api.handles import Handle
@@ -33,15 +32,21 @@ class Counted(Handle):
 
     def drop(self) -> None:
         self.references -= 1
-        if not self.references:
-            self._note("destroyed")
+        if self.references or self.destroyed:
+            return
+        machine = self.context.backend.machine
+        if machine.checks:
+            if call := machine.scheduler.current.call:
+                note(self, "destroyed", call)
             if self.held:
                 problem = f"destroyed {self} while the program still holds it"
                 self._report(rules.FREED_WHILE_HELD, problem)
-            try:
-                self.destroy()
-            finally:
-                self.__class__ = _poisoned(type(self))
+        try:
+            self.destroy()
+        finally:
+            self.destroyed = True
+            if machine.checks:
+                self.__class__ = _POISONED[type(self)]
 
     def retain(self) -> None:
         """Take a reference for the program."""
@@ -57,10 +62,6 @@ class Counted(Handle):
     @abstractmethod
     def destroy(self) -> None: ...
 
-    def _note(self, verb: str) -> None:
-        if call := self.context.scheduler.current.call:
-            note(self, verb, call)
-
     def _report(self, rule: Rule, problem: str) -> None:
         machine = self.context.backend.machine
         # The threads of a run that has ended are unwound in no particular order.
@@ -71,8 +72,6 @@ class Counted(Handle):
 
 
 class _Poisoned(Counted):
-    destroyed = True
-
     def __getattribute__(self, name: str) -> Any:
         value = object.__getattribute__(self, name)
         if name not in ("destroyed", "drop", "__class__") and _caller_is_the_adapter():
@@ -95,6 +94,9 @@ def _caller_is_the_adapter() -> bool:
     return module.startswith("adapter.") and not module.startswith(_ABOVE_THE_ADAPTER)
 
 
-@cache
-def _poisoned(kind: type[Counted]) -> type[Counted]:
-    return type(kind.__name__, (_Poisoned, kind), {})
+class _PoisonedKinds(dict[type[Counted], type[Counted]]):
+    def __missing__(self, kind: type[Counted]) -> type[Counted]:
+        return self.setdefault(kind, type(kind.__name__, (_Poisoned, kind), {}))
+
+
+_POISONED = _PoisonedKinds()

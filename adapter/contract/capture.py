@@ -7,10 +7,11 @@ from l0sim import Call, Findings, Op
 
 
 class CaptureCheck:
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, findings: Findings, checks: bool) -> None:
         self.begun: dict[Queue, Call] = {}
         """The queues on which the program has begun a capture and not ended it."""
         self._findings = findings
+        self._checks = checks
         self._latest: dict[Queue, Op] = {}
 
     def note_captured(self, op: Op, promise: Promise) -> None:
@@ -29,9 +30,11 @@ class CaptureCheck:
     def check_query(self, call: Call, queue: Queue, answer: bool) -> bool:
         """Return what the query said, once it is checked."""
         op = self._latest.get(queue)
-        if not answer and queue in self.begun:
+        if answer or not self._checks:
+            return answer
+        if queue in self.begun:
             truth = f"The capture began with {self.begun[queue].located}."
-        elif not answer and op and op.home and op.home.branch:
+        elif op and op.home and op.home.branch:
             truth = f"{op.home} has been capturing since {op.call.located} or before."
         else:
             return answer

@@ -1,7 +1,5 @@
 """While the program holds an event, it stands for its own command and no other."""
 
-from typing import NamedTuple
-
 from adapter.api.handles import Event, Queue
 from adapter.api.types import QueueFlag
 from adapter.contract import rules
@@ -10,39 +8,32 @@ from adapter.contract.promise import Promise
 from l0sim import Call, Machine, Op, ZeEvent, format_ns
 
 
-class _Binding(NamedTuple):
-    promise: Promise
-    signal: Op | None
-    """The op whose end the event reports."""
-    borrowed_from: Call | None
-    """The earlier command that had this same event."""
-
-
 class EventCheck:
     def __init__(self, machine: Machine) -> None:
-        self.bindings: dict[Event, _Binding] = {}
+        self.bindings: dict[Event, Promise] = {}
+        """The latest command that gave the program each event that it holds."""
         self._machine = machine
         self._findings = machine.findings
         self._holders: dict[ZeEvent, Event] = {}
-        machine.hooks.resetting.append(self._resetting)
-        machine.hooks.destroying.append(self._destroying)
+        if machine.checks:
+            machine.hooks.resetting.append(self._resetting)
+            machine.hooks.destroying.append(self._destroying)
 
     def bind(self, event: Event, promise: Promise, has_signal: bool) -> None:
         if earlier := self.bindings.get(event):
-            self.bindings[event] = _Binding(promise, earlier.signal, earlier.promise.call)
-            return
-        signal = None
-        if has_signal:
-            for op in (*promise.controls, *promise.ops[-1:]):
-                signal = op if op.signal_event else signal
-        if signal and signal.signal_event:
-            self._holders[signal.signal_event] = event
-        self.bindings[event] = _Binding(promise, signal, None)
+            promise.signal, promise.borrowed_from = earlier.signal, earlier.call
+        elif has_signal:
+            for op in promise.controls + promise.ops[-1:]:
+                if op.signal_event:
+                    promise.signal = op
+            if promise.signal and promise.signal.signal_event:
+                self._holders[promise.signal.signal_event] = event
+        self.bindings[event] = promise
 
     def forget(self, event: Event) -> None:
-        binding = self.bindings.pop(event, None)
-        if binding and binding.signal and binding.signal.signal_event:
-            self._holders.pop(binding.signal.signal_event, None)
+        promise = self.bindings.pop(event, None)
+        if promise and promise.signal and promise.signal.signal_event:
+            self._holders.pop(promise.signal.signal_event, None)
 
     def note_op(self, op: Op) -> None:
         if op.signal_event in self._holders:
@@ -52,9 +43,9 @@ class EventCheck:
 
     def check_queue(self, call: Call, event: Event, answer: Queue | None) -> Queue | None:
         """Return what a query gave as the queue of `event`, once it is checked."""
-        binding = self.bindings.get(event)
-        own = binding and binding.promise.queue
-        if answer is not own:
+        promise = self.bindings.get(event)
+        own = promise and promise.queue
+        if answer is not own and self._machine.checks:
             truth = (
                 f"Its command was enqueued on {own}." if own else "It has none, so that is null."
             )
@@ -64,18 +55,18 @@ class EventCheck:
 
     def check_time(self, call: Call, event: Event, time_ns: int) -> int:
         """Return what a query gave as the start or end of a command, once it is checked."""
-        binding = self.bindings.get(event)
-        if binding is None or binding.signal is None or not time_ns:
+        promise = self.bindings.get(event)
+        if promise is None or promise.signal is None or not time_ns:
             return time_ns
-        promise, timer = binding.promise, self._machine.profile.timer
-        latest = binding.signal.latest
+        timer = self._machine.profile.timer
+        latest = promise.signal.latest
         # The clock wraps, so only the distance from the enqueue can be compared.
         since_ns = (time_ns - promise.began_ns + timer.tick_ns) % (
             timer.tick_ns << timer.kernel_bits
         )
-        if binding.borrowed_from and QueueFlag.PROFILING_ENABLE in promise.queue.flags:
-            truth = f"That event is also the event of {binding.borrowed_from.located}."
-        elif binding.borrowed_from:
+        if promise.borrowed_from and QueueFlag.PROFILING_ENABLE in promise.queue.flags:
+            truth = f"That event is also the event of {promise.borrowed_from.located}."
+        elif promise.borrowed_from:
             return time_ns
         elif latest is None or not latest.ended:
             truth = "That command has not ended, so the time is an earlier command's."
@@ -88,7 +79,8 @@ class EventCheck:
         return time_ns
 
     def _resetting(self, handle: object) -> None:
-        self._recycled(handle, "reset")
+        if handle in self._holders:
+            self._recycled(handle, "reset")
 
     def _destroying(self, handle: object) -> None:
         self._recycled(handle, "destroyed")

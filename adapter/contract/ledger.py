@@ -1,6 +1,6 @@
 """What the program holds: it names each handle, and finds stale ones and leaks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import TypeVar
 
 from adapter.api.handles import Context, Handle
@@ -14,7 +14,8 @@ _MAX_HISTORY = 12
 
 def note(handle: Handle, verb: str, call: Call) -> None:
     """Add to the latest steps of a handle's life."""
-    handle.history = (*handle.history[1 - _MAX_HISTORY :], (verb, call))
+    history = handle.history + ((verb, call),)  # noqa: RUF005 (unpacking is slower)
+    handle.history = history if len(history) <= _MAX_HISTORY else history[1:]
 
 
 def history_of(handle: Handle) -> list[str]:
@@ -25,39 +26,46 @@ def history_of(handle: Handle) -> list[str]:
 
 
 class Ledger:
-    def __init__(self, findings: Findings, holdings: Holdings) -> None:
+    def __init__(self, findings: Findings, holdings: Holdings, checks: bool = True) -> None:
+        """Without `checks` it only names handles and counts the program's references."""
         self.usm: dict[Pointer, tuple[Context, Call]] = {}
         """Each live allocation, with its context and the call that made it."""
         self._findings = findings
         self._holdings = holdings
+        self._checks = checks
         self._held: dict[Handle, None] = {}
-        self._named: Counter[str] = Counter()
+        self._named: defaultdict[str, int] = defaultdict(int)
 
     def hand_out(self, handle: H, call: Call) -> H:
         """Note that `call` gave the program a reference."""
+        kind, held = handle.kind, handle.held
         if not handle.name:
-            handle.name = f"{handle.kind}[{self._named[handle.kind]}]"
-            self._named[handle.kind] += 1
-        if not handle.held:
+            number = self._named[kind]
+            self._named[kind] = number + 1
+            handle.name = f"{kind}[{number}]"
+        handle.held = held + 1
+        if not held:
             handle.origin = call
-            self._held[handle] = None
-            self._count(handle, 1)
-        else:
+            if self._checks:
+                self._held[handle] = None
+                self._count(kind, 1)
+        elif self._checks:
             note(handle, "retained", call)
-        handle.held += 1
         return handle
 
     def take_back(self, handle: Handle, call: Call) -> None:
         handle.held -= 1
-        note(handle, "released", call)
-        if not handle.held:
-            del self._held[handle]
-            self._count(handle, -1)
+        if self._checks:
+            note(handle, "released", call)
+            if not handle.held:
+                del self._held[handle]
+                self._count(handle.kind, -1)
 
     def refuse_stale(self, handle: Handle, call: Call) -> UrError:
         """Report a released handle. A real adapter would read freed or recycled memory."""
         problem = f"{call} was given {handle}, which the program no longer holds"
-        self._findings.add(rules.USE_AFTER_RELEASE, call, problem, *history_of(handle))
+        if self._checks:
+            self._findings.add(rules.USE_AFTER_RELEASE, call, problem, *history_of(handle))
         return UrError(handle.invalid, problem)
 
     def report_leaks(self) -> set[Call]:
@@ -80,8 +88,8 @@ class Ledger:
             self._findings.add(rules.CONTEXT_KEPT, context.origin, message, *details)
         return {handle.context.origin for handle in self._held}
 
-    def _count(self, handle: Handle, change: int) -> None:
-        if handle.kind == "event":
+    def _count(self, kind: str, change: int) -> None:
+        if kind == "event":
             self._holdings.events += change
-        elif handle.kind == "queue":
+        elif kind == "queue":
             self._holdings.queues += change

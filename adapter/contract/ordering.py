@@ -17,15 +17,17 @@ class OrderCheck:
         self._batched: dict[Op, None] = {}
         """Work in regular lists that has yet to be submitted."""
         self._submitted: WeakSet[Op] = WeakSet()
-        machine.hooks.submitted.append(self._note_submission)
-        machine.hooks.ending.append(self._judge)
+        self._hooks = machine.hooks
+        self._listening = False
 
     def watch(self, op: Op, promise: Promise) -> None:
         # A synchronous list does the adapter's own chores, such as moving a buffer.
         if (promise.after or promise.barrier) and not (op.home and op.home.synchronous):
             self._watched[op] = promise
+            self._listen()
         if op.is_work and op.home and op.home.stream is None and op.latest is None:
             self._batched[op] = None
+            self._listen()
 
     def require_single(self, promise: Promise) -> None:
         """Judge a call that stands for exactly one copy, fill or kernel."""
@@ -51,6 +53,13 @@ class OrderCheck:
             if not getattr(op.call.subject, "held", True):
                 message = f"the {op.kind} of {op.call} never ran"
                 self._findings.add(rules.RUNS_ONCE, op.call, message, op.why_unordered(), cause=0)
+
+    def _listen(self) -> None:
+        """A program that waits for each command on an immediate list never gets here."""
+        if not self._listening:
+            self._listening = True
+            self._hooks.submitted.append(self._note_submission)
+            self._hooks.ending.append(self._judge)
 
     def _note_submission(self, command: Command) -> None:
         op = command.op

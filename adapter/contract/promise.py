@@ -20,9 +20,13 @@ class Promise:
     after: Sequence["Promise"]
     barrier: "Promise | None" = None
     """The latest barrier of its out-of-order queue."""
-    ops: Sequence[Op] = field(factory=list)
-    controls: Sequence[Op] = field(factory=list)
+    ops: list[Op] = field(factory=list)
+    controls: list[Op] = field(factory=list)
     """The barriers, waits and signals that were appended with the work."""
+    signal: Op | None = None
+    """The op whose end its event reports."""
+    borrowed_from: Call | None = None
+    """The earlier command that had the same event."""
     captured: bool = False
     settled: bool = False
     """The host has been judged against it, so it needs no earlier promise any more."""
@@ -35,5 +39,6 @@ class Promise:
 
     def settle(self) -> None:
         self.settled = True
-        self.controls = self.after = ()
+        self.after = ()
+        self.controls.clear()
         self.barrier = self.witnesses = None

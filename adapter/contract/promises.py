@@ -45,15 +45,28 @@ class _Recording:
 class _Frontier:
     """The promises of a queue that no later one of it is known to cover."""
 
+    out_of_order: bool
     promises: list[Promise] = field(factory=list)
     barrier: Promise | None = None
     limit: int = 8
+
+    def keep_after(self, turn: int) -> None:
+        if self.promises and self.promises[-1].turn > turn:
+            self.promises = [promise for promise in self.promises if promise.turn > turn]
+        else:
+            self.promises.clear()
 
     def add(self, promise: Promise) -> None:
         self.promises.append(promise)
         if len(self.promises) > self.limit:
             self.promises = [other for other in self.promises if not other.is_over]
             self.limit = 2 * len(self.promises) + 8
+
+
+class _Frontiers(dict[Queue, _Frontier]):
+    def __missing__(self, queue: Queue) -> _Frontier:
+        frontier = self[queue] = _Frontier(bool(int(queue.flags) & _OUT_OF_ORDER))
+        return frontier
 
 
 class PromiseCheck:
@@ -64,28 +77,28 @@ class PromiseCheck:
         self._after_the_fact = after_the_fact
         self.order = OrderCheck(machine)
         self.events = EventCheck(machine)
-        self.capture = CaptureCheck(machine.findings)
+        self.capture = CaptureCheck(machine.findings, machine.checks)
         self.imported: dict[Event, ZeEvent] = {}
         self._findings = machine.findings
         self._scheduler = machine.scheduler
         self._turn = 0
         self._open: dict[Call, Promise] = {}
         self._recording: dict[Call, _Recording] = {}
-        self._frontiers: defaultdict[Queue, _Frontier] = defaultdict(_Frontier)
+        self._frontiers = _Frontiers()
         self._recordings: defaultdict[CommandBuffer, _Recording] = defaultdict(_Recording)
-        machine.hooks.captured.append(self._note_capture)
-        machine.hooks.appended.append(self._note_op)
+        if machine.checks:
+            machine.hooks.captured.append(self._note_capture)
+            machine.hooks.appended.append(self._note_op)
 
     def begin(self, call: Call, queue: Queue, wait: Sequence[Event], covers_queue: bool) -> Promise:
         """Start a command. It follows only the commands whose calls have already returned."""
         frontier = self._frontiers[queue]
-        after = self.of_events(wait) if wait else []
-        if covers_queue or not int(queue.flags) & _OUT_OF_ORDER:
-            after += frontier.promises
-        unsettled = [earlier for earlier in after if not earlier.settled]
-        promise = self._open[call] = Promise(
-            call, queue, self._scheduler.now_ns, self._turn, unsettled
-        )
+        after = [earlier for earlier in self.of_events(wait) if not earlier.settled] if wait else []
+        if covers_queue or not frontier.out_of_order:
+            for earlier in frontier.promises:
+                if not earlier.settled:
+                    after.append(earlier)
+        promise = self._open[call] = Promise(call, queue, self._scheduler.now_ns, self._turn, after)
         if frontier.barrier and not (frontier.barrier.settled or covers_queue):
             promise.barrier = frontier.barrier
         return promise
@@ -105,29 +118,31 @@ class PromiseCheck:
     ) -> None:
         del self._open[call]
         is_barrier = call.function in _BARRIERS
-        for op in promise.ops if self._after_the_fact else ():
-            if op.latest is not None and not op.latest.ended:
-                self.order.watch(op, promise)
+        if self._after_the_fact:
+            for op in promise.ops:
+                if op.latest is not None and not op.latest.ended:
+                    self.order.watch(op, promise)
         if event is not None:
             # An events-wait for the whole queue may be done by the host, with no op of its own.
             has_signal = is_barrier or not covers_queue
             self.events.bind(event, promise, has_signal and not self._after_the_fact)
-        if call.function in _SINGLE_COMMANDS and not self._after_the_fact:
+        if len(promise.ops) != 1 and call.function in _SINGLE_COMMANDS and not self._after_the_fact:
             self.order.require_single(promise)
         if queue in self.capture.begun:
             self.capture.require_recorded(promise)
-        for awaited in wait if self.imported else ():
-            if awaited in self.imported:
-                self.order.require_awaited(promise, awaited, self.imported[awaited])
+        if self.imported:
+            for awaited in wait:
+                if awaited in self.imported:
+                    self.order.require_awaited(promise, awaited, self.imported[awaited])
         if promise.captured:
             # It went into a graph, so it orders nothing that runs now.
             promise.settle()
             return
-        frontier, out_of_order = self._frontiers[queue], int(queue.flags) & _OUT_OF_ORDER
-        if covers_queue or not out_of_order:
+        frontier = self._frontiers[queue]
+        if covers_queue or not frontier.out_of_order:
             # A command of another thread that returned meanwhile is not covered.
-            frontier.promises = [p for p in frontier.promises if p.turn > promise.turn]
-        if is_barrier and out_of_order:
+            frontier.keep_after(promise.turn)
+        if is_barrier and frontier.out_of_order:
             frontier.barrier = promise
         promise.turn = self._turn = self._turn + 1
         frontier.add(promise)
@@ -139,7 +154,7 @@ class PromiseCheck:
     def before_execution(self, command_buffer: CommandBuffer) -> None:
         """Its ops will speak of the next execution. The driver's rules judge any overlap."""
         if previous := self._recordings[command_buffer].execution:
-            previous.ops = ()
+            previous.ops = []
 
     def after_execution(self, command_buffer: CommandBuffer, call: Call) -> None:
         """Make the promise of `call`, which has just been committed, cover the recorded work."""
@@ -152,20 +167,23 @@ class PromiseCheck:
             recording.execution.ops = [*recording.execution.ops, *recording.ops]
 
     def of_events(self, events: Sequence[Event]) -> list[Promise]:
-        bindings = self.events.bindings
-        return [bindings[event].promise for event in events if event in bindings]
+        promises = []
+        for event in events:
+            if promise := self.events.bindings.get(event):
+                promises.append(promise)
+        return promises
 
     def of_queue(self, queue: Queue) -> list[Promise]:
         return list(self._frontiers[queue].promises)
 
     def forget(self, handle: Handle) -> None:
         """Drop what is kept for a handle that the program no longer holds."""
-        if handle.kind == Event.kind:
-            self.events.forget(cast(Event, handle))
-            self.imported.pop(cast(Event, handle), None)
-        elif handle.kind == Queue.kind:
-            self._frontiers.pop(cast(Queue, handle), None)
-            self.capture.forget(cast(Queue, handle))
+        if isinstance(handle, Event):
+            self.events.forget(handle)
+            self.imported.pop(handle, None)
+        elif isinstance(handle, Queue):
+            self._frontiers.pop(handle, None)
+            self.capture.forget(handle)
         elif isinstance(handle, CommandBuffer):
             self._recordings.pop(handle, None)
 
@@ -219,7 +237,7 @@ class PromiseCheck:
         self.events.note_op(op)
         counts_as_work = op.is_work or op.accesses
         if promise := self._open.get(op.call):
-            cast(list[Op], promise.ops if counts_as_work else promise.controls).append(op)
+            (promise.ops if counts_as_work else promise.controls).append(op)
             self.order.watch(op, promise)
         elif counts_as_work and op.call in self._recording:
             self._recording[op.call].ops.append(op)

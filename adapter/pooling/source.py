@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
 
 from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
 from l0sim import (
@@ -63,8 +62,10 @@ class EventSource(ABC):
         """Make a used event ready for its next command. A counter-based one always is."""
         if event.key.kind is EventKind.REGULAR:
             # Only a lost device refuses this. A release must go on, and an append will tell.
-            with suppress(ZeError):
+            try:
                 self._ze.event_host_reset(event.ze)
+            except ZeError:
+                return
 
     @abstractmethod
     def destroy(self, event: PooledEvent) -> None: ...

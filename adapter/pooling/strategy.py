@@ -19,6 +19,8 @@ class EventKind(Enum):
     COUNTER_FOR_REGULAR_LISTS = "counter-based, for regular lists"
     COUNTER_FOR_ANY_LIST = "counter-based, for both kinds of list"
 
+    __hash__ = object.__hash__  # Enum's own is Python code, and every command looks up a key.
+
 
 class EventKey(NamedTuple):
     """All that makes two events interchangeable."""

@@ -7,6 +7,7 @@ import click
 _BENCHMARKS = {
     "pooling": "Rank event pooling strategies by host time and by the events that they hold.",
     "hardware": "Compare the cost model with measurements on real hardware, or fit it to them.",
+    "speed": "Time the simulator itself, beside bare SimPy.",
 }
 
 

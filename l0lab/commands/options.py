@@ -98,6 +98,19 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
     return setup_options(with_choices)
 
 
+def checks_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `--no-checks` to the `setup`. It goes below `run_options`."""
+
+    @click.option("--no-checks", is_flag=True, help="Run faster, and find only hangs and crashes.")
+    @wraps(command)
+    def with_choice(setup: Setup, no_checks: bool, **arguments: Any) -> None:
+        if no_checks and setup.pedantic:
+            raise InputError("--pedantic adds checks and --no-checks turns them off. Give only one")
+        command(setup=setup | Setup(checks=not no_checks), **arguments)
+
+    return with_choice
+
+
 def check_outputs(setup: Setup, json_path: str | None, *inputs: str) -> None:
     """Refuse, before the run, a report or a timeline that cannot be written where it is asked."""
     timeline = None if setup.timeline is None else os.fspath(setup.timeline)

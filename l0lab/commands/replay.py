@@ -5,6 +5,7 @@ import click
 from l0lab.commands.options import (
     again,
     check_outputs,
+    checks_option,
     conclude_run,
     json_option,
     run_options,
@@ -17,6 +18,7 @@ from l0lab.running.setup import Setup
 @click.command("replay")
 @click.argument("log")
 @run_options
+@checks_option
 @click.option("--rank", type=click.IntRange(0), help="The MPI rank to take from a shared log.")
 @json_option
 def command(log: str, setup: Setup, rank: int | None, json_path: str | None) -> None:

@@ -6,6 +6,7 @@ from l0lab.catalogue import entries
 from l0lab.commands.options import (
     again,
     check_outputs,
+    checks_option,
     conclude_run,
     json_option,
     run_options,
@@ -18,6 +19,7 @@ from l0lab.search.targets import EntryTarget, ScriptTarget
 @click.command("run")
 @click.argument("script", metavar="SCRIPT.py")
 @run_options
+@checks_option
 @json_option
 def command(script: str, setup: Setup, json_path: str | None) -> None:
     """Run the function `scenario(sim)` of SCRIPT.py under the checks.

@@ -25,8 +25,7 @@ class _Observed(Handle):
 
 
 def _observed(interface: type[Handle]) -> type[_Observed]:
-    members = {"kind": interface.kind, "invalid": interface.invalid}
-    return interface.register(type(interface.__name__, (_Observed,), members))
+    return type(interface.__name__, (_Observed, interface), {})
 
 
 KINDS = {kind.__name__: _observed(kind) for kind in (Context, Queue, Event, Program, Kernel)}

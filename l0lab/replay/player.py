@@ -95,18 +95,16 @@ class Player:
         self._machine.scheduler.pinned_location = call.location
         on_events = call.function == "urEventWait"
         held = objects.held("event" if on_events else "queue")
-        candidates = {handle: work for handle in held if (work := ur.unfinished(handle))}
         opening = f"The log ends inside {call.function} ({call.location}), before its arguments."
-        if not candidates:
+        if not self._machine.checks:
+            candidates = held
+            notes.append(f"{opening} Without the checks, what it may wait for is unknown.")
+        elif outstanding := {handle: work for handle in held if (work := ur.unfinished(handle))}:
+            candidates = list(outstanding)
+            notes.append(f"{opening} It may wait for {_listing(outstanding)}.")
+        else:
             notes.append(f"{opening} No logged work is outstanding, so the calls let it finish.")
             return
-        named = [
-            f"{handle}, which depends on {work[0].located}"
-            + (f" and {len(work) - 1:,} earlier" if len(work) > 1 else "")
-            for handle, work in list(candidates.items())[-_MAX_NAMED:]
-        ]
-        more = f"; or one of {len(candidates) - len(named):,} more" * (len(candidates) > len(named))
-        notes.append(f"{opening} It may wait for {'; or '.join(named)}{more}.")
         if objects.capturing:
             notes.append("A graph is being captured, so the wait was not tried.")
             return
@@ -133,3 +131,14 @@ class Player:
             self._ur.queue_finish(objects.queue(call))
         while objects.made:
             objects.give_back(*objects.made.pop())
+
+
+def _listing(outstanding: dict[object, list[Call]]) -> str:
+    named = [
+        f"{handle}, which depends on {work[0].located}"
+        + (f" and {len(work) - 1:,} earlier" if len(work) > 1 else "")
+        for handle, work in list(outstanding.items())[-_MAX_NAMED:]
+    ]
+    if more := len(outstanding) - len(named):
+        named.append(f"one of {more:,} more")
+    return "; or ".join(named)

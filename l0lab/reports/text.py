@@ -81,9 +81,10 @@ def render_run(run: Run, again: str | None = None) -> str:
         blocks.append("\n".join(notes))
     adapter = " + ".join([run.adapter, *run.defects])
     ur_calls, ze_calls = sum(run.ur_calls.values()), sum(run.ze_calls.values())
+    unchecked = "" if run.checks else ", checks off"
     peak = run.peak_live.get("event", 0)
     blocks.append(
-        f"{adapter} on {run.device}, {run.schedule} schedule: {verdict(run)}\n"
+        f"{adapter} on {run.device}, {run.schedule} schedule{unchecked}: {verdict(run)}\n"
         f"  {plural(ur_calls, 'UR call')} and {plural(ze_calls, 'driver call')} "
         f"in {format_ns(run.simulated_ns)} of simulated time\n"
         f"  {plural(events_created(run), 'driver event')} created, at most {peak:,} alive; "

@@ -47,6 +47,7 @@ class Run:
     device: str
     schedule: str
     pool: str | None
+    checks: bool = True
     faults: list[str] = field(factory=list)
     faults_unreached: list[str] = field(factory=list)
     fault_points: dict[str, int] = field(factory=dict)
@@ -74,6 +75,7 @@ class Run:
             device=setup.device or "pvc",
             schedule=setup.schedule or "timed",
             pool=setup.pool_name,
+            checks=setup.checks,
             faults=list(setup.faults),
             faults_unreached=machine.faults.unreached,
             fault_points=machine.faults.points,

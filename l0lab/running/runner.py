@@ -30,6 +30,7 @@ def opened(setup: Setup, moves_bytes: bool = True) -> Iterator[tuple[Machine, Ur
         moves_bytes=moves_bytes,
         faults=setup.faults,
         pedantic=setup.pedantic,
+        checks=setup.checks,
     )
     timeline = None if setup.timeline is None else Timeline(machine)
     ur = open_adapter(machine, setup.adapter, env=setup.env, defects=setup.defects, pool=setup.pool)

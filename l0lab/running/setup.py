@@ -30,6 +30,8 @@ class Setup:
     pool: str | type[PoolStrategy] | None = None
     faults: tuple[str, ...] = field(default=(), converter=_names)
     pedantic: bool = False
+    checks: bool = True
+    """False for `--no-checks`."""
     suppress: Suppressions | None = field(default=None, converter=_loaded)
     """Given as a path, which is read at once."""
     timeline: str | os.PathLike[str] | None = None
@@ -51,6 +53,7 @@ class Setup:
             pool=self.pool if other.pool is None else other.pool,
             faults=self.faults + other.faults,
             pedantic=self.pedantic or other.pedantic,
+            checks=self.checks and other.checks,
             suppress=other.suppress or self.suppress,
             timeline=self.timeline if other.timeline is None else other.timeline,
             moves_bytes=self.moves_bytes and other.moves_bytes,
@@ -76,4 +79,4 @@ class Setup:
             ("--suppress", self.suppress.path if self.suppress else None),
         ]
         words = [word for flag, value in pairs if value is not None for word in (flag, value)]
-        return words + ["--pedantic"] * self.pedantic
+        return words + ["--pedantic"] * self.pedantic + ["--no-checks"] * (not self.checks)

@@ -40,6 +40,7 @@ _SPARE_EVENTS = 100
 _SPARE_POOLS = 8
 _OBJECTS_PER_QUEUE = 128  # Above ten lists for each of PVC's nine engines.
 _EVENTS_PER_BATCH = 64
+_COUNTED = (Event, EventPool, CommandList, CommandQueue, Fence)
 
 
 @define
@@ -99,7 +100,7 @@ class GrowthCheck:
         hooks.synchronized.append(self._synchronized)
 
     def _created(self, handle: Handle) -> None:
-        if not isinstance(handle, Event | EventPool | CommandList | CommandQueue | Fence):
+        if not isinstance(handle, _COUNTED):
             return
         key = _kind_of(handle)
         self._live[key] += 1
@@ -173,7 +174,7 @@ class GrowthCheck:
         elif isinstance(handle, ExecutableGraph):
             for stream in handle.streams.values():
                 self._signals.pop(stream, None)
-        if not isinstance(handle, Event | EventPool | CommandList | CommandQueue | Fence):
+        if not isinstance(handle, _COUNTED):
             return
         key = _kind_of(handle)
         self._live[key] -= 1
@@ -200,7 +201,8 @@ class GrowthCheck:
         event = command.op.signal_event
         if event is not None:
             signals = self._signals[command.stream]
-            self._collect(signals)
+            if signals.commands:
+                self._collect(signals)
             signals.commands.append(command)
             if event in self._unused_lent:
                 self._unused_lent.remove(event)
@@ -209,7 +211,8 @@ class GrowthCheck:
     def _synchronized(self, command: Command) -> None:
         signals = self._signals.get(command.stream)
         if signals is not None:
-            signals.awaited_through = max(signals.awaited_through, command.position)
+            if command.position > signals.awaited_through:
+                signals.awaited_through = command.position
             self._collect(signals)
 
     def _collect(self, signals: _Signals) -> None:

@@ -91,24 +91,24 @@ class History:
     __slots__ = ("_index", "_only")
 
     def __init__(self) -> None:
-        self._only: Use | None = None
+        self._only: tuple[Node, Access] | None = None
         """A program that waits for each command never needs more than this."""
         self._index: _Index | None = None
 
-    def add(self, use: Use, horizon: int) -> Use | None:
-        """Record `use`, and return an earlier one that it races with.
+    def add(self, node: Node, access: Access, horizon: int) -> Use | None:
+        """Record this use, and return an earlier one that it races with.
 
         What the host had seen by the step `horizon` precedes this use and all to come.
         """
         index = self._index
         if index is None:
             only = self._only
-            if only is None or only.node.seen_at <= horizon:
-                self._only = use
+            if only is None or only[0].seen_at <= horizon:
+                self._only = node, access
                 return None
             self._only, self._index = None, (index := _Index())
-            index.add(only)
-        rival = index.add(use)
+            index.add(Use(*only))
+        rival = index.add(Use(node, access))
         if index.credit < 0 and len(kept := index.forget(horizon)) < 2:
             self._only, self._index = (kept[0] if kept else None), None
         return rival

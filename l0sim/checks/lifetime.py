@@ -95,14 +95,15 @@ class LifetimeCheck:
                 self._require_no_children(rules.CONTEXT_CHILDREN, handle, children)
 
     def _resetting(self, handle: Handle) -> None:
-        match handle:
+        if isinstance(handle, Event):
+            flag = handle.flag
             # With nothing to clear or to race with, a reset does nothing.
-            case Event() if handle.flag.is_set or handle.flag.setters:
+            if (flag.is_set or flag.setters) and flag.users.first():
                 self._require_event_idle(rules.EVENT_RESET_IN_USE, "reset", handle)
-            case CommandList():
-                self._require_idle(rules.LIST_RESET_IN_USE, "reset", handle, handle.in_flight)
-            case Fence():
-                self._require_idle(rules.FENCE_IN_USE, "reset", handle, handle.work)
+        elif isinstance(handle, CommandList):
+            self._require_idle(rules.LIST_RESET_IN_USE, "reset", handle, handle.in_flight)
+        elif isinstance(handle, Fence):
+            self._require_idle(rules.FENCE_IN_USE, "reset", handle, handle.work)
 
     def _executing(self, command_list: CommandList) -> None:
         in_flight = command_list.in_flight

@@ -63,9 +63,6 @@ class RaceCheck:
     def _accessing(self, access: Access) -> None:
         thread = self._scheduler.current
         if isinstance(thread, DriverThread):
-            users = access.pointer.allocation.users
-            if next(reversed(users), None) is not thread.command:
-                users.add(thread.command)
             self._add(thread.command, access)
         else:
             self._order.step = step = self._order.step + 1
@@ -78,10 +75,10 @@ class RaceCheck:
         history = allocation.history
         if history is None:
             history = allocation.history = History()
-        use = Use(node, access)
-        if rival := history.add(use, min(self._order.horizon, node.epoch)):
+        horizon = self._order.horizon
+        if rival := history.add(node, access, horizon if horizon < node.epoch else node.epoch):
             # In the program's order, so that the words do not depend on which was checked first.
-            first, second = sorted((rival, use), key=lambda use: use.node.issued_at)
+            first, second = sorted((rival, Use(node, access)), key=lambda use: use.node.issued_at)
             self._report(first, second)
 
     def _report(self, first: Use, second: Use) -> None:

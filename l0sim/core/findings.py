@@ -28,10 +28,20 @@ class Call:
 
     function: str
     subject: object
-    location: Location
+    where: tuple[str, int]
+    """The file and the line. Few calls are ever reported, and a plain pair is cheaper to make."""
 
     def __str__(self) -> str:
         return f"{self.function}({'' if self.subject is None else self.subject})"
+
+    @property
+    def location(self) -> Location:
+        where = self.where
+        return where if isinstance(where, Location) else Location(*where)
+
+    @location.setter
+    def location(self, location: Location) -> None:
+        self.where = location
 
     @property
     def located(self) -> str:

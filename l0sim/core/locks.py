@@ -27,7 +27,12 @@ class Lock:
     def acquire(self, blocking: bool = True) -> bool:
         """Take the lock. Without `blocking`, return False at once if it is held."""
         scheduler = self._scheduler
-        scheduler.spend(self._cost_ns)
+        # Locks are the commonest thing to take time, so the quiet case of `spend` is inlined.
+        until = scheduler.now_ns + self._cost_ns
+        if until < scheduler.quiet_until_ns:
+            scheduler.now_ns = until
+        else:
+            scheduler.spend(self._cost_ns)
         thread = scheduler.current
         if self.holder is None or scheduler.stopped:
             self.holder = thread
@@ -60,5 +65,8 @@ class Lock:
 
     __enter__ = acquire
 
-    def __exit__(self, *_: object) -> None:
-        self.release()
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if self._waiters or self.holder is not self._scheduler.current:
+            self.release()
+        else:
+            self.holder = None

@@ -1,7 +1,8 @@
 """One clock for the device and the host threads.
 
 There is no hub: the thread that blocks runs the SimPy environment until some thread is due. The
-running thread keeps time ahead of SimPy, so a call that does not block needs no SimPy event.
+running thread keeps time ahead of SimPy, so a call that does not block needs no SimPy event. Nor
+does a timed callback that has no other to be put in order with.
 """
 
 import sys
@@ -18,7 +19,8 @@ from l0sim.core.fibers import Fiber, GreenletFiber, OsFiber
 from l0sim.core.findings import Call, Location
 from l0sim.core.schedule import Schedule
 
-_NEVER = float("inf")
+_NEVER = simpy.core.Infinity
+_FAR_NS = 2**62  # An int compares faster with another than with infinity.
 
 
 @define(eq=False, repr=False)
@@ -56,6 +58,8 @@ class Scheduler:
 
     def __init__(self, schedule: Schedule) -> None:
         self.now_ns = 0
+        self.quiet_until_ns = 0
+        """Before this, to spend time is only to add to `now_ns`. It is always safe to lower it."""
         self.main = self.current = Thread("thread[0]")
         self.main.fiber = GreenletFiber()
         self.threads = [self.main]
@@ -72,6 +76,8 @@ class Scheduler:
         self.schedule = schedule
         self._env = simpy.Environment()
         self._due_ns = _NEVER
+        self._lone: Callable[[], None] | None = None
+        """The only callback to come, which SimPy is given only if a second one joins it."""
         self._timers = 0
         """Callbacks to come, less the deadlines of waits that are over. SimPy cannot cancel."""
         self._woken: Thread | None = None
@@ -102,18 +108,29 @@ class Scheduler:
         """Run `callback` at `time_ns`, after those already set for that time."""
         if self.stopped:
             return
-        env = self._env
-        env.timeout(time_ns - env.now).callbacks.append(lambda _: callback())
         self._timers += 1
-        if time_ns < self._due_ns:
-            self._due_ns = time_ns
+        if self._due_ns == _NEVER:
+            self._lone = callback
+        else:
+            if self._lone is not None:
+                self._hand_to_simpy(int(self._due_ns), self._lone)
+                self._lone = None
+            self._hand_to_simpy(time_ns, callback)
+            if time_ns >= self._due_ns:
+                return
+        self._due_ns = time_ns
+        if time_ns < self.quiet_until_ns:
+            self.quiet_until_ns = time_ns
 
     def spend(self, ns: int) -> None:
         """Keep the running thread busy for `ns`, while the device and other threads go on."""
         until = self.now_ns + ns
-        if len(self.threads) == 1:
+        if until < self.quiet_until_ns:
+            pass
+        elif len(self.threads) == 1:
             while self._due_ns <= until:
                 self._step()
+            self.quiet_until_ns = _FAR_NS if self._due_ns == _NEVER else int(self._due_ns)
         else:
             until += self.schedule.thread_stall_ns(self.current, self.threads)
             if self._due_ns <= until:
@@ -127,7 +144,7 @@ class Scheduler:
             raise Hang("the run has ended")
         thread = self.current
         thread.waiting_for = reason
-        thread.blocked_in = self.caller()
+        thread.blocked_in = thread.call or self.caller()
         if deadline_ns is not None:
             thread.has_deadline = True
             self.at(deadline_ns, partial(self._expire, thread, thread.wakeups))
@@ -151,6 +168,7 @@ class Scheduler:
         thread = Thread(name or f"thread[{self._spawned}]")
         thread.fiber = type(self.main.fiber)(partial(self._run_thread, thread, body))
         self.threads.append(thread)
+        self.quiet_until_ns = 0
         self._resume_at(thread, self.now_ns)
         return thread
 
@@ -185,11 +203,23 @@ class Scheduler:
         location = self.pinned_location or Location(frame.f_code.co_filename, frame.f_lineno)
         return Call(thread.driver_function, thread.driver_subject, location)
 
+    def _hand_to_simpy(self, time_ns: int, callback: Callable[[], None]) -> None:
+        env = self._env
+        env.timeout(time_ns - env.now).callbacks.append(partial(self._fire, callback))
+
+    def _fire(self, callback: Callable[[], None], _: simpy.Event) -> None:
+        self._due_ns = self._env.peek()
+        callback()
+
     def _step(self) -> None:
         self.now_ns = int(self._due_ns)
         self._timers -= 1
-        self._env.step()
-        self._due_ns = self._env.peek()
+        callback = self._lone
+        if callback is None:
+            self._env.step()
+        else:
+            self._lone, self._due_ns = None, _NEVER
+            callback()
 
     def _expire(self, thread: Thread, wakeups: int) -> None:
         self._timers += 1  # A deadline is counted off by `wake` instead.

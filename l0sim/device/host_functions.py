@@ -30,6 +30,7 @@ def run_host_function(scheduler: Scheduler, command: Command, body: Callable[[],
 
     interrupted = scheduler.current
     scheduler.current = DriverThread(repr(op), command=command)
+    scheduler.quiet_until_ns = 0
     # Shadowing the methods spares every other call and lock a test for this rare state.
     for method in _NEEDS_A_THREAD:
         setattr(scheduler, method, refuse)

@@ -150,7 +150,7 @@ class CallsBase:
         self._ze = machine.ze
         self._profile = machine.profile
         self._process = process
-        self._report = Reporter(machine.findings, machine.scheduler)
+        self._report = Reporter(machine.findings, machine.scheduler, machine.checks)
         machine.hooks.destroying.append(self.handles.retire)
 
     def adopt(self, address: int, size: int) -> Pointer:
