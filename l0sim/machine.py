@@ -62,6 +62,7 @@ class Machine:
         specs = (faults,) if isinstance(faults, str) else faults
         self.faults = Faults(specs, self.ze.calls, scheduler, executor, registry, hooks)
 
+        executor.places_commands = checks
         self._growth: GrowthCheck | None = None
         if checks:
             LifetimeCheck(hooks, registry, report, lambda: self.faults.device_lost)

@@ -27,6 +27,8 @@ class Executor:
         self.work_submitted = 0
         """How many copies, fills and kernels the engines were given."""
         self.order = Order()
+        self.places_commands = True
+        """Whether to work out all that each command follows, which only the checks ask."""
         self.hold: Callable[[Command], Flag | None] | None = None
         """Asked about each ready command. It may name a flag that the command must wait for."""
         self.lost_to: str | None = None
@@ -49,7 +51,9 @@ class Executor:
             raise self.loss()
         command = op.latest = self._link(stream, op)
         # A host function's accesses are known only when it runs, and must precede what follows it.
-        if stream.unplaced or op.on_host or not self._place_early(command):
+        if self.places_commands and (
+            stream.unplaced or op.on_host or not self._place_early(command)
+        ):
             stream.unplaced += 1
             self.order.postpone(command)
         if op.is_work and not op.on_host:
@@ -163,8 +167,9 @@ class Executor:
         return True
 
     def _place_late(self, command: Command) -> None:
-        command.stream.unplaced -= 1
-        self._place(command, (command.entry or command).after)
+        if self.places_commands:
+            command.stream.unplaced -= 1
+            self._place(command, (command.entry or command).after)
 
     def _place(self, command: Command, after: list[Node]) -> None:
         if command.entry is not None:
@@ -312,6 +317,8 @@ class Executor:
         return None
 
     def _use_idle_host(self) -> bool:
+        if not self._deferred:
+            return False
         if self.run_deferred_for_threads():
             return True
         # With nothing due, a hang is next. Ending all that can end leaves only the true cause.

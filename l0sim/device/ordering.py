@@ -180,8 +180,11 @@ class Unseen(Generic[N]):
         return nodes
 
     def first(self) -> N | None:
-        nodes = self._nodes and self.prune()
-        return nodes[0] if nodes else None
+        for node in self._nodes:
+            if not node.seen:
+                return self.prune()[0]
+        self._nodes = []
+        return None
 
     def __reversed__(self) -> Iterator[N]:
         return (node for node in reversed(self._nodes) if not node.seen)

@@ -112,8 +112,8 @@ class AppendCalls(CaptureCalls):
             if access.pointer is None:
                 result = ZeResult.INVALID_NULL_POINTER
                 self._refuse(rules.HANDLE_NULL, result, "was given a null pointer")
-        for pointer, size, *_ in accesses:
-            if problem := pointer.fault(size):
+        for access in accesses:
+            if problem := access.pointer.fault(access.size):
                 self._report(rules.MEM_ACCESS, problem, f"The {op.kind} moves no bytes.")
                 return False
         op.accesses = accesses
@@ -127,7 +127,8 @@ class AppendCalls(CaptureCalls):
             problem = f"appended to {command_list}, which is closed"
             self._report(rules.LIST_APPEND_CLOSED, problem, f"The {op.kind} will never run.")
             return
-        self._sharing.appending(command_list, op, signal, wait)
+        if self._report.checks:
+            self._sharing.appending(command_list, op, signal, wait)
         op.call = self._scheduler.caller()
         op.home = command_list
         op.after_all |= command_list.in_order

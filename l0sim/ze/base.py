@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from enum import IntEnum, IntFlag
 from functools import cache, wraps
-from typing import Concatenate, NoReturn, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
 
 from l0sim.checks import rules
 from l0sim.checks.reporting import Reporter
@@ -127,31 +127,34 @@ def entry(
     ENTRY_POINTS.add(function)
 
     def decorate(method: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P], R]:
+        # With `self` left among the arguments, passing them on copies nothing.
         @wraps(method)
-        def call(self: D, *args: P.args, **kwargs: P.kwargs) -> R:
-            scheduler, costs = self._scheduler, self._costs
+        def call(*args: Any, **kwargs: Any) -> R:
+            self: DriverBase = args[0]
+            scheduler, hooks, given = self._scheduler, self._hooks, args[1:]
             thread = scheduler.current
             thread.driver_function = function
-            thread.driver_subject = args[0] if args else None
+            thread.driver_subject = given[0] if given else None
             self.calls[function] += 1
             began_ns = scheduler.now_ns
             try:
-                scheduler.spend(costs.call_ns.get(function, costs.default_call_ns))
-                for hook in self._hooks.calling:
-                    hook(function, args)
+                scheduler.spend(self._costs.call_ns.get(function, self._costs.default_call_ns))
+                if hooks.calling:
+                    for hook in hooks.calling:
+                        hook(function, given)
                 if function in self._missing:
                     raise ZeError(ZeResult.UNSUPPORTED_FEATURE, f"this driver has no {function}")
-                if args:
-                    if args[0] is None:
-                        self._require(None)
-                    self._require_alive(args)
-                if kwargs:
-                    self._require_alive(kwargs.values())
-                return method(self, *args, **kwargs)
+                if given and given[0] is None:
+                    self._require(None)
+                for handle in (*given, *kwargs.values()) if kwargs else given:
+                    if isinstance(handle, Handle) and handle.destroyed_by is not None:
+                        self._require_alive((handle,))
+                return method(*args, **kwargs)
             finally:
-                for observer in self._hooks.returned:
-                    observer(function, began_ns)
+                if hooks.returned:
+                    for observer in hooks.returned:
+                        observer(function, began_ns)
 
-        return cast(Callable[Concatenate[D, P], R], call)
+        return call
 
     return decorate

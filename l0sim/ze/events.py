@@ -11,6 +11,7 @@ from l0sim.ze.objects import Context, Event, EventKind, EventPool
 from l0sim.ze.types import CounterFlag, EventPoolFlag, EventScope, KernelTimestamp, ZeResult
 
 _TIMESTAMP_FLAGS = int(EventPoolFlag.KERNEL_TIMESTAMP | EventPoolFlag.KERNEL_MAPPED_TIMESTAMP)
+_SUCCESS = ZeResult.SUCCESS  # To get a member from its enumeration is slow.
 _IPC = int(EventPoolFlag.IPC)
 _COUNTER_FLAGS = sum(CounterFlag)
 _LIST_KINDS = int(CounterFlag.IMMEDIATE | CounterFlag.NON_IMMEDIATE)
@@ -179,4 +180,4 @@ class EventCalls(DriverBase):
         if not self._waits.for_flag(flag, timeout_ns):
             return ZeResult.NOT_READY
         event.seen_by_host = event.flag is flag and flag.is_set
-        return ZeResult.SUCCESS
+        return _SUCCESS

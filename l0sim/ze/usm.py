@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-import numpy as np
-
 from l0sim.checks import rules
 from l0sim.core.units import format_bytes
 from l0sim.device.commands import Access, Command, Op
@@ -149,7 +147,7 @@ class MemoryCalls(AppendCalls):
 
         def fill() -> None:
             repeats = -(-size // len(pattern))
-            destination.view(size)[:] = np.frombuffer(pattern * repeats, np.uint8, size)
+            destination.view(size).data[:] = (pattern * repeats)[:size]
 
         op = Op("fill", 0, is_work=True)
         if self._set_accesses(op, Access(destination, size, True)) and self._moves_bytes:
