@@ -117,11 +117,15 @@ def _call(function: Callable[..., None], *arguments: object) -> Append:
 
 
 def _fill_call(ze: Driver, start: Pointer, pattern: bytes, size: int) -> Append:
-    return _call(ze.command_list_append_memory_fill, start, pattern, size)
+    return lambda target, signal, wait: ze.command_list_append_memory_fill(
+        target, start, pattern, size, signal, wait
+    )
 
 
 def _copy_call(ze: Driver, destination: Pointer, source: Pointer, size: int) -> Append:
-    return _call(ze.command_list_append_memory_copy, destination, source, size)
+    return lambda target, signal, wait: ze.command_list_append_memory_copy(
+        target, destination, source, size, signal, wait
+    )
 
 
 def _rows_call(ze: Driver, *region: Pointer | int) -> Append:

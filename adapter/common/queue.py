@@ -18,6 +18,9 @@ from adapter.common.planning import plan
 from adapter.common.work import Work
 from l0sim import CommandQueuePriority
 
+_MANAGED = frozenset({Allocate, Free, RunCommandBuffer, Map, Unmap})
+"""The commands that are more than their planned work."""
+
 
 class Queue(Counted, handles.Queue):
     """It holds its context, which a subclass does last in its constructor."""
@@ -74,6 +77,8 @@ class Queue(Counted, handles.Queue):
     def _enqueue(
         self, command: Command, wait: Sequence[handles.Event], want_event: bool, blocking: bool
     ) -> handles.Event | None:
+        if type(command) not in _MANAGED:
+            return self.submit_work(self.plan(command), command, wait, want_event, blocking)
         match command:
             case Allocate():
                 return self.ordered_memory.allocate(command, wait, want_event)
@@ -85,11 +90,10 @@ class Queue(Counted, handles.Queue):
                 work, buffer = self.plan(command), cast(Buffer, command.place.buffer)
                 with on_failure(buffer.unmap, command.result, True):
                     return self.submit_work(work, command, wait, want_event, blocking)
-            case Unmap():
-                event = self.submit_work(self.plan(command), command, wait, want_event, blocking)
-                cast(Buffer, command.buffer).unmap(command.mapped)
-                return event
-        return self.submit_work(self.plan(command), command, wait, want_event, blocking)
+        assert isinstance(command, Unmap)
+        event = self.submit_work(self.plan(command), command, wait, want_event, blocking)
+        cast(Buffer, command.buffer).unmap(command.mapped)
+        return event
 
 
 def _priority_of(flags: QueueFlag) -> CommandQueuePriority:

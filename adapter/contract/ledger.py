@@ -60,6 +60,9 @@ class Ledger:
             if not handle.held:
                 del self._held[handle]
                 self._count(handle.kind, -1)
+                if call.subject is handle and handle.kind == "event":
+                    # It reads the same, and spares the collector a cycle through the history.
+                    call.subject = handle.name
 
     def refuse_stale(self, handle: Handle, call: Call) -> UrError:
         """Report a released handle. A real adapter would read freed or recycled memory."""

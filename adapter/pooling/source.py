@@ -60,7 +60,7 @@ class EventSource(ABC):
 
     def reset(self, event: PooledEvent) -> None:
         """Make a used event ready for its next command. A counter-based one always is."""
-        if event.key.kind is EventKind.REGULAR:
+        if event.key.kind not in COUNTER_FLAGS:
             # Only a lost device refuses this. A release must go on, and an append will tell.
             try:
                 self._ze.event_host_reset(event.ze)

@@ -7,7 +7,7 @@ from adapter.api import handles
 from adapter.common import backend
 from adapter.common.device import Device
 from adapter.common.imported import ImportedEvent
-from adapter.common.settings import ScopeMode, Settings
+from adapter.common.settings import ALL_HOST_VISIBLE, PROXY_ON_DEMAND, Settings
 from adapter.v1.context import Context
 from adapter.v1.event import Event
 from adapter.v1.lists import retire
@@ -43,12 +43,14 @@ class Backend(backend.Backend):
         return Context(self, devices)
 
     def wait(self, events: Sequence[handles.Event]) -> None:
-        own = [event for event in events if isinstance(event, Event)]
-        for event in own:
-            with event.queue.lock:
-                _make_waitable(event)
+        own = []
+        for event in events:
+            if isinstance(event, Event):
+                own.append(event)
+                with event.queue.lock:
+                    _make_waitable(event)
         to_reclaim: dict[Queue, None] = {}
-        for imported in events:
+        for imported in events if len(own) < len(events) else ():
             if isinstance(imported, ImportedEvent):
                 self.ze.event_host_synchronize(imported.ze)
         for event in own:
@@ -62,6 +64,8 @@ class Backend(backend.Backend):
                     to_reclaim[queue] = None
                 elif event.home is not None:
                     retire(event.home.take_events(event.position))
+        if not to_reclaim:
+            return
         # Upstream's hash set gives the later of two queues first. With more, addresses decide.
         for queue in reversed(to_reclaim):
             with queue.lock:
@@ -70,10 +74,8 @@ class Backend(backend.Backend):
 
 def _make_waitable(event: Event) -> None:
     queue = event.queue
-    if queue.scope_mode is not ScopeMode.PROXY_ON_DEMAND:
+    if queue.scope_mode is not PROXY_ON_DEMAND:
         queue.submit_batches()
-    if queue.scope_mode is not ScopeMode.ALL_HOST_VISIBLE and not (
-        event.host_visible or event.completed
-    ):
+    if queue.scope_mode is not ALL_HOST_VISIBLE and not (event.host_visible or event.completed):
         append_proxy(event)
     queue.submit_batches()

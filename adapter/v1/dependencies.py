@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def gather_dependencies(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
     """Return the events to wait for, each held and each on its way to the device."""
-    if not all(map(queue.owns, wait)):
+    if wait and not all(map(queue.owns, wait)):
         return queue.steps.gather_across_queues(queue, wait, is_copy)
     named = gather_named(queue, wait, is_copy) if wait and not queue.in_order_lists else []
     return add_last_command(queue, named, is_copy)

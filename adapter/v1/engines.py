@@ -38,11 +38,10 @@ def uses_copy_engine(queue: "Queue", command: Command) -> bool:
 
 def _prefers_copy_engine(queue: "Queue", command: Command) -> bool:
     settings = queue.settings
+    if isinstance(command, Fill):
+        size = len(command.pattern)
+        return settings.copy_engine_for_fill and queue.device.copy_engines_can_fill(size)
     match command:
-        case Fill(pattern=pattern):
-            return settings.copy_engine_for_fill and queue.device.copy_engines_can_fill(
-                len(pattern)
-            )
         case (
             Copy(Pointer() as destination, Pointer() as source)
             | CopyRows(destination=destination, source=source)

@@ -109,7 +109,7 @@ class Event(Counted, handles.Event):
         if self.cleaned:
             return
         self.cleaned = True
-        finished = deque(self._take_dependencies())
+        finished = deque(self._take_dependencies()) if self.dependencies else None
         if self.queue.last is self:
             self.queue.last = None
         for kept in self.keeps:

@@ -36,8 +36,10 @@ class ImmediateQueue(Queue):
         command_list = self._next_list(is_copy)
         if len(command_list.events) >= self.poller.threshold:
             retire(self.poller.finished_at_threshold(command_list))
-        discard.enter_list(self, command_list, waits)
-        barriers.follow_active_barriers(self, command_list)
+        if self.reuses_discarded:
+            discard.enter_list(self, command_list, waits)
+        if self.active_barriers:
+            barriers.follow_active_barriers(self, command_list)
         return command_list
 
     def lists_on_busy_engines(self) -> Sequence[CommandList]:
@@ -134,9 +136,10 @@ class ImmediateQueue(Queue):
 
     def _next_list(self, is_copy: bool) -> CommandList:
         key = self._key(self.rotations[is_copy].take())
-        if key not in self._lists:
-            self._lists[key] = self._obtain_list(key[0], is_copy)
-        return self._lists[key]
+        command_list = self._lists.get(key)
+        if command_list is None:
+            command_list = self._lists[key] = self._obtain_list(key[0], is_copy)
+        return command_list
 
     def _obtain_list(self, engine: Engine, is_copy: bool) -> CommandList:
         kind = ListKind(engine.ordinal, self.in_order_lists, (engine.slot, self.priority))

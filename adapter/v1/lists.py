@@ -71,7 +71,7 @@ class Rotation:
         return self.engines[self._turn]
 
     def take(self) -> Engine:
-        engine = self.peek()
+        engine = self.engines[self._turn]
         self._turn = (self._turn + 1) % len(self.engines)
         return engine
 

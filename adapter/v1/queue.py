@@ -12,7 +12,7 @@ from adapter.api.types import CommandType, QueueFlag
 from adapter.common import queue
 from adapter.common.device import Device
 from adapter.common.failures import wind_down
-from adapter.common.settings import ScopeMode
+from adapter.common.settings import ALL_HOST_VISIBLE, ScopeMode
 from adapter.common.work import Work
 from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
 from adapter.v1 import barriers, discard, engines
@@ -65,6 +65,7 @@ class Queue(queue.Queue):
         self.active_barriers: list[Waited] = []
         self.discarded: defaultdict[ZeDevice | None, deque[PooledEvent]] = defaultdict(deque)
         """The driver events that its lists have reset, by the device that can use them."""
+        self._keys: dict[tuple[bool, ZeDevice | None], EventKey] = {}
         context.hold()
 
     @abstractmethod
@@ -137,7 +138,7 @@ class Queue(queue.Queue):
         with self.lock:
             is_copy = command is not None and engines.uses_copy_engine(self, command)
             try:
-                return self.run(work, cast(Sequence[Waited], wait), want_event, blocking, is_copy)
+                return self.run(work, cast("Sequence[Waited]", wait), want_event, blocking, is_copy)
             except ZeError:
                 # Its first pieces may be on a list. It blocks anyway, so it can wait for them.
                 if work.reads_pattern:
@@ -160,7 +161,7 @@ class Queue(queue.Queue):
             command_list = self.acquire_list(is_copy, work.batchable, attempt.waits)
             command_type = _LABELS.get(work.type, work.type)
             event = self.command_event(
-                command_type, command_list, want_event, multi_device=work.timestamp is not None
+                command_type, command_list, want_event, work.timestamp is not None
             )
             attempt.record(event, work.append)
             event.timestamp = work.timestamp
@@ -178,7 +179,7 @@ class Queue(queue.Queue):
         multi_device: bool = False,
     ) -> Event:
         """Return the event of a command: the program's, or else a discarded one."""
-        host_visible = want_event and self.scope_mode is ScopeMode.ALL_HOST_VISIBLE
+        host_visible = want_event and self.scope_mode is ALL_HOST_VISIBLE
         event = self.create_event(command_type, home, not want_event, host_visible, multi_device)
         if want_event:
             event.for_program = True
@@ -198,8 +199,11 @@ class Queue(queue.Queue):
         if discarded and len(self.discarded[device]) >= 2:
             pooled = self.discarded[device].popleft()
         else:
-            key = EventKey(self.event_kind, host_visible, self.profiling, self.interrupts, device)
-            pooled = self._acquire(key, may_retry=discarded and not self.in_order)
+            key = self._keys.get((host_visible, device)) or self._new_key(host_visible, device)
+            if discarded and not self.in_order:
+                pooled = self._acquire_with_retry(key)
+            else:
+                pooled = self.context.events.acquire(key, self)
         event = Event(self, command_type, pooled, discarded)
         if home is not None:
             home.add(event)
@@ -210,15 +214,16 @@ class Queue(queue.Queue):
         self.last_list = command_list
         if command_list.events and self.last is not command_list.events[-1]:
             self.last = command_list.events[-1]
-            discard.recycle_last_event(self, command_list)
+            if self.reuses_discarded:
+                discard.recycle_last_event(self, command_list)
 
     def events_wait(self, wait: Sequence[handles.Event], want_event: bool) -> Event | None:
         with self.lock:
-            return barriers.events_wait(self, cast(Sequence[Waited], wait), want_event)
+            return barriers.events_wait(self, cast("Sequence[Waited]", wait), want_event)
 
     def barrier(self, wait: Sequence[handles.Event], want_event: bool) -> Event | None:
         with self.lock:
-            return barriers.barrier(self, cast(Sequence[Waited], wait), want_event)
+            return barriers.barrier(self, cast("Sequence[Waited]", wait), want_event)
 
     def flush(self) -> None:
         with self.lock:
@@ -276,11 +281,15 @@ class Queue(queue.Queue):
         self.submit_batches()
         self.synchronize()
 
-    def _acquire(self, key: EventKey, may_retry: bool) -> PooledEvent:
+    def _new_key(self, host_visible: bool, device: ZeDevice | None) -> EventKey:
+        key = EventKey(self.event_kind, host_visible, self.profiling, self.interrupts, device)
+        return self._keys.setdefault((host_visible, device), key)
+
+    def _acquire_with_retry(self, key: EventKey) -> PooledEvent:
         try:
             return self.context.events.acquire(key, self)
         except ZeError as error:
-            if not may_retry or error.result not in _OUT_OF_MEMORY:
+            if error.result not in _OUT_OF_MEMORY:
                 raise
         self.reclaim()
         return self.context.events.acquire(key, self)

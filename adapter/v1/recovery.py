@@ -42,7 +42,7 @@ class Attempt:
             self._event = event
         assert home is not None
         try:
-            append(home.ze, event.ze, [other.ze for other in self.waits])
+            append(home.ze, event.ze, [other.ze for other in self.waits] if self.waits else ())
         except ZeError:
             # Nothing will signal it, so it must leave the list before anything waits for it.
             self.waits.append(home.events.pop())
