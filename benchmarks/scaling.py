@@ -4,6 +4,7 @@ Run `python benchmarks/scaling.py [replay] [flight] [queues] [help]`. Each size 
 process, and the time is its CPU time without start-up.
 """
 
+import gc
 import resource
 import subprocess
 import sys
@@ -73,21 +74,25 @@ def ring(count, queues, sim):
 
 
 def _measure(work):
+    collecting = []
+    gc.callbacks.append(lambda *_: collecting.append(time.process_time()))
     began = time.process_time()
     run = work()
     seconds = time.process_time() - began
     assert run.findings + run.notes == [], run
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    outside = seconds - (sum(collecting[1::2]) - sum(collecting[::2]))
+    return seconds, outside, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def compare(name, work_of):
-    """Print the seconds and the peak MiB of both sizes. `work_of(size)` gives the work."""
+    """Print both sizes' seconds, their ratio with and without the collector, and peak MiB."""
     figures = []
     for size, repeats in ((SMALL, 3), (LARGE, 1)):
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
             figures.append(sorted(pool.map(_measure, [work_of(size)] * repeats))[repeats // 2])
-    (small_s, small_mib), (large_s, large_mib) = figures
+    (small_s, small_outside, small_mib), (large_s, large_outside, large_mib) = figures
     times = f"{small_s:.2f} s | {large_s:.2f} s | {large_s / small_s:.1f}"
+    times += f" | {large_outside / small_outside:.1f}"
     print(f"| {name} | {times} | {small_mib:.0f} MiB | {large_mib:.0f} MiB |", flush=True)
 
 

@@ -1,7 +1,7 @@
 """From the addresses in a log to simulated objects and memory."""
 
 from bisect import bisect_right, insort
-from collections import deque
+from collections import OrderedDict, deque
 from typing import Generic, TypeVar
 
 from l0sim import Host, Pointer
@@ -20,7 +20,8 @@ class References(Generic[T]):
 
     def __init__(self) -> None:
         self.held: dict[int, deque[T]] = {}
-        self._released: dict[int, T] = {}
+        # A plain dict that is emptied from the front is slow to find its first key.
+        self._released: OrderedDict[int, T] = OrderedDict()
 
     def add(self, address: int, value: T) -> None:
         self.forget_released(address)
@@ -47,7 +48,7 @@ class References(Generic[T]):
             if remember:
                 self._released[address] = value
                 if len(self._released) > _RELEASED_KEPT:
-                    del self._released[next(iter(self._released))]
+                    self._released.popitem(last=False)
         return value
 
 

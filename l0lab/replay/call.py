@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from l0sim import InputError, Location
 
-_ARGUMENT = re.compile(r"(?:^|, )\.(\w+) = ")
+_ARGUMENT = re.compile(r", \.(\w+) = ")
 # Windows prints a pointer as 16 hex digits with no prefix.
 _NUMBER = re.compile(r"(?:0x([0-9a-fA-F]{1,16})|([0-9a-fA-F]{16})|([0-9]{1,20})|nullptr)\b")
 _WORD = re.compile(r"\w+")
@@ -92,7 +92,11 @@ class LoggedCall:
 
     def __getitem__(self, names: str | tuple[str, ...]) -> Value:
         """Return an argument. Several names are its spellings in different releases."""
-        value = self.get(names) if isinstance(names, str) else self.get(*names)
+        if isinstance(names, str):
+            text = (self._arguments or self.arguments).get(names)
+            value = None if text is None else Value(text, names, self)
+        else:
+            value = self.get(*names)
         if value is None:
             raise self.error(f"lacks its argument {names if isinstance(names, str) else names[0]}")
         return value
@@ -120,7 +124,7 @@ class LoggedCall:
 
 
 def _split(text: str) -> dict[str, str]:
-    pieces = _ARGUMENT.split(text)
+    pieces = _ARGUMENT.split(", " + text)
     pairs = zip(pieces[1::2], pieces[2::2], strict=True)
     if "{." not in text:
         return dict(pairs)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from adapter import Context, Device, Event, Kernel, Program, Queue, Ur
@@ -36,6 +37,11 @@ _OUTPUTS = {
     "phProgram": "program",
     "phQueue": "queue",
 }
+
+
+@cache
+def _method(kind: str, verb: str) -> str:
+    return _COUNTERS.get(kind, f"{kind}_{{}}").format(verb)
 
 
 class Unknown(Exception):
@@ -114,7 +120,7 @@ class Objects:
     def retain(self, kind: str, value: Value) -> None:
         handle = self.find(kind, value)
         if handle is not None:
-            getattr(self.ur, _COUNTERS.get(kind, f"{kind}_{{}}").format("retain"))(handle)
+            getattr(self.ur, _method(kind, "retain"))(handle)
         self.references[kind].add(value.number, handle or _UNKNOWN)
 
     def release(self, kind: str, value: Value) -> None:
@@ -129,7 +135,7 @@ class Objects:
             self.give_back(kind, handle)
 
     def give_back(self, kind: str, handle: object) -> None:
-        getattr(self.ur, _COUNTERS.get(kind, f"{kind}_{{}}").format("release"))(handle)
+        getattr(self.ur, _method(kind, "release"))(handle)
 
     def context(self, call: LoggedCall) -> Context:
         context: Context = self.find("context", call["hContext"])
@@ -144,8 +150,7 @@ class Objects:
         return kernel
 
     def events(self, value: Value) -> list[Event]:
-        found = (self.find("event", item) for item in value.items)
-        return [event for event in found if event is not None]
+        return [event for item in value.items if (event := self.find("event", item)) is not None]
 
     def pointer(self, value: Value) -> Any:
         """Return a `Pointer`, or None for null, which the API then refuses as UR does."""

@@ -5,7 +5,7 @@ output can come between. Later it is a line `---> urName` and a line `<--- urNam
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from l0lab.replay.call import LoggedCall
@@ -17,6 +17,8 @@ _MAX_OPEN_CALLS = 4096
 
 # `UR --->` and `ZE --->` lines are the adapter's own, and hold source text instead of values.
 _MARK = re.compile(r"(--->|<---)(?<!UR ....)(?<!ZE ....) (ur[A-Z]\w{0,200})")
+_LONE_BEGINNING = re.compile(r" *---> (ur[A-Z]\w{0,200})\s*")
+_RETURN = re.compile(r"( *)<--- (ur[A-Z]\w{0,200})\((?=\.\w+ = |\) -> )")
 _INTERNAL = re.compile(r"(?:UR|ZE) (?:--->|<---)")
 _ARGUMENTS = re.compile(r"\((?=\.\w+ = |\) -> )")
 # A result with nothing after it may have been cut short.
@@ -54,8 +56,21 @@ class Scanner:
     def ends_mid_call(self) -> bool:
         return bool(self.open or self._partial)
 
-    def scan(self, line: str, location: Location) -> Iterator[LoggedCall]:
-        """Yield the calls that return on this line."""
+    def scan(self, line: str, location: Location) -> Iterable[LoggedCall]:
+        """Return the calls that return on this line. Take them all before the next."""
+        # Nearly every line of a recent log has one of these two shapes, and nothing else on it.
+        if self._partial is None:
+            if begun := _LONE_BEGINNING.fullmatch(line):
+                self._begin(OpenCall(begun[1], location))
+                return ()
+            if (ended := _RETURN.match(line)) and "---" not in (rest := line[ended.end() :]):
+                self._end(ended[2])
+                prefix = ended[1].removesuffix("   ")
+                call = self._arguments(OpenCall(ended[2], location), rest, prefix)
+                return (call,) if call else ()
+        return self._scan_any(line, location)
+
+    def _scan_any(self, line: str, location: Location) -> Iterator[LoggedCall]:
         marks = list(_MARK.finditer(line))
         if self._partial or self.open:
             before = line[: marks[0].start()] if marks else line

@@ -133,7 +133,9 @@ class Order:
                 clock = merged.copy()
             elif earlier.clock is not merged:
                 merged = earlier.clock
-                clock.update((c, r) for c, r in merged.items() if r > clock.get(c, 0))
+                for other, reached in merged.items():
+                    if other not in clock or clock[other] < reached:
+                        clock[other] = reached
         if len(after) > 1 and len(clock) > _SMALL_CLOCK:
             # The epoch speaks for these. Without this, a clock would keep every dead list.
             epoch = node.epoch
