@@ -280,6 +280,9 @@ class Executor:
             except Exception as error:
                 # That was the user's code, and its command can now never end.
                 self._scheduler.fail(error)
+            if op.home is not None and op.home.stream is not None:
+                # It runs only once. Left here, its closure would wait for the cycle collector.
+                op.effect = None
         command.ended = True
         self.running -= 1
         self.changes += 1
