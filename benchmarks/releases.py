@@ -2,8 +2,8 @@
 
     python benchmarks/releases.py [NAME...]
 
-A release counts as faulty when a trigger draws an error there that the entry's twins do not. The
-`seen` ranges in adapter/presets.py come from here.
+It prints the errors that the triggers draw and the twins do not. The ranges in adapter/presets.py
+come from here. A release's other bugs draw errors too, so compare the rules with `l0sim repro`.
 """
 
 import itertools

@@ -58,7 +58,7 @@ class Event(Counted, handles.Event):
         return start_ns if moment is ProfilingInfo.COMMAND_START else end_ns
 
     def native(self) -> ZeEvent:
-        self.ensure_submitted()
+        self.context.backend.steps.prepare_export(self)
         return self.ze
 
     def destroy(self) -> None:

@@ -31,6 +31,7 @@ class Steps(steps.Steps):
     # Events
     event_cache: Callable[[EventSource], PoolStrategy] = QueuePools
     device_of: Callable[[Event], Device] = device_of
+    prepare_export: Callable[[Event], None] = Event.ensure_submitted
 
     # Graph capture
     capture: Callable[[Queue], Capture] = Capture

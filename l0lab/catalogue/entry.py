@@ -6,6 +6,8 @@ from adapter.presets import describe_releases
 from l0lab.running.runner import Scenario
 from l0lab.running.setup import Setup
 
+GENERATED = "not fixed upstream; found by running generated programs on Intel's binary"
+
 
 @frozen
 class Case:

@@ -10,11 +10,12 @@ from contextlib import contextmanager
 from adapter import Event, NativeProperties, Queue
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
-from l0sim import Pointer, ZeEvent
+from l0sim import KernelCode, Pointer, ZeEvent
 
 __tracebackhide__ = True
 
 SIZE = 4096
+SLOW = KernelCode("slow", duration_ns=1_000_000)
 IN_ORDER_LISTS = Setup(env={"UR_L0_USE_DRIVER_INORDER_LISTS": "1"})
 NO_IN_ORDER_LISTS = Setup(env={"UR_L0_USE_DRIVER_INORDER_LISTS": "0"})
 NO_CACHING = Setup(env={"UR_L0_DISABLE_EVENTS_CACHING": "1"})

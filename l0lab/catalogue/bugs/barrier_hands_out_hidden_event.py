@@ -1,7 +1,7 @@
 """A barrier's event cannot be waited for."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.running.sim import Sim
 
 _DISCARDING_BATCHES = QueueFlag.SUBMISSION_BATCHED | QueueFlag.DISCARD_EVENTS
@@ -28,7 +28,7 @@ ENTRY = Entry(
     name="barrier-hands-out-hidden-event",
     title="Waiting for a barrier on a discard queue aborts the process",
     adapter="v1",
-    upstream="not fixed upstream; found by running generated programs on Intel's binary",
+    upstream=GENERATED,
     story="""
         On an in-order queue a barrier adds nothing, so v1 returns the last command's event. When a
         discard queue closes a batch, that is an event which the adapter signals for its own use,

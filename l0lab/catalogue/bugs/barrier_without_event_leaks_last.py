@@ -1,6 +1,6 @@
 """A barrier that gives no event still retains one."""
 
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, release
 from l0lab.running.sim import Sim
 
@@ -25,7 +25,7 @@ ENTRY = Entry(
     name="barrier-without-event-leaks-last",
     title="A barrier with no event leaks the previous command's event",
     adapter="v1",
-    upstream="not fixed upstream; found by running generated programs on Intel's binary",
+    upstream=GENERATED,
     story="""
         If an in-order barrier waits only for its own queue, v1 retains the last command's event
         and returns it. It takes that reference even if the caller asked for no event. So the driver

@@ -1,7 +1,7 @@
 """An out-of-order discard queue leaks a driver event for each command."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import repeat_fill
 from l0lab.running.sim import Sim
 
@@ -21,7 +21,7 @@ ENTRY = Entry(
     name="discard-queue-events-never-destroyed",
     title="An out-of-order discard queue leaks a driver event for each command",
     adapter="v1",
-    upstream="not fixed upstream; found by running generated programs on Intel's binary",
+    upstream=GENERATED,
     story="""
         A command with no event gets an internal one, whose driver event is destroyed with it. v1
         skips that on a queue that discards events, since an in-order one recycles them. An

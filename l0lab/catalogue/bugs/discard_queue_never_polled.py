@@ -1,7 +1,7 @@
 """An out-of-order discard queue keeps every event until it is finished."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, release
 from l0lab.running.sim import Sim
 
@@ -28,7 +28,7 @@ ENTRY = Entry(
     name="discard-queue-never-polled",
     title="An out-of-order discard queue reuses no event until it is finished",
     adapter="v1",
-    upstream="not fixed upstream; found by running generated programs on Intel's binary",
+    upstream=GENERATED,
     story="""
         An immediate list has no fence, so v1 polls its events to learn which have finished. It
         never polls a discard queue, whose events may have been reset. Only an in-order one resets

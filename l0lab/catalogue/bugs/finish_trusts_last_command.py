@@ -1,12 +1,9 @@
 """A finish returns at once, because the newest command has been waited for."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import fill, release
+from l0lab.catalogue.entry import GENERATED, Case, Entry
+from l0lab.catalogue.idioms import SLOW, fill, release
 from l0lab.running.sim import Sim
-from l0sim import KernelCode
-
-SLOW = KernelCode("slow", duration_ns=1_000_000)
 
 
 def launch_fill_and_finish(sim: Sim, wait_for_the_fill: bool) -> None:
@@ -32,7 +29,7 @@ ENTRY = Entry(
     name="finish-trusts-last-command",
     title="urQueueFinish returns while an earlier command is still running",
     adapter="v1",
-    upstream="not fixed upstream; found by running generated programs on Intel's binary",
+    upstream=GENERATED,
     story="""
         v1 waits for a queue only if it has a last command, and forgets that command once the
         program has waited for its event. On an out-of-order queue earlier commands may still be

@@ -1,6 +1,6 @@
 """With event caching off, each command with no event leaks a pool."""
 
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import NO_CACHING, repeat_fill
 from l0lab.running.sim import Sim
 
@@ -19,7 +19,7 @@ ENTRY = Entry(
     name="uncached-internal-pools-leak",
     title="With event caching off, each command with no event leaks a pool",
     adapter="v1",
-    upstream="not fixed upstream; found by running generated programs on Intel's binary",
+    upstream=GENERATED,
     story="""
         With UR_L0_DISABLE_EVENTS_CACHING=1 each event gets a pool of its own, which is given up
         when an owned event dies. Internal events count as not owned. Their driver events are

@@ -1,0 +1,43 @@
+"""An events-wait makes an in-order queue forget another thread's command."""
+
+from adapter import Queue, QueueFlag
+from l0lab.catalogue.entry import GENERATED, Case, Entry
+from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, release
+from l0lab.running.setup import Setup
+from l0lab.running.sim import Sim
+
+
+def keep_filling(sim: Sim, queue: Queue, with_waits: bool) -> None:
+    ur, memory = sim.ur, sim.usm("device", 64)
+    for _ in range(4 if with_waits else 16):
+        ur.enqueue_usm_fill(queue, memory, b"\x07", 64)
+        if with_waits:
+            release(sim, ur.enqueue_events_wait(queue, event=True))
+
+
+def share_a_batched_queue(sim: Sim) -> None:
+    queue = sim.queue(QueueFlag.SUBMISSION_BATCHED)
+    for with_waits in (True, False):
+        sim.host.spawn(keep_filling, sim, queue, with_waits)
+
+
+_UNEVEN = NO_IN_ORDER_LISTS | Setup(schedule="random:0")
+_LOCK_KEPT = _UNEVEN | Setup(env={"UR_L0_QUEUE_SYNCHRONIZE_NON_BLOCKING": "0"})
+
+ENTRY = Entry(
+    name="events-wait-displaces-last-command",
+    title="An events-wait makes an in-order queue forget another thread's command",
+    adapter="v1",
+    upstream=GENERATED,
+    story="""
+        An events-wait with no wait list blocks the host, and may unlock the queue meanwhile. It
+        then makes its own finished event the queue's last. If another thread has enqueued a command
+        during the wait, the next one is not ordered after it. Before 2025.3.0 the trigger fails
+        with its twin, as those releases also leave an open batch out of the wait.
+        """,
+    cases=(
+        Case("two threads share a queue", share_a_batched_queue, _UNEVEN),
+        Case("the wait keeps the lock", share_a_batched_queue, _LOCK_KEPT, twin=True),
+    ),
+    timing_dependent=True,
+)

@@ -1,0 +1,44 @@
+"""With every command blocking, a barrier keeps an event that it has already destroyed."""
+
+from adapter import QueueFlag
+from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.idioms import fill, release
+from l0lab.running.setup import Setup
+from l0lab.running.sim import Sim
+
+
+def barrier_then_fill(sim: Sim, want_event: bool) -> None:
+    queue = sim.queue(QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE)
+    passed = sim.ur.enqueue_events_wait_with_barrier(queue, event=want_event)
+    filled = fill(sim, queue)
+    sim.ur.queue_finish(queue)
+    release(sim, *filter(None, (passed, filled)))
+
+
+def barrier_without_an_event(sim: Sim) -> None:
+    barrier_then_fill(sim, want_event=False)
+
+
+def barrier_with_an_event(sim: Sim) -> None:
+    barrier_then_fill(sim, want_event=True)
+
+
+_BLOCKING = Setup(env={"UR_L0_SERIALIZE": "2"})
+
+ENTRY = Entry(
+    name="serialized-barrier-uses-freed-event",
+    title="With UR_L0_SERIALIZE=2, a barrier with no event leaves a freed event in use",
+    adapter="v1",
+    upstream="not fixed upstream",
+    story="""
+        With UR_L0_SERIALIZE=2 each submission waits for the queue and retires its commands. That
+        destroys a barrier's internal event. An out-of-order queue then keeps the dead event as its
+        active barrier, and the next command uses it and releases it again. Intel's binary hangs or
+        aborts, according to what the freed memory holds.
+        """,
+    cases=(
+        Case("the barrier has no event", barrier_without_an_event, _BLOCKING),
+        Case("its event is asked for", barrier_with_an_event, _BLOCKING, twin=True),
+    ),
+    figures=("zeEventDestroy",),
+)
