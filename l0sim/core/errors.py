@@ -12,7 +12,7 @@ class InputError(ValueError):
         """Return the error for a `name` that is not among the `valid` ones."""
         names = list(valid)
         longer = [other for other in names if name and other.startswith(name)]
-        close = longer[-1:] or difflib.get_close_matches(name, names, n=1)
+        close = difflib.get_close_matches(name, longer or names, n=1, cutoff=0 if longer else 0.6)
         hint = f" Did you mean {close[0]}?" if close else ""
         return cls(f"unknown {what} {name!r}.{hint} Valid: {', '.join(names)}")
 
