@@ -3,7 +3,7 @@
 import pytest
 from ze_rig import MS, NOT_READY, SUCCESS, Rig, hangs
 
-from l0sim import KernelCode, Machine
+from l0sim import KernelCode, Machine, load_profile
 
 
 @pytest.fixture
@@ -50,7 +50,9 @@ def test_a_lock_serves_in_order_of_arrival_and_waiting_takes_time(host):
 
     for thread in [host.spawn(hold, name) for name in "abc"]:
         host.join(thread)
-    assert log == [("a", 20), ("b", 1020), ("c", 2020)]
+    costs = load_profile("pvc").costs
+    first_ns, turn_ns = costs.lock_ns, 1000 + costs.lock_handoff_ns
+    assert log == [("a", first_ns), ("b", first_ns + turn_ns), ("c", first_ns + 2 * turn_ns)]
 
 
 def test_a_lock_protects_a_counter_under_every_schedule(clean):

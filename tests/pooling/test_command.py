@@ -36,6 +36,12 @@ class Raises(KeyedLifo):
 class ReturnsText(KeyedLifo):
     def acquire(self, key, queue): return "event"
 
+class SpoilsEvents(KeyedLifo):
+    def acquire(self, key, queue):
+        event = super().acquire(key, queue)
+        del event.ze
+        return event
+
 class IgnoresProfiling(KeyedLifo):
     def release(self, event, queue, internal): self.keep(event)
 """
@@ -107,7 +113,12 @@ def test_a_users_faulty_strategy_is_disqualified_or_explained(folder):
     (folder / "faulty_pools.py").write_text(POOLS)
     for name in ("faulty_pools:Forgets", "faulty_pools:IgnoresProfiling"):
         assert standings(data(*SMALL, "--pool", name, status=1))[name]["disqualified"]
-    for name, message in (("Raises", "faulty_pools.py:8"), ("ReturnsText", "broke v1")):
+    messages = {
+        "Raises": "faulty_pools.py:8",
+        "ReturnsText": "ReturnsText.acquire returned 'event', not an event",
+        "SpoilsEvents": "broke v1",
+    }
+    for name, message in messages.items():
         result = bench(*SMALL, "--pool", f"faulty_pools:{name}")
         assert (result.exit_code, message in result.stderr) == (2, True)
 
