@@ -66,7 +66,7 @@ class Machine:
         self._growth: GrowthCheck | None = None
         if checks:
             LifetimeCheck(hooks, registry, report, lambda: self.faults.device_lost)
-            RaceCheck(hooks, scheduler, executor.order, self.findings, moves_bytes)
+            RaceCheck(hooks, scheduler, executor.order, self.findings)
             self._growth = GrowthCheck(hooks, registry, executor, self.findings)
         hangs = HangCheck(scheduler, registry, self.findings)
         scheduler.on_deadlock = hangs.report_deadlock

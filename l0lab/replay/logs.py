@@ -6,6 +6,7 @@ from functools import partial
 from l0lab.replay.handlers import HANDLERS
 from l0lab.replay.lines import LogLines
 from l0lab.replay.player import Player
+from l0lab.replay.races import soften_doubtful_races
 from l0lab.replay.scanner import Scanner
 from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.result import Run
@@ -52,6 +53,7 @@ def replay_log(
             notes.append("The log lacks the program's start, so leaks are not judged.")
         else:
             ur.finish()
+    soften_doubtful_races(machine.findings, player, scanner.overlapped)
     run = Run.of(machine, setup, ur.adapter, player.calls)
     run.not_modelled = dict(sorted(player.not_modelled.items()))
     run.notes = _remarks(player, scanner, ur.adapter) + notes

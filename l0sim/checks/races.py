@@ -10,8 +10,6 @@ from l0sim.device.hooks import Hooks
 from l0sim.device.host_functions import DriverThread
 from l0sim.device.ordering import Node, Order
 
-_UNSEEN_WAITS = "This is a warning, as the program may wait in a way that its log does not show."
-
 
 class _HostStep(Node):
     """A read or write by a thread of the program."""
@@ -46,13 +44,11 @@ def _missing_edge(first: Command, second: Command) -> str:
 
 class RaceCheck:
     def __init__(
-        self, hooks: Hooks, scheduler: Scheduler, order: Order, findings: Findings, certain: bool
+        self, hooks: Hooks, scheduler: Scheduler, order: Order, findings: Findings
     ) -> None:
-        """Unless it is `certain` to see all host waits, a race between commands is a warning."""
         self._scheduler = scheduler
         self._order = order
         self._findings = findings
-        self._certain = certain
         hooks.placed.append(self._placed)
         hooks.host_accessing.append(self._accessing)
 
@@ -106,7 +102,5 @@ class RaceCheck:
             f"First:  the {op.kind} of {_range(first.access)}, from {op.call.located}.",
             f"Second: the {later.op.kind} of {what}, from {later.op.call.located}.",
             _missing_edge(earlier, later),
-            *(() if self._certain else (_UNSEEN_WAITS,)),
             cause=op.call.function,
-            severity=None if self._certain else "warning",
         )

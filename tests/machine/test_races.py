@@ -117,12 +117,12 @@ def test_nothing_is_guessed_of_a_compiled_kernel(clean):
     assert clean.value(buffer) == 1
 
 
-def test_without_bytes_a_race_between_commands_is_a_warning():
+def test_without_bytes_a_race_between_commands_is_still_found():
     rig = Rig(moves_bytes=False)
     commands, buffer = rig.immediate(), rig.buffer()
     rig.fill(commands, buffer)
     rig.fill(commands, buffer)
-    rig.found(RACE, "its log does not show", severity="warning")
+    rig.found(RACE, "the fill in list[0]")
 
 
 def test_a_queue_does_not_order_the_lists_that_it_runs(rig, twin):
