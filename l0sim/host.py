@@ -37,8 +37,8 @@ class Host:
 
     def sleep(self, ns: int) -> None:
         """Let `ns` of simulated time pass."""
-        if ns < 0:
-            raise ValueError(f"cannot sleep for {ns} ns")
+        if ns < 0 or 0 < ns < 1:
+            raise ValueError(f"cannot sleep for {ns} ns; host.sleep counts whole nanoseconds")
         self._scheduler.block(self, self.now_ns + int(ns))
 
     def spawn(self, body: Callable[..., object], *args: object, name: str | None = None) -> Thread:
@@ -47,6 +47,8 @@ class Host:
 
     def join(self, thread: Thread) -> object:
         """Wait for `thread` to end, and return what its body returned."""
+        if not isinstance(thread, Thread):
+            raise TypeError(f"host.join wants one thread from host.spawn, not {thread!r}")
         if not thread.finished:
             thread.joiners.append(self._enter("join", thread))
             self._scheduler.block(thread)
