@@ -1,4 +1,4 @@
-"""Upstream bugs that can be put back into the Python adapters. Each module has one `DEFECT`."""
+"""Upstream bugs to put back into the Python adapters. Each public module has one `DEFECT`."""
 
 import pkgutil
 from functools import cache
@@ -11,7 +11,7 @@ from l0sim import InputError
 @cache
 def defect_names() -> list[str]:
     modules = (module.name for module in pkgutil.iter_modules(__path__))
-    return [name.replace("_", "-") for name in modules if name != "defect"]
+    return [name.replace("_", "-") for name in modules if name != "defect" and name[0] != "_"]
 
 
 def find_defect(name: str) -> Defect:

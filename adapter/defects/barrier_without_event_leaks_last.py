@@ -1,21 +1,6 @@
 """An in-order barrier retains the last event for its caller, even if the caller wants none."""
 
-from weakref import WeakSet
-
+from adapter.defects._leaks import leak
 from adapter.defects.defect import Defect
-from adapter.v1.event import Event
-from adapter.v1.queue import Queue
-
-_immortal: WeakSet[Queue] = WeakSet()
-
-
-def leak(event: Event) -> None:
-    """Take a reference that nobody gives back. The event's queue then lives for ever too."""
-    event.hold()
-    if event.queue not in _immortal:
-        _immortal.add(event.queue)
-        event.queue.hold()
-        event.context.drop()  # Upstream's queues do not keep their context alive.
-
 
 DEFECT = Defect("barrier-without-event-leaks-last", {"v1": {"note_unwanted_barrier": leak}})

@@ -1,6 +1,6 @@
 """The event behind a cross-device proxy is retained, and put on no list that would release it."""
 
-from adapter.defects.barrier_without_event_leaks_last import leak
+from adapter.defects._leaks import leak
 from adapter.defects.defect import Defect
 from adapter.v1.event import Event
 

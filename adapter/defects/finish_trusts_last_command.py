@@ -1,6 +1,6 @@
 """A queue counts as idle once its last command is cleaned up, even if it is out-of-order."""
 
-from adapter.defects.barrier_without_event_leaks_last import leak
+from adapter.defects._leaks import leak
 from adapter.defects.defect import Defect
 from adapter.v1.event import Event
 from adapter.v1.idleness import Idleness

@@ -31,10 +31,15 @@ FOUND_BY = {
         "event-release-reads-deleted-event",
         "event-uses-freed-queue",
         "events-wait-out-event-born-recycled",
+        "serialized-barrier-uses-freed-event",
     ],
     "UR-ORDER": [
         "cross-device-counter-proxy-unsignalled",
+        "cross-device-proxy-breaks-in-order",
         "cross-device-proxy-signalled-early",
+        "cross-device-wait-abandons-list",
+        "cross-queue-wait-breaks-in-order",
+        "events-wait-displaces-last-command",
         "in-order-barrier-drops-wait-list",
     ],
     "UR-QUERY-WRONG": [
@@ -46,10 +51,14 @@ FOUND_BY = {
         "events-wait-covers-one-list",
         "finish-completes-other-threads-work",
         "finish-trusts-last-command",
+        "list-wait-retires-other-threads-work",
         "low-power-drops-counter-pool-desc",
     ],
     "ZE-CB-OUT-OF-ORDER": ["counter-event-on-unordered-list"],
-    "ZE-EVENT-NEVER-SIGNALLED": ["status-query-blocks-behind-finish"],
+    "ZE-EVENT-NEVER-SIGNALLED": [
+        "cross-device-proxy-reset-early",
+        "status-query-blocks-behind-finish",
+    ],
     "ZE-FLAGS-UNDEFINED": ["sync-list-wrong-in-order-flag"],
     "ZE-GROWTH": [
         "discard-queue-events-never-destroyed",
@@ -62,6 +71,7 @@ FOUND_BY = {
     ],
     "ZE-LEAK": [
         "barrier-without-event-leaks-last",
+        "cross-device-wait-leaks-event",
         "events-wait-out-event-leak",
         "internal-event-never-destroyed",
         "uncached-internal-pools-leak",
@@ -69,8 +79,9 @@ FOUND_BY = {
     "ZE-LIST-EXEC-IMMEDIATE": ["immediate-list-reused-as-regular"],
     "ZE-LIST-NEVER-SUBMITTED": [
         "batch-not-submitted-for-immediate-queue",
-        "cross-device-proxy-mishandled",
+        "cross-device-proxy-left-in-batch",
         "events-wait-skips-open-batch",
+        "native-handle-leaves-batch-open",
     ],
     "ZE-MEM-RACE": ["ooo-barrier-holds-one-list"],
 }

@@ -50,9 +50,10 @@ def test_each_trigger_fails_under_the_presets_that_have_its_defect(name):
     preset = Preset.parse(name)
     assert preset.defects
     for defect in preset.defects:
-        for case in find_entry(defect).cases:
-            if not case.twin:
-                assert run_scenario(case.scenario, case.setup | Setup(adapter=name)).errors, defect
+        entry = find_entry(defect)
+        triggers = evolve(entry, cases=tuple(case for case in entry.cases if not case.twin))
+        for outcome in reproduce(triggers, Setup(adapter=name)).outcomes:
+            assert outcome.before.errors, defect
 
 
 @pytest.mark.parametrize("defect", [d for d in SHIPPED if SHIPPED[d].last != RELEASES[-1]])

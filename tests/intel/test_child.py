@@ -28,7 +28,7 @@ def batches(run):
 
 
 def test_the_same_run_gives_the_same_report():
-    case = find_entry("cross-device-proxy-mishandled").cases[0]
+    case = find_entry("cross-device-proxy-breaks-in-order").cases[0]
     setup = case.setup | INTEL | Setup(schedule="random:3")
     first = run_scenario(case.scenario, setup)
     assert first.errors
