@@ -9,6 +9,7 @@ from l0lab.catalogue.reproduction import plain_adapter
 from l0lab.commands.options import again, conclude, json_option, parse_variables, running_users_code
 from l0lab.compare.bisection import find_span
 from l0lab.reports.files import check_output
+from l0lab.reports.progress import Progress
 from l0lab.reports.text import render_finding, table
 from l0lab.running.result import FORMAT, Run
 from l0lab.running.rulebook import all_rules
@@ -54,13 +55,13 @@ def command(
     def is_faulty(release: str) -> bool:
         spelled = ":".join(filter(None, ("intel", release, adapter)))
         run = runs[release] = target.run(setup | Setup(adapter=spelled))
-        click.echo(f"{release}: {_outcome(run)}", err=True)
+        progress.advance()
         # Like `git bisect`, it follows one fault: that of the first release to show any.
         if not faults and not _lacks_a_feature(run):
             faults.extend(error.rule for error in run.errors[:1])
         return _has(run, faults, rule is not None)
 
-    with running_users_code(json_path):
+    with running_users_code(json_path), Progress("releases tried") as progress:
         target = find_target(name, rank)
         if isinstance(target, EntryTarget) and not faults:
             with_defect = target.run(setup | Setup(defects=(target.name,)))
