@@ -3,7 +3,8 @@
     python benchmarks/calibration.py
 
 It rewrites l0sim/profiles/pvc.toml, docs/calibration.md with its plot, and the costs in
-docs/devices.md. Run benchmarks/pooling.py after it.
+docs/devices.md. Leaving each row out takes a fit for each, and most of the time. Run
+benchmarks/pooling.py after it.
 """
 
 import math
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from l0lab.bench.hardware.cases import Case, read_cases
 from l0lab.bench.hardware.families import FAMILIES
-from l0lab.bench.hardware.fitting import Fit
+from l0lab.bench.hardware.fitting import Fit, leave_one_out
 from l0lab.bench.hardware.plot import comparison_plot
 from l0lab.bench.hardware.report import microseconds, signed
 from l0lab.bench.hardware.simulation import Outcome, median_error, simulate
@@ -28,7 +29,7 @@ PROFILE, DOCS = ROOT / "l0sim" / "profiles" / "pvc.toml", ROOT / "docs"
 COST = re.compile(
     r"^(\w+) = (\d+)  # (measured|fitted|assumed)( \[\d\])?(?:: (.*))?$", re.MULTILINE
 )
-WORST, CHECKED = 5, 2
+WORST = 5
 
 
 def rewrite_profile(values: Mapping[str, int]) -> None:
@@ -82,21 +83,20 @@ def main() -> None:
     cases, base = read_cases(), load_profile("pvc")
     with Progress("passes over the cases") as progress:
         fit = Fit(cases, base, PRIORS, progress.advance)
-        rewrite_profile(fit.values)
-        left_out = [fit.without(row) for row in range(len(cases))]
-        worst = sorted(range(len(cases)), key=lambda row: -abs(left_out[row].error or 0))[:WORST]
-        afresh = {}
-        for row in worst[:CHECKED]:
-            other = Fit(cases[:row] + cases[row + 1 :], base, PRIORS, progress.advance)
-            afresh[row] = simulate(cases[row], with_values(base, other.values)).error
+    left_out = []
+    with Progress("fits without a row", len(cases)) as progress:
+        for outcome in leave_one_out(cases, base, PRIORS):
+            left_out.append(outcome)
+            progress.advance()
+    worst = sorted(range(len(cases)), key=lambda row: -abs(left_out[row].error or 0))[:WORST]
     fitted = [simulate(case, with_values(base, fit.values)) for case in cases]
     unfitted = [simulate(case, with_values(base, PRIORS)) for case in cases]
 
-    worst_rows = [["", "Row", "Adapter", "Measured us", "Simulated", "Error", "Left out", "Afresh"]]
+    worst_rows = [["", "Row", "Adapter", "Measured us", "Simulated", "Error", "Left out"]]
     for number, row in enumerate(worst, 1):
         case = cases[row]
         times = map(microseconds, (case.measured_us, fitted[row].simulated_us))
-        errors = map(signed, (fitted[row].error, left_out[row].error, afresh.get(row)))
+        errors = map(signed, (fitted[row].error, left_out[row].error))
         worst_rows.append([str(number), brief(case), case.adapter, *times, *errors])
     costs = [
         [f"`{name}`", f"{PRIORS[name]:,}", f"{fit.values[name]:,}", f"{math.exp(spread):.2f}"]
@@ -110,10 +110,11 @@ def main() -> None:
                 "The priors": unfitted,
             }
         ),
-        "worst": markdown(worst_rows, "<<<>>>>>"),
+        "worst": markdown(worst_rows, "<<<>>>>"),
         "fitted": markdown([["Cost", "Prior", "Fitted", "Within a factor of"], *costs]),
         "families": family_table(),
     }
+    rewrite_profile(fit.values)
     rewrite_blocks(DOCS / "devices.md", "calibration", cost_tables())
     rewrite_blocks(DOCS / "calibration.md", "calibration", blocks)
     write_text(str(DOCS / "images" / "calibration.svg"), comparison_plot(fitted, left_out, worst))

@@ -6,7 +6,7 @@ from attrs import evolve
 
 from l0lab.bench.hardware import report
 from l0lab.bench.hardware.cases import read_cases
-from l0lab.bench.hardware.fitting import Fit
+from l0lab.bench.hardware.fitting import Fit, leave_one_out
 from l0lab.bench.hardware.simulation import median_error, simulate
 from l0lab.bench.hardware.unknowns import PRIORS, UNKNOWNS, values_in, with_values
 from l0sim import load_profile
@@ -49,15 +49,22 @@ def test_the_written_profile_loads_as_the_fitted_one(fit, tmp_path):
 
 
 def test_a_row_that_is_left_out_does_not_shape_its_own_prediction(elsewhere):
-    row = next(n for n, case in enumerate(elsewhere) if case.benchmark == "EmptyKernel")
-    cases = list(elsewhere)
-    cases[row] = evolve(cases[row], measured_us=cases[row].measured_us * 1.5)
-    skewed = Fit(cases, PVC, values_in(PVC))
-    afresh = Fit(cases[:row] + cases[row + 1 :], PVC, values_in(PVC))
-    expected = simulate(cases[row], with_values(PVC, afresh.values))
-    assert abs(simulate(cases[row], with_values(PVC, skewed.values)).error) < 0.1
-    assert expected.error < -0.25
-    assert skewed.without(row).simulated_us == pytest.approx(expected.simulated_us, rel=0.05)
+    (true,) = (case for case in elsewhere if case.benchmark == "EmptyKernel")
+    skewed = evolve(true, measured_us=true.measured_us * 1.5)
+    others, priors = elsewhere[:6], values_in(PVC)
+    with_it = Fit([skewed, *others], PVC, priors)
+    assert abs(simulate(skewed, with_values(PVC, with_it.values)).error) < 0.1
+    first, second = (next(leave_one_out([row, *others], PVC, priors)) for row in (true, skewed))
+    assert first.simulated_us == second.simulated_us
+    assert second.error < -0.25
+
+
+def test_a_fit_to_a_long_row_holds_at_its_full_length(case):
+    long = case("MemcpyExecute", "v2", NumThreads=6, NumOpsPerThread=30)
+    slower = with_values(PVC, {"copy_switch_ns": 2500})
+    long = evolve(long, measured_us=simulate(long, slower).simulated_us)
+    fit = Fit([long], PVC, values_in(PVC))
+    assert abs(simulate(long, with_values(PVC, fit.values)).error) < 0.01
 
 
 def test_pvc_meets_the_published_times_and_the_priors_alone_do_not():

@@ -4,7 +4,7 @@ Costs and times are taken as logarithms, so costs stay positive and every row we
 Each cost is pulled towards its prior, and stays there if the rows say nothing about it.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
 import numpy as np
 from attrs import evolve
@@ -31,7 +31,8 @@ _INFORMED = 0.7
 class Fit:
     """The costs that best explain `cases`, which all have a measured time.
 
-    `advance` is called after each pass over the cases.
+    `advance` is called after each pass over the cases. Fits of one profile may share `known`,
+    which saves repeating a simulation and holds nothing that was measured.
     """
 
     def __init__(
@@ -40,56 +41,48 @@ class Fit:
         profile: Profile,
         priors: Mapping[str, int],
         advance: Callable[[], None] = lambda: None,
+        known: dict[Hashable, float] | None = None,
     ) -> None:
         self._cases, self._profile, self._advance = cases, profile, advance
+        self._known = {} if known is None else known
         self._priors = np.log([max(priors[name], 1) for name in UNKNOWNS])
         self._measured = np.log(np.array([case.measured_us for case in cases], float))
         self._short = [_shortened(case) for case in cases]
         self._stretch = np.log([_length(case) / _length(_shortened(case)) for case in cases])
-        everything = np.ones(len(cases))
         self._slopes = self._slopes_at(self._priors, self._predict(self._priors))
-        costs = self._descend(self._priors, everything, fresh_slopes=False)
+        costs = self._descend(self._priors, fresh_slopes=False)
         # A short run has more of its time in filling and draining, which the full one corrects.
         self._stretch += self._times(costs, cases) - self._predict(costs)
-        self._costs = self._descend(costs, everything)
-        self.values = _named(self._costs)
+        self.values = _named(self._descend(costs))
 
     @property
     def spreads(self) -> dict[str, float]:
         """The standard deviation of each cost's logarithm, as far as the model is right."""
-        variances = np.diag(np.linalg.inv(self._curvature(np.ones(len(self._cases)))))
+        variances = np.diag(np.linalg.inv(self._curvature()))
         return dict(zip(UNKNOWNS, np.sqrt(variances).tolist(), strict=True))
 
     @property
     def informed(self) -> set[str]:
         """The costs that the rows bear on."""
-        shares = 1 / np.sqrt(np.diag(self._curvature(np.ones(len(self._cases))))) / _SPREADS
+        shares = 1 / np.sqrt(np.diag(self._curvature())) / _SPREADS
         return {name for name, share in zip(UNKNOWNS, shares, strict=True) if share <= _INFORMED}
 
-    def without(self, row: int) -> Outcome:
-        """Fit again without one row, and predict it. The steps reuse the full fit's slopes."""
-        weights = np.ones(len(self._cases))
-        weights[row] = 0
-        costs = self._descend(self._costs, weights, fresh_slopes=False)
-        time = self._times(costs, [self._short[row]])[0] + self._stretch[row]
-        return Outcome(self._cases[row], float(np.exp(time)))
-
-    def _descend(self, costs: Vector, weights: Vector, fresh_slopes: bool = True) -> Vector:
+    def _descend(self, costs: Vector, fresh_slopes: bool = True) -> Vector:
         times = self._predict(costs)
-        loss = self._loss(costs, times, weights)
+        loss = self._loss(costs, times)
         renew = False
         for _ in range(_MAX_ROUNDS):
             if renew:
                 self._slopes = self._slopes_at(costs, times)
-            pull = self._slopes.T @ (weights * (self._measured - times)) / _NOISE**2
+            pull = self._slopes.T @ (self._measured - times) / _NOISE**2
             pull += (self._priors - costs) / _SPREADS**2
-            step = np.linalg.solve(self._curvature(weights), pull)
+            step = np.linalg.solve(self._curvature(), pull)
             step /= max(1, np.abs(step).max() / _LONGEST_STEP)
             before = loss
             # The slopes change wherever another resource becomes the bottleneck.
             for trial in (costs + step, costs + step / 2, costs + step / 4):
                 trial_times = self._predict(trial)
-                if (trial_loss := self._loss(trial, trial_times, weights)) < loss:
+                if (trial_loss := self._loss(trial, trial_times)) < loss:
                     costs, times, loss = trial, trial_times, trial_loss
                     break
             stalled = loss >= before * (1 - _WORTH_A_ROUND)
@@ -99,13 +92,13 @@ class Fit:
             renew = stalled
         return costs
 
-    def _loss(self, costs: Vector, times: Vector, weights: Vector) -> float:
-        misses = weights @ ((times - self._measured) / _NOISE) ** 2
+    def _loss(self, costs: Vector, times: Vector) -> float:
+        misses = np.sum(((times - self._measured) / _NOISE) ** 2)
         return float(misses + np.sum(((costs - self._priors) / _SPREADS) ** 2))
 
-    def _curvature(self, weights: Vector) -> Vector:
+    def _curvature(self) -> Vector:
         curvature: Vector = np.diag(_SPREADS**-2)
-        curvature += self._slopes.T @ (weights[:, None] * self._slopes) / _NOISE**2
+        curvature += self._slopes.T @ self._slopes / _NOISE**2
         return curvature
 
     def _slopes_at(self, costs: Vector, times: Vector) -> Vector:
@@ -122,9 +115,26 @@ class Fit:
         return times
 
     def _times(self, costs: Vector, cases: Sequence[Case]) -> Vector:
-        profile = with_values(self._profile, _named(costs))
-        # A gap between kernels may be shorter than a tick of the device's timer.
-        return np.log([max(simulate(case, profile).simulated_us, 1e-3) for case in cases])
+        values = _named(costs)
+        profile, point = with_values(self._profile, values), tuple(values.values())
+        times = []
+        for case in cases:
+            key = point, case.benchmark, case.adapter, *case.values.values(), *case.env.items()
+            if key not in self._known:
+                self._known[key] = simulate(case, profile, checks=False).simulated_us
+            # A gap between kernels may be shorter than a tick of the device's timer.
+            times.append(max(self._known[key], 1e-3))
+        return np.log(times)
+
+
+def leave_one_out(
+    cases: Sequence[Case], profile: Profile, priors: Mapping[str, int]
+) -> Iterator[Outcome]:
+    """Predict each case by a fit that starts from the priors and is given only the others."""
+    known: dict[Hashable, float] = {}
+    for row, case in enumerate(cases):
+        fit = Fit([*cases[:row], *cases[row + 1 :]], profile, priors, known=known)
+        yield simulate(case, with_values(profile, fit.values))
 
 
 def _named(costs: Vector) -> dict[str, int]:

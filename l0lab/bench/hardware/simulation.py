@@ -26,12 +26,12 @@ class Outcome:
         return None if measured_us is None else self.simulated_us / measured_us - 1
 
 
-def simulate(case: Case, profile: Profile) -> Outcome:
-    """Run `case` under the checks. One that the machine refuses or faults is an `InputError`."""
+def simulate(case: Case, profile: Profile, checks: bool = True) -> Outcome:
+    """Run `case`. One that the machine refuses or faults is an `InputError`."""
     benchmark = FAMILIES[case.benchmark].benchmark(case.adapter)
     assert benchmark is not None
     adapter = None if case.adapter == NO_ADAPTER else case.adapter
-    setup = Setup(adapter=adapter, env=case.env, profile=profile)
+    setup = Setup(adapter=adapter, env=case.env, profile=profile, checks=checks)
     try:
         with opened(setup, moves_bytes=False) as (machine, ur):
             time_ns = benchmark(Sim(machine, ur), case.values)
