@@ -25,25 +25,26 @@ def bullets(lines: list[str]) -> str:
     return "\n".join(wrap(line, "- ", "  ") for line in lines)
 
 
-def by_workload(study: Study, adapter: str) -> report.Table:
-    shown = [*UPSTREAM.values(), "thread-shards", "adaptive"]
-    rows = [["workload", "needs", *(report.label(study, adapter, name) for name in shown)]]
-    for results in zip(*(study.row(adapter, name) for name in shown), strict=True):
-        cells = [f"{r.host_ns_per_command:,.0f} / {r.peak_events:,}" for r in results]
-        rows.append([results[0].workload, str(results[0].peak_needed), *cells])
+def by_workload(study: Study) -> report.Table:
+    shown = [(adapter, name) for adapter, own in UPSTREAM.items() for name in (own, "adaptive")]
+    rows = [["Workload", "What it does", *map(" ".join, shown)]]
+    for results in zip(*(study.row(*column) for column in shown), strict=True):
+        name = results[0].workload
+        cells = [f"{r.host_ns_per_command:,.0f}&nbsp;/&nbsp;{r.peak_events:,}" for r in results]
+        rows.append([f"`{name}`", WORKLOADS[name].summary, *cells])
     return rows
 
 
 def main() -> None:
-    wall_s, cpu_s = time.perf_counter(), time.process_time()
+    cpu_s = time.process_time()
     with open_executor() as executor:
         study = run_study(Plan(), executor)
-    wall_s, cpu_s = time.perf_counter() - wall_s, time.process_time() - cpu_s
-    workloads = [[f"`{name}`", workload.summary] for name, workload in WORKLOADS.items()]
+    cpu_s = time.process_time() - cpu_s
     blocks = {
         "losses": bullets(report.loss_lines(study, "adaptive")),
-        "workloads": markdown([["Workload", "What it does"], *workloads], "<<"),
-        "time": f"The default run took {wall_s:.0f} s, and {cpu_s:.0f} s of CPU, in one process.",
+        "workloads": markdown(by_workload(study), "<<>>>>"),
+        "key": wrap(report.ranking_key(study)),
+        "time": f"The default run takes {cpu_s:.0f} s of CPU, measured on two-core Linux.",
     }
     (DOCS / "images").mkdir(exist_ok=True)
     for adapter in UPSTREAM:
@@ -54,8 +55,6 @@ def main() -> None:
                 wrap(report.ranking_caption(standings)),
                 markdown(report.ranking_table(study, standings)),
                 bullets(report.verdicts(study, standings)),
-                "Mean host nanoseconds per command / peak events, at the profile's costs:",
-                markdown(by_workload(study, adapter)),
             ]
         )
     rewrite_blocks(DOCS / "pooling.md", "pooling", blocks)

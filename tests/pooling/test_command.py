@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from l0lab.bench.pooling import report
 from l0lab.bench.pooling.study import Plan, run_study
+from l0lab.bench.pooling.terminal import render_study
 from l0lab.cli import main
 from l0lab.executors import open_executor
 
@@ -87,6 +88,34 @@ def test_a_slow_reset_overturns_a_ranking(study):
     assert "no-cache" in ranking["keyed-lifo"]["overtaken_by"]["reset 2.13 us"]
     assert "no-cache" not in ranking["keyed-lifo"]["always_beats"]
     assert "keyed-fifo" in ranking["adaptive"]["always_beats"]
+
+
+def test_tied_strategies_share_a_rank_and_the_next_ranks_are_skipped(study):
+    safe = [each for each in report.as_data(study)["ranking"] if each["rank"]]
+    for costs in safe[0]["rank"]:
+        ranks = sorted((each["rank"][costs], each["relative_time"][costs]) for each in safe)
+        assert [time for _, time in ranks] == sorted(time for _, time in ranks)
+        for position, (place, time) in enumerate(ranks, 1):
+            assert place == position or place == ranks[position - 2][0]
+            assert time - ranks[place - 1][1] < 0.007
+    assert any(len({each["rank"][costs] for each in safe}) < len(safe) for costs in safe[0]["rank"])
+
+
+def test_only_the_details_have_a_table_for_each_workload(study):
+    brief, full = (render_study(study, details) for details in (False, True))
+    assert "Ranking on v1" in brief
+    assert ("steady on v1" in brief, "steady on v1" in full) == (False, True)
+
+
+def test_a_releases_own_faults_disqualify_no_strategy(folder):
+    (folder / "release_pools.py").write_text(POOLS)
+    words = "--adapter", "v1@2025.0.3", "--workload", "no-events", "--no-sweep"
+    pools = "--pool", "adaptive", "--pool", "single-list", "--pool", "release_pools:Forgets"
+    found = data(*words, *pools, status=1)
+    unsafe = {name for name, each in standings(found).items() if each["disqualified"]}
+    assert unsafe == {"single-list", "release_pools:Forgets"}
+    inherited = {each["workload"]: each["rules"] for each in found["inherited"]}
+    assert "ZE-LEAK" in inherited["no-events"]
 
 
 def test_losses_are_listed(study):
@@ -200,6 +229,7 @@ def test_a_bad_baseline_is_refused(folder, contents, message):
         ("--workload idle.py --csv idle.py", "is an input"),
         ("--pool lifo", "unknown pool"),
         ("--adapter v3", "unknown adapter"),
+        ("--adapter v1@1999", "unknown release"),
         ("--device nothing", "unknown device"),
         ("--json out --html out", "a file of their own"),
         ("--tolerance nan", "takes a percentage"),

@@ -36,7 +36,13 @@ from l0sim import InputError
     multiple=True,
     help="module:Class adds your strategy. Built-in names narrow the field. Repeatable.",
 )
-@click.option("--adapter", "adapters", metavar="NAME", multiple=True, help="Only v1, or only v2.")
+@click.option(
+    "--adapter",
+    "adapters",
+    metavar="NAME",
+    multiple=True,
+    help="Run only on this: v1, v2 or a preset such as v1@2025.0.3. Repeatable.",
+)
 @click.option(
     "--device", metavar="PROFILE", help="The profile whose costs are used: pvc by default."
 )
@@ -51,6 +57,7 @@ from l0sim import InputError
     help="Make the built-in workloads N times as long.",
 )
 @click.option("--sweep/--no-sweep", default=True, help="Also try other values of uncertain costs.")
+@click.option("--details", is_flag=True, help="Print each workload's table, as --workload does.")
 @json_option
 @click.option("--csv", "csv_path", metavar="FILE", help="Write a row for each run.")
 @click.option("--html", "html_path", metavar="FILE", help="Write one page with plots.")
@@ -65,6 +72,7 @@ from l0sim import InputError
 )
 @executor_options
 def command(
+    details: bool,
     json_path: str | None,
     csv_path: str | None,
     html_path: str | None,
@@ -93,7 +101,8 @@ def command(
     with open_executor(jobs, scheduler) as executor:
         study = run_study(plan, executor)
 
-    text, data, failed = render_study(study), report.as_data(study), _lacks_safety(study)
+    text = render_study(study, details or bool(plan.workloads))
+    data, failed = report.as_data(study), _lacks_safety(study)
     if earlier is not None:
         comparison = compare(study, earlier, tolerance)
         text += f"\n\n{_render_comparison(comparison)}"

@@ -7,8 +7,8 @@ from html import escape
 from l0lab.bench.pooling import report
 from l0lab.bench.pooling.cases import Result
 from l0lab.bench.pooling.plots import ranking_plot
-from l0lab.bench.pooling.ranking import TIE, rank, time_ratio
-from l0lab.bench.pooling.study import UPSTREAM, Study
+from l0lab.bench.pooling.ranking import rank, time_ratio
+from l0lab.bench.pooling.study import Study, own_strategy
 from l0lab.bench.pooling.workloads import WORKLOADS
 
 _STYLE = """
@@ -34,8 +34,7 @@ summary .note { margin-left: .8em }
 _METHOD = (
     "Every figure is simulated. Host time is the time inside UR's enqueue, event and queue calls, "
     "less the time asleep on the device. The first quarter of each workload is a warm-up. A "
-    "strategy that draws an error finding is unsafe, and has no rank on that adapter. Times within "
-    f"{TIE:.1%} of each other tie."
+    "strategy that draws an error finding is unsafe, and has no rank on that adapter."
 )
 
 Cell = Callable[[Result, Result], tuple[float, float]]
@@ -46,6 +45,7 @@ def render_page(study: Study) -> str:
     plan = study.plan
     body = ["<h1>Event pooling strategies</h1>"]
     body.append(_note(f"Device {plan.device or 'pvc'}, scale {plan.scale}. {_METHOD}"))
+    body.append(_note(report.ranking_key(study)))
     for adapter in study.workloads:
         standings = rank(study, adapter)
         body += [
@@ -56,7 +56,7 @@ def render_page(study: Study) -> str:
             _bullets(report.verdicts(study, standings)),
         ]
     for strategy in report.challengers(study):
-        body.append(f"<h2>Where {escape(strategy)} loses to upstream's two</h2>")
+        body.append(f"<h2>{escape(report.loss_heading(strategy))}</h2>")
         body.append(_bullets(report.loss_lines(study, strategy)))
     for adapter in study.workloads:
         body += _workloads(study, adapter)
@@ -69,7 +69,7 @@ def render_page(study: Study) -> str:
 
 
 def _workloads(study: Study, adapter: str) -> list[str]:
-    key = f"Blue is less than {UPSTREAM[adapter]}, and orange is more."
+    key = f"Blue is less than {own_strategy(adapter)}, and orange is more."
     parts = [
         f"<h2>Workloads on {adapter}</h2>",
         "<h3>Mean host time per command, in ns</h3>",
@@ -102,7 +102,7 @@ def _heat_map(study: Study, adapter: str, cell: Cell) -> str:
     rows = [["workload", *(report.label(study, adapter, name) for name in strategies)]]
     shades = {}
     columns = [study.row(adapter, name) for name in strategies]
-    for row, own in enumerate(study.row(adapter, UPSTREAM[adapter]), 1):
+    for row, own in enumerate(study.row(adapter, own_strategy(adapter)), 1):
         rows.append([own.workload])
         for column, results in enumerate(columns, 1):
             figure, shade = cell(results[row - 1], own)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from l0lab.bench.pooling.ranking import Standing
-from l0lab.bench.pooling.study import UPSTREAM
+from l0lab.bench.pooling.study import own_strategy
 from l0lab.reports.svg import GRID, INK, MUTED, box, figure, line, mark, scale, text
 
 _WIDTH, _TOP, _ROW, _FOOT = 940, 62, 30, 62
@@ -33,7 +33,7 @@ def _times(standings: Sequence[Standing], bottom: int) -> Iterator[str]:
     step = next(step for step in steps if step * 7 >= max(values) - min(values))
     first, last = math.ceil(min(values) / step) - 1, math.floor(max(values) / step) + 1
     x = scale(first * step, last * step, _TIME_LEFT, _TIME_RIGHT)
-    heading = f"Host time relative to {UPSTREAM[standings[0].adapter]} (less is better)"
+    heading = f"Host time relative to {own_strategy(standings[0].adapter)} (less is better)"
     yield text(_TIME_LEFT, _TOP - 12, heading, "start", MUTED)
     for tick in range(first, last + 1):
         yield _gridline(x(tick * step), bottom, f"{tick * step:.4g}")

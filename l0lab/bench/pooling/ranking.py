@@ -7,7 +7,7 @@ from statistics import geometric_mean
 from attrs import frozen
 
 from l0lab.bench.pooling.cases import Result
-from l0lab.bench.pooling.study import UPSTREAM, Study
+from l0lab.bench.pooling.study import UPSTREAM, Study, own_strategy
 from l0lab.bench.pooling.sweep import PROFILE, Point
 
 TIE = 0.005
@@ -24,7 +24,7 @@ class Standing:
     relative_time: dict[str, float]
     """By costs: the geometric mean of its host time over that of the adapter's own strategy."""
     rank: dict[str, int]
-    """By costs: one more than the number of strategies that beat it."""
+    """By costs: its place. Strategies that tie share one, as in 1, 2, 2, 4."""
     peak_events: int
     """Summed over the workloads, as is `peak_needed`."""
     peak_needed: int
@@ -53,6 +53,7 @@ def rank(study: Study, adapter: str) -> list[Standing]:
     safe = [name for name in names if (adapter, name) not in study.faults]
     times = {p.name: {name: _relative(study, adapter, name, p) for name in safe} for p in points}
     wins = {costs: _wins(each) for costs, each in times.items()}
+    places = {costs: _places(each) for costs, each in times.items()}
     standings = []
     for name in names:
         fault, row = study.faults.get((adapter, name)), study.row(adapter, name)
@@ -65,7 +66,7 @@ def rank(study: Study, adapter: str) -> list[Standing]:
                 strategy=name,
                 disqualified=f"{fault.errors[0]} (in {fault.workload})" if fault else None,
                 relative_time={costs: round(times[costs][name], 3) for costs in ranked},
-                rank={c: 1 + sum(loser == name for _, loser in wins[c]) for c in ranked},
+                rank={costs: places[costs][name] for costs in ranked},
                 peak_events=sum(result.peak_events for result in row),
                 peak_needed=sum(result.peak_needed for result in row),
                 always_beats=[o for o in beaten if all((name, o) in w for w in wins.values())],
@@ -109,8 +110,18 @@ def _shortfalls(own: Result, theirs: Result) -> Iterator[Loss]:
 
 
 def _relative(study: Study, adapter: str, strategy: str, point: Point) -> float:
-    rows = study.row(adapter, strategy, point), study.row(adapter, UPSTREAM[adapter], point)
+    rows = study.row(adapter, strategy, point), study.row(adapter, own_strategy(adapter), point)
     return geometric_mean(map(time_ratio, *rows))
+
+
+def _places(times: Mapping[str, float]) -> dict[str, int]:
+    """A strategy shares the place above it if it ties with the fastest one there."""
+    places, place, fastest = {}, 0, 0.0
+    for position, name in enumerate(sorted(times, key=times.__getitem__), 1):
+        if times[name] > fastest * (1 + TIE):
+            place, fastest = position, times[name]
+        places[name] = place
+    return places
 
 
 def _wins(times: Mapping[str, float]) -> set[tuple[str, str]]:

@@ -10,9 +10,10 @@ from attrs import asdict, fields_dict
 
 from adapter.pooling.registry import STRATEGIES
 from l0lab.bench.pooling.cases import Result
-from l0lab.bench.pooling.ranking import Loss, Standing, losses, rank
-from l0lab.bench.pooling.study import UPSTREAM, Study
+from l0lab.bench.pooling.ranking import TIE, Loss, Standing, losses, rank
+from l0lab.bench.pooling.study import UPSTREAM, Study, own_strategy
 from l0lab.bench.pooling.sweep import PROFILE
+from l0lab.reports.text import plural
 from l0lab.running.result import FORMAT
 
 Table = list[list[str]]
@@ -41,6 +42,10 @@ def as_data(study: Study) -> dict[str, Any]:
         "sweep": [row for row in rows if row["costs"] != PROFILE.name],
         "ranking": [asdict(each) for adapter in study.workloads for each in rank(study, adapter)],
         "losses": [asdict(loss) for name in challengers(study) for loss in losses(study, name)],
+        "inherited": [
+            {"adapter": adapter, "workload": workload, "rules": rules}
+            for (adapter, workload), rules in study.inherited.items()
+        ],
     }
 
 
@@ -62,22 +67,27 @@ def _inert(cell: object) -> object:
 
 def ranking_table(study: Study, standings: Sequence[Standing]) -> Table:
     points = [point.name for point in study.plan.points]
-    rows = [["strategy", *points, "peak events"]]
-    for each in standings:
-        times = [
-            "unsafe" if each.disqualified else f"{each.relative_time[p]:.3f} ({each.rank[p]})"
-            for p in points
-        ]
-        rows.append([each.strategy, *times, f"{each.peak_events:,}"])
+    places = [each.rank.get(PROFILE.name) for each in standings]
+    rows = [["strategy", "rank", *points, "peak events"]]
+    for each, place in zip(standings, places, strict=True):
+        shown = "unsafe" if place is None else f"{'=' * (places.count(place) > 1)}{place}"
+        times = ["-" if place is None else f"{each.relative_time[p]:.3f}" for p in points]
+        rows.append([each.strategy, shown, *times, f"{each.peak_events:,}"])
     return rows
 
 
-def ranking_caption(standings: Sequence[Standing]) -> str:
+def ranking_key(study: Study) -> str:
+    sweep = " Each later column changes one uncertain cost." * study.plan.sweep
     return (
-        f"Host time relative to {UPSTREAM[standings[0].adapter]} at the same costs, as a geometric "
-        "mean over the workloads, with the rank in brackets. Peak events are summed over the "
-        f"workloads, which need {max(each.peak_needed for each in standings):,}."
+        "A time is the simulated host time per command, as a geometric mean over the workloads; "
+        "less is better. The rank goes by the column `profile`, which has the device's own costs, "
+        f"and = marks a tie within {TIE:.1%}.{sweep} Peak events are summed over the workloads."
     )
+
+
+def ranking_caption(standings: Sequence[Standing]) -> str:
+    own, needed = own_strategy(standings[0].adapter), max(each.peak_needed for each in standings)
+    return f"Times are relative to {own}. The workloads need {plural(needed, 'event')}."
 
 
 def workload_table(study: Study, adapter: str, workload: str) -> Table:
@@ -106,23 +116,33 @@ def label(study: Study, adapter: str, strategy: str) -> str:
 def verdicts(study: Study, standings: Sequence[Standing]) -> list[str]:
     """Say who is disqualified, and which rankings survive the sweep."""
     lines = [f"{s.strategy} is disqualified: {s.disqualified}" for s in standings if s.disqualified]
-    if not study.plan.sweep:
+    adapter = standings[0].adapter
+    inherited = {name: rules for (on, name), rules in study.inherited.items() if on == adapter}
+    if inherited:
+        rules = sorted({rule for rules in inherited.values() for rule in rules})
+        lines.append(
+            f"The release itself breaks {_listing(rules)}, in {_listing(list(inherited))}. "
+            "Those findings count against no strategy."
+        )
+    own = own_strategy(adapter)
+    if not study.plan.sweep or (adapter, own) in study.faults:
         return lines
-    winners = defaultdict(list)
-    for each in standings:
-        if each.always_beats:
-            winners[_listing(each.always_beats)].append(each.strategy)
-    for beaten, names in winners.items():
-        lines.append(f"At every cost, {_listing(names)} beat{'s' * (len(names) == 1)} {beaten}.")
-    for point in study.plan.points:
-        overtakes = defaultdict(list)
-        for each in standings:
-            for other in each.overtaken_by.get(point.name, ()):
-                overtakes[other].append(each.strategy)
-        if overtakes:
-            changes = "; ".join(f"{who} overtakes {_listing(of)}" for who, of in overtakes.items())
-            lines.append(f"At {point.name}, {changes}.")
+    winners = [each.strategy for each in standings if own in each.always_beats]
+    beat = "beats" if len(winners) <= 1 else "beat"
+    lines.append(f"{_listing(winners or ['No strategy'])} {beat} {own} in every column.")
+    for point in study.plan.points[1:]:
+        first = [each for each in standings if each.rank.get(point.name) == 1]
+        if all(each.rank[PROFILE.name] > 1 for each in first):
+            lines.append(
+                f"At {point.name}, the lead goes to {_listing([s.strategy for s in first])}."
+            )
+        if fallen := [s.strategy for s in standings if own in s.overtaken_by.get(point.name, ())]:
+            lines.append(f"At {point.name}, {own} overtakes {_listing(fallen)}.")
     return lines
+
+
+def loss_heading(strategy: str) -> str:
+    return f"Where {strategy} loses to {' or '.join(UPSTREAM.values())}"
 
 
 def loss_lines(study: Study, strategy: str) -> list[str]:
@@ -141,7 +161,9 @@ def loss_lines(study: Study, strategy: str) -> list[str]:
             further[loss.costs, loss.adapter, how, rival].append(loss.workload)
     for (costs, adapter, how, rival), workloads in further.items():
         lines.append(f"At {costs}, on {adapter}, it also {how} {rival} in {_listing(workloads)}.")
-    return lines or ["In no run without errors is it slower than either, or holds more events."]
+    if not any(r.strategy == strategy and not r.errors for r in study.results):
+        return ["It was not compared, as each of its runs drew an error."]
+    return lines or ["Nowhere: it is as fast as both, and holds no more events than either."]
 
 
 def _gap(loss: Loss) -> str:

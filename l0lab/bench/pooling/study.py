@@ -22,6 +22,14 @@ from l0sim import InputError, load_profile
 UPSTREAM = {"v1": "keyed-fifo", "v2": "queue-pools"}
 """Each adapter's own strategy."""
 
+Inherited = dict[tuple[str, str], list[str]]
+"""By preset and workload: the rules that the release breaks even with upstream's strategy."""
+
+
+def own_strategy(adapter: str) -> str:
+    """Return the strategy that the others are measured against, on a preset as on its adapter."""
+    return UPSTREAM[adapter.partition("@")[0]]
+
 
 @frozen(kw_only=True)
 class Plan:
@@ -55,6 +63,8 @@ class Study:
     results: list[Result]
     faults: dict[tuple[str, str], Result]
     """The first run with an error finding, by adapter and strategy."""
+    inherited: Inherited
+    """These rules are left out of the results' errors."""
 
     def get(
         self, adapter: str, workload: str, strategy: str, point: Point = PROFILE
@@ -91,9 +101,15 @@ def run_study(plan: Plan, executor: Executor) -> Study:
         for strategy in plan.strategies
     ]
     first = _measure_all(cases, executor, "runs")
+    inherited = {
+        (r.adapter, r.workload): sorted(set(map(_rule, r.errors)))
+        for r in first
+        if r.errors and r.adapter not in UPSTREAM and r.strategy == own_strategy(r.adapter)
+    }
+    first = _excused(first, inherited)
     timed = [pair for pair in zip(cases, first, strict=True) if pair[0].workload not in PROBES]
     for case, result in timed:
-        if case.strategy == UPSTREAM[case.adapter] and not (result.commands or result.errors):
+        if case.strategy == own_strategy(case.adapter) and not (result.commands or result.errors):
             raise InputError(f"{case.workload} enqueues no command, so there is nothing to time")
     faults = _first_faults(first)
     results = [result for _, result in timed]
@@ -106,8 +122,20 @@ def run_study(plan: Plan, executor: Executor) -> Study:
                 again.append(evolve(case, point=point))
             else:
                 results.append(evolve(result, costs=point.name))
-    swept = _measure_all(again, executor, "runs of the sweep")
-    return Study(plan, workloads, results + swept, _first_faults(swept) | faults)
+    swept = _excused(_measure_all(again, executor, "runs of the sweep"), inherited)
+    return Study(plan, workloads, results + swept, _first_faults(swept) | faults, inherited)
+
+
+def _rule(error: str) -> str:
+    return error.partition(":")[0]
+
+
+def _excused(results: Sequence[Result], inherited: Inherited) -> list[Result]:
+    def own_errors(result: Result) -> list[str]:
+        rules = inherited.get((result.adapter, result.workload), ())
+        return [error for error in result.errors if _rule(error) not in rules]
+
+    return [evolve(result, errors=own_errors(result)) for result in results]
 
 
 def _measure_all(cases: Sequence[Case], executor: Executor, noun: str) -> list[Result]:
@@ -125,18 +153,19 @@ def _first_faults(results: Sequence[Result]) -> dict[tuple[str, str], Result]:
 
 def _workloads_by_adapter(plan: Plan) -> dict[str, list[str]]:
     for adapter in plan.adapters:
-        if adapter not in UPSTREAM:
-            raise InputError.unknown("adapter", adapter, UPSTREAM)
-    chosen: dict[str, list[str]] = {adapter: [] for adapter in plan.adapters or UPSTREAM}
+        if adapter.partition("@")[0] not in UPSTREAM:
+            raise InputError.unknown("adapter", adapter, [*UPSTREAM, "v1@RELEASE", "v2@RELEASE"])
+    adapters = list(dict.fromkeys(plan.adapters or UPSTREAM))
+    chosen: dict[str, list[str]] = {adapter: [] for adapter in adapters}
     for name in dict.fromkeys(plan.workloads or WORKLOADS):
-        only = None
+        only = ""
         if name not in WORKLOADS:
             # A file is read once for each run, which a pipe would not allow.
             if name == "-" or name in PROBES or not os.path.isfile(name):
                 raise InputError.unknown("workload", name, [*WORKLOADS, "a script or log file"])
             if is_script(name) and not plan.adapters:
                 with redirect_stdout(sys.stderr):
-                    only = load_script(name).setup.adapter
-        for adapter in [only] if only in chosen else chosen:
-            chosen[adapter].append(name)
+                    only = load_script(name).setup.adapter or ""
+        for adapter in [only] if only.partition("@")[0] in UPSTREAM else adapters:
+            chosen.setdefault(adapter, []).append(name)
     return {adapter: names for adapter, names in chosen.items() if names}

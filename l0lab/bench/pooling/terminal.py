@@ -16,13 +16,14 @@ _KEY = (
 )
 
 
-def render_study(study: Study) -> str:
-    """Return the figures of each workload, and then the rankings, which stay on the screen."""
-    blocks = [wrap(_KEY)]
-    for adapter, workloads in study.workloads.items():
+def render_study(study: Study, details: bool) -> str:
+    """Return the rankings. `details` puts each workload's figures first, to scroll away."""
+    blocks = [wrap(_KEY)] if details else []
+    for adapter, workloads in study.workloads.items() if details else ():
         for workload in workloads:
             rows = report.workload_table(study, adapter, workload)
             blocks.append(f"{_heading(f'{workload} on {adapter}')}\n{_table(rows)}")
+    blocks.append(wrap(report.ranking_key(study)))
     for adapter in study.workloads:
         standings = rank(study, adapter)
         blocks += [
@@ -31,8 +32,10 @@ def render_study(study: Study) -> str:
             _bullets(report.verdicts(study, standings)),
         ]
     for strategy in report.challengers(study):
-        heading = _heading(f"Where {strategy} loses to upstream's two")
+        heading = _heading(report.loss_heading(strategy))
         blocks.append(f"{heading}\n{_bullets(report.loss_lines(study, strategy))}")
+    if not details:
+        blocks.append("--details adds each workload's mean, p50, p99, hit rate and lock wait.")
     return "\n\n".join(filter(None, blocks))
 
 
