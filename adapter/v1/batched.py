@@ -38,6 +38,16 @@ class RegularList(CommandList):
     closed: bool = False
 
 
+def is_of_group(kind: ListKind, ordinal: int) -> bool:
+    """A list may run only on the engine group that it was made for."""
+    return kind.ordinal == ordinal
+
+
+def engine_after_miss(engine: Engine | None) -> Engine | None:
+    """A barrier needs a list on the engine that it named, whether or not the cache has one."""
+    return engine
+
+
 class BatchedQueue(Queue):
     immediate = False
 
@@ -66,6 +76,7 @@ class BatchedQueue(Queue):
         if not (command_list and batchable and engine in (None, command_list.engine)):
             self._submit_open(is_copy)
             command_list = self._from_cache(is_copy, engine)
+            engine = self.steps.engine_after_miss(engine)
             own = None if command_list else self._own_finished_list(is_copy, engine)
             command_list = command_list or own or self._create_list(is_copy, engine)
             is_fresh = own is None
@@ -258,8 +269,9 @@ class BatchedQueue(Queue):
         def suits(ze: ZeCommandList, kind: ListKind) -> bool:
             if not self.steps.is_regular(kind) or (self.in_order_lists and not kind.in_order):
                 return False
-            known = self._lists.get(ze)
-            return engine in (None, known.engine) if known else kind.ordinal == ordinal
+            if known := self._lists.get(ze):
+                return engine in (None, known.engine)
+            return self.steps.is_of_group(kind, ordinal)
 
         cached = self.context.lists.take(self.device, is_copy, suits)
         if cached is None:

@@ -6,12 +6,13 @@ from contextlib import AbstractContextManager
 from attrs import field, frozen
 
 from adapter.common import steps
-from adapter.common.device import Device
+from adapter.common.device import Device, Engine
 from adapter.common.locks import AdapterLock
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import EventKey, PooledEvent, PoolStrategy
 from adapter.pooling.upstream import KeyedFifo, NoCache
 from adapter.v1 import barriers, batching, dependencies, discard, event, immediate, imported, lists
+from adapter.v1.batched import engine_after_miss, is_of_group
 from adapter.v1.event import Event, Waited
 from adapter.v1.idleness import Idleness
 from adapter.v1.immediate import ImmediateQueue
@@ -44,6 +45,8 @@ class Steps(steps.Steps):
     # Lists and batches
     in_order_flag: int = CommandQueueFlag.IN_ORDER
     is_regular: Callable[[ListKind], bool] = lists.is_regular
+    is_of_group: Callable[[ListKind, int], bool] = is_of_group
+    engine_after_miss: Callable[[Engine | None], Engine | None] = engine_after_miss
     imported_list_is_in_order: Callable[[ImmediateQueue, ZeCommandList], bool] = (
         imported.imported_list_is_in_order
     )

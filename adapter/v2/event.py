@@ -34,8 +34,8 @@ class Event(Counted, handles.Event):
         self.context.hold()
 
     def ensure_submitted(self) -> None:
-        if self.batch is not None and self.batch.open_on is not None:
-            self.batch.open_on.submit_batch(self.batch)
+        if self.batch is not None:
+            self.context.backend.steps.submit_batch(self, self.batch)
 
     def command_queue(self) -> handles.Queue | None:
         return self.context.backend.steps.queue_handle(self.queue)
@@ -64,6 +64,12 @@ class Event(Counted, handles.Event):
     def destroy(self) -> None:
         self.context.events.release(self.pooled, self.queue, False)
         self.context.drop()
+
+
+def submit_batch(event: Event, batch: "Batch") -> None:
+    """The batch knows if it is still open, as the event's queue may be gone."""
+    if batch.open_on is not None:
+        batch.open_on.submit_batch(batch)
 
 
 def device_of(event: Event) -> Device:

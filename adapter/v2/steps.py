@@ -11,8 +11,9 @@ from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import QueuePools
 from adapter.v2 import out_of_order
+from adapter.v2.batched import Batch
 from adapter.v2.capture import Capture
-from adapter.v2.event import Event, device_of
+from adapter.v2.event import Event, device_of, submit_batch
 from adapter.v2.out_of_order import OutOfOrderQueue
 from adapter.v2.queue import Queue, submit_producer
 from l0sim import ZeCommandList
@@ -31,6 +32,7 @@ class Steps(steps.Steps):
     # Events
     event_cache: Callable[[EventSource], PoolStrategy] = QueuePools
     device_of: Callable[[Event], Device] = device_of
+    submit_batch: Callable[[Event, Batch], None] = submit_batch
     prepare_export: Callable[[Event], None] = Event.ensure_submitted
 
     # Graph capture

@@ -19,6 +19,8 @@ SLOW = KernelCode("slow", duration_ns=1_000_000)
 IN_ORDER_LISTS = Setup(env={"UR_L0_USE_DRIVER_INORDER_LISTS": "1"})
 NO_IN_ORDER_LISTS = Setup(env={"UR_L0_USE_DRIVER_INORDER_LISTS": "0"})
 NO_CACHING = Setup(env={"UR_L0_DISABLE_EVENTS_CACHING": "1"})
+ALL_COPY_ENGINES = Setup(env={"UR_L0_USE_COPY_ENGINE": "1"})
+MAIN_COPY_ENGINE = Setup(env={"UR_L0_USE_COPY_ENGINE": "0:0"})
 TWO_DEVICES = Setup(device="pvc:2")
 
 

@@ -32,6 +32,7 @@ FOUND_BY = {
         "event-uses-freed-queue",
         "events-wait-out-event-born-recycled",
         "serialized-barrier-uses-freed-event",
+        "wait-uses-freed-batched-queue",
     ],
     "UR-ORDER": [
         "cross-device-counter-proxy-unsignalled",
@@ -48,6 +49,7 @@ FOUND_BY = {
         "recycled-event-stale-profiling",
     ],
     "UR-WAIT-RETURNED-EARLY": [
+        "barrier-misses-busy-engine",
         "events-wait-covers-one-list",
         "finish-completes-other-threads-work",
         "finish-trusts-last-command",
@@ -84,6 +86,7 @@ FOUND_BY = {
         "native-handle-leaves-batch-open",
     ],
     "ZE-MEM-RACE": ["ooo-barrier-holds-one-list"],
+    "ZE-QUEUE-ORDINAL": ["cached-list-on-wrong-engine-group"],
 }
 RULE_OF = {name: rule for rule, names in FOUND_BY.items() for name in names}
 TIMING_DEPENDENT = [name for name, entry in entries().items() if entry.timing_dependent]

@@ -59,7 +59,10 @@ def test_a_live_defect_draws_the_same_rule_as_its_model_and_spares_its_twin(name
     on_intel = reproduce(entry, Setup(adapter=f"intel:{LATEST}"))
     modelled = reproduce(entry).outcomes[0].before
     assert on_intel.shortfall is None
-    assert modelled.errors[0].rule in rules(on_intel.outcomes[0].before)
+    rule = modelled.errors[0].rule
+    # The binary has no heap checker, so there the same misuse ends the run.
+    expected = {"UR-CRASH", "HOST-DEADLOCK"} if rule == "UR-HEAP-USE-AFTER-FREE" else {rule}
+    assert expected & set(rules(on_intel.outcomes[0].before))
 
 
 def steady(sim):
