@@ -64,6 +64,7 @@ SHIPPED = {
     "event-release-reads-deleted-event": Span("2025.1.0", "2025.2.2", seen="2025.1.0 and 2025.1.1"),
     "discard-queue-events-never-destroyed": _seen("2025.1.0", _LATEST),
     "barrier-event-released-twice": _seen("2025.2.0", "2026.1.2"),
+    "command-buffer-ends-on-old-signal": _seen("2025.2.0", _LATEST),
     "ooo-barrier-holds-one-list": _seen("2025.3.0", "2025.3.3"),
     "event-pool-per-event-piles-up": _seen("2025.3.0", "2026.0.0"),
     "events-wait-covers-one-list": _seen("2025.3.0", _LATEST),

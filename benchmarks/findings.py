@@ -24,6 +24,8 @@ from l0lab.search.targets import GeneratedTarget
 
 # The two adapters make different choices from one seed, so a race may need another schedule.
 OTHER_SCHEDULES = (*NAMED, *(f"random:{seed}" for seed in range(60)))
+# The binary has no heap checker. There a use of freed memory shows only if it ends the run.
+IN_THE_MODEL = {"UR-CRASH": "UR-HEAP-USE-AFTER-FREE"}
 
 
 def rules_broken(seed, binary, setup):
@@ -50,11 +52,12 @@ class Tracer:
     def causes(self, seed, rule):
         """Return defects that together break `rule`, none of which can be spared, or None."""
         suspects = sorted(self.preset.defects, key=lambda name: -self.blamed[rule][name])
+        signs = {rule, IN_THE_MODEL.get(rule)}
         for schedule in dict.fromkeys((for_program("mixed", seed), *OTHER_SCHEDULES)):
 
             def breaks(defects, schedule=schedule):
                 setup = Setup(adapter=self.preset.adapter, defects=defects, schedule=schedule)
-                return rule in rules_broken(seed, self.binary, setup)
+                return signs.intersection(rules_broken(seed, self.binary, setup))
 
             if breaks(suspects):
                 needed = next(([name] for name in suspects if breaks([name])), suspects)

@@ -44,13 +44,20 @@ class CommandBuffer(command_buffer.CommandBuffer):
         def append(target: ZeCommandList, signal: ZeEvent | None, wait: Sequence[ZeEvent]) -> None:
             # In this order, no failure leaves a list waiting for a signal that never comes.
             ze.command_list_append_barrier(target, start, wait)
-            ze.command_queue_execute_command_lists(self._ze_queue, [self.ze])
+            self.execute(self.ze)
             ze.command_list_append_barrier(target, None, [end])
             ze.command_list_append_event_reset(target, start)
-            ze.command_list_append_event_reset(target, end)
+            self.rearm(target)
             ze.command_list_append_barrier(target, signal)
 
         return Work(CommandType.ENQUEUE_COMMAND_BUFFER_EXP, append, batchable=False)
+
+    def execute(self, command_list: ZeCommandList) -> None:
+        self.context.driver.command_queue_execute_command_lists(self._ze_queue, [command_list])
+
+    def rearm(self, target: ZeCommandList) -> None:
+        """The list that waited for the end resets it, so the next wait sees no old signal."""
+        self.context.driver.command_list_append_event_reset(target, self._end.ze)
 
     def enqueue_on(self, queue: Queue, wait: Sequence[handles.Event]) -> handles.Event | None:
         with on_failure(self._rewind, queue):

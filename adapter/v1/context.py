@@ -64,7 +64,7 @@ class Context(context.Context):
         return ImportedImmediateQueue(self, own, flags, native, owned)
 
     def create_command_buffer(self, device: handles.Device, in_order: bool) -> CommandBuffer:
-        return CommandBuffer(self, self.own_device(device), in_order)
+        return self.backend.steps.command_buffer(self, self.own_device(device), in_order)
 
     def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
         with self._synchronous_lock:

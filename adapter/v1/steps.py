@@ -13,6 +13,7 @@ from adapter.pooling.strategy import EventKey, PooledEvent, PoolStrategy
 from adapter.pooling.upstream import KeyedFifo, NoCache
 from adapter.v1 import barriers, batching, dependencies, discard, event, immediate, imported, lists
 from adapter.v1.batched import engine_after_miss, is_of_group
+from adapter.v1.command_buffer import CommandBuffer
 from adapter.v1.event import Event, Waited
 from adapter.v1.idleness import Idleness
 from adapter.v1.immediate import ImmediateQueue
@@ -52,6 +53,7 @@ class Steps(steps.Steps):
     )
     batch_stays_open: Callable[[batching.Batch, int, bool], bool] = batching.batch_stays_open
     polls_discard_queues: bool = True
+    command_buffer: type[CommandBuffer] = CommandBuffer
 
     # Barriers and waits
     idleness: Idleness = field(factory=Idleness)

@@ -50,6 +50,7 @@ FOUND_BY = {
     ],
     "UR-WAIT-RETURNED-EARLY": [
         "barrier-misses-busy-engine",
+        "command-buffer-ends-on-old-signal",
         "events-wait-covers-one-list",
         "finish-completes-other-threads-work",
         "finish-trusts-last-command",
