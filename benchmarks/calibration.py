@@ -119,8 +119,9 @@ def main() -> None:
     rewrite_blocks(DOCS / "calibration.md", "calibration", blocks)
     write_text(str(DOCS / "images" / "calibration.svg"), comparison_plot(fitted, left_out, worst))
     print(blocks["summary"], blocks["worst"], sep="\n\n")
-    if uninformed := sorted(PRIORS.keys() - fit.informed):
-        print(f"\nThe rows say little about {', '.join(uninformed)}: mark them as assumed.")
+    marks = {name: mark for name, _, mark, *_ in COST.findall(PROFILE.read_text("utf-8"))}
+    if wrong := [name for name in PRIORS if (marks[name] == "fitted") != (name in fit.informed)]:
+        print(f"\nOnly what the rows bear on is fitted. Change the marks of {', '.join(wrong)}.")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from l0sim import InputError
 
 PUBLISHED = Path(__file__).with_name("published.csv")
 CREDIT = (
-    "Measured on a Data Center GPU Max 1100 by the nightly runs of oneapi-src/unified-runtime "
+    "Measured on PVC, mostly a Max 1100, by the nightly runs of oneapi-src/unified-runtime "
     "(branch benchmark-results, 97a6c64c8), with intel/compute-benchmarks."
 )
 _MAX_BYTES, _MAX_CASES = 2**20, 1000

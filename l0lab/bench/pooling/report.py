@@ -80,7 +80,7 @@ def ranking_key(study: Study) -> str:
     sweep = " Each later column changes one uncertain cost." * study.plan.sweep
     return (
         "A time is the simulated host time per command, as a geometric mean over the workloads; "
-        "less is better. The rank goes by the column `profile`, which has the device's own costs, "
+        "less is better. The rank goes by the profile column, which has the device's own costs, "
         f"and = marks a tie within {TIE:.1%}.{sweep} Peak events are summed over the workloads."
     )
 
