@@ -1,20 +1,22 @@
 """The figures of docs/speed.md on how time and memory grow, and on start-up.
 
-Run `python benchmarks/scaling.py [replay] [flight] [queues] [help]`. Each size runs in a fresh
-process, and the time is its CPU time without start-up.
+Run `python benchmarks/scaling.py [replay] [flight] [queues] [help] [steps]`. Each size runs in a
+fresh process, and the time is its CPU time without start-up.
 """
 
-import gc
 import resource
 import subprocess
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import simpy
 
 from adapter import QueueFlag
 from l0lab import Setup, replay_log, run_scenario
@@ -74,25 +76,21 @@ def ring(count, queues, sim):
 
 
 def _measure(work):
-    collecting = []
-    gc.callbacks.append(lambda *_: collecting.append(time.process_time()))
     began = time.process_time()
     run = work()
     seconds = time.process_time() - began
     assert run.findings + run.notes == [], run
-    outside = seconds - (sum(collecting[1::2]) - sum(collecting[::2]))
-    return seconds, outside, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def compare(name, work_of):
-    """Print both sizes' seconds, their ratio with and without the collector, and peak MiB."""
+    """Print both sizes' seconds, their ratio and their peak MiB."""
     figures = []
     for size, repeats in ((SMALL, 3), (LARGE, 1)):
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
             figures.append(sorted(pool.map(_measure, [work_of(size)] * repeats))[repeats // 2])
-    (small_s, small_outside, small_mib), (large_s, large_outside, large_mib) = figures
-    times = f"{small_s:.2f} s | {large_s:.2f} s | {large_s / small_s:.1f}"
-    times += f" | {large_outside / small_outside:.1f}"
+    (small_s, small_mib), (large_s, large_mib) = figures
+    times = f"{small_s:.2f} s | {large_s:.1f} s | {large_s / small_s:.1f}"
     print(f"| {name} | {times} | {small_mib:.0f} MiB | {large_mib:.0f} MiB |", flush=True)
 
 
@@ -133,7 +131,46 @@ def start_up():
         print(f"| `{name}` | {seconds * 1000:.0f} ms |")
 
 
+def count_steps(name, step):
+    """Print the Python calls and the bytecodes of one step, once it has warmed up."""
+    counts = Counter()
+
+    def trace(frame, event, _):
+        frame.f_trace_opcodes = True
+        counts[event] += 1
+        return trace
+
+    for _ in range(10):
+        step()
+    sys.settrace(trace)
+    for _ in range(100):
+        step()
+    sys.settrace(None)
+    print(f"| {name} | {counts['call'] / 100:.0f} | {counts['opcode'] / 100:,.0f} |")
+
+
+def steps():
+    def timeouts():
+        while True:
+            yield env.timeout(1)
+
+    def rounds(name, sim):
+        def one_round():
+            event = ur.enqueue_usm_fill(queue, memory, b"*", 64, event=True)
+            ur.event_wait([event])
+            ur.event_release(event)
+
+        ur, queue, memory = sim.ur, sim.queue(), sim.usm("shared", 64)
+        count_steps(name, one_round)
+
+    env = simpy.Environment()
+    env.process(timeouts())
+    count_steps("A bare SimPy timeout", env.step)
+    for name, checks in (("A round, checks on", True), ("A round, checks off", False)):
+        run_scenario(partial(rounds, name), Setup(adapter="v1", checks=checks))
+
+
 if __name__ == "__main__":
-    parts = {"replay": replay, "flight": flight, "queues": queues, "help": start_up}
+    parts = {"replay": replay, "flight": flight, "queues": queues, "help": start_up, "steps": steps}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -160,13 +160,13 @@ def entry(
             if where is None:
                 frame = sys._getframe(1)
                 # A thin layer over UR hides itself, in pytest's way, to show its caller's line.
-                while frame.f_back and (
-                    "__tracebackhide__" in frame.f_globals or frame.f_globals is _FUNCTOOLS
-                ):
+                while (
+                    "__tracebackhide__" in (module := frame.f_globals) or module is _FUNCTOOLS
+                ) and frame.f_back:
                     frame = frame.f_back
                 where = frame.f_code.co_filename, frame.f_lineno
-            subject = args[1] if len(args) > 1 else None
-            if isinstance(subject, LISTS):
+            subject: Any = args[1] if len(args) > 1 else None
+            if type(subject) in LISTS:
                 subject = subject[0] if len(subject) == 1 else _name_of_list(subject)
             thread = scheduler.current
             outer = thread.call

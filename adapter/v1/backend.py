@@ -76,6 +76,7 @@ def _make_waitable(event: Event) -> None:
     queue = event.queue
     if queue.scope_mode is not PROXY_ON_DEMAND:
         queue.submit_batches()
-    if queue.scope_mode is not ALL_HOST_VISIBLE and not (event.host_visible or event.completed):
-        append_proxy(event)
-    queue.submit_batches()
+    if queue.scope_mode is not ALL_HOST_VISIBLE:
+        if not (event.host_visible or event.completed):
+            append_proxy(event)
+        queue.submit_batches()

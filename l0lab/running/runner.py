@@ -11,6 +11,7 @@ from l0lab.reports.timeline import Timeline
 from l0lab.running import rules
 from l0lab.running.blame import as_input_error, location_of, users_frames
 from l0lab.running.child import in_child, needs_a_child
+from l0lab.running.collector import collecting_seldom
 from l0lab.running.result import Run
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
@@ -37,7 +38,8 @@ def opened(setup: Setup, moves_bytes: bool = True) -> Iterator[tuple[Machine, Ur
     for observe in setup.observers:
         observe(machine, ur)
     try:
-        yield machine, ur
+        with collecting_seldom():
+            yield machine, ur
     except (Hang, Crash):
         pass
     finally:

@@ -167,9 +167,8 @@ class Executor:
         return True
 
     def _place_late(self, command: Command) -> None:
-        if self.places_commands:
-            command.stream.unplaced -= 1
-            self._place(command, (command.entry or command).after)
+        command.stream.unplaced -= 1
+        self._place(command, (command.entry or command).after)
 
     def _place(self, command: Command, after: list[Node]) -> None:
         if command.entry is not None:
@@ -229,7 +228,7 @@ class Executor:
 
     def _start(self, stream: Stream, command: Command) -> None:
         op, costs, now_ns = command.op, self._costs, self._scheduler.now_ns
-        if not (command.rank or op.on_host):
+        if self.places_commands and not (command.rank or op.on_host):
             self._place_late(command)
         command.started = True
         self.running += 1
@@ -243,13 +242,18 @@ class Executor:
         if run_ns is None:
             self._deferred[command] = None
             return
-        start_ns = max(now_ns + self._schedule.start_delay_ns(), stream.last_start_ns)
+        # Plain comparisons, as `max` is slow enough to show here.
+        start_ns = now_ns + self._schedule.start_delay_ns()
+        if start_ns < stream.last_start_ns:
+            start_ns = stream.last_start_ns
         if self._schedule.uses_engines and not op.on_cpu:
-            start_ns = max(start_ns, command.submitted_ns + costs.launch_latency_ns)
+            if start_ns < (launched_ns := command.submitted_ns + costs.launch_latency_ns):
+                start_ns = launched_ns
             if on_engine:
                 if not op.skips_gap:
                     gap_ns = costs.dependency_gap_ns + op.waits_on_pool * costs.pooled_wait_ns
-                    start_ns = max(start_ns, now_ns + gap_ns)
+                    if start_ns < now_ns + gap_ns:
+                        start_ns = now_ns + gap_ns
                 start_ns = (op.engine or stream.engine).reserve(command, start_ns, run_ns)
         stream.last_start_ns = command.start_ns = start_ns
         if start_ns + run_ns == now_ns:
@@ -266,7 +270,7 @@ class Executor:
         if self.lost_to:
             return
         op, stream = command.op, command.stream
-        if op.on_host:
+        if op.on_host and self.places_commands:
             self._place_late(command)
         self._serial = command.serial = self._serial + 1
         for hook in self._hooks.ending:

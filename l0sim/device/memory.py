@@ -82,3 +82,8 @@ class Pointer:
         """Return the live bytes from here on, with no check. Scenarios use `Host.read`."""
         end = None if size is None else self.offset + size
         return self.allocation.data[self.offset : end]
+
+    def fill(self, pattern: bytes, size: int) -> None:
+        """Repeat `pattern` over `size` bytes from here, with no check."""
+        repeats = -(-size // len(pattern))
+        self.allocation.data.data[self.offset : self.offset + size] = (pattern * repeats)[:size]

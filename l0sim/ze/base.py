@@ -56,6 +56,8 @@ class DriverBase:
         """How often each function was called, by its real name."""
         self._profile = profile
         self._costs = profile.costs
+        self._call_ns = dict.fromkeys(ENTRY_POINTS, profile.costs.default_call_ns)
+        self._call_ns.update(profile.costs.call_ns)
         self._missing = frozenset(profile.driver.missing_functions)
         self._scheduler = scheduler
         self._executor = executor
@@ -131,22 +133,24 @@ def entry(
         @wraps(method)
         def call(*args: Any, **kwargs: Any) -> R:
             self: DriverBase = args[0]
-            scheduler, hooks, given = self._scheduler, self._hooks, args[1:]
+            scheduler, hooks = self._scheduler, self._hooks
             thread = scheduler.current
             thread.driver_function = function
-            thread.driver_subject = given[0] if given else None
+            thread.driver_subject = subject = args[1] if len(args) > 1 else None
             self.calls[function] += 1
             began_ns = scheduler.now_ns
             try:
-                scheduler.spend(self._costs.call_ns.get(function, self._costs.default_call_ns))
+                scheduler.spend(self._call_ns[function])
                 if hooks.calling:
                     for hook in hooks.calling:
-                        hook(function, given)
+                        hook(function, args[1:])
                 if function in self._missing:
                     raise ZeError(ZeResult.UNSUPPORTED_FEATURE, f"this driver has no {function}")
-                if given and given[0] is None:
+                if subject is None and len(args) > 1:
                     self._require(None)
-                for handle in (*given, *kwargs.values()) if kwargs else given:
+                if kwargs:
+                    self._require_alive((*args, *kwargs.values()))
+                for handle in args[1:]:
                     if isinstance(handle, Handle) and handle.destroyed_by is not None:
                         self._require_alive((handle,))
                 return method(*args, **kwargs)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from l0sim.checks import rules
 from l0sim.core.units import format_bytes
@@ -144,14 +145,9 @@ class MemoryCalls(AppendCalls):
     ) -> None:
         pattern = bytes(pattern)
         self._check_pattern(command_list, len(pattern), size)
-
-        def fill() -> None:
-            repeats = -(-size // len(pattern))
-            destination.view(size).data[:] = (pattern * repeats)[:size]
-
-        op = Op("fill", 0, is_work=True)
+        op = Op("fill", 0, True)
         if self._set_accesses(op, Access(destination, size, True)) and self._moves_bytes:
-            op.effect = fill
+            op.effect = partial(destination.fill, pattern, size)
         route_transfer(op, self._profile, command_list, signal, size, destination)
         self._append(command_list, op, signal, wait)
 
