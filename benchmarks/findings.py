@@ -12,6 +12,7 @@ import json
 import sys
 import time
 from collections import Counter, defaultdict
+from functools import lru_cache
 from pathlib import Path
 
 import click
@@ -48,25 +49,34 @@ class Tracer:
         self.preset, self.binary = preset, binary
         self.blamed = defaultdict(Counter)
         """For each rule, how often each defect has explained it. The likeliest is tried first."""
+        self.modelled = lru_cache(maxsize=4096)(self._modelled)
+
+    def _modelled(self, seed, defects, schedule):
+        setup = Setup(adapter=self.preset.adapter, defects=sorted(defects), schedule=schedule)
+        return rules_broken(seed, self.binary, setup)
 
     def causes(self, seed, rule):
         """Return defects that together break `rule`, none of which can be spared, or None."""
         suspects = sorted(self.preset.defects, key=lambda name: -self.blamed[rule][name])
+        schedules = list(dict.fromkeys((for_program("mixed", seed), *OTHER_SCHEDULES)))
         signs = {rule, IN_THE_MODEL.get(rule)}
-        for schedule in dict.fromkeys((for_program("mixed", seed), *OTHER_SCHEDULES)):
 
-            def breaks(defects, schedule=schedule):
-                setup = Setup(adapter=self.preset.adapter, defects=defects, schedule=schedule)
-                return signs.intersection(rules_broken(seed, self.binary, setup))
+        def breaks(defects, schedule):
+            return bool(signs.intersection(self.modelled(seed, frozenset(defects), schedule)))
 
-            if breaks(suspects):
-                needed = next(([name] for name in suspects if breaks([name])), suspects)
-                for name in reversed(needed):
-                    rest = [other for other in needed if other != name]
-                    needed = rest if breaks(rest) else needed
-                self.blamed[rule].update(needed)
-                return needed or None
-        return None
+        tries = itertools.product(schedules, (suspects[:1], suspects))
+        schedule, needed = next((t for t in tries if breaks(t[1], t[0])), (None, None))
+        if needed is None:
+            return None
+        needed = next(([name] for name in needed if breaks([name], schedule)), needed)
+        for name in reversed(needed):
+            rest = [other for other in needed if other != name]
+            needed = rest if breaks(rest, schedule) else needed
+        # One defect may only shift the timing, so that another shows under this schedule.
+        alone = ([name] for other in schedules for name in needed if breaks([name], other))
+        needed = next(alone, needed) if len(needed) > 1 else needed
+        self.blamed[rule].update(needed)
+        return needed or None
 
 
 def report(binary, results, tracer):
