@@ -53,6 +53,8 @@ SHIPPED = {
     "cross-device-wait-abandons-list": _seen(_FIRST, _LATEST),
     "cross-device-wait-leaks-event": _seen(_FIRST, _LATEST),
     "cross-queue-wait-breaks-in-order": _seen(_FIRST, _LATEST),
+    "cross-queue-wait-keeps-event-locked": _seen(_FIRST, _LATEST),
+    "finish-mistakes-reused-event": _seen(_FIRST, _LATEST),
     "events-wait-displaces-last-command": Span(_FIRST, _LATEST, seen=f"2025.3.0 to {_LATEST}"),
     "list-wait-retires-other-threads-work": _seen(_FIRST, _LATEST),
     "serialized-barrier-uses-freed-event": _seen(_FIRST, _LATEST),

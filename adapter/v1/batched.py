@@ -48,6 +48,11 @@ def engine_after_miss(engine: Engine | None) -> Engine | None:
     return engine
 
 
+def identity_of(last: Event | None) -> object:
+    """What tells a finish whether another thread has enqueued a command while it waited."""
+    return last
+
+
 class BatchedQueue(Queue):
     immediate = False
 
@@ -147,9 +152,9 @@ class BatchedQueue(Queue):
     def drain(self) -> None:
         with self.lock:
             self.submit_batches()
-            last = self.last
+            last = self.steps.identity_of(self.last)
             self._wait_for_engines(unlock=not self.settings.finish_holds_lock)
-            if self.last is last:
+            if self.steps.identity_of(self.last) is last:
                 self.last = None
             self.reclaim()
 

@@ -1,7 +1,7 @@
 """From a command's wait list to the events that its driver command waits for."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
 from adapter.common.failures import dropped_on_failure
@@ -75,7 +75,7 @@ def _is_pending(queue: "Queue", event: Event) -> bool:
 def _from_other_queue(queue: "Queue", event: Event) -> Event:
     """Return a held event that `queue` can wait for in place of `event`."""
     producer = event.queue
-    with queue.steps.lock_producer(queue, producer):
+    with queue.steps.visit_event(queue, event):
         producer.submit_batch_of(event)
         if producer.device is not queue.device and (
             proxy := queue.steps.cross_devices(queue, event)
@@ -94,6 +94,11 @@ def cross_devices(queue: "Queue", event: Event) -> Event | None:
     if event.completed or not is_out_of_reach(queue, event):
         return None
     return _signal_to_all_devices(event.queue, event)
+
+
+def visit_event(consumer: "Queue", event: Event) -> AbstractContextManager[object]:
+    """The lock of an event's queue guards the event too."""
+    return consumer.steps.lock_producer(consumer, event.queue)
 
 
 @contextmanager

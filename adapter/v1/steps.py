@@ -12,7 +12,7 @@ from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import EventKey, PooledEvent, PoolStrategy
 from adapter.pooling.upstream import KeyedFifo, NoCache
 from adapter.v1 import barriers, batching, dependencies, discard, event, immediate, imported, lists
-from adapter.v1.batched import engine_after_miss, is_of_group
+from adapter.v1.batched import engine_after_miss, identity_of, is_of_group
 from adapter.v1.command_buffer import CommandBuffer
 from adapter.v1.event import Event, Waited
 from adapter.v1.idleness import Idleness
@@ -86,5 +86,7 @@ class Steps(steps.Steps):
     lock_producer: Callable[[Queue, Queue], AbstractContextManager[object]] = (
         dependencies.lock_producer
     )
+    visit_event: Callable[[Queue, Event], AbstractContextManager[object]] = dependencies.visit_event
+    identity_of: Callable[[Event | None], object] = identity_of
     lock_for_query: Callable[[AdapterLock], bool] = event.lock_for_query
     wait_for_last: Callable[[ImmediateQueue, ZeEvent], None] = immediate.wait_for_last

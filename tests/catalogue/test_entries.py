@@ -21,7 +21,7 @@ from l0lab.reports.manual import DOCS, refreshed
 from l0sim import InputError
 
 FOUND_BY = {
-    "HOST-DEADLOCK": ["cross-queue-lock-order-deadlock"],
+    "HOST-DEADLOCK": ["cross-queue-lock-order-deadlock", "cross-queue-wait-keeps-event-locked"],
     "SCENARIO-EXPECTATION": ["cached-capture-flag-goes-stale", "launch-properties-rejected"],
     "UR-BLOCKING-RETURNED-EARLY": ["blocking-copy-left-in-batch"],
     "UR-CAPTURE": ["forked-queue-not-seen-capturing", "graph-capture-on-wrong-list"],
@@ -41,6 +41,7 @@ FOUND_BY = {
         "cross-device-wait-abandons-list",
         "cross-queue-wait-breaks-in-order",
         "events-wait-displaces-last-command",
+        "finish-mistakes-reused-event",
         "in-order-barrier-drops-wait-list",
     ],
     "UR-QUERY-WRONG": [

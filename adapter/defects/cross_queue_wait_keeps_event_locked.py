@@ -1,0 +1,38 @@
+"""A queue takes its own lock again while it still holds that of another queue's event."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import cast
+
+from adapter.common.locks import AdapterLock
+from adapter.defects.defect import Defect
+from adapter.v1.dependencies import visit_event
+from adapter.v1.event import Event, Waited
+from adapter.v1.queue import Queue
+
+
+class LockableEvent(Event):
+    """Upstream gives each event a lock. Here an event gets one when another queue visits it."""
+
+    lock: AdapterLock
+
+    def _take_dependencies(self) -> Sequence[Waited]:
+        with self.lock:
+            return super()._take_dependencies()
+
+
+def lock_of(event: Event) -> AdapterLock:
+    if not isinstance(event, LockableEvent):
+        event.__class__ = LockableEvent
+        cast(LockableEvent, event).lock = event.context.backend.lock("an event's lock")
+    return cast(LockableEvent, event).lock
+
+
+@contextmanager
+def leave_it_locked(consumer: Queue, event: Event) -> Iterator[None]:
+    with ExitStack() as after_the_visit, visit_event(consumer, event):
+        yield
+        after_the_visit.enter_context(lock_of(event))
+
+
+DEFECT = Defect("cross-queue-wait-keeps-event-locked", {"v1": {"visit_event": leave_it_locked}})

@@ -1,0 +1,12 @@
+"""A finish knows the last command by its event's address, which the cache hands out again."""
+
+from adapter.defects.defect import Defect
+from adapter.v1.event import Event
+
+
+def by_address(last: Event | None) -> object:
+    """Upstream caches an event together with its driver event, so the two recur together."""
+    return last and last.ze
+
+
+DEFECT = Defect("finish-mistakes-reused-event", {"v1": {"identity_of": by_address}})
