@@ -124,6 +124,10 @@ class Op:
         op.call = call
         return op
 
+    def retire(self) -> None:
+        """It has run for the last time. Its waits would keep all earlier commands alive."""
+        self.effect, self.waits = None, ()
+
     @property
     def ordered_before_host(self) -> bool:
         """Whether the host has waited for something that its latest execution precedes."""

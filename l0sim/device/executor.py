@@ -58,9 +58,12 @@ class Executor:
             self.order.postpone(command)
         if op.is_work and not op.on_host:
             self.work_submitted += 1
-        for flag in op.waits:
-            flag.awaited = True
-            flag.users.add(command.entry or command)
+        if op.waits:
+            waiter = command.entry or command
+            waiter.listed_in = [flag.users for flag in op.waits]
+            for flag in op.waits:
+                flag.awaited = True
+                flag.users.add(waiter)
         if op.resets is not None:
             op.resets.users.add(command)
             op.resets.pending_resets += 1
@@ -284,9 +287,8 @@ class Executor:
             except Exception as error:
                 # That was the user's code, and its command can now never end.
                 self._scheduler.fail(error)
-            if op.home is not None and op.home.stream is not None:
-                # It runs only once. Left here, its closure would wait for the cycle collector.
-                op.effect = None
+        if op.home is not None and op.home.stream is not None:
+            op.retire()
         command.ended = True
         self.running -= 1
         self.changes += 1

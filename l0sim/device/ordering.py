@@ -13,7 +13,7 @@ neither chain is a *leaf*, which remembers where each chain first came to follow
 
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 N = TypeVar("N", bound="Node")
 
@@ -43,6 +43,7 @@ class Node:
         "epoch",
         "issued_at",
         "joins",
+        "listed_in",
         "rank",
         "seen",
         "seen_at",
@@ -57,6 +58,8 @@ class Node:
         self.epoch = step
         """The last step of the host that it follows."""
         self.joins: dict[Chain, int] | None = None
+        self.listed_in: Sequence[Unseen[Any]] = ()
+        """Lists that may never be added to again, and so must be told when it is seen."""
         self.rank = 0
         """Counts up as nodes are placed, which is once all that they follow is known."""
         self.seen = False
@@ -87,7 +90,8 @@ class Node:
         """Whether this node is sure to follow all that `other` follows."""
         clock = self.clock
         return self.follows(other) or (
-            self.epoch >= other.epoch
+            not other.seen
+            and self.epoch >= other.epoch
             and all(clock.get(chain, 0) >= rank for chain, rank in other.clock.items())
         )
 
@@ -159,22 +163,36 @@ class Order:
                 count += 1
                 pending += node.after
                 node.after = []
+                if node.listed_in:
+                    for unseen in node.listed_in:
+                        unseen.note_seen()
+                    node.listed_in = ()
+                if not self._unplaced:
+                    # All that is placed from now on follows it through the host.
+                    node.clock = _NO_CLOCK
         return count
 
 
 class Unseen(Generic[N]):
     """Nodes in order of arrival. Seen ones drop out, in amortized constant time."""
 
-    __slots__ = ("_limit", "_nodes")
+    __slots__ = ("_limit", "_nodes", "_noted")
 
     def __init__(self, nodes: Iterable[N] = ()) -> None:
         self._nodes = list(nodes)
         self._limit = 8
+        self._noted = 0
 
     def add(self, node: N) -> None:
         self._nodes.append(node)
         if len(self._nodes) > self._limit:
             self._limit = 2 * len(self.prune()) + 8
+
+    def note_seen(self) -> None:
+        self._noted += 1
+        if 2 * self._noted >= len(self._nodes):
+            self._noted = 0
+            self.prune()
 
     def prune(self) -> list[N]:
         """Return the nodes that are still unseen."""

@@ -146,6 +146,9 @@ class ListCalls(DriverBase):
         self._sharing.changing(command_list)
         for hook in self._hooks.resetting:
             hook(command_list)
+        for op in command_list.ops:
+            if op.latest is not None and op.latest.ended:
+                op.retire()
         command_list.ops = []
         command_list.in_flight = Unseen()
         command_list.closed = False
