@@ -74,6 +74,7 @@ SHIPPED = {
     "uncached-internal-pools-leak": _seen("2025.3.0", _LATEST),
     "graph-capture-on-wrong-list": Span("2026.0.0", "2026.1.2", seen="2026.1.1 and 2026.1.2"),
     "batch-not-submitted-for-immediate-queue": _seen("2026.0.0", _LATEST),
+    "empty-native-event-reset-in-use": _seen("2026.0.0", _LATEST),
     "native-handle-leaves-batch-open": _seen("2026.0.0", _LATEST),
     "wait-uses-freed-batched-queue": _seen("2026.0.0", _LATEST),
     "profiling-events-never-reused": _seen("2026.2.0", _LATEST),

@@ -103,12 +103,13 @@ class Queue(queue.Queue):
 
     def prepare_waits(self, wait: Sequence[handles.Event]) -> Sequence[Waited]:
         """Put each event on its way to the device. No lock is held, so none can deadlock."""
-        waited = []
+        waited: list[Waited] = []
         for event in cast(Sequence[Waited], wait):
             if isinstance(event, Event):
                 if event.queue is not self:
                     self.steps.submit_producer(self, event)
             elif event.always_complete:
+                waited += self.steps.waits_for_complete(event)
                 continue
             waited.append(event)
         return waited
@@ -215,6 +216,11 @@ class Queue(queue.Queue):
         kept, self._kept = self._kept, {}
         for each in kept:
             each.drop()
+
+
+def waits_for_complete(event: ImportedEvent) -> Sequence[Waited]:
+    """A command need not wait for it, and so need not keep it from being reset."""
+    return ()
 
 
 def submit_producer(consumer: Queue, event: Event) -> None:

@@ -7,6 +7,7 @@ from attrs import frozen
 from adapter.api.types import QueueFlag
 from adapter.common import steps
 from adapter.common.device import Device
+from adapter.common.imported import ImportedEvent
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import QueuePools
@@ -15,7 +16,7 @@ from adapter.v2.batched import Batch
 from adapter.v2.capture import Capture
 from adapter.v2.event import Event, device_of, submit_batch
 from adapter.v2.out_of_order import OutOfOrderQueue
-from adapter.v2.queue import Queue, submit_producer
+from adapter.v2.queue import Queue, Waited, submit_producer, waits_for_complete
 from l0sim import ZeCommandList
 
 Lists = Sequence[ZeCommandList]
@@ -41,6 +42,7 @@ class Steps(steps.Steps):
 
     # Barriers and waits
     submit_producer: Callable[[Queue, Event], None] = submit_producer
+    waits_for_complete: Callable[[ImportedEvent], Sequence[Waited]] = waits_for_complete
     lists_behind_barrier: Callable[[Lists], Lists] = out_of_order.lists_behind_barrier
     wait_for_earlier_commands: Callable[[OutOfOrderQueue], Event | None] = (
         out_of_order.wait_for_earlier_commands

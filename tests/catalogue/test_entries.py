@@ -61,6 +61,7 @@ FOUND_BY = {
     "ZE-CB-OUT-OF-ORDER": ["counter-event-on-unordered-list"],
     "ZE-EVENT-NEVER-SIGNALLED": [
         "cross-device-proxy-reset-early",
+        "empty-native-event-reset-in-use",
         "status-query-blocks-behind-finish",
     ],
     "ZE-FLAGS-UNDEFINED": ["sync-list-wrong-in-order-flag"],
