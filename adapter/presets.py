@@ -36,6 +36,7 @@ def _seen(first: str, last: str) -> Span:
 
 SHIPPED = {
     "event-cache-mixed-kinds": _seen(_FIRST, "2025.0.3"),
+    "command-buffer-start-reset-early": _seen(_FIRST, "2025.0.5"),
     "counter-event-on-unordered-list": _seen(_FIRST, "2025.0.5"),
     "events-wait-out-event-leak": _seen(_FIRST, "2025.0.5"),
     "internal-event-never-destroyed": _seen(_FIRST, "2025.0.5"),

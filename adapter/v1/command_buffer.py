@@ -6,11 +6,11 @@ it with one event and waits for its end with a second.
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 from adapter.api import handles
 from adapter.api.types import CommandType
 from adapter.common import command_buffer
-from adapter.common.context import Context
 from adapter.common.device import Device
 from adapter.common.failures import on_failure
 from adapter.common.queue import Queue
@@ -18,9 +18,20 @@ from adapter.common.work import Work
 from adapter.pooling.strategy import EventKind, PooledEvent
 from l0sim import CommandListFlag, ZeCommandList, ZeEvent
 
+if TYPE_CHECKING:
+    from adapter.v1.context import Context
+
+
+def await_end(context: "Context", target: ZeCommandList, start: ZeEvent, end: ZeEvent) -> None:
+    """Only the end shows that the execution has seen the event that starts it."""
+    context.driver.command_list_append_barrier(target, None, [end])
+    context.driver.command_list_append_event_reset(target, start)
+
 
 class CommandBuffer(command_buffer.CommandBuffer):
-    def __init__(self, context: Context, device: Device, in_order: bool) -> None:
+    context: "Context"
+
+    def __init__(self, context: "Context", device: Device, in_order: bool) -> None:
         super().__init__(context, device, in_order, EventKind.REGULAR)
         ze, ordinal = context.driver, device.compute_engines[0].ordinal
         flags = in_order * CommandListFlag.IN_ORDER
@@ -45,8 +56,7 @@ class CommandBuffer(command_buffer.CommandBuffer):
             # In this order, no failure leaves a list waiting for a signal that never comes.
             ze.command_list_append_barrier(target, start, wait)
             self.execute(self.ze)
-            ze.command_list_append_barrier(target, None, [end])
-            ze.command_list_append_event_reset(target, start)
+            self.context.backend.steps.await_end(self.context, target, start, end)
             self.rearm(target)
             ze.command_list_append_barrier(target, signal)
 

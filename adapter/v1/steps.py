@@ -13,7 +13,8 @@ from adapter.pooling.strategy import EventKey, PooledEvent, PoolStrategy
 from adapter.pooling.upstream import KeyedFifo, NoCache
 from adapter.v1 import barriers, batching, dependencies, discard, event, immediate, imported, lists
 from adapter.v1.batched import engine_after_miss, identity_of, is_of_group
-from adapter.v1.command_buffer import CommandBuffer
+from adapter.v1.command_buffer import CommandBuffer, await_end
+from adapter.v1.context import Context
 from adapter.v1.event import Event, Waited
 from adapter.v1.idleness import Idleness
 from adapter.v1.immediate import ImmediateQueue
@@ -54,6 +55,7 @@ class Steps(steps.Steps):
     batch_stays_open: Callable[[batching.Batch, int, bool], bool] = batching.batch_stays_open
     polls_discard_queues: bool = True
     command_buffer: type[CommandBuffer] = CommandBuffer
+    await_end: Callable[[Context, ZeCommandList, ZeEvent, ZeEvent], None] = await_end
 
     # Barriers and waits
     idleness: Idleness = field(factory=Idleness)

@@ -64,6 +64,7 @@ FOUND_BY = {
         "empty-native-event-reset-in-use",
         "status-query-blocks-behind-finish",
     ],
+    "ZE-EVENT-RESET-IN-USE": ["command-buffer-start-reset-early"],
     "ZE-FLAGS-UNDEFINED": ["sync-list-wrong-in-order-flag"],
     "ZE-GROWTH": [
         "discard-queue-events-never-destroyed",

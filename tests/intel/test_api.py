@@ -143,8 +143,10 @@ def test_a_command_buffer_runs_in_the_order_of_its_sync_points(adapter):
         ur.queue_finish(queue)
         ur.command_buffer_release_exp(commands)
 
-    # v1's own lists race with each other unless the device keeps ahead of the host.
-    passes(scenario, adapter, "lazy" if adapter.endswith("v2") else "eager")
+    # 2025.0 has command-buffer-start-reset-early, which hangs unless the device keeps ahead.
+    has_race = adapter.startswith("intel:2025.0.")
+    run = run_scenario(scenario, Setup(adapter=adapter, schedule="eager" if has_race else "lazy"))
+    assert [finding.rule for finding in run.findings] == ["ZE-EVENT-RESET-IN-USE"] * has_race
 
 
 def test_a_graph_records_and_replays():

@@ -1,6 +1,9 @@
 """`diff`, `bisect`, and the presets against the binaries."""
 
 import json
+import re
+import subprocess
+import sys
 from itertools import combinations_with_replacement
 from pathlib import Path
 
@@ -13,6 +16,7 @@ from l0lab.compare.agreement import compare_on_program
 from l0lab.compare.bisection import find_span
 
 LOG = str(Path(__file__).parents[2] / "examples/mixed-kinds-2025.0.3.log")
+FINDINGS = Path(__file__).parents[2] / "benchmarks/findings.py"
 SEEDS = range(60)
 TWO_WAITS = """
 def scenario(sim):
@@ -36,16 +40,11 @@ def diff(target, left, right, *words):
 
 
 def is_a_known_difference(comparison):
-    """These are the two kinds that docs/intel.md explains."""
+    """A context destroys its lists in another order, as docs/intel.md explains."""
     ours, theirs = (
         [call.text for call in side.calls[comparison.shared :]] for side in comparison.sides
     )
-    in_another_order = sorted(ours) == sorted(theirs) and all(
-        "ListDestroy" in call for call in ours
-    )
-    return in_another_order or "ZE-QUEUE-ORDINAL" in {
-        e.rule for e in comparison.sides[1].run.errors
-    }
+    return sorted(ours) == sorted(theirs) and all("ListDestroy" in call for call in ours)
 
 
 @pytest.mark.parametrize("adapter", ["v1", "v2"])
@@ -55,6 +54,21 @@ def test_a_preset_makes_the_calls_of_its_release(adapter):
     different = [seed for seed in SEEDS if not comparisons[seed].same]
     assert [seed for seed in different if not is_a_known_difference(comparisons[seed])] == []
     assert len(different) <= len(SEEDS) // 10
+
+
+def test_an_error_of_a_generated_program_is_traced_to_its_defect_or_listed(tmp_path):
+    def trace():
+        words = [FINDINGS, "--adapter", "v2", "--seconds", "1", "--keep", tmp_path]
+        done = subprocess.run([sys.executable, *words], capture_output=True, text=True)
+        return done.returncode, done.stdout
+
+    status, text = trace()
+    assert status == 0
+    assert "batch-not-submitted-for-immediate-queue (first seed 0)" in text
+    (tmp_path / "2026.2.1-v2.json").write_text(json.dumps([[], ["ZE-QUEUE-ORDINAL"]]))
+    status, text = trace()
+    assert status == 1
+    assert "unexplained ZE-QUEUE-ORDINAL: seeds 1" in text
 
 
 def test_diff_shows_the_call_that_the_fix_added():
@@ -111,6 +125,7 @@ def test_bisect_finds_the_boundary(name, first, last, fixed):
 def test_bisect_says_what_it_found():
     status, text = l0sim("bisect", "native-event-null-properties")
     assert status == 1
+    assert len(re.findall(r"^2026\.2\.1\b", text, re.MULTILINE)) == 1
     assert text.endswith("last faulty:  2026.2.1 (the newest; not fixed)\n")
     assert "again: l0sim run native-event-null-properties --adapter intel:2026.2.1:v1" in text
 
