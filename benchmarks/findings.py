@@ -24,7 +24,7 @@ from l0lab.search.strategies import NAMED, for_program
 from l0lab.search.targets import GeneratedTarget
 
 # The two adapters make different choices from one seed, so a race may need another schedule.
-OTHER_SCHEDULES = (*NAMED, *(f"random:{seed}" for seed in range(60)))
+OTHER_SCHEDULES = (*NAMED, *(s for n in range(60) for s in (f"random:{n}", f"pct:{n}:400")))
 # The binary has no heap checker. There a use of freed memory shows only if it ends the run.
 IN_THE_MODEL = {"UR-CRASH": "UR-HEAP-USE-AFTER-FREE"}
 
@@ -64,7 +64,7 @@ class Tracer:
         def breaks(defects, schedule):
             return bool(signs.intersection(self.modelled(seed, frozenset(defects), schedule)))
 
-        tries = itertools.product(schedules, (suspects[:1], suspects))
+        tries = itertools.product(schedules, (suspects[:1], suspects, suspects[1:2]))
         schedule, needed = next((t for t in tries if breaks(t[1], t[0])), (None, None))
         if needed is None:
             return None

@@ -47,7 +47,7 @@ class Kernel(Counted, handles.Kernel):
 
     def __init__(self, program: Program, name: str) -> None:
         self.context = program.context
-        self._program = program
+        self.program = program
         self.buffers = {}
         self.lock = self.context.backend.lock(f"the lock of the kernel {name}")
         create = self.context.driver.kernel_create
@@ -83,4 +83,4 @@ class Kernel(Counted, handles.Kernel):
     def destroy(self) -> None:
         for kernel in self._kernels.values():
             self.context.driver.kernel_destroy(kernel)
-        self._program.drop()
+        self.program.drop()

@@ -1,6 +1,7 @@
 """A queue counts as idle once its last command is cleaned up, even if it is out-of-order."""
 
-from adapter.defects._leaks import leak
+from adapter.common.program import Kernel
+from adapter.defects._leaks import leak, outlive_context
 from adapter.defects.defect import Defect
 from adapter.v1.event import Event
 from adapter.v1.idleness import Idleness
@@ -19,6 +20,9 @@ class TakenForGranted(Idleness):
             return command_list.take_events()
         finished = queue.poller.finished(command_list)
         forgotten = command_list.take_events()
+        for kept in (kept for event in forgotten if not event.cleaned for kept in event.keeps):
+            if isinstance(kept, Kernel):
+                outlive_context(kept.program)
         for event in forgotten:
             leak(event)
             forgotten += [
