@@ -3,6 +3,8 @@
 import inspect
 import os
 import sys
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -27,7 +29,8 @@ def load_script(path: str) -> Script:
     source = _read(path)
     if not path.endswith(".py") and b"---> ur" in source:
         raise InputError(f"{path} is a log, not a scenario. Try: l0sim replay {path}")
-    module = sys.modules[_MODULE] = ModuleType(_MODULE)
+    spec = ModuleSpec(_MODULE, SourceFileLoader(_MODULE, path))
+    module = sys.modules[_MODULE] = module_from_spec(spec)
     module.__file__ = path
     sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
     advice = f"{path} is not a scenario, which is {_SHAPE}. `l0sim exec` runs any program"

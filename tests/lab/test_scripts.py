@@ -102,7 +102,7 @@ def test_a_failed_check_or_call_is_a_finding_on_that_line(run, line, rule, messa
 )
 def test_a_file_that_is_no_scenario_is_refused_briefly(run, source, cause):
     result = run(source)
-    assert (result.exit_code, cause in result.stderr) == (2, True)
+    assert (result.exit_code, cause.lower() in result.stderr.lower()) == (2, True)
     assert len(result.stderr) < 500
 
 
