@@ -21,7 +21,7 @@ MARKS ?= not dpctl
 test-native: $(VENV)/has-all $(VENV)/has-test
 	$(BIN)/python -m pytest -q -m '$(MARKS)' $(NATIVE)
 
-lint: $(VENV)/has-all $(VENV)/has-lint
+lint: $(VENV)/has-all $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
