@@ -86,4 +86,4 @@ class Pointer:
     def fill(self, pattern: bytes, size: int) -> None:
         """Repeat `pattern` over `size` bytes from here, with no check."""
         repeats = -(-size // len(pattern))
-        self.allocation.data.data[self.offset : self.offset + size] = (pattern * repeats)[:size]
+        self.view(size).data[:] = (pattern * repeats)[:size]
