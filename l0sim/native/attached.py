@@ -53,6 +53,7 @@ class NativeDriver:
         """Answer later calls, such as those of a library's destructors, with UNINITIALIZED."""
         if NativeDriver._attached is self:
             self.library.l0sim_attach(None)
+            self._crossings.wait_for_stragglers()
             NativeDriver._attached = None
             self._process.close()
             if self._guard:

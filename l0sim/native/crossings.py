@@ -26,6 +26,7 @@ GRACE_S = 5.0
 _LOOK_S = 0.0001
 _LOOKS_AT_A_SPINNER = 2_000
 _LOOKS_TO_SETTLE = 50
+_STRAGGLERS_S = 1.0
 
 
 @define(eq=False)
@@ -105,6 +106,15 @@ class Crossings:
             if traveller.depth:
                 self._leave(traveller)
         return ZeResult.DEVICE_LOST
+
+    def wait_for_stragglers(self) -> None:
+        """Let the threads of a stopped run leave native code, unless they are deadlocked there.
+
+        Python ends a thread that calls it during its exit, and a C++ `catch (...)` then aborts.
+        """
+        deadline, own = time.monotonic() + _STRAGGLERS_S, {self._traveller()}
+        while self._scheduler.stopped and self._travellers - own and time.monotonic() < deadline:
+            time.sleep(_LOOK_S)
 
     def _traveller(self) -> _Traveller | None:
         traveller: _Traveller | None = getattr(self._local, "traveller", None)
