@@ -1,5 +1,6 @@
 """Puts an adapter together from a user's choices."""
 
+import inspect
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -64,6 +65,9 @@ def open_adapter(
     known = fields_dict(V1Steps if adapter == "v1" else V2Steps)
     for step in steps.keys() - known.keys():
         raise InputError.unknown(f"step of {adapter}:", step, known)
+    for owner, replacements in changes.items():
+        for step, replacement in replacements.items():
+            _require_same_arguments(f"{owner} replaces {step}", replacement, known[step].default)
     if adapter == "v1":
         if settings.no_event_cache and pool is None:
             steps["event_cache"] = steps.get("no_cache", NoCache)
@@ -104,3 +108,13 @@ def _combine(changes: Mapping[str, Mapping[str, object]]) -> dict[str, Any]:
             if owners.setdefault(step, owner) != owner:
                 raise InputError(f"{owners[step]} and {owner} both replace the step {step}")
     return {step: changes[owner][step] for step, owner in owners.items()}
+
+
+def _require_same_arguments(change: str, replacement: object, correct: object) -> None:
+    """Otherwise the mistake would surface in the middle of a run, at the scenario's line."""
+    if inspect.isfunction(replacement) and inspect.isfunction(correct):
+        names = list(inspect.signature(correct).parameters)
+        try:
+            inspect.signature(replacement).bind(*names)
+        except TypeError:
+            raise InputError(f"{change}, so its function must take ({', '.join(names)})") from None

@@ -40,16 +40,20 @@ class _Commands(click.Group):
             formatter.write_dl(list(_COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return self._invoke_with_input_errors(ctx)
+        except KeyboardInterrupt:
+            # click would exit with 1, which here means error findings.
+            click.echo("Interrupted.", err=True)
+            ctx.exit(130)
+
+    def _invoke_with_input_errors(self, ctx: click.Context) -> Any:
         from l0sim import InputError
 
         try:
             return super().invoke(ctx)
         except InputError as error:
             raise _BadInput(str(error)) from None
-        except KeyboardInterrupt:
-            # click would exit with 1, which here means error findings.
-            click.echo("Interrupted.", err=True)
-            ctx.exit(130)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -22,6 +22,7 @@ from l0lab.search.targets import CommandTarget, Target, find_target
 from l0sim import InputError, Machine
 
 _FILE_STEM = "shrunk_scenario"
+_MAX_LISTED_LINES = 60
 
 
 class _Explore(click.Command):
@@ -88,8 +89,10 @@ def command(
         raise InputError("an exhaustive search needs one program; give it a TARGET")
     if output == "-" == json_path:
         raise InputError("the scenario and the report cannot both go to standard output")
-    for path in (json_path, output):
-        check_output(path, name, setup.device, suppress, *words)
+    pool_module = str(setup.pool or "").partition(":")[0].removesuffix(".py")
+    inputs = name, setup.device, suppress, f"{pool_module.replace('.', '/')}.py", *words
+    check_output(json_path, *inputs)
+    check_output(output, *inputs, is_python=True)
     setup |= Setup(faults=faults, suppress=suppress)
     target: Target | str
     if generate:
@@ -143,8 +146,9 @@ def _render(found: Exploration, plan: Plan, setup: Setup, noun: str, path: str |
     blocks.append(f"Found in {tried}. The token for --schedule is {failure.token}")
     if path is not None and failure.scenario is not None:
         lines = failure.scenario.splitlines()
-        shown = "".join(f"\n    {line}".rstrip(" ") for line in lines) * (len(lines) <= 60)
-        blocks.append(f"Shrunk to {plural(len(lines), 'line')} in {path}:\n{shown}".rstrip())
+        listing = "".join(f"\n    {line}".rstrip(" ") for line in lines).rstrip()
+        ending = f":\n{listing}" if len(lines) <= _MAX_LISTED_LINES else "."
+        blocks.append(f"Shrunk to {plural(len(lines), 'line')} in {path}{ending}")
         blocks.append(f"again: {again(['run', path], failure.scenario_options)}")
     for sighting in found.sightings.values() if plan.keep_going else ():
         error = sighting.finding

@@ -31,9 +31,11 @@ def started(
         # Descriptors that we inherited, as from `3<file`, are the program's too.
         program = subprocess.Popen(command, env=environment, stdout=stdout, close_fds=False)
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"cannot run {command[0]!r}: {getattr(error, 'strerror', error)}"
-        ) from None
+        name = command[0]
+        is_here = "/" not in name and os.path.isfile(name)
+        hint = f". Try {'python ' if name.endswith('.py') else './'}{name}" * is_here
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"cannot run {name!r}: {reason}{hint}") from None
     previous = {}
     with suppress(ValueError):  # Only the main thread may handle signals.
         previous = {number: signal.signal(number, pass_on) for number in _PASSED_ON}

@@ -45,7 +45,7 @@ def write_json(path: str, data: object) -> None:
     write_text(path, json.dumps(data, indent=2) + "\n")
 
 
-def check_output(path: str | None, *inputs: str | None) -> None:
+def check_output(path: str | None, *inputs: str | None, is_python: bool = False) -> None:
     """Refuse, before the work is done, an output that cannot be written or is also an input."""
     if path is None or path == "-":
         return
@@ -55,3 +55,6 @@ def check_output(path: str | None, *inputs: str | None) -> None:
         for name in inputs:
             if name and os.path.isfile(name) and os.path.samefile(path, name):
                 raise InputError(f"{path} is an input of this command; write to another file")
+        # A pool's module, or one that a scenario imports, is an input that no argument names.
+        if path.endswith(".py") and not is_python:
+            raise InputError(f"{path} is a Python file; write the report to another")

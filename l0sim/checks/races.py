@@ -35,6 +35,8 @@ def _missing_edge(first: Command, second: Command) -> str:
     earlier, later = first.op, second.op
     if first.stream is second.stream:
         why = "They may overlap on their list or queue. Missing: a barrier between them, or"
+    elif first.stream.engine is second.stream.engine:
+        why = f"{first.stream.engine} may take their lists in either order. Missing:"
     else:
         why = f"They run apart, on {first.stream.engine} and {second.stream.engine}. Missing:"
     if earlier.signal_event:

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 import adapter.defects
 from adapter.defects import defect_names
+from adapter.defects.defect import Defect
 from l0lab.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -80,3 +81,24 @@ def test_a_mistake_in_a_new_defect(folder, monkeypatch, request, name, source, m
     defect_names.cache_clear()
     request.addfinalizer(defect_names.cache_clear)
     assert message in refusal("run", SCRIPT, "--defect", name)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("run", SCRIPT, "--json"),
+        ("explore", SCRIPT, "--output"),
+        ("bench", "pooling", "--csv"),
+    ],
+)
+def test_no_output_replaces_the_module_of_a_pool(folder, words):
+    (folder / "precious.py").write_text(FORGETFUL)
+    assert "precious.py is a" in refusal(*words, "precious.py", "--pool", "precious:Mine")
+    assert (folder / "precious.py").read_text() == FORGETFUL
+
+
+def test_a_step_with_other_arguments_names_its_defect(monkeypatch):
+    defect = Defect("mine", {"v1": {"batch_stays_open": lambda batch: True}})
+    monkeypatch.setattr("adapter.assembly.find_defect", lambda _: defect)
+    message = refusal("run", SCRIPT, "--defect", "mine")
+    assert "mine replaces batch_stays_open, so its function must take (batch, " in message
