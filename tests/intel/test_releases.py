@@ -60,8 +60,9 @@ def test_a_live_defect_draws_the_same_rule_as_its_model_and_spares_its_twin(name
     modelled = reproduce(entry).outcomes[0].before
     assert on_intel.shortfall is None
     rule = modelled.errors[0].rule
-    # The binary has no heap checker, so there the same misuse ends the run.
-    expected = {"UR-CRASH", "HOST-DEADLOCK"} if rule == "UR-HEAP-USE-AFTER-FREE" else {rule}
+    # The binary has no heap checker, so there the symptom goes by what the freed memory holds.
+    symptoms = {"UR-CRASH", "HOST-DEADLOCK", "ZE-HANDLE-STALE"}
+    expected = symptoms if rule == "UR-HEAP-USE-AFTER-FREE" else {rule}
     assert expected & set(rules(on_intel.outcomes[0].before))
 
 

@@ -33,8 +33,8 @@ ENTRY = Entry(
     story="""
         With UR_L0_SERIALIZE=2 each submission waits for the queue and retires its commands. That
         destroys a barrier's internal event. An out-of-order queue then keeps the dead event as its
-        active barrier, and the next command uses it and releases it again. Intel's binary hangs or
-        aborts, according to what the freed memory holds.
+        active barrier, and the next command uses it and releases it again. Intel's binary hangs,
+        aborts or gives the driver the dead handle, according to what the freed memory holds.
         """,
     cases=(
         Case("the barrier has no event", barrier_without_an_event, _BLOCKING),
