@@ -2,6 +2,8 @@
 
 import inspect
 from collections.abc import Iterable, Mapping
+from functools import cache
+from types import FunctionType
 from typing import Any
 
 from attrs import fields_dict
@@ -67,7 +69,9 @@ def open_adapter(
         raise InputError.unknown(f"step of {adapter}:", step, known)
     for owner, replacements in changes.items():
         for step, replacement in replacements.items():
-            _require_same_arguments(f"{owner} replaces {step}", replacement, known[step].default)
+            correct = known[step].default
+            if inspect.isfunction(replacement) and inspect.isfunction(correct):
+                _require_same_arguments(f"{owner} replaces {step}", replacement, correct)
     if adapter == "v1":
         if settings.no_event_cache and pool is None:
             steps["event_cache"] = steps.get("no_cache", NoCache)
@@ -110,11 +114,11 @@ def _combine(changes: Mapping[str, Mapping[str, object]]) -> dict[str, Any]:
     return {step: changes[owner][step] for step, owner in owners.items()}
 
 
-def _require_same_arguments(change: str, replacement: object, correct: object) -> None:
+@cache
+def _require_same_arguments(change: str, replacement: FunctionType, correct: FunctionType) -> None:
     """Otherwise the mistake would surface in the middle of a run, at the scenario's line."""
-    if inspect.isfunction(replacement) and inspect.isfunction(correct):
-        names = list(inspect.signature(correct).parameters)
-        try:
-            inspect.signature(replacement).bind(*names)
-        except TypeError:
-            raise InputError(f"{change}, so its function must take ({', '.join(names)})") from None
+    names = list(inspect.signature(correct).parameters)
+    try:
+        inspect.signature(replacement).bind(*names)
+    except TypeError:
+        raise InputError(f"{change}, so its function must take ({', '.join(names)})") from None

@@ -19,8 +19,8 @@ from l0lab.bench.hardware.plot import comparison_plot
 from l0lab.bench.hardware.report import microseconds, signed
 from l0lab.bench.hardware.simulation import Outcome, median_error, simulate
 from l0lab.bench.hardware.unknowns import PRIORS, with_followers, with_values
-from l0lab.bench.pages import markdown, rewrite_blocks
 from l0lab.reports.files import write_text
+from l0lab.reports.pages import markdown, rewrite_blocks
 from l0lab.reports.progress import Progress
 from l0sim import load_profile
 

@@ -8,7 +8,6 @@ Run it after any change to the costs, the adapters, the strategies or the worklo
 import time
 from pathlib import Path
 
-from l0lab.bench.pages import markdown, rewrite_blocks
 from l0lab.bench.pooling import report
 from l0lab.bench.pooling.plots import ranking_plot
 from l0lab.bench.pooling.ranking import rank
@@ -16,6 +15,7 @@ from l0lab.bench.pooling.study import UPSTREAM, Plan, Study, run_study
 from l0lab.bench.pooling.workloads import WORKLOADS
 from l0lab.executors import open_executor
 from l0lab.reports.files import write_text
+from l0lab.reports.pages import markdown, rewrite_blocks
 from l0lab.reports.text import wrap
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"

@@ -9,17 +9,16 @@ come from here. A release's other bugs draw errors too, so compare the rules wit
 import itertools
 import sys
 
-from adapter.intel.releases import RELEASES
+from adapter.intel.releases import FIRST_WITH_V2, RELEASES, Release
 from l0lab import Setup, run_scenario
 from l0lab.catalogue import entries
 
-FIRST_WITH_V2 = RELEASES.index("2025.2.0")
 SCHEDULES = ("lazy", *(f"random:{seed}" for seed in range(8)))
 
 
 def errors(entry, case, release, schedule=None):
     adapter = f"intel:{release}:{case.setup.adapter or entry.adapter}"
-    if adapter.endswith("v2") and RELEASES.index(release) < FIRST_WITH_V2:
+    if adapter.endswith("v2") and not Release(release).is_at_least(FIRST_WITH_V2):
         return {}
     run = run_scenario(case.scenario, case.setup | Setup(adapter=adapter, schedule=schedule))
     return {error.rule: error.message for error in run.errors}

@@ -1,7 +1,7 @@
 """What every UR entry point shares: its count, its cost and the checks on its handles."""
 
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum, IntFlag
 from functools import wraps
@@ -39,9 +39,10 @@ class UrBase:
 
     def __init__(self, machine: Machine, backend: Backend) -> None:
         self.adapter = backend.name
+        self.calls: Counter[str] = Counter()
+        """How often each function was called, by its real name."""
         self.layer_steps: Mapping[str, object] = {}
         """What the chosen defects replace in the layers above UR."""
-        self._calls: defaultdict[str, int] = defaultdict(int)
         self._machine = machine
         self._checks = machine.checks
         self._on_return = machine.hooks.returned
@@ -54,11 +55,6 @@ class UrBase:
         machine.judge_growth_against(holdings)
         self._ledger = Ledger(machine.findings, holdings, machine.checks)
         self._promises = PromiseCheck(machine)
-
-    @property
-    def calls(self) -> Counter[str]:
-        """How often each function has been called so far, by its real name."""
-        return Counter(self._calls)
 
     def finish(self) -> None:
         """End a program that ran to its end: join its threads, and report what it leaked."""
@@ -171,7 +167,7 @@ def entry(
             thread = scheduler.current
             outer = thread.call
             thread.call = Call(function, subject, where)
-            self._calls[function] += 1
+            self.calls[function] += 1
             began_ns = scheduler.now_ns
             try:
                 scheduler.spend(self._call_ns)

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
-from l0lab.reports.files import check_output, write_json
+from l0lab.reports.files import check_distinct, check_output, write_json
 from l0lab.reports.text import render_run
 from l0lab.running.result import Run
 from l0lab.running.runner import users_code
@@ -116,8 +116,7 @@ def check_outputs(setup: Setup, json_path: str | None, *inputs: str) -> None:
     timeline = None if setup.timeline is None else os.fspath(setup.timeline)
     if timeline == "-":
         raise InputError("--timeline takes a file, as standard output has the report")
-    if timeline and json_path and os.path.realpath(timeline) == os.path.realpath(json_path):
-        raise InputError(f"--json and --timeline both name {timeline}")
+    check_distinct(json_path, "--timeline", timeline)
     for output in (json_path, timeline):
         check_output(output, *inputs, setup.device, setup.suppress.path if setup.suppress else None)
 

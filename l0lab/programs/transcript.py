@@ -17,7 +17,7 @@ from l0sim import SPIRV_MAGIC, Machine, MemoryType, Pointer, ZeEvent
 
 _MAX_REAL_BYTES = 2**26
 _MAX_PAGEABLE_BYTES = 2**64
-_NOT_CALLS = ("calls", "finish", "unfinished")
+_NOT_CALLS = ("finish", "unfinished")
 _STEMS = {"event": "e", "queue": "q"}
 
 

@@ -58,3 +58,9 @@ def check_output(path: str | None, *inputs: str | None, is_python: bool = False)
         # A pool's module, or one that a scenario imports, is an input that no argument names.
         if path.endswith(".py") and not is_python:
             raise InputError(f"{path} is a Python file; write the report to another")
+
+
+def check_distinct(json_path: str | None, option: str, path: str | None) -> None:
+    """Refuse a second output that is the file of `--json`."""
+    if path and json_path and os.path.realpath(path) == os.path.realpath(json_path):
+        raise InputError(f"--json and {option} both name {path}")

@@ -1,24 +1,21 @@
 """The parts of docs/ that come from the code. `python -m l0lab.reports.manual` rewrites them."""
 
 import inspect
-import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from adapter import Ur
 from l0lab.catalogue import entries
 from l0lab.reports.files import write_text
+from l0lab.reports.pages import markdown, with_blocks
 from l0lab.running.rulebook import all_rules, limit_of
 from l0sim import Driver
 
 DOCS = Path(__file__).parents[2] / "docs"
-_BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [heading, ["---"] * len(heading), *rows]
-    escaped = ([cell.replace("|", r"\|") for cell in line] for line in lines)
-    return "".join(f"| {' | '.join(line)} |\n" for line in escaped)
+    return markdown([heading, *rows], "<" * len(heading))
 
 
 def _rules() -> str:
@@ -61,8 +58,7 @@ _BLOCKS: dict[str, Callable[[], str]] = {
 
 
 def refreshed(page: str) -> str:
-    """Return `page` with fresh text between each `<!-- generated: NAME -->` and `<!-- end -->`."""
-    return _BLOCK.sub(lambda block: f"{block[1]}{_BLOCKS[block[2]]()}{block[3]}", page)
+    return with_blocks(page, "generated", lambda name: _BLOCKS[name]())
 
 
 def main() -> None:

@@ -31,7 +31,7 @@ class SharingCheck:
         function = thread.driver_function
         if command_list.last_change is not None:
             other, other_function, ended_ns = command_list.last_change
-            began_ns = now_ns - costs.call_ns.get(function, costs.default_call_ns)
+            began_ns = now_ns - costs.of_call(function)
             if other is not thread and ended_ns > began_ns:
                 problem = f"changed {command_list} on {thread} while {other} did"
                 self._report(rules.LIST_THREADS, problem, f"{other} was in {other_function}.")

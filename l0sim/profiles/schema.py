@@ -94,6 +94,9 @@ class Costs:
     peer_gb_per_s: int = _number(1)
     call_ns: dict[str, int] = field()
 
+    def of_call(self, function: str) -> int:
+        return self.call_ns.get(function, self.default_call_ns)
+
     @call_ns.validator
     def _check_calls(self, _: object, calls: dict[str, int]) -> None:
         for function, ns in calls.items():

@@ -56,8 +56,7 @@ class DriverBase:
         """How often each function was called, by its real name."""
         self._profile = profile
         self._costs = profile.costs
-        self._call_ns = dict.fromkeys(ENTRY_POINTS, profile.costs.default_call_ns)
-        self._call_ns.update(profile.costs.call_ns)
+        self._call_ns = {function: profile.costs.of_call(function) for function in ENTRY_POINTS}
         self._missing = frozenset(profile.driver.missing_functions)
         self._scheduler = scheduler
         self._executor = executor
@@ -148,9 +147,7 @@ def entry(
                     raise ZeError(ZeResult.UNSUPPORTED_FEATURE, f"this driver has no {function}")
                 if subject is None and len(args) > 1:
                     self._require(None)
-                if kwargs:
-                    self._require_alive((*args, *kwargs.values()))
-                for handle in args[1:]:
+                for handle in (*args, *kwargs.values()) if kwargs else args[1:]:
                     if isinstance(handle, Handle) and handle.destroyed_by is not None:
                         self._require_alive((handle,))
                 return method(*args, **kwargs)

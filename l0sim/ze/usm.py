@@ -145,7 +145,7 @@ class MemoryCalls(AppendCalls):
     ) -> None:
         pattern = bytes(pattern)
         self._check_pattern(command_list, len(pattern), size)
-        op = Op("fill", 0, True)
+        op = Op("fill", 0, is_work=True)
         if self._set_accesses(op, Access(destination, size, True)) and self._moves_bytes:
             op.effect = partial(destination.fill, pattern, size)
         route_transfer(op, self._profile, command_list, signal, size, destination)

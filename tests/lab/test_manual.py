@@ -13,7 +13,7 @@ def test_the_generated_parts_of_the_docs_are_current():
 
 
 def test_a_block_gets_the_rules_of_every_module():
-    page = refreshed("before\n<!-- generated: rules -->\nstale!\n<!-- end -->\nafter")
+    page = refreshed("before\n<!-- generated: rules -->\nstale!\n<!-- /generated -->\nafter")
     assert (page[:6], page[-5:], "stale!" in page) == ("before", "after", False)
     for rule in (
         "ZE-LEAK",

@@ -1,6 +1,5 @@
 """`l0sim bench hardware`."""
 
-import os
 from collections.abc import Sequence
 
 import click
@@ -11,7 +10,7 @@ from l0lab.bench.hardware.fitting import Fit
 from l0lab.bench.hardware.simulation import simulate
 from l0lab.bench.hardware.unknowns import PRIORS, values_in, with_values
 from l0lab.commands.options import conclude, json_option
-from l0lab.reports.files import check_output, write_text
+from l0lab.reports.files import check_distinct, check_output, write_text
 from l0lab.reports.progress import Progress
 from l0lab.reports.text import wrap
 from l0sim import InputError, Profile, load_profile
@@ -40,8 +39,7 @@ def command(
     path = str(PUBLISHED) if cases_path is None else cases_path
     if fit_path == "-":
         raise InputError("--fit takes a file, as standard output has the report")
-    if fit_path and json_path and os.path.realpath(fit_path) == os.path.realpath(json_path):
-        raise InputError(f"--fit and --json both name {fit_path}")
+    check_distinct(json_path, "--fit", fit_path)
     for output in (fit_path, json_path):
         check_output(output, path, device)
     name = "pvc" if device is None else device

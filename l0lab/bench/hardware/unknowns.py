@@ -71,10 +71,7 @@ def is_call(name: str) -> bool:
 def values_in(profile: Profile) -> dict[str, int]:
     costs = profile.costs
     return {
-        name: costs.call_ns.get(name, costs.default_call_ns)
-        if is_call(name)
-        else getattr(costs, name)
-        for name in UNKNOWNS
+        name: costs.of_call(name) if is_call(name) else getattr(costs, name) for name in UNKNOWNS
     }
 
 

@@ -25,7 +25,7 @@ class Point:
             free_ns, held_ns = costs.lock_ns * self.factor, costs.lock_handoff_ns * self.factor
             return evolve(profile, costs=evolve(costs, lock_ns=free_ns, lock_handoff_ns=held_ns))
         changed = {
-            function: self.ns or costs.call_ns.get(function, costs.default_call_ns) * self.factor
+            function: self.ns or costs.of_call(function) * self.factor
             for function in self.functions
         }
         return evolve(profile, costs=evolve(costs, call_ns=costs.call_ns | changed))
