@@ -125,7 +125,6 @@ class _Reporter:
 
         def after_crash() -> None:
             # A library that died inside `malloc` has kept its lock, and we would wait for ever.
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.alarm(_AFTER_A_CRASH_S)
 
         checkpoint()
@@ -148,6 +147,8 @@ def _live(work: Callable[[Setup], object], setup: Setup, reporter: _Reporter) ->
     try:
         ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        # Any thread may crash and set the alarm, but only this one may choose what that does.
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
         # What the library prints must not get into a report on standard output.
         os.dup2(2, 1)
         inherited = sys.stdout, sys.stderr

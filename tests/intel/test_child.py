@@ -62,6 +62,14 @@ def test_a_crash_keeps_all_that_came_before_it():
     assert (run.ur_calls["urEventCreateWithNativeHandle"], run.ze_calls["zeEventCreate"]) == (1, 1)
 
 
+def test_a_crash_on_a_spawned_thread_is_a_finding_too():
+    crash = find_entry("native-event-null-properties").cases[0].scenario
+    run = run_scenario(lambda sim: sim.host.join(sim.host.spawn(crash, sim)), INTEL)
+    (finding,) = run.findings
+    assert finding.rule == "UR-CRASH"
+    assert "urEventCreateWithNativeHandle died of SIGSEGV" in finding.message
+
+
 def test_a_process_that_is_killed_gives_its_latest_checkpoint():
     def scenario(sim):
         sim.expect(1, 2)
