@@ -2,18 +2,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 NATIVE := tests/native tests/intel
-LOG := examples/mixed-kinds-2025.0.3.log --env UR_L0_USE_DRIVER_INORDER_LISTS=1
+LOG := examples/mixed-kinds-2025.0.3.log
 
 .PHONY: demo test test-native lint
 
 # The first replay has the bug, so it must exit with 1.
 demo: $(VENV)/has-all
 	$(BIN)/l0sim repro event-cache-mixed-kinds blocking-copy-left-in-batch
-	$(BIN)/l0sim replay $(LOG) --defect event-cache-mixed-kinds; test $$? -eq 1
-	$(BIN)/l0sim replay $(LOG)
+	$(BIN)/l0sim replay $(LOG); test $$? -eq 1
+	$(BIN)/l0sim replay $(LOG) --adapter v1@2025.0.4
 
 test: $(VENV)/has-all $(VENV)/has-test
-	$(BIN)/python -m pytest -q $(addprefix --ignore=,$(NATIVE))
+	$(BIN)/python -m pytest -q -n auto --dist loadfile $(addprefix --ignore=,$(NATIVE))
 
 # These need Linux on x86-64, a C compiler and micromamba, and install Intel's wheels on first use.
 # MARKS= adds the dpctl tests, which install 935 MB more.

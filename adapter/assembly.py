@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from types import FunctionType
 from typing import Any
 
@@ -22,7 +22,7 @@ from adapter.v1.backend import Backend as V1Backend
 from adapter.v1.steps import Steps as V1Steps
 from adapter.v2.backend import Backend as V2Backend
 from adapter.v2.steps import Steps as V2Steps
-from l0sim import InputError, Machine
+from l0sim import InputError, Machine, Profile
 
 ADAPTERS = ("v1", "v2", "offload")
 _FIRST_V2_IP_VERSION = 0x05004000
@@ -48,7 +48,7 @@ def open_adapter(
     settings = read_settings(env or {})
     chosen = [find_defect(name) for name in defects]
     if adapter is None:
-        adapter = _default_adapter(machine, settings, chosen)
+        adapter = default_adapter(machine.profile, settings, chosen)
     name, defaults = adapter, {}
     if name.startswith(("v1@", "v2@")):
         preset = Preset.parse(name)
@@ -89,20 +89,25 @@ def open_adapter(
 def _open_build(machine: Machine, name: str, env: Mapping[str, str]) -> Ur:
     from adapter.intel.backend import Backend
 
-    ur = Ur(machine, Backend(machine, name, env, lambda read: _default_adapter(machine, read, [])))
+    ur = Ur(machine, Backend(machine, name, env, partial(default_adapter, machine.profile)))
     ur.adapter = name
     return ur
 
 
-def _default_adapter(machine: Machine, settings: Settings, defects: list[Defect]) -> str:
-    """The variables decide, then a defect that only one adapter has, then the device."""
+def selected_adapter(settings: Settings) -> str | None:
+    """Return the adapter that the variables select, if they do."""
     switches = [use for use in (settings.loader_v2, settings.sycl_v2) if use is not None]
-    if switches:
-        return "v2" if any(switches) else "v1"
+    return ("v2" if any(switches) else "v1") if switches else None
+
+
+def default_adapter(profile: Profile, settings: Settings, defects: Iterable[Defect] = ()) -> str:
+    """The variables decide, then a defect that only one adapter has, then the device."""
+    if selected := selected_adapter(settings):
+        return selected
     for defect in defects:
         if len(defect.steps) == 1:
             return next(iter(defect.steps))
-    return "v2" if machine.profile.ip_version >= _FIRST_V2_IP_VERSION else "v1"
+    return "v2" if profile.ip_version >= _FIRST_V2_IP_VERSION else "v1"
 
 
 def _combine(changes: Mapping[str, Mapping[str, object]]) -> dict[str, Any]:

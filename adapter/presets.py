@@ -1,6 +1,7 @@
 """Intel's releases as the Python adapters, each with its known defects and its defaults."""
 
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from attrs import frozen
@@ -156,3 +157,18 @@ def describe_releases(defect: str) -> str:
         return f"{releases} (seen on Intel's binaries)"
     evidence = f"seen on Intel's {seen}, else inferred" if seen else "inferred"
     return f"{releases} ({evidence})"
+
+
+def spans_of(presets: Iterable[str]) -> str:
+    """Return a list of presets in short, as in `v1@2025.0.0 to 2025.0.3, v2@2026.0.0`."""
+    named = (preset.partition("@") for preset in presets)
+    places = sorted({(adapter, RELEASES.index(version)) for adapter, _, version in named})
+    spans = []
+    for _, span in itertools.groupby(
+        enumerate(places), lambda each: (each[1][0], each[1][1] - each[0])
+    ):
+        (adapter, first), *rest = (place for _, place in span)
+        spans.append(
+            f"{adapter}@{RELEASES[first]}" + (f" to {RELEASES[rest[-1][1]]}" if rest else "")
+        )
+    return ", ".join(spans)

@@ -102,7 +102,10 @@ def replay():
     with TemporaryDirectory() as folder:
         for size in (SMALL, LARGE):
             write_log(Path(folder, f"{size}.log"), size)
-        compare("Replay, v1", lambda size: partial(replay_log, Path(folder, f"{size}.log")))
+        compare(
+            "Replay, v1",
+            lambda size: partial(replay_log, Path(folder, f"{size}.log"), Setup(adapter="v1")),
+        )
 
 
 def flight():

@@ -1,7 +1,12 @@
 """The `l0sim` command. Each subcommand is a module of `l0lab.commands`, imported on use."""
 
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -19,8 +24,37 @@ _COMMANDS = {
 }
 
 
-class _BadInput(click.ClickException):
-    exit_code = 2
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, which is how a CI system says Ctrl-C."""
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    def terminate(*_: object) -> None:
+        raise _Terminated
+
+    previous = None
+    with suppress(ValueError):  # Only the main thread may handle signals.
+        previous = signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        if previous is not None:
+            signal.signal(signal.SIGTERM, previous)
+
+
+def _give_up(message: str, error: BaseException, status: int) -> NoReturn:
+    """The notes of `error` hold what was found before it."""
+    text = "\n".join([message, *getattr(error, "__notes__", ())])
+    with suppress(OSError):
+        click.echo(text.encode(errors="backslashreplace").decode(), err=True)
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        # Python would try again as it exits, and then print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
 
 
 class _Commands(click.Group):
@@ -39,21 +73,26 @@ class _Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(_COMMANDS.items()))
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def main(self, *args: Any, **options: Any) -> Any:
         try:
-            return self._invoke_with_input_errors(ctx)
-        except KeyboardInterrupt:
-            # click would exit with 1, which here means error findings.
-            click.echo("Interrupted.", err=True)
-            ctx.exit(130)
+            with _unwinding_on_sigterm():
+                return super().main(*args, **options)
+        except MemoryError as error:
+            _give_up(f"Error: out of memory. {error}".strip(), error, 2)
+        except OSError as error:
+            _give_up(f"Error: {error}", error, 2)
 
-    def _invoke_with_input_errors(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> Any:
         from l0sim import InputError
 
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise _BadInput(str(error)) from None
+            _give_up(f"Error: {error}", error, 2)
+        except KeyboardInterrupt as error:
+            # click would exit with 1, which here means error findings.
+            number = signal.SIGTERM if isinstance(error, _Terminated) else signal.SIGINT
+            _give_up("Interrupted.", error, 128 + number)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,16 +1,21 @@
-"""The pytest plugin. Every pytest run loads this, so the simulator is imported only on use."""
+"""The pytest plugin.
 
-from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING, Any
+Every pytest run in the environment loads this, whatever its versions of pytest and pluggy. So it
+uses only their oldest hooks, and imports the simulator only on use.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
     from l0lab.running.sim import Sim
-    from l0lab.testing.checked import CheckedTest
     from l0lab.testing.variants import Variant
 
-_CHECKED: "pytest.StashKey[CheckedTest]" = pytest.StashKey()
 _MARKERS = (
     "l0sim(adapter=, device=, schedule=, pool=, schedules=, env=, defects=, expect=): how the "
     "`sim` fixture is set up. A list for one of the first four runs the test once with each.",
@@ -59,7 +64,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 
 
 @pytest.fixture
-def l0sim_variant(request: pytest.FixtureRequest) -> "Variant":
+def l0sim_variant(request: pytest.FixtureRequest) -> Variant:
     """The choices that this run of a `sim` test has."""
     from l0lab.testing.variants import variants_of
 
@@ -68,32 +73,15 @@ def l0sim_variant(request: pytest.FixtureRequest) -> "Variant":
 
 
 @pytest.fixture
-def sim(request: pytest.FixtureRequest, l0sim_variant: "Variant") -> Iterator["Sim"]:
+def sim(request: pytest.FixtureRequest, l0sim_variant: Variant) -> Iterator[Sim]:
     """A fresh machine and adapter under the checks. An error finding fails the test."""
-    from l0lab.testing import checked as checking
+    from l0lab.testing.checked import CheckedTest
 
-    checked = request.node.stash[_CHECKED] = checking.CheckedTest(request.node, l0sim_variant)
-    yield checked.open()
+    item = request.node
+    checked = CheckedTest(item, l0sim_variant)
+    opened = checked.open()
+    item.runtest = partial(checked.run, item.runtest)
+    yield opened
     # pytest keeps every item to the end of the run.
-    del request.node.stash[_CHECKED]
+    del item.runtest
     checked.close()
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
-    checked = pyfuncitem.stash.get(_CHECKED, None)
-    if checked is None or not checked.runs_elsewhere:
-        return None
-    checked.run_elsewhere()
-    return True
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
-    __tracebackhide__ = True
-    checked = item.stash.get(_CHECKED, None)
-    if checked is None or checked.runs_elsewhere:
-        yield
-    else:
-        with checked.judging():
-            yield

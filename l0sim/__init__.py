@@ -8,11 +8,16 @@ from l0sim.checks import rules as rules
 from l0sim.checks.growth import Holdings as Holdings
 from l0sim.core import choices as choices
 from l0sim.core.errors import Hang, InputError
+from l0sim.core.errors import require_ran as require_ran
 from l0sim.core.findings import Call as Call
 from l0sim.core.findings import Finding
 from l0sim.core.findings import Findings as Findings
 from l0sim.core.findings import Location as Location
+from l0sim.core.findings import LogLine as LogLine
 from l0sim.core.findings import Rule as Rule
+from l0sim.core.inputs import read_input as read_input
+from l0sim.core.inputs import read_toml as read_toml
+from l0sim.core.locks import Gate as Gate
 from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Thread
 from l0sim.core.units import format_bytes as format_bytes

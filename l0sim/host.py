@@ -1,12 +1,12 @@
 """What a program does on the CPU: threads, locks, time and its own view of memory."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from l0sim.checks import rules
 from l0sim.checks.reporting import Reporter
+from l0sim.core.errors import require_ran
 from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.device.commands import Access
@@ -43,7 +43,7 @@ class Host:
 
     def spawn(self, body: Callable[..., object], *args: object, name: str | None = None) -> Thread:
         """Start `body(*args)` on a new thread. An exception in it is raised in the main thread."""
-        return self._scheduler.spawn(partial(body, *args), name)
+        return self._scheduler.spawn(lambda: require_ran(body(*args), "a thread"), name)
 
     def join(self, thread: Thread) -> object:
         """Wait for `thread` to end, and return what its body returned."""
@@ -64,6 +64,7 @@ class Host:
         """Return pageable memory of that size, or holding those bytes. It needs no freeing."""
         size = contents if isinstance(contents, int) else len(contents)
         pointer = Pointer(Allocation(f"pageable[{self._blocks}]", MemoryType.UNKNOWN, size))
+        pointer.allocation.made_at = self._scheduler.caller().where
         self._blocks += 1
         if not isinstance(contents, int):
             pointer.view()[:] = np.frombuffer(contents, np.uint8)

@@ -1,6 +1,6 @@
 """One simulated computer: a host, its devices, their driver and the rule checks."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from l0sim.checks.growth import GrowthCheck, Holdings
@@ -63,11 +63,13 @@ class Machine:
         self.faults = Faults(specs, self.ze.calls, scheduler, executor, registry, hooks)
 
         executor.places_commands = checks
+        self.ran_to_its_end = False
         self._growth: GrowthCheck | None = None
+        self._races: RaceCheck | None = None
         if checks:
             LifetimeCheck(hooks, registry, report, lambda: self.faults.device_lost)
-            RaceCheck(hooks, scheduler, executor.order, self.findings)
-            self._growth = GrowthCheck(hooks, registry, executor, self.findings)
+            self._races = RaceCheck(hooks, scheduler, executor.order, self.findings)
+            self._growth = GrowthCheck(hooks, scheduler, registry, executor, self.findings)
         hangs = HangCheck(scheduler, registry, self.findings)
         scheduler.on_deadlock = hangs.report_deadlock
         waits.on_endless_polling = hangs.report_endless_polling
@@ -85,7 +87,12 @@ class Machine:
     def judge_growth_against(self, holdings: Holdings) -> None:
         """Tell the growth check what the program holds of a layer above the driver."""
         if self._growth:
-            self._growth.holdings = holdings
+            self._growth.judge_against(holdings)
+
+    def doubt_races(self, doubt: Callable[[Call, Call], str | None]) -> None:
+        """Make a race a warning where `doubt` says why its two calls may yet be ordered."""
+        if self._races:
+            self._races.doubt = doubt
 
     def join_threads(self) -> None:
         """Wait for every other thread to end. Raises `Hang` if one never can."""
@@ -99,6 +106,7 @@ class Machine:
         itself. What lives in those is not reported again.
         """
         self.join_threads()
+        self.ran_to_its_end = True
         if self.checks:
             report_leaks(self._registry, self.findings, kept_contexts)
         self.scheduler.stop()

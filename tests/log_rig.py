@@ -19,6 +19,8 @@ def text_of(name):
 def replay_text(folder, text, rank=None, name="app.log", **setup):
     path = folder / name
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    if "defects" not in setup:
+        setup.setdefault("adapter", "v1")
     return replay_log(path, Setup(**setup), rank=rank)
 
 

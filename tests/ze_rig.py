@@ -4,6 +4,7 @@ import attrs
 import pytest
 
 from l0sim import (
+    Call,
     CommandListFlag,
     CommandQueueFlag,
     CommandQueueMode,
@@ -43,6 +44,11 @@ class Rig:
         self.devices = self.ze.device_get()
         self.device = self.devices[0]
         self.context = self.ze.context_create()
+
+    def act_as_an_adapter(self, holdings):
+        """From now on the calls are an adapter's, under a program that has `holdings` of it."""
+        self.machine.judge_growth_against(holdings)
+        self.host.current_thread.call = Call("urEnqueueUSMFill", None, ("app.py", 1))
 
     def pool(self, count=1, flags=EventPoolFlag.HOST_VISIBLE, **options):
         return self.ze.event_pool_create(self.context, count, flags, **options)

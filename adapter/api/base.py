@@ -12,7 +12,7 @@ from adapter.api.types import UrError, UrResult
 from adapter.contract.crashes import report_crash
 from adapter.contract.ledger import H, Ledger
 from adapter.contract.promises import PromiseCheck
-from l0sim import Call, Holdings, Machine, Pointer, ZeError, ZeResult, format_bytes
+from l0sim import Call, Gate, Holdings, Machine, Pointer, ZeError, ZeResult, format_bytes
 
 _FROM_DRIVER = {
     ZeResult.INVALID_NULL_HANDLE: UrResult.INVALID_NULL_HANDLE,
@@ -26,8 +26,6 @@ _FROM_DRIVER = {
     ZeResult.INVALID_GROUP_SIZE_DIMENSION: UrResult.INVALID_WORK_GROUP_SIZE,
 }
 
-_FUNCTOOLS = wraps.__globals__
-"""A cached property puts a frame of that module between such a layer and its caller."""
 LISTS = (list, tuple)
 
 E = TypeVar("E", bound=IntEnum)
@@ -49,6 +47,7 @@ class UrBase:
         self._scheduler = machine.scheduler
         self._call_ns = machine.profile.costs.adapter_call_ns
         self._backend = backend
+        self._discovery = Gate(machine.scheduler, "the discovery of devices")
         holdings = Holdings(
             cleanup_interval=backend.cleanup_interval, lends_events=backend.lends_events
         )
@@ -56,12 +55,15 @@ class UrBase:
         self._ledger = Ledger(machine.findings, holdings, machine.checks)
         self._promises = PromiseCheck(machine)
 
-    def finish(self) -> None:
-        """End a program that ran to its end: join its threads, and report what it leaked."""
+    def finish(self, under_sycl: bool = False) -> None:
+        """End a program that ran to its end: join its threads, and report what it leaked.
+
+        What a SYCL runtime caches is no leak, if the calls were made `under_sycl`.
+        """
         self._machine.join_threads()
         if not self._machine.faults.device_lost:
             self._promises.order.report_lost_work()
-        self._machine.finish(self._ledger.report_leaks() if self._checks else ())
+        self._machine.finish(self._ledger.report_leaks(under_sycl) if self._checks else ())
 
     def unfinished(self, handle: Event | Queue) -> list[Call]:
         """Return the calls whose work a wait for `handle` would still have to see end.
@@ -156,9 +158,7 @@ def entry(
             if where is None:
                 frame = sys._getframe(1)
                 # A thin layer over UR hides itself, in pytest's way, to show its caller's line.
-                while (
-                    "__tracebackhide__" in (module := frame.f_globals) or module is _FUNCTOOLS
-                ) and frame.f_back:
+                while "__tracebackhide__" in frame.f_globals and frame.f_back:
                     frame = frame.f_back
                 where = frame.f_code.co_filename, frame.f_lineno
             subject: Any = args[1] if len(args) > 1 else None

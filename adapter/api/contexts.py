@@ -11,13 +11,15 @@ from l0sim import Call, MemoryType, Pointer
 class ContextCalls(UrBase):
     @entry("urDeviceGet")
     def device_get(self) -> list[Device]:
-        return list(self._backend.devices())
+        with self._discovery:
+            return list(self._backend.devices())
 
     @entry("urDevicePartition")
     def device_partition(self, device: Device) -> list[Device]:
         """Return the tiles of a composite card. Any other device has none."""
         self._check(device, Device)
-        return list(device.partition())
+        with self._discovery:
+            return list(device.partition())
 
     @entry("urDeviceGetInfo")
     def device_get_info(self, device: Device, info: DeviceInfo) -> LaunchCapability:

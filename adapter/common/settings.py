@@ -1,9 +1,11 @@
-"""The adapter's environment variables. They come from the caller, never from the shell."""
+"""The adapter's environment variables. Only the command line takes them from the shell."""
 
 import re
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from enum import IntEnum
+from functools import cache
 from typing import Any
 
 from attrs import field, fields, frozen
@@ -24,6 +26,32 @@ _WITHOUT_EFFECT = (
     "UR_LOG_LOADER",
     "UR_LOG_TRACING",
 )
+NOT_MODELLED = (
+    *(
+        prefix + suffix
+        for suffix in (
+            "DISABLE_USM_ALLOCATOR",
+            "EXPOSE_CSLICE_IN_AFFINITY_PARTITIONING",
+            "SINGLE_ROOT_DEVICE_BUFFER_MIGRATION",
+            "USE_NATIVE_USM_MEMCPY2D",
+            "USM_ALLOCATOR",
+            "USM_ALLOCATOR_TRACE",
+            "USM_RESIDENT",
+        )
+        for prefix in (_UR, _PI)
+    ),
+    "SYCL_USM_HOSTPTR_IMPORT",
+    "UR_L0_CMD_BUFFER_USE_IMMEDIATE_APPEND_PATH",
+    "UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS",
+    "UR_L0_ENABLE_SYSMAN_ENV_DEFAULT",
+    "UR_L0_ENABLE_ZESINIT_DEFAULT",
+    "UR_L0_INIT_ALL_DRIVERS",
+    "UR_L0_USE_QUEUE_V2",
+    "UR_L0_VECTOR_WIDTH_SIZE",
+)
+"""Intel's binaries read these too. The Python adapters accept them, and do not heed them."""
+ADAPTER_PREFIXES = _UR, _PI
+RUNTIME_PREFIXES = "UR_", "SYCL_", "ZE_", "ZEL_", "ZES_", "ZET_", "UMF_", "ONEAPI_"
 
 
 class ScopeMode(IntEnum):
@@ -173,10 +201,19 @@ def variable_names() -> list[tuple[str, ...]]:
     return [setting.metadata["names"] for setting in fields(Settings)]
 
 
+def effective_variables() -> list[str]:
+    """Return each name that changes what an adapter does, be it a Python one or only Intel's."""
+    return [*(name for names in variable_names() for name in names), *NOT_MODELLED]
+
+
+@cache
+def known_variables() -> frozenset[str]:
+    return frozenset((*effective_variables(), *_WITHOUT_EFFECT))
+
+
 def read_settings(environment: Mapping[str, str]) -> Settings:
-    known = {*_WITHOUT_EFFECT, *(name for names in variable_names() for name in names)}
     for name in environment:
-        if name not in known:
+        if name not in known_variables():
             raise InputError.unknown("variable", name, (names[0] for names in variable_names()))
     values = {}
     for setting in fields(Settings):
@@ -188,3 +225,13 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
                 except ValueError as expected:
                     raise InputError(f"{name} must be {expected}, not {text!r}") from None
     return Settings(**values)
+
+
+def understood(environment: Mapping[str, str]) -> dict[str, str]:
+    """Return those of a binary's variables that a Python adapter accepts."""
+    known = {}
+    for name, value in environment.items():
+        with suppress(InputError):
+            read_settings({name: value})
+            known[name] = value
+    return known

@@ -1,6 +1,7 @@
 """What the program holds: it names each handle, and finds stale ones and leaks."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import TypeVar
 
 from adapter.api.handles import Context, Handle
@@ -10,6 +11,8 @@ from l0sim import Call, Findings, Holdings, Pointer
 
 H = TypeVar("H", bound=Handle)
 _MAX_HISTORY = 12
+_KEPT_WITH_A_CONTEXT = ("program", "kernel", "queue")
+"""SYCL never releases its default context or the code cached there, nor a framework its queues."""
 
 
 def note(handle: Handle, verb: str, call: Call) -> None:
@@ -71,22 +74,35 @@ class Ledger:
             self._findings.add(rules.USE_AFTER_RELEASE, call, problem, *history_of(handle))
         return UrError(handle.invalid, problem)
 
-    def report_leaks(self) -> set[Call]:
-        """Report what is still held. Return the calls that made the contexts that it keeps."""
-        leaked = [
-            *((str(h), h.kind, h.context, h.origin) for h in self._held if h is not h.context),
-            *((str(pointer), "USM", *origin) for pointer, origin in self.usm.items()),
+    def report_leaks(
+        self, under_sycl: bool = False, judges: Callable[[Call], bool] = lambda _: True
+    ) -> set[Call]:
+        """Report what is still held, of what the calls made that it `judges`.
+
+        Return the calls that made the contexts that this keeps alive.
+        """
+        held = [handle for handle in self._held if judges(handle.origin)]
+        left = [
+            *((str(h), h.kind, h.context, h.origin) for h in held if h is not h.context),
+            *((str(at), "USM", *made) for at, made in self.usm.items() if judges(made[1])),
         ]
-        for name, kind, context, origin in leaked:
-            if not context.held:
+        # A SYCL queue that is kept holds on to its last event and its last barrier.
+        events = Counter(origin.subject for _, kind, _, origin in left if kind == "event")
+        kept_queues = {
+            each for each in held if under_sycl and each.kind == "queue" and events[each] <= 2
+        }
+        cached: defaultdict[Context, Counter[str]] = defaultdict(Counter)
+        for name, kind, context, origin in left:
+            is_a_queues = kind == "event" and origin.subject in kept_queues
+            if context.held and (kind in _KEPT_WITH_A_CONTEXT or is_a_queues):
+                cached[context][kind] += 1
+            else:
                 verb = "freed" if kind == "USM" else "destroyed" if "graph" in kind else "released"
                 message = f"{name}, made by {origin}, was never {verb}"
                 self._findings.add(rules.LEAK, origin, message, cause=kind)
-        # SYCL programs often keep their context, and all that it owns, to the very end.
-        for context in (handle for handle in self._held if isinstance(handle, Context)):
-            kinds = Counter(kind for _, kind, owner, _ in leaked if owner is context)
-            listing = ", ".join(f"{kind} x{count:,}" for kind, count in kinds.items())
-            details = [f"Still held under it: {listing}."] if kinds else []
+        for context in (handle for handle in held if isinstance(handle, Context)):
+            listing = ", ".join(f"{kind} x{count:,}" for kind, count in cached[context].items())
+            details = [f"Still held under it: {listing}."] if listing else []
             message = f"{context} was never released"
             self._findings.add(rules.CONTEXT_KEPT, context.origin, message, *details)
         return {handle.context.origin for handle in self._held}

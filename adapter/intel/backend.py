@@ -1,14 +1,13 @@
 """Intel's adapter behind the Python UR API: its platform and its contexts."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from ctypes import addressof
 from functools import cached_property
 from typing import cast
 
 from adapter.api import handles
 from adapter.api.types import MemFlag, NativeProperties, QueueFlag, UrError, UrResult
-from adapter.common.settings import Settings, read_settings
+from adapter.common.settings import Settings, read_settings, understood
 from adapter.intel import interface
 from adapter.intel.builds import find_build
 from adapter.intel.library import Library, array, block
@@ -38,7 +37,8 @@ class Backend(handles.Backend):
     ) -> None:
         """`default` foretells whether a build that is left to choose takes v1 or v2."""
         build = find_build(name)
-        settings = _understood(env)
+        # The variables that we know tell the growth check the library's habits.
+        settings = read_settings(understood(env))
         self.name = build.adapter or (default(settings) if build.has("v2") else "v1")
         self.lends_events = self.name == "v2"
         if self.name == "v1":
@@ -83,16 +83,6 @@ class Backend(handles.Backend):
             f"the build of UR in {self._build.files.libraries} found no {wanted or 'Level Zero'} "
             "platform. --env 'UR_LOG_LOADER=level:debug;output:stderr' shows what it loads"
         )
-
-
-def _understood(env: Mapping[str, str]) -> Settings:
-    """The library may read any variable. Those that we know tell the growth check its habits."""
-    known = {}
-    for name, value in env.items():
-        with suppress(InputError):
-            read_settings({name: value})
-            known[name] = value
-    return read_settings(known)
 
 
 class Context(Foreign, handles.Context):

@@ -8,13 +8,13 @@ from contextlib import suppress
 from typing import Any, ClassVar
 
 from adapter.api.types import Crash, UrError, UrResult
+from adapter.common.settings import RUNTIME_PREFIXES
 from adapter.contract import rules
 from adapter.intel.builds import Build
 from adapter.intel.releases import selecting
 from l0sim import InputError, Machine, Pointer
 from l0sim.native import NativeCrash, NativeDriver
 
-_THE_ADAPTERS_VARIABLES = ("UR_", "SYCL_", "ZE_", "ZEL_", "ZES_", "ZET_", "UMF_", "ONEAPI_")
 _NO_SLABS = {"UR_L0_USM_ALLOCATOR": "1;0;host:0;device:0;shared:0;read_only_shared:0"}
 
 Block = ctypes.Array[ctypes.c_char]
@@ -149,7 +149,7 @@ class Library:
 
 
 def _set_environment(build: Build, env: Mapping[str, str]) -> None:
-    for name in [name for name in os.environ if name.startswith(_THE_ADAPTERS_VARIABLES)]:
+    for name in [name for name in os.environ if name.startswith(RUNTIME_PREFIXES)]:
         del os.environ[name]
     # Without the search path, an adapter on the shell's library path would come before this one.
     # Without slabs, each block of USM has its own bounds, races and end, as under a sanitizer.
@@ -158,7 +158,7 @@ def _set_environment(build: Build, env: Mapping[str, str]) -> None:
         try:
             os.environ[name] = str(value)
         except (ValueError, OSError):
-            raise InputError(f"{name!r}={value!r} cannot be a variable") from None
+            raise InputError(f"{name!r} with that value cannot be a variable") from None
 
 
 def _load(build: Build) -> ctypes.CDLL:

@@ -6,11 +6,12 @@ import click
 
 from adapter.intel.releases import FIRST_WITH_V2, RELEASES
 from l0lab.catalogue.reproduction import plain_adapter
-from l0lab.commands.options import again, conclude, json_option, parse_variables, running_users_code
+from l0lab.commands.options import json_option, running_users_code
+from l0lab.commands.reporting import again, conclude, guard_outputs
+from l0lab.commands.variables import read_variables
 from l0lab.compare.bisection import find_span
-from l0lab.reports.files import check_output
 from l0lab.reports.progress import Progress
-from l0lab.reports.text import render_finding, table
+from l0lab.reports.text import render_doubts, render_finding, table
 from l0lab.running.result import FORMAT, Run
 from l0lab.running.rulebook import all_rules
 from l0lab.running.setup import Setup
@@ -47,8 +48,7 @@ def command(
     """
     if rule is not None and rule not in all_rules():
         raise InputError.unknown("rule", rule, all_rules())
-    check_output(json_path, name, device)
-    setup = Setup(env=parse_variables(env), device=device, schedule=schedule)
+    setup = Setup(env=read_variables(env, any_name=True), device=device, schedule=schedule)
     runs: dict[str, Run] = {}
     faults: list[str] = [rule] if rule else []
 
@@ -63,6 +63,7 @@ def command(
 
     with running_users_code(json_path), Progress("releases tried") as progress:
         target = find_target(name, rank)
+        guard_outputs(target.setup | setup, {"--json": json_path}, [name])
         if isinstance(target, EntryTarget) and not faults:
             with_defect = target.run(setup | Setup(defects=(target.name,)))
             faults += [error.rule for error in with_defect.errors[:1]]
@@ -78,12 +79,17 @@ def command(
     blocks = [table([(release, _outcome(run)) for release, run in runs.items()], "<<")]
     if first and last:
         before, after = target.command()
-        repeat = again([*before, *after], setup | Setup(adapter=runs[last].adapter))
+        repeat = again(before, setup | Setup(adapter=runs[last].adapter), after)
         finding = next(found for found in runs[last].findings if found.rule in faults)
         blocks += [render_finding(finding, repeat), _conclusion(releases, first, last, fixed)]
     else:
         fault = next(iter(faults), "an error")
-        blocks.append(f"No release from {releases[0]} to {releases[-1]} has {fault}.")
+        doubts = dict.fromkeys(why for run in runs.values() for why in run.inconclusive)
+        if unable := [release for release, run in runs.items() if _lacks_a_feature(run)]:
+            doubts[f"These releases cannot run it: {', '.join(unable)}."] = None
+        blocks += filter(None, [render_doubts(doubts)])
+        has = "shows" if doubts else "has"
+        blocks.append(f"No release from {releases[0]} to {releases[-1]} {has} {fault}.")
     data: Mapping[str, object] = {
         "format": FORMAT,
         "rule": next(iter(faults), None),
@@ -113,7 +119,9 @@ def _lacks_a_feature(run: Run) -> bool:
 def _outcome(run: Run) -> str:
     if _lacks_a_feature(run):
         return "cannot run it: UNSUPPORTED_FEATURE"
-    return ", ".join(dict.fromkeys(error.rule for error in run.errors)) or "no error"
+    return ", ".join(dict.fromkeys(error.rule for error in run.errors)) or (
+        "inconclusive" if run.inconclusive else "no error"
+    )
 
 
 def _conclusion(releases: Sequence[str], first: str, last: str, fixed: str | None) -> str:

@@ -3,8 +3,10 @@
 import click
 
 from l0lab.catalogue import entries, find_entry
-from l0lab.commands.options import conclude, json_option
+from l0lab.commands.options import json_option
+from l0lab.commands.reporting import conclude
 from l0lab.reports.catalogue import render_catalogue, render_entry
+from l0lab.reports.files import check_outputs
 from l0lab.running.result import FORMAT
 
 _KEYS = "name", "title", "adapter", "upstream", "releases", "needs_expectation", "timing_dependent"
@@ -15,7 +17,8 @@ _KEYS = "name", "title", "adapter", "upstream", "releases", "needs_expectation",
 @json_option
 def command(name: str | None, json_path: str | None) -> None:
     """List the catalogue of upstream bugs, or show the entry NAME in full."""
+    check_outputs({"--json": json_path})
     chosen = list(entries().values()) if name is None else [find_entry(name)]
     text = render_catalogue(chosen) if name is None else render_entry(chosen[0])
     bugs = [{key: getattr(entry, key) for key in _KEYS} for entry in chosen]
-    conclude(text, {"format": FORMAT, "bugs": bugs}, json_path, False)
+    conclude(text, {"format": FORMAT, "bugs": bugs}, json_path, 0)

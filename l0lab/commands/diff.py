@@ -2,10 +2,11 @@
 
 import click
 
-from l0lab.commands.options import conclude, json_option, parse_variables, running_users_code
+from l0lab.commands.options import json_option, running_users_code
+from l0lab.commands.reporting import conclude, guard_outputs
+from l0lab.commands.variables import read_variables
 from l0lab.compare.difference import compare
 from l0lab.reports.comparison import render_comparison
-from l0lab.reports.files import check_output
 from l0lab.running.setup import Setup
 from l0lab.search.targets import find_target
 from l0sim import InputError
@@ -44,12 +45,13 @@ def command(
     """
     if len(adapters) != 2:
         raise InputError("give --adapter twice, as in --adapter v1 --adapter intel:2026.2.1")
-    check_output(json_path, name, device)
+    given = Setup(env=read_variables(env), device=device, schedule=schedule)
     with running_users_code(json_path):
         target = find_target(name, rank)
-        common = Setup(schedule=target.setup.schedule) | Setup(
-            env=parse_variables(env), device=device, schedule=schedule
-        )
-        comparison = compare(target.run, *(common | Setup(adapter=each) for each in adapters))
+        own = target.setup
+        sides = [Setup(schedule=own.schedule) | given | Setup(adapter=each) for each in adapters]
+        for side in sides:
+            guard_outputs(own | side, {"--json": json_path}, [name])
+        comparison = compare(target.run, *sides)
     text = render_comparison(comparison, context)
     conclude(text, comparison.as_data(context), json_path, not comparison.same)

@@ -1,13 +1,11 @@
 """`l0sim exec`."""
 
-import shlex
-from contextlib import nullcontext
-
 import click
 
-from l0lab.commands.options import again, check_outputs, json_option, run_options
+from l0lab.commands.options import json_option, run_options, verdict_option
+from l0lab.commands.reporting import again, conclude, files_of_command, guard_outputs, status_of
 from l0lab.native.execution import execute
-from l0lab.reports.files import check_output, open_output, write_json
+from l0lab.native.saved_log import SavedLog
 from l0lab.reports.text import render_run
 from l0lab.running.setup import Setup
 from l0sim.native import GRACE_S
@@ -29,8 +27,9 @@ _OWN_HELP = {
     type=click.FloatRange(0, 86_400),
     default=GRACE_S,
     show_default=True,
-    help="How long other threads get to end a wait that nothing else can.",
+    help="How long other threads get to end a wait that nothing else can, unless they compute.",
 )
+@verdict_option
 @json_option
 def command(
     words: tuple[str, ...],
@@ -38,6 +37,7 @@ def command(
     log: str | None,
     loader: str | None,
     grace: float,
+    require_verdict: bool,
     json_path: str | None,
 ) -> None:
     """Run an unmodified Level Zero, UR or SYCL program on the simulated device.
@@ -46,22 +46,35 @@ def command(
     """
     if grace != grace:
         raise click.BadParameter("nan is not a time", param_hint="--grace")
-    check_outputs(setup, json_path, *words)
-    # A report on standard output must be all that is there.
-    stdout = 2 if json_path == "-" else None
     if log == "-":
         raise click.BadParameter(
             "standard output is the program's; give a file", param_hint="--log"
         )
-    check_output(log, setup.device, *words)
-    with nullcontext() if log is None else open_output(log) as copy:
-        run, status = execute(words, setup, loader=loader, grace_s=grace, stdout=stdout, log=copy)
+    guard_outputs(setup, {"--json": json_path, "--log": log}, [loader, *files_of_command(words)])
+    # A report on standard output must be all that is there.
+    stdout = 2 if json_path == "-" else None
+    saved = None if log is None else SavedLog(log)
+    try:
+        run, status, _ = execute(
+            words, setup, loader=loader, grace_s=grace, stdout=stdout, log=saved
+        )
+    except BaseException as error:
+        if saved:
+            saved.close(error)
+        raise
+    if saved:
+        saved.close()
+        run.unwritten += filter(None, [saved.problem])
     options = [] if loader is None else ["--loader", loader]
-    text = render_run(run, f"{again(['exec', *options], setup)} -- {shlex.join(words)}")
-    click.echo(text.encode(errors="backslashreplace").decode(), err=True)
-    if json_path is not None:
-        write_json(json_path, {**run.as_data(), "status": status})
-    raise click.exceptions.Exit(status or int(bool(run.errors)))
+    options += [] if grace == GRACE_S else ["--grace", f"{grace:g}"]
+    conclude(
+        render_run(run, again(["exec", *options], setup, words)),
+        {**run.as_data(), "status": status},
+        json_path,
+        status or status_of(run, require_verdict),
+        unwritten=run.unwritten,
+        to_stderr=True,
+    )
 
 
 for _option in command.params:

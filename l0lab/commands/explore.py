@@ -2,24 +2,33 @@
 
 import itertools
 import os
-import shlex
 import sys
 from typing import Any
 
 import click
 
-from adapter import open_adapter
-from l0lab.commands.options import again, conclude, json_option, running_users_code, setup_options
+from adapter.assembly import default_adapter
+from adapter.common.settings import read_settings
+from adapter.defects import find_defect
+from l0lab.commands.options import (
+    json_option,
+    output_path,
+    running_users_code,
+    setup_options,
+    verdict_option,
+)
 from l0lab.commands.parallel import executor_options
+from l0lab.commands.reporting import again, conclude, files_of_command, guard_outputs
 from l0lab.executors import open_executor
-from l0lab.reports.files import check_output, write_text
-from l0lab.reports.text import plural, render_run
+from l0lab.reports.files import write_text
+from l0lab.reports.text import plural, render_coverage, render_doubts, render_run, wrap
+from l0lab.running.modules import users_modules
 from l0lab.running.result import FORMAT
 from l0lab.running.setup import Setup
 from l0lab.search.exploration import Exploration, Plan, explore
 from l0lab.search.strategies import STRATEGIES, Attempt
-from l0lab.search.targets import CommandTarget, Target, find_target
-from l0sim import InputError, Machine
+from l0lab.search.targets import CommandTarget, ScriptTarget, Target, find_target
+from l0sim import InputError, load_profile
 
 _FILE_STEM = "shrunk_scenario"
 _MAX_LISTED_LINES = 60
@@ -56,12 +65,18 @@ class _Explore(click.Command):
 )
 @click.option("--keep-going", is_flag=True, help="Go on after a failure, and list each kind.")
 @click.option("--shrink/--no-shrink", default=True, help="Whether to shrink the first failure.")
-@click.option("--output", metavar="FILE", help=f"For the scenario.  [default: {_FILE_STEM}.py]")
+@click.option(
+    "--output",
+    metavar="FILE",
+    callback=output_path,
+    help=f"For the scenario.  [default: {_FILE_STEM}.py]",
+)
 @click.option("--rank", type=click.IntRange(0), help="The MPI rank to take from a shared log.")
 @click.option("--fault", "faults", metavar="KIND:N", multiple=True, help="Inject this in each run.")
 @click.option("--suppress", metavar="FILE", help="Set aside the known findings in a TOML file.")
 @setup_options
 @executor_options
+@verdict_option
 @json_option
 def command(
     name: str | None,
@@ -75,6 +90,7 @@ def command(
     setup: Setup,
     jobs: int,
     scheduler: str | None,
+    require_verdict: bool,
     json_path: str | None,
     **choices: Any,
 ) -> None:
@@ -87,69 +103,84 @@ def command(
     plan = Plan(schedules=schedules or (sys.maxsize if choices["seconds"] else 1000), **choices)
     if generate and plan.strategy == "exhaustive":
         raise InputError("an exhaustive search needs one program; give it a TARGET")
-    if output == "-" == json_path:
-        raise InputError("the scenario and the report cannot both go to standard output")
-    pool_module = str(setup.pool or "").partition(":")[0].removesuffix(".py")
-    inputs = name, setup.device, suppress, f"{pool_module.replace('.', '/')}.py", *words
-    check_output(json_path, *inputs)
-    check_output(output, *inputs, is_python=True)
     setup |= Setup(faults=faults, suppress=suppress)
-    target: Target | str
-    if generate:
-        target = setup.adapter or _default_adapter(setup)
-    else:
-        target = CommandTarget(words) if name is None else find_target(name, rank)
-    with running_users_code(json_path), open_executor(jobs, scheduler) as executor:
-        found = explore(target, setup, plan, executor)
-    path = _save(found, output)
-    text = "\n\n".join(_render(found, plan, setup, "program" if generate else "schedule", path))
+    outputs, inputs = {"--json": json_path, "--output": output}, [name, *files_of_command(words)]
+    with running_users_code(json_path):
+        target: Target | str
+        if generate:
+            target = setup.adapter or _default_adapter(setup)
+        else:
+            target = CommandTarget(words) if name is None else find_target(name, rank)
+        whole = setup if isinstance(target, str) else target.setup | setup
+        scripts = [target.file] if isinstance(target, ScriptTarget) else []
+        modules = users_modules(scripts, [whole.pool_name or ""])
+        guard_outputs(whole, outputs, [*inputs, *(each.path for each in modules.values())])
+        with open_executor(jobs, scheduler, modules) as executor:
+            found = explore(target, setup, plan, executor)
+    unwritten: list[str] = []
+    path = _save(found, output, json_path, unwritten)
+    text = "\n\n".join(_render(found, plan, "program" if generate else "schedule", path))
+    failed = found.failure is not None or (require_verdict and bool(found.inconclusive))
     try:
-        conclude(text, _as_data(found, setup, path), json_path, found.failure is not None)
+        conclude(text, _as_data(found, path), json_path, failed, unwritten=unwritten)
     finally:
-        if found.interrupted and found.failure is None:
-            raise KeyboardInterrupt
+        if found.interrupt and found.failure is None:
+            raise found.interrupt
 
 
 def _default_adapter(setup: Setup) -> str:
-    return open_adapter(
-        Machine(setup.device or "pvc"), env=setup.env, defects=setup.defects
-    ).adapter
+    profile, defects = load_profile(setup.device or "pvc"), map(find_defect, setup.defects)
+    return default_adapter(profile, read_settings(setup.env), defects)
 
 
-def _save(found: Exploration, output: str | None) -> str | None:
+def _save(
+    found: Exploration, output: str | None, json_path: str | None, problems: list[str]
+) -> str | None:
+    """Return where the scenario was written. The report has it in any case."""
     if found.failure is None or (scenario := found.failure.scenario) is None:
         return None
-    unused = (f"{_FILE_STEM}{f'_{n}' * (n > 1)}.py" for n in itertools.count(1))
-    path = output or next(name for name in unused if not os.path.lexists(name))
-    write_text(path, scenario)
+    names = (f"{_FILE_STEM}{f'_{n}' * (n > 1)}.py" for n in itertools.count(1))
+    taken = os.path.realpath(json_path or "-")
+    unused = (n for n in names if not os.path.lexists(n) and os.path.realpath(n) != taken)
+    try:
+        write_text(path := output or next(unused), scenario)
+    except InputError as error:
+        problems.append(str(error))
+        return None
     return path
 
 
 def _again(attempt: Attempt, setup: Setup) -> str:
     before, after = attempt.target.command()
-    return f"{again(before, setup | Setup(schedule=attempt.schedule))} {shlex.join(after)}".rstrip()
+    return again(before, setup | Setup(schedule=attempt.schedule), after)
 
 
-def _render(found: Exploration, plan: Plan, setup: Setup, noun: str, path: str | None) -> list[str]:
-    tried = plural(found.tried, noun) + " (interrupted)" * found.interrupted
-    failure = found.failure
+def _render(found: Exploration, plan: Plan, noun: str, path: str | None) -> list[str]:
+    tried = plural(found.tried, noun) + " (interrupted)" * bool(found.interrupt)
+    failure, setup = found.failure, found.setup
     if failure is None:
         every = f", which is all with at most {plural(plan.bound, 'unusual choice')}"
         only = ["--schedule names the one schedule to try. Leave it out to search."]
-        verdict = f"No error in {tried}{every * found.exhausted}."
-        return [
-            "\n".join(
-                [verdict, *found.remarks, *only * (noun == "schedule" and bool(setup.schedule))]
-            )
+        lines = [
+            render_doubts(found.inconclusive),
+            f"No error in {tried}{every * found.exhausted}.",
+            *map(wrap, found.remarks),
+            *only * (noun == "schedule" and bool(setup.schedule)),
+            render_coverage([*found.checked], [*found.not_checked, f"other {noun}s"]),
         ]
+        return ["\n".join(filter(None, lines))]
     blocks = [render_run(failure.run, _again(Attempt(failure.target, failure.token), setup))]
     blocks.append(f"Found in {tried}. The token for --schedule is {failure.token}")
-    if path is not None and failure.scenario is not None:
+    if found.problem:
+        blocks.append(f"It stopped there: {found.problem}")
+    if failure.scenario is not None:
         lines = failure.scenario.splitlines()
         listing = "".join(f"\n    {line}".rstrip(" ") for line in lines).rstrip()
-        ending = f":\n{listing}" if len(lines) <= _MAX_LISTED_LINES else "."
-        blocks.append(f"Shrunk to {plural(len(lines), 'line')} in {path}{ending}")
-        blocks.append(f"again: {again(['run', path], failure.scenario_options)}")
+        ending = f":\n{listing}" if len(lines) <= _MAX_LISTED_LINES or path is None else "."
+        blocks.append(f"Shrunk to {plural(len(lines), 'line')}{f' in {path}' * bool(path)}{ending}")
+        blocks += [f"again: {again(['run', path], failure.scenario_options)}"] if path else []
+    elif plan.shrink and isinstance(failure.target, ScriptTarget) and not found.problem:
+        blocks.append("Only the schedule was shrunk, as the script's calls alone do not fail so.")
     for sighting in found.sightings.values() if plan.keep_going else ():
         error = sighting.finding
         blocks.append(
@@ -159,7 +190,7 @@ def _render(found: Exploration, plan: Plan, setup: Setup, noun: str, path: str |
     return blocks
 
 
-def _as_data(found: Exploration, setup: Setup, path: str | None) -> dict[str, Any]:
+def _as_data(found: Exploration, path: str | None) -> dict[str, Any]:
     failure = found.failure and {
         **found.failure.run.as_data(),
         "token": found.failure.token,
@@ -171,7 +202,7 @@ def _as_data(found: Exploration, setup: Setup, path: str | None) -> dict[str, An
             "rule": s.finding.rule,
             "message": s.finding.message,
             "runs": s.runs,
-            "again": _again(s.attempt, setup),
+            "again": _again(s.attempt, found.setup),
         }
         for s in found.sightings.values()
     ]
@@ -181,5 +212,9 @@ def _as_data(found: Exploration, setup: Setup, path: str | None) -> dict[str, An
         "failure": failure,
         "kinds": kinds,
         "exhausted": found.exhausted,
-        "interrupted": found.interrupted,
+        "interrupted": found.interrupt is not None,
+        "problem": found.problem,
+        "checked": [*found.checked],
+        "not_checked": [*found.not_checked],
+        "inconclusive": [*found.inconclusive],
     }

@@ -1,24 +1,38 @@
-"""The options that subcommands share, and how a run's report is given out."""
+"""The options that subcommands share."""
 
 import os
-import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import wraps
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
-from l0lab.reports.files import check_distinct, check_output, write_json
-from l0lab.reports.text import render_run
-from l0lab.running.result import Run
+from adapter.intel.releases import names_a_build
+from l0lab.commands.variables import read_variables
+from l0lab.reports.files import is_open_as
 from l0lab.running.runner import users_code
 from l0lab.running.setup import Setup
 from l0sim import InputError
 
+
+def output_path(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
+    """The callback of an option whose `-` is standard output, which has other names too."""
+    return "-" if path and path != os.devnull and is_open_as(path, 1) else path
+
+
 json_option = click.option(
-    "--json", "json_path", metavar="FILE", help="Write the report as data; - is standard output."
+    "--json",
+    "json_path",
+    metavar="FILE",
+    callback=output_path,
+    help="Write the report as data; - is standard output.",
+)
+verdict_option = click.option(
+    "--require-verdict",
+    is_flag=True,
+    help="Also exit with 1 if the run could not be judged, as when it never reached the driver.",
 )
 
 _SETUP_OPTIONS = (
@@ -38,7 +52,7 @@ _SETUP_OPTIONS = (
         "--env",
         metavar="NAME=VALUE",
         multiple=True,
-        help="Set one of the adapter's variables; the shell's are not read. Repeatable.",
+        help="Set one of the adapter's variables, on top of those in the shell. Repeatable.",
     ),
     click.option(
         "--device",
@@ -74,10 +88,10 @@ def setup_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_setup(**arguments: Any) -> None:
         names = "adapter", "defects", "device", "schedule", "pool"
         choices = {name: arguments.pop(name) for name in names}
-        if ":" in (choices["pool"] or ""):
-            # A console script, unlike `python -m`, does not look in the current folder.
-            sys.path.append(os.getcwd())
-        command(setup=Setup(env=parse_variables(arguments.pop("env")), **choices), **arguments)
+        find_pools_here([choices["pool"] or ""])
+        any_name = names_a_build(choices["adapter"]) or bool(arguments.get("words"))
+        env = read_variables(arguments.pop("env"), any_name)
+        command(setup=Setup(env=env, **choices), **arguments)
 
     for option in reversed(_SETUP_OPTIONS):
         option(with_setup)
@@ -111,24 +125,10 @@ def checks_option(command: Callable[..., None]) -> Callable[..., None]:
     return with_choice
 
 
-def check_outputs(setup: Setup, json_path: str | None, *inputs: str) -> None:
-    """Refuse, before the run, a report or a timeline that cannot be written where it is asked."""
-    timeline = None if setup.timeline is None else os.fspath(setup.timeline)
-    if timeline == "-":
-        raise InputError("--timeline takes a file, as standard output has the report")
-    check_distinct(json_path, "--timeline", timeline)
-    for output in (json_path, timeline):
-        check_output(output, *inputs, setup.device, setup.suppress.path if setup.suppress else None)
-
-
-def parse_variables(assignments: tuple[str, ...]) -> dict[str, str]:
-    variables = {}
-    for assignment in assignments:
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise InputError(f"--env takes NAME=VALUE, as in SYCL_UR_TRACE=2, not {assignment!r}")
-        variables[name] = value
-    return variables
+def find_pools_here(pools: Iterable[str]) -> None:
+    """A console script, unlike `python -m`, does not look in the current folder for a module."""
+    if any(":" in pool for pool in pools):
+        sys.path.append(os.getcwd())
 
 
 @contextmanager
@@ -136,21 +136,3 @@ def running_users_code(json_path: str | None) -> Iterator[None]:
     """Keep what that code prints out of a report on standard output, and blame its own lines."""
     with redirect_stdout(sys.stderr if json_path == "-" else sys.stdout), users_code():
         yield
-
-
-def again(words: list[str], setup: Setup) -> str:
-    """Return the command that repeats a run."""
-    return shlex.join(["l0sim", *words, *setup.options()])
-
-
-def conclude(text: str, data: object, json_path: str | None, failed: bool) -> NoReturn:
-    """Give out a report in the forms that were asked for, and exit."""
-    if json_path != "-":
-        click.echo(text.encode(errors="backslashreplace").decode())
-    if json_path is not None:
-        write_json(json_path, data)
-    raise click.exceptions.Exit(int(failed))
-
-
-def conclude_run(run: Run, command: str, json_path: str | None) -> NoReturn:
-    conclude(render_run(run, command), run.as_data(), json_path, bool(run.errors))

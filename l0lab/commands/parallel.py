@@ -12,7 +12,7 @@ def executor_options(command: Callable[..., None]) -> Callable[..., None]:
     click.option(
         "--scheduler",
         metavar="ADDRESS",
-        help="Run on this Dask scheduler's workers. They need l0sim and your files.",
+        help="Run on this Dask scheduler's workers. They need l0sim, and are sent your files.",
     )(command)
     click.option(
         "--jobs",

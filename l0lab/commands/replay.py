@@ -3,35 +3,41 @@
 import click
 
 from l0lab.commands.options import (
-    again,
-    check_outputs,
     checks_option,
-    conclude_run,
     json_option,
     run_options,
     running_users_code,
+    verdict_option,
 )
-from l0lab.replay.logs import replay_log
+from l0lab.commands.reporting import again, conclude_run, guard_outputs
+from l0lab.replay.logs import replay
+from l0lab.replay.reading import RECIPE, read_log
 from l0lab.running.setup import Setup
 
+_HELP = f"""Run the calls in LOG, which may be gzipped, or - for standard input.
 
-@click.command("replay")
-@click.argument("log")
+With no --adapter or --defect, they also run on each release that can have written the log.
+
+\b
+Record a log with:
+  {RECIPE} ./app
+
+A log does not hold the program's environment, so set its UR_L0_ variables here too.
+"""
+
+
+@click.command("replay", help=_HELP)
+@click.argument("path", metavar="LOG")
 @run_options
 @checks_option
 @click.option("--rank", type=click.IntRange(0), help="The MPI rank to take from a shared log.")
+@verdict_option
 @json_option
-def command(log: str, setup: Setup, rank: int | None, json_path: str | None) -> None:
-    """Run the calls in LOG, which may be gzipped, or - for standard input.
-
-    \b
-    Record a log with:
-      UR_ENABLE_LAYERS=UR_LAYER_TRACING UR_LOG_TRACING="level:info;output:file,app.log" ./app
-
-    A log does not hold the program's environment, so pass its UR_L0_ variables with --env.
-    """
-    check_outputs(setup, json_path, log)
+def command(
+    path: str, setup: Setup, rank: int | None, require_verdict: bool, json_path: str | None
+) -> None:
+    guard_outputs(setup, {"--json": json_path}, [path])
+    log = read_log(path, rank)
     with running_users_code(json_path):
-        run = replay_log(log, setup, rank=rank)
-    words = ["replay", log] + ([] if rank is None else ["--rank", str(rank)])
-    conclude_run(run, again(words, setup), json_path)
+        run = replay(log, setup)
+    conclude_run(run, again(log.command, setup), json_path, require_verdict)

@@ -5,14 +5,8 @@ import click
 from adapter.defects import find_defect
 from l0lab.catalogue import entries, find_entry
 from l0lab.catalogue.reproduction import plain_adapter, reproduce
-from l0lab.commands.options import (
-    again,
-    check_outputs,
-    conclude,
-    json_option,
-    run_options,
-    running_users_code,
-)
+from l0lab.commands.options import json_option, run_options, running_users_code
+from l0lab.commands.reporting import again, conclude, guard_outputs
 from l0lab.reports.catalogue import render_reproduction, render_verdicts
 from l0lab.running.result import FORMAT
 from l0lab.running.setup import Setup
@@ -39,7 +33,7 @@ def command(names: tuple[str, ...], everything: bool, setup: Setup, json_path: s
         chosen = [entry for entry in chosen if adapter in find_defect(entry.name).steps] or chosen
     if setup.timeline is not None and len(chosen) > 1:
         raise InputError("--timeline shows one run, so give one entry")
-    check_outputs(setup, json_path)
+    guard_outputs(setup, {"--json": json_path})
     with running_users_code(json_path):
         results = [reproduce(entry, setup) for entry in chosen]
     blocks = [
@@ -49,4 +43,5 @@ def command(names: tuple[str, ...], everything: bool, setup: Setup, json_path: s
     ]
     data = {"format": FORMAT, "bugs": [result.as_data() for result in results]}
     failed = not all(result.reproduced for result in results)
-    conclude("\n\n".join([*blocks, render_verdicts(results)]), data, json_path, failed)
+    text = "\n\n".join([*blocks, render_verdicts(results)])
+    conclude(text, data, json_path, failed, unwritten=results[0].outcomes[0].before.unwritten)

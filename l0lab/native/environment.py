@@ -24,10 +24,9 @@ class Environment:
         self.release_libraries: Path | None = None
         self._loader = None if loader is None else _find_loader(loader)
         release = None if setup.adapter is None else Release.parse(setup.adapter)
-        if release:
-            self.variables |= release.environment
         self.variables |= setup.env
         if release:
+            self.variables |= release.environment
             self.release_libraries = install(release).libraries
             self._prepend("LD_LIBRARY_PATH", self.release_libraries)
             # A loader that the program finds by its own run path looks here too.
@@ -50,13 +49,23 @@ class Environment:
         # the entry, and then the library path serves instead.
         self._prepend("LD_PRELOAD", shim.name if re.search(r"\s", str(shim)) else shim)
         self._prepend("ASAN_OPTIONS", "verify_asan_link_order=0")
-        if "UR_LOG_TRACING" not in variables:
-            variables["UR_LOG_TRACING"] = f"level:info;flush:info;output:file,{server.log_path}"
-            if _TRACING_LAYER not in variables.get("UR_ENABLE_LAYERS", ""):
-                self._prepend("UR_ENABLE_LAYERS", _TRACING_LAYER, ";")
+        variables["UR_ENABLE_LAYERS"] = _with_tracing(variables.get("UR_ENABLE_LAYERS", ""))
 
-    def _prepend(self, name: str, value: object, separator: str = ":") -> None:
-        self.variables[name] = separator.join(filter(None, (str(value), self.variables.get(name))))
+    def _prepend(self, name: str, value: object) -> None:
+        self.variables[name] = ":".join(filter(None, (str(value), self.variables.get(name))))
+
+
+def _with_tracing(layers: str) -> str:
+    """The list of layers, with the tracing one, in a form that every release reads.
+
+    Older loaders split it at semicolons. Newer ones split it at commas, and refuse a semicolon
+    outside quotes. The program brings its own loader, so the list stands in both forms: to each
+    loader, the other form is a name that it does not know.
+    """
+    names = dict.fromkeys([_TRACING_LAYER, *re.findall(r"\w+", layers)])
+    if len(names) == 1:
+        return _TRACING_LAYER
+    return f'{",".join(names)},";{";".join(names)};"'
 
 
 def _find_loader(given: str) -> Path:

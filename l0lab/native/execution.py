@@ -2,10 +2,11 @@
 
 import os
 import signal
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple
 
 from attrs import evolve
 
@@ -13,19 +14,28 @@ from adapter.contract.rules import CONTEXT_KEPT
 from l0lab.native.environment import Environment
 from l0lab.native.observer import UrObserver
 from l0lab.native.program import started
-from l0lab.reports.files import write_text
-from l0lab.reports.timeline import Timeline
+from l0lab.native.saved_log import SavedLog
 from l0lab.running.result import ReportedFinding, Run
+from l0lab.running.rig import Rig
 from l0lab.running.setup import Setup
-from l0lab.running.suppressions import suppress as set_aside
-from l0sim import Call, Finding, Hang, Holdings, InputError, Machine, Rule
-from l0sim.native import GRACE_S, Backtrace, DriverServer, require_supported_system
+from l0sim import Call, Finding, Holdings, InputError, Machine, Rule
+from l0sim.native import GRACE_S, NAPS, Backtrace, DriverServer, Life, require_supported_system
 
 CRASHED = Rule("PROGRAM-CRASHED", "error", "A native program does not crash")
 
 _CRASHES = ("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE", "SIGTRAP", "SIGSYS")
 _CLEANUP_VARIABLE = "UR_L0_IMMEDIATE_COMMANDLISTS_EVENT_CLEANUP_THRESHOLD"
 _ADAPTER = "libur_adapter_level_zero"
+_UNSEEN = "what compiled kernels and the program itself read and write"
+_UNSEEN_OF_UR = "UR's buffers and command buffers, and the bounds of USM blocks in a slab"
+
+
+class Execution(NamedTuple):
+    run: Run
+    status: int
+    """The program's, as a shell gives it. One that hung was killed, and has 0 and a finding."""
+    signalled: int | None
+    """The first signal that l0sim itself was sent, and passed on."""
 
 
 def execute(
@@ -35,20 +45,14 @@ def execute(
     loader: str | None = None,
     grace_s: float = GRACE_S,
     stdout: int | None = None,
-    log: TextIO | None = None,
-) -> tuple[Run, int]:
-    """Run `command`. Return the report, and the program's status as a shell gives it.
-
-    A program that hangs is killed, and its status is then 0: the finding tells of it.
-    """
+    log: SavedLog | None = None,
+) -> Execution:
     setup = setup or Setup()
     require_supported_system("l0sim exec")
     if setup.defects or setup.pool:
         raise InputError("--defect and --pool change the Python adapter, which exec does not use")
-    device = "pvc" if setup.device is None else setup.device
-    schedule = "timed" if setup.schedule is None else setup.schedule
-    machine = Machine(device, schedule, faults=setup.faults, pedantic=setup.pedantic)
-    timeline = None if setup.timeline is None else Timeline(machine)
+    rig = Rig(setup)
+    machine = rig.machine
     environment = Environment(setup, loader)
     holdings = Holdings()
     with suppress(KeyError, ValueError):
@@ -63,38 +67,67 @@ def execute(
         server.on_log = observer.read
         environment.connect(server)
         with started(command, environment.variables, stdout) as program:
-            try:
-                server.serve_until(program.wait)
-                code = program.returncode
-            except Hang:
-                # Children of the program may be the ones that wait.
-                for pid in server.clients:
-                    with suppress(OSError):
-                        os.kill(pid, signal.SIGKILL)
+            with rig.running():
+                server.serve_until(program.process.wait)
+                code = program.process.returncode
+            # Children of the program may be the ones that hang.
+            for pid in server.clients if code is None else ():
+                with suppress(OSError):
+                    os.kill(pid, signal.SIGKILL)
+    observer.copy_the_rest()
 
-    notes = _conclude(machine, observer, adapters, server, code)
-    if code is None and server.waited_in_vain:
-        notes.append(f"Other threads made no difference in {grace_s:g} s. --grace allows longer.")
-    notes += adapters.remarks(environment.release_libraries, bool(observer.calls))
+    doubts = _conclude(machine, observer, adapters, server, code)
+    rig.ended_early |= code is not None and code < 0 and not doubts
+    run = rig.result(setup.adapter or adapters.name, observer.calls, _with_backtrace)
+    run.not_checked[:0] = [_UNSEEN, *[_UNSEEN_OF_UR] * bool(observer.calls)]
+    if not machine.ze.calls:
+        run.checked, run.not_checked = ["crashes"], ["anything on the device"]
+        doubts = [_why_no_call(code, environment, bool(observer.calls))]
+    elif not any("Append" in function for function in machine.ze.calls):
+        run.not_checked.insert(0, "any work on the device, as the program gave it none")
+    doubts += adapters.doubts(environment.release_libraries, bool(observer.calls))
+    if observer.unreadable:
+        unreadable = ", ".join(observer.unreadable)
+        doubts.append(f"UR's log of these calls was not understood: {unreadable}.")
+    run.could_not_judge(*doubts)
+    run.notes += _remarks(code, setup, server.waited_in_vain, grace_s)
+    status = 128 - code if code and code < 0 else code or 0
+    rig.write_timeline(run, must_report=True)
+    return Execution(run, status, next(iter(program.signals), None))
+
+
+def _why_no_call(code: int | None, environment: Environment, used_ur: bool) -> str:
+    selector = environment.variables.get("ONEAPI_DEVICE_SELECTOR", "level_zero")
+    if "level_zero" not in selector and not selector.startswith(("*", "!")):
+        cause = f"ONEAPI_DEVICE_SELECTOR={selector} leaves out Level Zero"
+    elif used_ur:
+        cause = (
+            "UR could not load its Level Zero adapter. "
+            "--env 'UR_LOG_LOADER=level:debug;output:stderr' shows why"
+        )
+    elif code:
+        cause = "it failed before it got that far. Its own output may say why"
+    else:
+        cause = (
+            "it does not use a GPU, or cannot load the simulated driver: a static or setuid "
+            "program cannot, nor can one whose wrapper clears the environment"
+        )
+    return f"The program made no Level Zero call: it never reached the driver. Likely, {cause}."
+
+
+def _remarks(code: int | None, setup: Setup, waited_in_vain: bool, grace_s: float) -> list[str]:
+    remarks = ["The program could never go on, and was killed."] * (code is None)
+    if code is None and waited_in_vain:
+        remarks.append(
+            f"Other threads made no difference in {grace_s:g} s, or in {NAPS} times that if they "
+            "slept, and none was computing. --grace allows longer."
+        )
     if code and setup.adapter:
-        notes.append(
+        remarks.append(
             "A SYCL runtime works only with the UR release that it came with. For a SYCL program, "
             "leave out --adapter, add --log FILE, and replay that log on other releases."
         )
-    if observer.unreadable:
-        notes.append(
-            f"UR's log of these calls was not understood: {', '.join(observer.unreadable)}."
-        )
-    run = Run.of(
-        machine, evolve(setup, suppress=None), setup.adapter or adapters.name, observer.calls
-    )
-    run.findings = [_with_backtrace(finding) for finding in machine.findings]
-    run.notes += notes
-    if setup.suppress:
-        run = set_aside(run, setup.suppress)
-    if timeline and setup.timeline is not None:
-        write_text(os.fspath(setup.timeline), timeline.render())
-    return run, 128 - code if code and code < 0 else code or 0
+    return remarks
 
 
 class _Adapters:
@@ -103,6 +136,7 @@ class _Adapters:
     def __init__(self, machine: Machine, holdings: Holdings) -> None:
         self.contexts: set[Call] = set()
         """The calls in which an adapter made a context."""
+        self.all_contexts: set[Call] = set()
         self._paths: dict[Path, None] = {}
         self._holdings = holdings
         machine.hooks.created.append(self._note)
@@ -112,7 +146,7 @@ class _Adapters:
         names = {"v2" if "_v2" in path.name else "v1" for path in self._paths}
         return f"the program's {' and '.join(sorted(names))}" if names else "Level Zero"
 
-    def remarks(self, chosen: Path | None, observed: bool) -> list[str]:
+    def doubts(self, chosen: Path | None, observed: bool) -> list[str]:
         remarks = [
             f"The program used {path}, not the adapter of the release that was chosen."
             for path in self._paths
@@ -120,12 +154,13 @@ class _Adapters:
         ]
         if self._paths and not observed:
             remarks.append(
-                "The program's UR calls were not seen, as when UR_LOG_TRACING or SYCL_UR_TRACE=2 "
-                "sends their log elsewhere. The contract checks did not apply."
+                "The program's UR calls were not seen, so UR's promises were not checked. Its UR "
+                "may lack the tracing layer, or a wrapper may reset UR_ENABLE_LAYERS or LD_PRELOAD."
             )
         return remarks
 
     def _note(self, handle: Any) -> None:
+        self.all_contexts.add(handle.context.origin)
         # With the driver's default context, a list is the first thing that an adapter makes.
         if handle.kind not in ("context", "command_list"):
             return
@@ -144,24 +179,49 @@ def _conclude(
     server: DriverServer,
     code: int | None,
 ) -> list[str]:
-    """Record the findings of the program's end. Return the notes on it."""
+    """Record the findings of the program's end. Return what that end left unjudged."""
     if code is None:
-        return ["The program could never go on, and was killed."]
-    notes = [] if machine.ze.calls else ["The program made no Level Zero call."]
+        return []
+    if code > 0:
+        return [f"The program exited with status {code}, so leaks are not judged."]
     if code == 0:
+        return _judge_leaks(machine, observer, adapters, server)
+    name = next((each.name for each in signal.Signals if each == -code), f"signal {-code}")
+    if name not in _CRASHES:
+        return [f"The program was ended by {name}, so leaks are not judged."]
+    inside = observer.open_calls
+    call = inside[-1] if inside else server.last_call
+    when = "" if call is None else f" {'inside' if inside else 'after'} {call.function}"
+    machine.findings.add(CRASHED, call, f"the program crashed with {name}{when}")
+    return []
+
+
+def _judge_leaks(
+    machine: Machine, observer: UrObserver, adapters: _Adapters, server: DriverServer
+) -> list[str]:
+    """A wrapper may exit with 0 whatever became of its children, so each has its own verdict."""
+
+    def ended_well(origin: Call) -> bool:
+        return not isinstance(origin.location, Backtrace) or origin.location.life.exit_status == 0
+
+    fates = Counter(_fate(life) for life in server.lives if life.exit_status != 0)
+    if fates.total() < len(server.lives):
         # Unless its calls were seen, a context that UR has may well be one that the program kept.
-        machine.finish(observer.ledger.report_leaks() if observer.calls else adapters.contexts)
-    elif code > 0:
-        notes.append(f"The program exited with status {code}, so leaks are not judged.")
-    else:
-        name = next((each.name for each in signal.Signals if each == -code), f"signal {-code}")
-        if name not in _CRASHES:
-            return [*notes, f"The program was ended by {name}, so leaks are not judged."]
-        inside = observer.open_calls
-        call = inside[-1] if inside else server.last_call
-        when = "" if call is None else f" {'inside' if inside else 'after'} {call.function}"
-        machine.findings.add(CRASHED, call, f"the program crashed with {name}{when}")
-    return notes
+        kept = adapters.contexts
+        if observer.calls:
+            kept = observer.ledger.report_leaks(observer.under_sycl, ended_well)
+        machine.finish(kept | {each for each in adapters.all_contexts if not ended_well(each)})
+    return [
+        f"{'A process' if count == 1 else f'{count:,} processes'} of the program {fate}, "
+        f"so {'its' if count == 1 else 'their'} leaks are not judged."
+        for fate, count in fates.items()
+    ]
+
+
+def _fate(life: Life) -> str:
+    if life.exit_status:
+        return f"exited with status {life.exit_status}"
+    return "crashed, or ended without running destructors" if life.has_ended else "outlived it"
 
 
 def _with_backtrace(finding: Finding) -> ReportedFinding:

@@ -6,7 +6,7 @@ work is collected in between, and the promise is made afterwards.
 
 import re
 from collections import Counter, defaultdict
-from typing import Any, TextIO
+from typing import Any
 
 from attrs import define, field
 
@@ -15,10 +15,12 @@ from adapter.contract import rules
 from adapter.contract.ledger import Ledger
 from adapter.contract.promises import Promise, PromiseCheck
 from l0lab.native.handles import KINDS, HeldHandles
+from l0lab.native.saved_log import SavedLog
 from l0lab.replay.call import LoggedCall
 from l0lab.replay.scanner import Scanner
-from l0sim import Call, Holdings, InputError, Machine, Op, Pointer, Thread, ZeEvent
-from l0sim.native import Client
+from l0lab.replay.signs import shows_sycl
+from l0sim import Call, Holdings, InputError, Machine, Op, Pointer, Thread
+from l0sim.native import Client, Life
 
 _OPENING = re.compile(r"---> \w+$")
 _COUNTING = re.compile(rf"ur({'|'.join(KINDS)})(Retain|Release)")
@@ -43,6 +45,9 @@ class _Reader:
 
     scanner: Scanner = field(factory=lambda: Scanner(()))
     text: str = ""
+    uncopied: str = ""
+    """The start of a line, which 2025.0 writes as a call begins."""
+    life: Life | None = None
     open: list[_Open] = field(factory=list)
 
 
@@ -51,22 +56,20 @@ class UrObserver:
         self.calls: Counter[str] = Counter()
         self.unreadable: Counter[str] = Counter()
         """The calls that were logged in a form that we do not know."""
-        self.copy: TextIO | None = None
+        self.copy: SavedLog | None = None
         """Where the log goes on to."""
+        self.under_sycl = False
         self.ledger = Ledger(machine.findings, holdings)
         self._machine = machine
         self._holdings = holdings
         self._promises = PromiseCheck(machine, after_the_fact=True)
         self._readers: defaultdict[Thread, _Reader] = defaultdict(_Reader)
         self._open: dict[Call, _Open] = {}
-        self._handles: defaultdict[Client, HeldHandles] = defaultdict(
+        self._handles: defaultdict[Life, HeldHandles] = defaultdict(
             lambda: HeldHandles(self.ledger, self._promises)
         )
-        self._usm: dict[tuple[Client, int], Pointer] = {}
-        self._own_events: set[ZeEvent] = set()
+        self._usm: dict[tuple[Life, int], Pointer] = {}
         machine.hooks.appended.append(self._note_op)
-        machine.hooks.created.append(self._note_own_event)
-        machine.hooks.destroying.append(self._forget_own_event)
 
     @property
     def open_calls(self) -> list[Call]:
@@ -81,7 +84,9 @@ class UrObserver:
             return
         text, reader.text = reader.text, ""
         if self.copy is not None:
-            self.copy.write(text)
+            reader.life, reader.uncopied = client.life, reader.uncopied + text
+            if text.endswith("\n"):
+                self._copy(reader)
         assert thread.location is not None
         try:
             for logged in reader.scanner.scan(text, thread.location):
@@ -97,25 +102,25 @@ class UrObserver:
             reader.open.append(self._open.setdefault(call, _Open(call)))
         thread.call = reader.open[-1].call if reader.open else None
 
+    def copy_the_rest(self) -> None:
+        for reader in self._readers.values():
+            if reader.uncopied:
+                reader.uncopied += "\n"
+                self._copy(reader)
+
+    def _copy(self, reader: _Reader) -> None:
+        assert self.copy is not None
+        self.copy.write(reader.life, reader.uncopied)
+        reader.uncopied = ""
+
     def _note_op(self, op: Op) -> None:
         begun = self._open.get(op.call)
         is_captured = op.home is not None and op.home.branch is not None
         if begun and (op.is_work or op.accesses) and not is_captured:
             begun.ops.append(op)
 
-    def _note_own_event(self, handle: object) -> None:
-        """A program may use Level Zero beside UR, and then holds those events too."""
-        if isinstance(handle, ZeEvent) and handle.origin not in self._open:
-            self._own_events.add(handle)
-            self._holdings.events += 1
-
-    def _forget_own_event(self, handle: object) -> None:
-        if isinstance(handle, ZeEvent) and handle in self._own_events:
-            self._own_events.remove(handle)
-            self._holdings.events -= 1
-
     def _end(self, client: Client, begun: _Open, logged: LoggedCall) -> None:
-        call, handles = begun.call, self._handles[client]
+        call, handles = begun.call, self._handles[client.life]
         given: dict[str, Any] = {}
         for kind in KINDS:
             if value := logged.get(f"h{kind}"):
@@ -144,7 +149,7 @@ class UrObserver:
         self, client: Client, call: Call, logged: LoggedCall, given: dict[str, Any]
     ) -> dict[str, Any]:
         """Keep the ledger. Return the handles that the call made."""
-        function, handles = call.function, self._handles[client]
+        function, handles = call.function, self._handles[client.life]
         owner = next(filter(None, given.values()), None)
         made = {}
         # A link that fails may still give a program, for its log.
@@ -165,14 +170,15 @@ class UrObserver:
             is_out_of_order = "OUT_OF_ORDER" in logged["pProperties"].text
             made["Queue"].flags = QueueFlag(is_out_of_order)
         elif function.endswith("GetInfo"):
+            self.under_sycl |= shows_sycl(logged)
             handles.lend(logged)
         elif function in _ALLOCATORS and owner and logged["pool"].is_null:
             address = logged["ppMem"].target.number
             if pointer := client.pointer_at(address):
-                self._usm[client, address] = pointer
+                self._usm[client.life, address] = pointer
                 self.ledger.usm[pointer] = owner, call
         elif function in _FREES and (
-            pointer := self._usm.pop((client, logged["pMem"].number), None)
+            pointer := self._usm.pop((client.life, logged["pMem"].number), None)
         ):
             self.ledger.usm.pop(pointer, None)
         return made

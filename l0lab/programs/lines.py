@@ -10,7 +10,7 @@ from attrs import frozen
 
 _BLOCKS = (ast.FunctionDef, ast.For, ast.While, ast.With, ast.If)
 _JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue, ast.Global, ast.Nonlocal)
-_COUNTING = re.compile(r"ur\.\w*(_release|_retain|_destroy|usm_free)(_exp)?\(")
+_COUNTING = re.compile(r"(ur|ze)\.\w*(_release|_retain|_destroy|usm_free|mem_free)(_exp)?\(")
 
 
 @frozen(eq=False)

@@ -27,12 +27,19 @@ def remove_chunks(items: Callable[[], Sequence[T]], remove: Callable[[Sequence[T
 
 
 class Shrinker:
-    """`text` is always the smallest file seen to fail, so it may be read after an interrupt."""
+    """`text` is always the smallest file seen to fail, so it may be read after an interrupt.
 
-    def __init__(self, text: str, still_fails: Callable[[str], bool]) -> None:
+    With `keeps_releases`, a release goes only with what it gives back. A leak needs that, since
+    any object leaks once its release is cut.
+    """
+
+    def __init__(
+        self, text: str, still_fails: Callable[[str], bool], keeps_releases: bool = False
+    ) -> None:
         self._lines = [line for line in parse(text) if "SETUP" not in line.defines]
         self.text = render(self._lines)
         self._still_fails = still_fails
+        self._keeps_releases = keeps_releases
         self._tried = {hash(self.text)}
 
     def shrink(self) -> None:
@@ -65,6 +72,8 @@ class Shrinker:
         return True
 
     def _remove(self, doomed: Sequence[Line]) -> bool:
+        if self._keeps_releases:
+            doomed = [line for line in doomed if not line.only_counts]
         return self._try(without(self._lines, doomed))
 
     def _remove_with_set_up(self, doomed: Sequence[Line]) -> bool:
@@ -87,7 +96,8 @@ class Shrinker:
     def _remove_retains(self) -> None:
         for retain in [line for line in self._lines if "_retain" in line.text]:
             release = retain.text.replace("_retain", "_release")
-            self._remove([retain, *[line for line in self._lines if line.text == release][:1]])
+            pair = [retain, *[line for line in self._lines if line.text == release][:1]]
+            self._try(without(self._lines, pair))
 
     def _shorten_loops(self) -> None:
         for index in range(len(self._lines)):

@@ -5,25 +5,25 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from attrs import asdict, field, frozen
+from attrs import evolve, field, frozen
 
+import adapter
+import l0sim
 from l0lab.running.runner import Scenario
 from l0lab.running.setup import Setup
 
 FILE_NAME = "scenario.py"
-_IMPORTS = {
-    "adapter": (
-        "EventInfo",
-        "LaunchProperty",
-        "MapFlag",
-        "MemFlag",
-        "NativeProperties",
-        "ProfilingInfo",
-        "QueueFlag",
-        "QueueInfo",
-    ),
-    "l0sim": ("SPIRV_MAGIC", "KernelCode"),
-}
+_IMPORTS = {"contextlib": ["suppress"], "adapter": adapter.__all__, "l0sim": l0sim.__all__}
+_KEPT_CHOICES = (
+    "adapter",
+    "defects",
+    "env",
+    "device",
+    "schedule",
+    "faults",
+    "pedantic",
+    "moves_bytes",
+)
 
 
 @frozen
@@ -54,9 +54,12 @@ class Program:
 
 def with_setup(text: str, setup: Setup) -> str:
     """Return a scenario file with `setup` as its `SETUP`, after its first imports."""
-    values, defaults = (asdict(each, recurse=False) for each in (setup, Setup()))
-    values["pool"] = setup.pool_name
-    choices = [f"{name}={value!r}" for name, value in values.items() if value != defaults[name]]
+    shown, defaults = evolve(setup, env=setup.public_env), Setup()
+    choices = [
+        f"{name}={getattr(shown, name)!r}"
+        for name in _KEPT_CHOICES
+        if getattr(shown, name) != getattr(defaults, name)
+    ]
     if not choices:
         return text
     imports = re.match(r"((?:from|import) .*\n)*", text)

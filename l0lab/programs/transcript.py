@@ -1,159 +1,253 @@
-"""Writes the calls of a replayed log as a scenario."""
+"""Writes the calls that a log or a script makes as a scenario, which holds none of its code."""
 
-from collections import Counter
+import inspect
+import itertools
 from collections.abc import Callable
-from enum import Enum, IntFlag
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from attrs import evolve
-
-from adapter import Context, Device, NativeProperties, Ur, UrError
+from adapter import Context, Device, EventStatus, QueueInfo, Ur, UrError
 from adapter.api.handles import Handle
+from l0lab.programs.blocks import Block
 from l0lab.programs.source import Program
-from l0lab.replay.logs import replay_log
-from l0lab.running.child import needs_a_child
+from l0lab.programs.spelling import Spelling
+from l0lab.replay.objects import counting_method
+from l0lab.running import rules
+from l0lab.running.child import in_child, needs_a_child
+from l0lab.running.result import Run
 from l0lab.running.setup import Setup
-from l0sim import SPIRV_MAGIC, Machine, MemoryType, Pointer, ZeEvent
+from l0sim import Lock, Machine, Pointer, Thread, ZeDevice, ZeError, ZeResult
 
 _MAX_REAL_BYTES = 2**26
-_MAX_PAGEABLE_BYTES = 2**64
-_NOT_CALLS = ("finish", "unfinished")
-_STEMS = {"event": "e", "queue": "q"}
+_MAX_STATEMENTS = 500_000
+_NOT_CALLS = ("finish", "unfinished", "holds_usm")
+_MAY_FAIL = "with suppress(UrError, ZeError):\n    "
 
 
-def transcribe_log(path: str, setup: Setup, rank: int | None) -> Program:
-    """Return the calls that a replay makes, up to a hang if there is one."""
-    transcript = _Transcript()
-    # Intel's adapter would run in another process, out of the transcript's sight.
-    own = _on_python(setup) if needs_a_child(setup) else setup
-    replay_log(path, own | Setup(observers=(transcript.attach,)), rank=rank)
-    return Program(transcript.lines, Setup(moves_bytes=transcript.largest <= _MAX_REAL_BYTES))
+class _TooLong(Exception):
+    pass
 
 
-def _on_python(setup: Setup) -> Setup:
-    return evolve(setup, adapter="v2" if (setup.adapter or "").endswith("v2") else "v1")
+def transcribe(
+    run: Callable[[Setup], Run], setup: Setup, *, only_ur: bool = False, literal: bool = False
+) -> Program | None:
+    """Return the calls that `run(setup)` makes, up to a hang or a crash if there is one.
+
+    Unless it is `literal`, `sim` looks after the context, the queues and USM, which is shorter.
+    """
+
+    def record(setup: Setup) -> Program | None:
+        transcript = _Transcript(only_ur, literal)
+        with suppress(_TooLong):
+            return transcript.program(run(setup | Setup(observers=(transcript.attach,))))
+        return None
+
+    result = in_child(record, setup) if needs_a_child(setup) else record(setup)
+    return None if isinstance(result, Run) else result
 
 
 class _Transcript:
-    def __init__(self) -> None:
-        self.lines: list[str] = []
-        self.largest = 0
-        self._names: dict[object, str] = {}
-        self._aliases: dict[object, list[str]] = {}
-        self._numbers: Counter[str] = Counter()
-        self._pageable: dict[Pointer, tuple[str, int]] = {}
-        self._size = 0
+    def __init__(self, only_ur: bool, literal: bool) -> None:
+        self._only_ur = only_ur
+        self._literal = literal
+        self._main = Block("scenario")
+        self._blocks: dict[Thread, Block] = {}
+        """The program's threads, while they run its own code."""
+        self._block = self._main
+        self._spell = Spelling(self._write)
+        self._held: dict[Handle, list[str]] = {}
+        """A name for each reference that `sim` does not look after."""
         self._context: Context | None = None
+        self._largest = self._statements = 0
+        self._failed: tuple[Block, int] | None = None
 
     def attach(self, machine: Machine, ur: Ur) -> None:
-        for method in dir(Ur):
-            if not method.startswith("_") and method not in _NOT_CALLS:
-                setattr(ur, method, self._recording(method, getattr(ur, method)))
+        self._machine = machine
+        self._blocks[machine.host.current_thread] = self._main
+        parts = {"ur": ur} | (
+            {} if self._only_ur else {"sim.ze": machine.ze, "sim.host": machine.host}
+        )
+        for name, part in parts.items():
+            for method, _ in inspect.getmembers(type(part), inspect.isfunction):
+                if not method.startswith("_"):
+                    setattr(part, method, partial(self.record, name, method, getattr(part, method)))
 
-    def _recording(self, method: str, call: Callable[..., Any]) -> Callable[..., Any]:
-        def record(*args: Any, **options: Any) -> Any:
-            self._size = self._extent(method, [a for a in args if type(a) is int])
-            self.largest = max(self.largest, self._size * ("kernel" not in method))
-            text = self._call(method, args, options)
-            try:
-                result = call(*args, **options)
-            except UrError:
-                raise
-            except BaseException:
-                self.lines.append(text)
-                raise
-            self._write(method, text, result)
-            return result
+    def program(self, run: Run) -> Program:
+        if self._failed and any(error.rule == rules.CALL_FAILED.id for error in run.errors):
+            block, index = self._failed
+            block.statements[index] = str(block.statements[index]).removeprefix(_MAY_FAIL)
+        if not self._machine.ran_to_its_end:
+            # Where it goes on, it must not leak what the program had no time to release.
+            self._main.statements += ["sim.machine.join_threads()"] * (
+                len(list(self._main.walk())) > 1
+            )
+            self._main.statements += [
+                f"ur.{counting_method(handle.kind, 'release')}({name})"
+                for handle, names in reversed(self._held.items())
+                for name in names
+            ]
+        moves_bytes = not self._only_ur or self._largest <= _MAX_REAL_BYTES
+        return Program(self._main.render(), Setup(moves_bytes=moves_bytes))
 
-        return record
+    def record(self, part: str, method: str, call: Any, /, *args: Any, **options: Any) -> Any:
+        thread = self._machine.host.current_thread
+        # What an adapter does inside the call is not the program's.
+        block = self._blocks.pop(thread, None)
+        if block is None:
+            return call(*args, **options)
+        try:
+            if method in _NOT_CALLS:
+                return call(*args, **options)
+            return self._record(block, part, method, call, args, options)
+        finally:
+            self._blocks[thread] = block
 
-    def _extent(self, method: str, numbers: list[int]) -> int:
-        """Return how many bytes a call with these integer arguments can reach."""
-        return max(numbers[:-1]) * numbers[-1] if method.endswith("2d") else max(numbers, default=0)
+    def _record(
+        self, block: Block, part: str, method: str, call: Any, args: Any, options: dict[str, Any]
+    ) -> Any:
+        self._block = block
+        if method == "spawn":
+            args = (partial(*args),)
+        args = [self._traced(each) for each in args]
+        options = {name: self._traced(each) for name, each in options.items()}
+        text = self._call(part, method, call, args, options)
+        try:
+            result = call(*args, **options)
+        except (UrError, ZeError):
+            self._failed = block, len(block.statements)
+            block.statements.append(_MAY_FAIL + text)
+            raise
+        except BaseException:
+            block.statements.append(f"ur.event_release({text})" if options.get("event") else text)
+            raise
+        self._block = block
+        if isinstance(result, Lock):
+            self._write(f"{(name := self._spell.fresh('lock'))} = {text}")
+            return _RecordedLock(result, partial(self.record, name))
+        self._note(part, method, text, args, result)
+        return result
 
-    def _call(self, method: str, args: tuple[Any, ...], options: dict[str, Any]) -> str:
-        given = [self._text(arg) for arg in args]
-        if method.endswith("_release") and len(aliases := self._aliases.get(args[0], [])) > 1:
-            given = [aliases.pop(0)]
-        given += [f"{name}={self._text(value)}" for name, value in options.items() if value]
+    def _traced(self, value: Any) -> Any:
+        """Return `value`, unless it is a function. The calls of that go to a block of their own."""
+        if not callable(value):
+            return value
+        block, runs = Block(self._spell.fresh("work")), itertools.count()
+        self._block.statements.append(block)
+
+        def traced() -> object:
+            thread = self._machine.host.current_thread
+            self._blocks[thread] = Block("a repeat") if next(runs) else block
+            return value()
+
+        self._spell.call_it(traced, block.name)
+        return traced
+
+    def _write(self, statement: str) -> None:
+        self._statements += 1
+        if self._statements > _MAX_STATEMENTS:
+            raise _TooLong
+        self._block.statements.append(statement)
+
+    def _call(self, part: str, method: str, call: Any, args: Any, options: dict[str, Any]) -> str:
+        numbers = [each for each in args if type(each) is int]
+        is_2d = method.endswith("2d") and len(numbers) > 1
+        reach = max(numbers[:-1]) * numbers[-1] if is_2d else max(numbers, default=0)
+        self._spell.reach = reach
+        self._largest = max(self._largest, reach * ("kernel" not in method))
+        given = [self._spell(each) for each in args]
+        if args and isinstance(args[0], Handle) and (names := self._held.get(args[0])):
+            # v1 may hand out an event again, and another adapter would need both released.
+            if method == counting_method(args[0].kind, "release"):
+                given = [names.pop(0)]
+            elif method == counting_method(args[0].kind, "retain"):
+                names.append(given[0])
+        defaults = inspect.signature(call).parameters if options else {}
+        given += [
+            f"{name}={self._spell(value)}"
+            for name, value in options.items()
+            if name not in defaults or not _is_default(value, defaults[name].default)
+        ]
         if given[:1] == ["sim.context"] and len(given) == len(args):
             if method == "queue_create":
-                return f"sim.queue({', '.join(_trimmed([given[2], given[1]]))})"
+                return f"sim.queue({', '.join(_trimmed([[*given, '0'][2], given[1]]))})"
             if method.startswith("usm_") and method.endswith("_alloc"):
                 kind = method.split("_")[1]
                 return f"sim.usm({', '.join(_trimmed([repr(kind), given[-1], *given[1:-1]]))})"
-        return f"ur.{method}({', '.join(given)})"
+        return f"{part}.{method}({', '.join(given)})"
 
-    def _write(self, method: str, text: str, result: Any) -> None:
-        if method == "device_get":
-            self._names |= {device: f"sim.devices[{n}]" for n, device in enumerate(result)}
-        elif method == "device_partition":
-            self._names |= {tile: f"{text}[{n}]" for n, tile in enumerate(result)}
-        elif isinstance(result, Context) and not (self._context and self._context.held):
+    def _note(self, part: str, method: str, text: str, args: Any, result: Any) -> None:
+        if (part, method) == ("ur", "device_get"):
+            for number, device in enumerate(result):
+                self._spell.call_it(device, f"sim.devices[{number}]")
+        elif method == "context_create" and self._can_be_sims(result):
             # Contexts that follow one another become one, whose objects `sim` looks after.
             self._context = result
-            self._names[result] = "sim.context"
-        elif text.endswith("(sim.context)") and method.startswith("context_"):
+            self._spell.call_it(result, "sim.context")
+        elif text in ("ur.context_retain(sim.context)", "ur.context_release(sim.context)"):
             return
-        elif "_get_info" in method or not (outputs := self._outputs(method, result)):
-            self.lines.append(text)
+        elif loop := _polling_loop(method, text, args, result):
+            while self._block.statements[-1:] == [text]:
+                self._block.statements.pop()
+            self._write(loop)
+        elif "_get_info" in method or method == "join" or not (names := self._name(result, text)):
+            self._write(text)
         else:
-            self.lines.append(f"{outputs} = {text}")
+            self._write(f"{names} = {text}")
 
-    def _outputs(self, method: str, result: Any) -> str:
-        if isinstance(result, tuple):
-            return ", ".join(self._outputs(method, each) or "_" for each in result)
+    def _can_be_sims(self, context: object) -> bool:
+        is_free = not (self._literal or (self._context and self._context.held))
+        return is_free and isinstance(context, Context)
+
+    def _name(self, result: Any, text: str) -> str:
+        """Return what an assignment of `result` has on its left, if it is anything to keep."""
+        spell = self._spell
+        if type(result) is tuple:
+            names = [self._name(each, text) for each in result]
+            return ", ".join(name or "_" for name in names) * any(names)
+        if isinstance(result, list) and any(isinstance(d, Device | ZeDevice) for d in result):
+            name = spell.fresh("devices")
+            for number, device in enumerate(result):
+                spell.call_it(device, f"{name}[{number}]")
+            return name
         if isinstance(result, Handle):
-            name = self._names[result] = self._fresh(_STEMS.get(result.kind, result.kind))
-            # v1 may hand out an event again, and another adapter would need both released.
-            aliases = self._aliases[result] = (
-                self._aliases.get(result, []) if result.held > 1 else []
-            )
-            aliases.append(name)
+            name = spell.call_it(result, spell.fresh(result.kind))
+            if not text.startswith("sim."):
+                self._held[result] = [*(self._held.get(result, []) * (result.held > 1)), name]
             return name
-        if isinstance(result, Pointer | ZeEvent):
-            name = self._names[result] = self._fresh(
-                "m" if isinstance(result, Pointer) else "native"
-            )
-            return name
-        return ""
+        stems = {Pointer: "m", Thread: "thread", Device: "device", ZeDevice: "device"}
+        stem = next((stem for kind, stem in stems.items() if isinstance(result, kind)), None)
+        if stem is None and hasattr(result, "destroyed_by"):
+            stem = f"ze_{result.kind}"
+        return spell.call_it(result, spell.fresh(stem)) if stem else ""
 
-    def _fresh(self, stem: str) -> str:
-        self._numbers[stem] += 1
-        return f"{stem}{self._numbers[stem] - 1}"
 
-    def _text(self, value: Any) -> str:
-        match value:
-            case list() | tuple():
-                items = ", ".join(map(self._text, value))
-                return f"[{items}]" if isinstance(value, list) else f"({items},)"
-            case Handle() | Device() | ZeEvent():
-                return self._names.get(value, "None")
-            case Pointer():
-                return self._pointer(value)
-            case IntFlag():
-                return " | ".join(f"{type(value).__name__}.{flag.name}" for flag in value) or "0"
-            case Enum():
-                return f"{type(value).__name__}.{value.name}"
-            case bytes():
-                return "SPIRV_MAGIC" if value == SPIRV_MAGIC else f"bytes({len(value)})"
-            case NativeProperties():
-                return repr(value)
-        return "lambda: None" if callable(value) else repr(value)
+class _RecordedLock:
+    def __init__(self, lock: Lock, record: Callable[..., Any]) -> None:
+        self.acquire = partial(record, "acquire", lock.acquire)
+        self.release = partial(record, "release", lock.release)
 
-    def _pointer(self, pointer: Pointer) -> str:
-        if pointer in self._names:
-            return self._names[pointer]
-        if pointer.allocation.type is not MemoryType.UNKNOWN:
-            return f"{self._names[Pointer(pointer.allocation)]} + {pointer.offset}"
-        name, size = self._pageable.get(pointer, ("", 0))
-        if size < self._size or not name:
-            name, size = self._pageable[pointer] = (
-                self._fresh("m"),
-                min(self._size, _MAX_PAGEABLE_BYTES),
-            )
-            self.lines.append(f"{name} = sim.host.malloc({size})")
-        return name
+    def __enter__(self) -> object:
+        return self.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+
+def _polling_loop(method: str, text: str, args: Any, result: object) -> str | None:
+    """A query that told of finished work becomes a loop, as fewer calls will change the timing."""
+    if result is EventStatus.COMPLETE:
+        return f"while {text} != EventStatus.COMPLETE:\n    pass"
+    if method == "queue_get_info" and args[1:] == [QueueInfo.EMPTY] and result:
+        return f"while not {text}:\n    pass"
+    if method.endswith("_query_status") and result is ZeResult.SUCCESS:
+        return f"while {text} != ZeResult.SUCCESS:\n    pass"
+    return None
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    is_plain = value is None or isinstance(value, int | list | tuple)
+    return is_plain and (value == default or not (value or default))
 
 
 def _trimmed(arguments: list[str]) -> list[str]:

@@ -4,10 +4,12 @@ from bisect import bisect_right, insort
 from collections import OrderedDict, deque
 from typing import Generic, TypeVar
 
+from l0lab.replay.call import Value
 from l0sim import Host, Pointer
 
 T = TypeVar("T")
 _RELEASED_KEPT = 4096
+_WINDOW_BYTES = 2**24
 
 
 class References(Generic[T]):
@@ -55,8 +57,11 @@ class References(Generic[T]):
 class AddressSpace:
     """The logged process's memory. Whatever is not known to be USM is pageable."""
 
-    def __init__(self, host: Host) -> None:
-        self._pageable = host.malloc(2**65)
+    def __init__(self, host: Host, needs_real_addresses: bool) -> None:
+        """Intel's binaries need those, and so get windows on the pageable memory that is used."""
+        self._host = host
+        self._pageable = None if needs_real_addresses else host.malloc(2**65)
+        self._windows: dict[int, Pointer] = {}
         self._starts: list[int] = []
         self._blocks: References[tuple[Pointer, int]] = References()
 
@@ -76,10 +81,18 @@ class AddressSpace:
             del self._starts[bisect_right(self._starts, address) - 1]
         return block and block[0]
 
-    def pointer(self, address: int) -> Pointer:
+    def pointer(self, value: Value) -> Pointer:
+        address = value.number
         if index := bisect_right(self._starts, address):
             start = self._starts[index - 1]
             pointer, size = self._blocks.held[start][-1]
             if address < start + size:
                 return pointer if address == start else pointer + (address - start)
-        return self._pageable + address
+        if self._pageable is not None:
+            return self._pageable + address
+        index, offset = divmod(address, _WINDOW_BYTES)
+        window = self._windows.get(index)
+        if window is None or not window.fits(offset + value.reach):
+            size = min(2 * (_WINDOW_BYTES + value.reach), 2**64)
+            window = self._windows[index] = self._host.malloc(size)
+        return window + offset

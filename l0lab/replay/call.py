@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from enum import IntFlag
+from typing import TypeVar
 
 from l0sim import InputError, Location
+
+F = TypeVar("F", bound=IntFlag)
 
 _ARGUMENT = re.compile(r", \.(\w+) = ")
 # Windows prints a pointer as 16 hex digits with no prefix.
@@ -31,6 +35,15 @@ class Value:
                 return _TRUTH[self.text]
             raise self.unreadable("a number or an address")
         return int(match[3]) if match[3] else int(match[1] or match[2] or "0", 16)
+
+    @property
+    def reach(self) -> int:
+        """The most bytes that its call touches from a pointer, as far as the arguments say."""
+        size, height, *pitches = (
+            value.number if (value := self._call.get(name)) else 0
+            for name in ("size", "height", "pitch", "srcPitch", "dstPitch")
+        )
+        return max(size, height * max(pitches))
 
     @property
     def is_null(self) -> bool:
@@ -81,9 +94,13 @@ class Value:
 class LoggedCall:
     """A call that has returned. `call["hQueue"]` is that argument."""
 
-    __slots__ = ("_arguments", "function", "location", "result", "text")
+    __slots__ = ("_arguments", "began", "function", "location", "result", "text")
 
-    def __init__(self, function: str, text: str, result: str, location: Location) -> None:
+    def __init__(
+        self, function: str, text: str, result: str, location: Location, began: int = 0
+    ) -> None:
+        self.began = began
+        """The line on which it began, where the log has one for that."""
         self.function = function
         self.text = text
         self.result = result
@@ -121,6 +138,16 @@ class LoggedCall:
     def error(self, problem: str) -> InputError:
         hint = "Other output may have landed inside the line; log to a file of its own."
         return InputError(f"{self.location}: {self.function} {problem}. {hint}")
+
+
+def flags_of(value: Value | None, flags: type[F], prefix: str) -> F:
+    """Read `PREFIX_A | PREFIX_B`, or a number. A flag that we lack changes nothing modelled."""
+    if value is None:
+        return flags(0)
+    if value.text[:1].isdigit():
+        return flags(value.number & sum(flags))
+    names = {word.removeprefix(prefix) for word in value.words()}
+    return flags(sum(flag for name, flag in flags.__members__.items() if name in names))
 
 
 def _split(text: str) -> dict[str, str]:

@@ -1,99 +1,132 @@
-"""A log file as a stream of lines, less colour codes and the lines of other MPI ranks."""
+"""A log file as a stream of lines, less its packing, colour codes and Docker's JSON."""
 
 import gzip
 import io
+import json
+import os
 import re
-import sys
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
-from typing import BinaryIO
+from contextlib import contextmanager, suppress
+from typing import Any
 
+from l0lab.replay.gaps import PIECES_OF_MARKS
 from l0sim import InputError
 
 MAX_LINE_CHARS = 4 * 2**20
+_BLOCK_CHARS = 2**15
+_MAX_IDLE_MIB = 256
+_MAX_IDLE_LINES = 1_000_000
+_GZIP = b"\x1f"  # The first byte, which no text starts with. A pipe may show only one at first.
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[A-Za-z]")
-# Intel MPI and MPICH, Open MPI, torchrun; then Slurm and PALS.
-_RANK = re.compile(r"\[(?:\d{1,9},|rank ?|default)?(\d{1,9})\]|(?:^|\s)(\d{1,9}): ")
-_CALL = re.compile(r"(?:--->|<---) ur|\(\.\w+ = ")
-_PREFIX_CHARS = 300
-_MAX_RANKS_NAMED = 16
+_MAY_MATTER = ("UR_RESULT_", "ur", "(.", '{"', *PIECES_OF_MARKS)
+
+Line = tuple[int, str]
 
 
 class LogLines:
-    """Iterating gives each line with its number in the file."""
+    """Iterating gives each line that may matter, with its number in the file. That works once."""
 
-    def __init__(self, path: str, rank: int | None) -> None:
+    def __init__(self, path: str) -> None:
+        self.path = path if path == "-" or os.path.isfile(path) else "-"
+        """What a command can name it by. A pipe will be gone by then."""
         self.name = "<stdin>" if path == "-" else path
         self.has_nul = False
         self.cut_short = False
         """Whether a gzip stream ended early."""
-        self.ranks: set[int] = set()
-        self._path = path
-        self._rank = rank
+        self._given = path
+        self._unended: defaultdict[str, str] = defaultdict(str)
+        """For each of a container's streams, the start of a line that Docker has split."""
 
-    def __iter__(self) -> Iterator[tuple[int, str]]:
-        lines = self._read()
-        ranked = None
-        current = self._rank
-        for number, line in lines:
-            if ranked is not False and (call := _CALL.search(line)):
-                rank = _rank_of(line, call.start())
-                # The first call decides, so that a program's own `step 3: ` is no rank.
-                # Line 1 may have lost its prefix to a cut.
-                if rank is not None or number > 1:
-                    ranked = ranked or rank is not None
-                if rank is not None:
-                    self.ranks.add(current := rank)
-                    if self._rank is None and len(self.ranks) > 1:
-                        raise self._choose_a_rank(lines)
-            if self._rank is None or (ranked and current == self._rank):
-                yield number, line
-        if self._rank is not None and self._rank not in self.ranks:
-            found = f"Its ranks: {self._named_ranks()}" if self.ranks else "It has no rank prefixes"
-            raise InputError(f"{self.name} has no call of rank {self._rank}. {found}")
+    def __iter__(self) -> Iterator[Line]:
+        number = 1
+        idle_chars = idle_lines = 0
+        for block in self._blocks():
+            count = block.count("\n")
+            self.has_nul = self.has_nul or "\0" in block
+            if not block.isspace() and any(piece in block for piece in _MAY_MATTER):
+                idle_lines += count
+                yield from self._split(block, number)
+            number += count
+            idle_chars += len(block)
+            if "UR_RESULT_" in block:
+                idle_chars = idle_lines = 0
+            elif idle_chars > _MAX_IDLE_MIB * 2**20 or idle_lines > _MAX_IDLE_LINES:
+                raise InputError(
+                    f"{self.name}:{number}: past the limit of {_MAX_IDLE_MIB} MiB or "
+                    f"{_MAX_IDLE_LINES:,} lines with no UR call. Log to a file of its own"
+                )
+        yield from ((number - 1, text) for text in self._unended.values() if text)
 
-    def _read(self) -> Iterator[tuple[int, str]]:
+    def _split(self, block: str, first: int) -> Iterator[Line]:
+        # Only a line feed ends a line, so that a progress bar does not shift the numbers.
+        for number, line in enumerate(io.StringIO(block, "\n"), first):
+            if line.startswith('{"'):
+                line = self._unwrap(line)
+            if len(line) >= MAX_LINE_CHARS:
+                raise self._too_long(number)
+            if len(line) > 1:
+                yield number, _COLOUR.sub("", line) if "\x1b" in line else line
+
+    def _unwrap(self, line: str) -> str:
+        """Return the text in a record of Docker's `json-file`, once that text is a whole line."""
+        with suppress(ValueError, RecursionError):
+            record = json.loads(line)
+            if isinstance(text := record.get("log"), str):
+                stream = str(record.get("stream"))
+                text = self._unended.pop(stream, "") + text
+                if text.endswith("\n") or len(text) >= MAX_LINE_CHARS:
+                    return text
+                self._unended[stream] = text
+                return ""
+        return line
+
+    def _blocks(self) -> Iterator[str]:
+        """Yield whole lines, many at a time."""
+        number = 1
         try:
-            # Only a line feed ends a line, so that a progress bar does not shift the numbers.
-            with io.TextIOWrapper(self._open(), "utf-8-sig", "replace", "\n") as file:
-                for number, line in enumerate(iter(partial(file.readline, MAX_LINE_CHARS), ""), 1):
-                    self.has_nul = self.has_nul or "\0" in line
-                    if len(line) == MAX_LINE_CHARS:
-                        raise InputError(
-                            f"{self.name}:{number}: the line is longer than the limit of 4 MiB"
-                        )
-                    yield number, _COLOUR.sub("", line) if "\x1b" in line else line
-        except EOFError:
-            self.cut_short = True
+            with self._opened() as file:
+                while block := file.read(_BLOCK_CHARS):
+                    rest = "" if block.endswith("\n") else file.readline(MAX_LINE_CHARS)
+                    number += block.count("\n")
+                    if len(rest) == MAX_LINE_CHARS:
+                        raise self._too_long(number)
+                    number += rest.endswith("\n")
+                    yield block + rest
         except (OSError, zlib.error) as error:
             reason = getattr(error, "strerror", None) or error
             raise InputError(
                 f"cannot read {self.name}: {reason}. Give a log file, a .gz of one, or -"
             ) from None
 
-    def _open(self) -> BinaryIO | gzip.GzipFile:
-        if self._path == "-":
-            return open(sys.stdin.fileno(), "rb", closefd=False)
-        is_packed = self._path.lower().endswith(".gz")
-        return gzip.open(self._path) if is_packed else open(self._path, "rb")
+    @contextmanager
+    def _opened(self) -> Iterator[io.TextIOWrapper]:
+        is_stdin = self._given == "-"
+        with open(0 if is_stdin else self._given, "rb", closefd=not is_stdin) as file:
+            is_packed = file.peek(1).startswith(_GZIP) or self._given.lower().endswith(".gz")
+            unpacked = _Unpacked(gzip.GzipFile(fileobj=file), self)
+            data = io.BufferedReader(unpacked) if is_packed else file
+            with io.TextIOWrapper(data, "utf-8-sig", "replace", "\n") as text:
+                yield text
 
-    def _choose_a_rank(self, rest: Iterator[tuple[int, str]]) -> InputError:
-        for _, line in rest:
-            call = _CALL.search(line)
-            if call and (rank := _rank_of(line, call.start())) is not None:
-                self.ranks.add(rank)
-        return InputError(
-            f"{self.name} holds the calls of several ranks ({self._named_ranks()}). "
-            f"Choose one, as in --rank {min(self.ranks)}"
-        )
-
-    def _named_ranks(self) -> str:
-        ranks = sorted(self.ranks)
-        more = f", ... {ranks[-1]}" if len(ranks) > _MAX_RANKS_NAMED else ""
-        return ", ".join(map(str, ranks[:_MAX_RANKS_NAMED])) + more
+    def _too_long(self, number: int) -> InputError:
+        return InputError(f"{self.name}:{number}: the line is longer than the limit of 4 MiB")
 
 
-def _rank_of(line: str, end: int) -> int | None:
-    match = _RANK.search(line, 0, min(end, _PREFIX_CHARS))
-    return int(match[1] or match[2]) if match else None
+class _Unpacked(io.RawIOBase):
+    """Gives all that there is of a gzip stream that ends early, as a killed program's does."""
+
+    def __init__(self, packed: gzip.GzipFile, lines: LogLines) -> None:
+        self._packed = packed
+        self._lines = lines
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return self._packed.readinto1(buffer)
+        except EOFError:
+            self._lines.cut_short = True
+            return 0

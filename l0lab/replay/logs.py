@@ -1,25 +1,20 @@
 """Replays a log from its first line to its last."""
 
 import os
-from functools import partial
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
-from l0lab.replay.handlers import HANDLERS
-from l0lab.replay.lines import LogLines
-from l0lab.replay.player import Player
-from l0lab.replay.races import soften_doubtful_races
-from l0lab.replay.scanner import Scanner
-from l0lab.running.child import in_child, needs_a_child
+from attrs import evolve
+
+from adapter.defects import find_defect
+from l0lab.replay.parts import replay_part
+from l0lab.replay.processes import Part
+from l0lab.replay.reading import Log, read_log
+from l0lab.replay.releases import likely_adapters, replay_on_releases
 from l0lab.running.result import Run
-from l0lab.running.runner import opened
+from l0lab.running.rig import keep_with
 from l0lab.running.setup import Setup
-from l0sim import InputError, Location
-
-_MAY_WAIT = ("urEventWait", "urQueueFinish", "urQueueRelease", "urDeviceWait", "urEnqueue")
-_HOW_TO_RECORD = (
-    "Record a usable log with UR_ENABLE_LAYERS=UR_LAYER_TRACING "
-    'UR_LOG_TRACING="level:info;output:file,app.log", or with SYCL_UR_TRACE=2. '
-    "The output of UR_L0_DEBUG and UR_L0_LEAKS_DEBUG has no argument values."
-)
+from l0sim import InputError
 
 
 def replay_log(
@@ -27,51 +22,104 @@ def replay_log(
 ) -> Run:
     """Make the calls in a log of UR's tracing layer, and return what the checks found.
 
-    `path` may end in `.gz`, or be `-`. A log that cannot be used raises `InputError`.
+    With no adapter or defect in `setup`, it also tries each release that can have written the log.
+    `path` may be gzipped, or be `-`. A log that cannot be used raises `InputError`.
     """
-    setup = setup or Setup()
-    if needs_a_child(setup):
-        return in_child(partial(replay_log, path, rank=rank), setup)
-    lines = LogLines(os.fspath(path), rank)
-    scanner = Scanner(HANDLERS)
-    notes: list[str] = []
-    with opened(setup, moves_bytes=False) as (machine, ur):
-        player = Player(machine, ur, setup.device or "pvc")
-        for number, line in lines:
-            for call in scanner.scan(line, Location(lines.name, number)):
-                player.play(call)
-        if not player.replayed_any:
-            cause = " It is binary or UTF-16; a log is UTF-8 text." * lines.has_nul
-            cause += " `l0sim run` takes a scenario." * lines.name.endswith(".py")
-            raise InputError(f"{lines.name} holds no UR call to replay.{cause} {_HOW_TO_RECORD}")
-        cut_off = lines.cut_short or scanner.ends_mid_call or not player.saw_the_end
-        if cut_off:
-            notes.append("The log ends before the program does, so leaks are not judged.")
-            if waits := [call for call in scanner.open if call.function.startswith(_MAY_WAIT)]:
-                player.finish_open_call(waits[-1], notes)
-        elif player.objects.has_stand_ins:
-            notes.append("The log lacks the program's start, so leaks are not judged.")
-        else:
-            ur.finish()
-    soften_doubtful_races(machine.findings, player, scanner.overlapped)
-    run = Run.of(machine, setup, ur.adapter, player.calls)
-    run.not_modelled = dict(sorted(player.not_modelled.items()))
-    run.notes = _remarks(player, scanner, ur.adapter) + notes
-    return run
+    return replay(read_log(path, rank), setup or Setup())
 
 
-def _remarks(player: Player, scanner: Scanner, adapter: str) -> list[str]:
-    remarks = []
-    if (logged := player.logged_adapter) and logged not in adapter:
-        remarks.append(f"The log was recorded on {logged}; --adapter {logged} replays it on that.")
-    if assumed := player.objects.assumptions():
-        remarks.append(
-            "The log uses objects that it does not make, as when it starts mid-run. "
-            f"Assumed: {', '.join(assumed)}."
+def replay(log: Log, setup: Setup) -> Run:
+    """Each process, and each stretch between two gaps, gets a machine of its own."""
+    setup = Setup(env=log.env) | setup
+    if len(log.parts) == 1 and setup.adapter is not None:
+        return replay_part(log.parts[0], setup).run
+    runs: list[Run] = []
+    try:
+        for part in log.parts:
+            runs.append(_replay_on_any(part, evolve(setup, timeline=None)))
+    except InputError as error:
+        keep_with(error, (finding for run in runs for finding in run.findings))
+        raise
+    lead = next((index for index, run in enumerate(runs) if run.errors), 0)
+    whole = _combined(log, runs, runs[lead])
+    if setup.timeline is not None:
+        try:
+            shown = replay_part(log.parts[lead], evolve(setup, adapter=runs[lead].adapter))
+            whole.unwritten = shown.run.unwritten
+        except InputError as error:
+            if not whole.findings:
+                raise
+            whole.unwritten.append(str(error))
+    return whole
+
+
+def likeliest_culprit(log: Log, setup: Setup, schedules: Sequence[str]) -> str:
+    """Return the adapter that fails under one of `schedules`, or else the log's newest release."""
+    for schedule in schedules:
+        if (run := replay(log, setup | Setup(schedule=schedule))).errors:
+            return run.adapter
+    # A release's bugs cannot be judged from assumed state.
+    is_whole = all(part.process.signs.has_start and not part.follows_a_gap for part in log.parts)
+    own = [preset for preset in run.releases if preset.startswith(run.adapter)]
+    return own[-1] if own and is_whole else run.adapter
+
+
+def _replay_on_any(part: Part, setup: Setup) -> Run:
+    # After a gap a release's error is only a hint, which is worth having where the log ends.
+    is_between_gaps = part.follows_a_gap and part.gap is not None
+    if setup.adapter is None and not (setup.defects or is_between_gaps):
+        return replay_on_releases(part, setup)
+    if setup.adapter is None:
+        likeliest = likely_adapters(part, setup)[0]
+        if all(likeliest in find_defect(name).steps for name in setup.defects):
+            setup = evolve(setup, adapter=likeliest)
+    return replay_part(part, setup).run
+
+
+def _combined(log: Log, runs: Sequence[Run], lead: Run) -> Run:
+    if len(runs) == 1:
+        return lead
+    numbers = {process: number for number, process in enumerate(log.processes)}
+    findings = []
+    for part, run in zip(log.parts, runs, strict=True):
+        whose = f"In process {numbers[part.process] + 1} of {len(numbers)}."
+        details = [whose] * (len(numbers) > 1)
+        findings += [evolve(each, details=[*each.details, *details]) for each in run.findings]
+    peaks: Counter[str] = Counter()
+    for run in runs:
+        peaks |= Counter(run.peak_live)
+    whole = evolve(
+        lead,
+        findings=findings,
+        releases=sorted({preset for run in runs for preset in run.releases}),
+        checked=[each for each in lead.checked if all(each in run.checked for run in runs)],
+        not_checked=_distinct(run.not_checked for run in runs),
+        inconclusive=_distinct(run.inconclusive for run in runs),
+        notes=_distinct(run.notes for run in runs),
+        ze_calls=_summed(run.ze_calls for run in runs),
+        ur_calls=_summed(run.ur_calls for run in runs),
+        not_modelled=_summed(run.not_modelled for run in runs),
+        peak_live=dict(sorted(peaks.items())),
+        simulated_ns=sum(run.simulated_ns for run in runs),
+    )
+    whole.absorb_suppressions(runs)
+    if len(numbers) > 1:
+        count = "two" if len(numbers) == 2 else f"{len(numbers):,}"
+        whole.notes.insert(
+            0,
+            f"The log was written by {count} processes. Each was replayed on a machine of its own, "
+            "and the counts are their sums.",
         )
-    if scanner.overlapped:
-        remarks.append(
-            "Calls overlap, as those of several threads do. They were replayed on one thread, "
-            "in the order in which they returned."
-        )
-    return remarks
+        whole.not_checked.append("what the processes share")
+    return whole
+
+
+def _distinct(lists: Iterable[list[str]]) -> list[str]:
+    return list(dict.fromkeys(each for one in lists for each in one))
+
+
+def _summed(counts: Iterable[dict[str, int]]) -> dict[str, int]:
+    total: Counter[str] = Counter()
+    for each in counts:
+        total.update(each)
+    return dict(sorted(total.items()))

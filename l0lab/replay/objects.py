@@ -5,14 +5,17 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from adapter import Context, Device, Event, Kernel, Program, Queue, Ur
+from adapter import Context, Device, Event, Kernel, Program, Queue, QueueFlag, Ur
+from adapter.intel.releases import names_a_build
 from l0lab.replay.addresses import AddressSpace, References
-from l0lab.replay.call import LoggedCall, Value
+from l0lab.replay.call import LoggedCall, Value, flags_of
+from l0lab.replay.processes import Part
 from l0sim import SPIRV_MAGIC, InputError, Machine, Pointer
 
 _ASSUMPTIONS = {
     "context": "over every device",
     "queue": "in-order, with default flags",
+    "earlier queue": "as made before the gap",
     "event": "already complete",
     "native event": "already signalled",
     "graph capture": "its commands run at once",
@@ -40,7 +43,8 @@ _OUTPUTS = {
 
 
 @cache
-def _method(kind: str, verb: str) -> str:
+def counting_method(kind: str, verb: str) -> str:
+    """Return the method of `Ur` that does `retain` or `release` to a kind of handle."""
     return _COUNTERS.get(kind, f"{kind}_{{}}").format(verb)
 
 
@@ -49,10 +53,10 @@ class Unknown(Exception):
 
 
 class Objects:
-    def __init__(self, machine: Machine, ur: Ur, device_name: str) -> None:
+    def __init__(self, machine: Machine, ur: Ur, device_name: str, part: Part) -> None:
         self.ur = ur
         self.machine = machine
-        self.memory = AddressSpace(machine.host)
+        self.memory = AddressSpace(machine.host, names_a_build(ur.adapter))
         self.references: defaultdict[str, References[Any]] = defaultdict(References)
         self.natives: dict[int, Event] = {}
         """The events whose native handles the program has, by those handles."""
@@ -63,6 +67,7 @@ class Objects:
         self.assumed: Counter[str] = Counter()
         self.made: list[tuple[str, Any]] = []
         """What the current call made although it failed in the log."""
+        self._part = part
         self._device_name = device_name
         self._devices: dict[int, Device] = {}
         self._listed: list[int] = []
@@ -80,6 +85,9 @@ class Objects:
         """Note that the call returned `handle` through `output`."""
         if call.succeeded:
             self.references[kind].add(output.target.number, handle)
+            # v1 may answer a barrier with an event that the program holds from before the log.
+            if "EventsWait" in call.function and self.lacks_state:
+                self._assumed.add(handle)
         else:
             self.made.append((kind, handle))
 
@@ -91,9 +99,14 @@ class Objects:
                     self.references[kind].forget_released(output.target.number)
 
     @property
-    def has_stand_ins(self) -> bool:
-        """Whether the replay made objects for the log, which no logged call need release."""
-        return any(self.assumed[kind] for kind in self._makers)
+    def lacks_queues(self) -> bool:
+        """Whether the adapter may have had work and cached events before the log's first call."""
+        return self._part.follows_a_gap or bool(self.assumed["queue"] + self.assumed["context"])
+
+    @property
+    def lacks_state(self) -> bool:
+        """Whether the program had any object that the log does not show being made."""
+        return self.lacks_queues or any(self.assumed[kind] for kind in self._makers)
 
     @property
     def all_given_back(self) -> bool:
@@ -104,11 +117,27 @@ class Objects:
         address = value.number
         handle = self.references[kind].newest(address)
         if handle is None and address:
-            self.assumed[kind] += 1
-            handle = self._makers[kind]() if kind in self._makers else _UNKNOWN
+            if kind == "queue" and (earlier := self._part.queue_from_before(address)):
+                self.assumed["earlier queue"] += 1
+                handle = self.make_queue(earlier)
+            else:
+                self.assumed[kind] += 1
+                handle = self._makers[kind]() if kind in self._makers else _UNKNOWN
             self._assumed.add(handle)
             self.references[kind].add(address, handle)
         return None if handle is _UNKNOWN else handle
+
+    def make_queue(self, call: LoggedCall) -> Queue:
+        """Make the queue that `call` describes."""
+        properties = call["pProperties"]
+        logged, index = properties.member("flags"), properties.member("computeIndex")
+        flags = flags_of(logged, QueueFlag, "UR_QUEUE_FLAG_")
+        if logged and "LOW_POWER_EVENTS" in logged.text:  # Its name has changed between releases.
+            flags |= QueueFlag.LOW_POWER_EVENTS_SUPPORT_EXP
+        context, device = self.context(call), self.device(call["hDevice"])
+        return self.ur.queue_create(
+            context, device, flags, compute_index=index.number if index else None
+        )
 
     def require(self, kind: str, value: Value) -> Any:
         """As `find`, but raise `Unknown` for an object that cannot be assumed."""
@@ -120,7 +149,7 @@ class Objects:
     def retain(self, kind: str, value: Value) -> None:
         handle = self.find(kind, value)
         if handle is not None:
-            getattr(self.ur, _method(kind, "retain"))(handle)
+            getattr(self.ur, counting_method(kind, "retain"))(handle)
         self.references[kind].add(value.number, handle or _UNKNOWN)
 
     def release(self, kind: str, value: Value) -> None:
@@ -133,9 +162,11 @@ class Objects:
         handle = references.take(address, remember=newest not in self._assumed)
         if handle is not _UNKNOWN:
             self.give_back(kind, handle)
+            if handle and not handle.held:
+                self._assumed.discard(handle)
 
     def give_back(self, kind: str, handle: object) -> None:
-        getattr(self.ur, _method(kind, "release"))(handle)
+        getattr(self.ur, counting_method(kind, "release"))(handle)
 
     def context(self, call: LoggedCall) -> Context:
         context: Context = self.find("context", call["hContext"])
@@ -154,8 +185,7 @@ class Objects:
 
     def pointer(self, value: Value) -> Any:
         """Return a `Pointer`, or None for null, which the API then refuses as UR does."""
-        address = value.number
-        return self.memory.pointer(address) if address else None
+        return self.memory.pointer(value) if value.number else None
 
     def held(self, kind: str) -> list[Any]:
         newest = (handles[-1] for handles in self.references[kind].held.values())
@@ -207,6 +237,8 @@ class Objects:
         return InputError(
             f"{self.machine.scheduler.pinned_location}: the log uses more devices than the {count} "
             f"of {self._device_name}. Add cards, as in --device {name}:{cards}"
+            + ", unless several processes wrote it"
+            * (not self._part.process.adapters)
         )
 
     def _any_context(self) -> Context:

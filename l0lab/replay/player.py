@@ -1,5 +1,6 @@
 """Makes a log's calls, one by one, and compares their results."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 
@@ -8,22 +9,28 @@ from l0lab.replay.call import LoggedCall
 from l0lab.replay.handlers import HANDLERS
 from l0lab.replay.handlers.table import Handler
 from l0lab.replay.objects import Objects, Unknown
+from l0lab.replay.processes import Part
 from l0lab.replay.scanner import OpenCall
 from l0lab.replay.stand_ins import carries_events, carries_sync_points, stand_in
 from l0lab.running import rules
-from l0sim import Call, Machine
+from l0sim import Call, Location, Machine
 
 _TEARDOWN = ("urAdapterRelease", "urLoaderTearDown")
 _MAX_NAMED = 5
+_CHANGES_NO_ORDER = re.compile(
+    r"ur(Loader|Adapter|Platform|Device|Program|Kernel|Sampler|USMPool|UsmP2P|USMImport|USMRelease)"
+    r"|ur\w*?(Get|Is[A-Z]|Retain|Release|SetExtendedDeleter|Dump)"
+)
+"""The functions that a replay can leave out and still know all that the checks ask."""
 
 
 class Player:
-    def __init__(self, machine: Machine, ur: Ur, device_name: str) -> None:
-        self.objects = Objects(machine, ur, device_name)
+    def __init__(self, machine: Machine, ur: Ur, device_name: str, part: Part) -> None:
+        self.objects = Objects(machine, ur, device_name, part)
         self.calls: Counter[str] = Counter()
         self.not_modelled: Counter[str] = Counter()
-        self.logged_adapter: str | None = None
-        self.replayed_any = False
+        self.unmade: dict[str, Location] = {}
+        """The first of each kind of call that mattered to the program, and was not made here."""
         self._machine = machine
         self._ur = ur
         self._torn_down = False
@@ -43,10 +50,12 @@ class Player:
         handler = HANDLERS.get(function)
         if handler is None:
             self.not_modelled[function] += 1
-            self._glance_at(call)
+            if function in _TEARDOWN:
+                self._torn_down = (
+                    "urContextCreate" in self.calls or self.objects.assumed.total() > 0
+                )
             self._do_without(call)
             return
-        self.replayed_any = True
         # SYCL releases the adapters that it has no use for as it starts.
         self._torn_down = self._torn_down and function.endswith(("Release", "Free"))
         self._replay(handler, call)
@@ -56,8 +65,9 @@ class Player:
         if not call.succeeded:
             return
         self.objects.note_unmade(call)
+        if not _CHANGES_NO_ORDER.match(call.function):
+            self.unmade.setdefault(call.function, call.location)
         if carries_events(call) or carries_sync_points(call):
-            self.replayed_any = True
             with suppress(Unknown, UrError):
                 stand_in(self.objects, call)
 
@@ -72,6 +82,8 @@ class Player:
             return
         except UrError as error:
             result, details = f"UR_RESULT_ERROR_{error.result.name}", [f"Here, {error.reason}."]
+            if call.succeeded:
+                self.unmade.setdefault(function, call.location)
             # A stand-in would report the same released handle again.
             if error.result in (UrResult.INVALID_EVENT, UrResult.INVALID_QUEUE):
                 self.objects.note_unmade(call)
@@ -89,8 +101,11 @@ class Player:
                 with suppress(UrError):
                     self._undo(call)
 
-    def finish_open_call(self, call: OpenCall, notes: list[str]) -> None:
-        """Say what the wait that the log ends in depends on, and try whether it can end."""
+    def finish_open_call(self, call: OpenCall, notes: list[str], sees_all: bool) -> None:
+        """Say what the wait that the log ends in depends on, and try whether it can end.
+
+        Unless the replay `sees_all` that came before, an end proves nothing.
+        """
         ur, objects = self._ur, self.objects
         self._machine.scheduler.pinned_location = call.location
         on_events = call.function == "urEventWait"
@@ -103,7 +118,8 @@ class Player:
             candidates = list(outstanding)
             notes.append(f"{opening} It may wait for {_listing(outstanding)}.")
         else:
-            notes.append(f"{opening} No logged work is outstanding, so the calls let it finish.")
+            outcome = ", so the calls let it finish" * sees_all
+            notes.append(f"{opening} No logged work is outstanding{outcome}.")
             return
         if objects.capturing:
             notes.append("A graph is being captured, so the wait was not tried.")
@@ -113,16 +129,11 @@ class Player:
                 ur.event_wait([handle])
             else:
                 ur.queue_finish(handle)
-        notes.append(
-            "The calls so far let that work finish on this adapter. If the program hung, look at "
-            "a kernel's code, the driver or the adapter's release."
-        )
-
-    def _glance_at(self, call: LoggedCall) -> None:
-        if call.function in _TEARDOWN:
-            self._torn_down = "urContextCreate" in self.calls or self.objects.assumed.total() > 0
-        elif call.function == "urPlatformGetInfo" and "over Level-Zero" in call.text:
-            self.logged_adapter = "v2" if "Level-Zero V2" in call.text else "v1"
+        if sees_all:
+            notes.append(
+                "The calls so far let that work finish on this adapter. If the program hung, look "
+                "at a kernel's code, the driver or the adapter's release."
+            )
 
     def _undo(self, call: LoggedCall) -> None:
         """Leave no trace of a call that failed for the program and succeeded here."""

@@ -74,7 +74,7 @@ def _render_outcome(entry: Entry, outcome: Outcome) -> str:
     rows.append(("  result", *map(verdict, runs)))
     lines = [table(rows, "<>>")]
     for side, run in zip(("before", "after"), runs, strict=True):
-        lines += [f"  {side + ':':<8}{note}" for note in remarks(run)]
+        lines += [f"  {side + ':':<8}{note}" for note in (*run.inconclusive, *remarks(run))]
     for side, run in zip(("before", "after"), runs, strict=True):
         for finding in run.findings:
             lines.append("\n" + textwrap.indent(f"{side}: {render_finding(finding)}", "  "))

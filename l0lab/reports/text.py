@@ -1,15 +1,19 @@
 """A run as people read it."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
+from adapter.presets import spans_of
 from l0lab.running.result import ReportedFinding, Run
 from l0sim import format_ns
 
 WIDTH = 100
 _MAX_LOCATIONS = 3
+_MAX_OF_A_RULE = 20
+_MAX_DOUBTS = 10
 _EVENT_MAKERS = ("zeEventCreate", "zexCounterBasedEventCreate2")
 
 
@@ -19,9 +23,11 @@ def plural(count: int, noun: str) -> str:
 
 def wrap(text: str, indent: str = "", later: str | None = None) -> str:
     later = indent if later is None else later
-    return textwrap.fill(
-        text, WIDTH, initial_indent=indent, subsequent_indent=later, break_on_hyphens=False
+    # A word that is too long for a line is a path or a command, which people copy.
+    wrapper = textwrap.TextWrapper(
+        WIDTH, indent, later, break_long_words=False, break_on_hyphens=False
     )
+    return wrapper.fill(text)
 
 
 def table(rows: Sequence[Sequence[str]], aligns: str) -> str:
@@ -38,6 +44,8 @@ def render_finding(finding: ReportedFinding, again: str | None = None) -> str:
     places = finding.locations
     where = ", ".join(places[:_MAX_LOCATIONS]) + (", ..." if len(places) > _MAX_LOCATIONS else "")
     lines = [f"{finding.message}      {where}".rstrip(), *finding.details]
+    if finding.releases:
+        lines.append(f"on: {spans_of(finding.releases)}")
     if again:
         lines.append(f"again: {again}")
     body = textwrap.indent("\n".join(lines), "  ")
@@ -45,22 +53,19 @@ def render_finding(finding: ReportedFinding, again: str | None = None) -> str:
 
 
 def verdict(run: Run) -> str:
-    """Return a phrase such as `1 error, 2 warnings`, or `clean`."""
+    """Return a phrase such as `1 error, 2 warnings`, `inconclusive` or `clean`."""
     errors = len(run.errors)
     counts = ((errors, "error"), (len(run.findings) - errors, "warning"))
-    text = ", ".join(plural(count, noun) for count, noun in counts if count) or "clean"
+    parts = [plural(count, noun) for count, noun in counts if count]
+    text = ", ".join(parts + [run.verdict] * (run.verdict in ("clean", "inconclusive")))
     return f"{text} ({len(run.suppressed):,} suppressed)" if run.suppressed else text
 
 
 def remarks(run: Run) -> list[str]:
-    """Return the run's notes, and what became of its faults and suppressions."""
+    """Return the run's notes, and what became of its suppressions."""
+    reasons = set(run.inconclusive)
     return [
-        *run.notes,
-        *(
-            f"The fault {spec} never happened. This run had "
-            f"{plural(run.fault_points[spec.partition(':')[0]], 'point')} for its kind."
-            for spec in run.faults_unreached
-        ),
+        *(note for note in run.notes if note not in reasons),
         *(f"{finding.rule} is suppressed: {finding.reason}" for finding in run.suppressed),
         *(f"The suppression of {entry} matched nothing." for entry in run.unused_suppressions),
     ]
@@ -71,9 +76,9 @@ def events_created(run: Run) -> int:
 
 
 def render_run(run: Run, again: str | None = None) -> str:
-    """Return the findings, notes and totals. The last error carries the `again` command."""
-    last_error = run.errors[-1] if run.errors else None
-    blocks = [render_finding(f, again if f is last_error else None) for f in run.findings]
+    """Return the doubts, findings, notes and totals. The last error has the `again` command."""
+    doubts = render_doubts(run.inconclusive)
+    blocks = [*filter(None, [doubts]), *render_findings(run.findings, again)]
     notes = [wrap(f"note: {note}", "", "  ") for note in remarks(run)]
     if run.not_modelled:
         notes.append(wrap(f"counted but not modelled: {_counts(run.not_modelled)}", "", "  "))
@@ -88,9 +93,36 @@ def render_run(run: Run, again: str | None = None) -> str:
         f"  {plural(ur_calls, 'UR call')} and {plural(ze_calls, 'driver call')} "
         f"in {format_ns(run.simulated_ns)} of simulated time\n"
         f"  {plural(events_created(run), 'driver event')} created, at most {peak:,} alive; "
-        f"{plural(run.ze_calls.get('zeEventPoolCreate', 0), 'event pool')}"
+        f"{plural(run.ze_calls.get('zeEventPoolCreate', 0), 'event pool')}\n"
+        + render_coverage(run.checked, run.not_checked)
     )
     return "\n\n".join(blocks)
+
+
+def render_doubts(reasons: Iterable[str]) -> str:
+    lines = [wrap(f"could not judge: {reason}", "", "  ") for reason in reasons]
+    if len(lines) > _MAX_DOUBTS:
+        lines[_MAX_DOUBTS:] = [f"{len(lines) - _MAX_DOUBTS:,} more reasons are in the JSON report."]
+    return "\n".join(lines)
+
+
+def render_coverage(checked: Sequence[str], not_checked: Sequence[str]) -> str:
+    lines = f"checked: {', '.join(checked) or 'nothing'}", f"not checked: {'; '.join(not_checked)}"
+    return "\n".join(wrap(line, "  ", "    ") for line in lines)
+
+
+def render_findings(findings: Sequence[ReportedFinding], again: str | None = None) -> list[str]:
+    seen: Counter[tuple[str, str]] = Counter()
+    shown = []
+    for finding in findings:
+        seen[kind := (finding.severity, finding.rule)] += 1
+        shown += [finding] * (seen[kind] <= _MAX_OF_A_RULE)
+    last_error = next((each for each in reversed(shown) if each.severity == "error"), None)
+    return [render_finding(each, again if each is last_error else None) for each in shown] + [
+        f"{count - _MAX_OF_A_RULE:,} more of {severity} {rule} are in the JSON report."
+        for (severity, rule), count in seen.items()
+        if count > _MAX_OF_A_RULE
+    ]
 
 
 def _counts(calls: Mapping[str, int]) -> str:

@@ -51,4 +51,7 @@ def as_input_error(error: BaseException) -> InputError | None:
         f"    {frames[-1].line}",
     ]
     callers = dict.fromkeys(location_of(frame) for frame in reversed(frames[:-1]))
-    return InputError("\n".join(lines + [f"  called from {where}" for where in callers]))
+    blamed = InputError("\n".join(lines + [f"  called from {where}" for where in callers]))
+    for note in getattr(error, "__notes__", ()):
+        blamed.add_note(note)
+    return blamed

@@ -1,5 +1,6 @@
 """Both ends of a forked run: the parent that listens, and the child that reports."""
 
+import builtins
 import ctypes
 import io
 import mmap
@@ -26,11 +27,10 @@ from adapter.intel.library import Library
 from l0lab.running.result import ReportedFinding, Run
 from l0lab.running.setup import Setup
 from l0sim import InputError, Machine
-from l0sim.native import stand_in_loader
+from l0sim.native import end_with_parent, stand_in_loader
 
 T = TypeVar("T")
 
-_SET_PARENT_DEATH_SIGNAL = 1
 _CHECKPOINT_EVERY_S = 0.25
 _AFTER_A_CRASH_S = 30
 _CALL_BYTES = 4096
@@ -106,12 +106,10 @@ class _Reporter:
         self.parent = parent
         self._latest_call = latest_call
         self._setup = setup
-        self._findings = 0
         self._due_s = 0.0
 
     def observe(self, machine: Machine, ur: Ur) -> None:
         def checkpoint() -> None:
-            self._findings = len(machine.findings)
             self._due_s = time.monotonic() + _CHECKPOINT_EVERY_S
             self.parent.send(("checkpoint", Run.of(machine, self._setup, ur.adapter, ur.calls)))
 
@@ -120,7 +118,7 @@ class _Reporter:
             text = f"{call.function}\n{call.location}".encode(errors="replace")
             text = text[: _CALL_BYTES - 1].decode(errors="ignore").encode() + b"\0"
             self._latest_call[: len(text)] = text
-            if len(machine.findings) != self._findings or time.monotonic() > self._due_s:
+            if time.monotonic() > self._due_s:
                 checkpoint()
 
         def after_crash() -> None:
@@ -128,6 +126,7 @@ class _Reporter:
             signal.alarm(_AFTER_A_CRASH_S)
 
         checkpoint()
+        machine.findings.on_new = checkpoint
         Library.entering[:], Library.crashed[:] = [before_call], [after_crash]
 
 
@@ -145,8 +144,9 @@ class _Relay(io.TextIOBase):
 
 def _live(work: Callable[[Setup], object], setup: Setup, reporter: _Reporter) -> NoReturn:
     try:
-        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+        end_with_parent()
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
         # Any thread may crash and set the alarm, but only this one may choose what that does.
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         # What the library prints must not get into a report on standard output.
@@ -172,11 +172,16 @@ def _pack_error(error: BaseException) -> tuple[BaseException, object]:
     with suppress(Exception):
         if str(pickle.loads(pickle.dumps(error))) == str(error):
             return error, frames
-    built_in = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+    built_in = next(
+        kind for kind in type(error).__mro__ if vars(builtins).get(kind.__name__) is kind
+    )
     try:
-        return built_in(f"{type(error).__name__}: {error}"), frames
+        plain = built_in(f"{type(error).__name__}: {error}")
     except TypeError:
-        return RuntimeError(f"{type(error).__name__}: {error}"), frames
+        plain = RuntimeError(f"{type(error).__name__}: {error}")
+    for note in getattr(error, "__notes__", ()):
+        plain.add_note(note)
+    return plain, frames
 
 
 def _unpack_error(error: BaseException, frames: object) -> BaseException:

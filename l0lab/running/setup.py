@@ -1,13 +1,17 @@
 """The choices that a run depends on."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 
 from attrs import field, frozen
 
 from adapter import PoolStrategy, Ur
+from adapter.common.settings import RUNTIME_PREFIXES
 from l0lab.running.suppressions import Suppressions, load_suppressions
 from l0sim import Machine, Profile
+
+_SOUNDS_SECRET = re.compile("TOKEN|SECRET|PASSW|CREDENTIAL|LICENSE|KEY|AUTH|://.*@")
 
 
 def _names(names: str | tuple[str, ...] | list[str]) -> tuple[str, ...]:
@@ -66,12 +70,21 @@ class Setup:
         pool = self.pool
         return f"{pool.__module__}:{pool.__qualname__}" if isinstance(pool, type) else pool
 
+    @property
+    def public_env(self) -> dict[str, str]:
+        """The runtime's own variables. The value of another may be a secret, and is never shown."""
+        return {
+            name: value
+            for name, value in self.env.items()
+            if name.startswith(RUNTIME_PREFIXES) and not _SOUNDS_SECRET.search(f"{name} {value}")
+        }
+
     def options(self) -> list[str]:
-        """Return the words of a command line that makes these choices, less its outputs."""
+        """Return the options that make these choices, less outputs and secrets."""
         pairs = [
             ("--adapter", self.adapter),
             *(("--defect", name) for name in self.defects),
-            *(("--env", f"{name}={value}") for name, value in self.env.items()),
+            *(("--env", f"{name}={value}") for name, value in self.public_env.items()),
             ("--device", self.device),
             ("--schedule", self.schedule),
             ("--pool", self.pool_name),

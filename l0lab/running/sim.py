@@ -2,12 +2,11 @@
 
 import sys
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Literal
 
 from adapter import Buffer, Context, Device, Kernel, Queue, Ur
 from l0lab.running import rules
-from l0sim import Call, InputError, KernelCode, Location, Machine, Pointer
+from l0sim import Call, Gate, InputError, KernelCode, Location, Machine, Pointer
 
 __tracebackhide__ = True
 _SHOWN_BYTES = 8
@@ -29,19 +28,29 @@ class Sim:
         self._queues: list[Queue] = []
         self._kernels: list[Kernel] = []
         self._usm: list[tuple[Pointer, Location]] = []
+        self._devices: list[Device] | None = None
+        self._context: Context | None = None
+        self._first_use = Gate(machine.scheduler, "the first use of sim")
 
-    @cached_property
+    @property
     def devices(self) -> list[Device]:
-        return self.ur.device_get()
+        if self._devices is None:
+            with self._first_use:
+                self._devices = self._devices or self.ur.device_get()
+        return self._devices
 
     @property
     def device(self) -> Device:
         return self.devices[0]
 
-    @cached_property
+    @property
     def context(self) -> Context:
         """A context over every device."""
-        return self.ur.context_create(self.devices)
+        if self._context is None:
+            devices = self.devices
+            with self._first_use:
+                self._context = self._context or self.ur.context_create(devices)
+        return self._context
 
     def queue(self, flags: int = 0, device: Device | None = None) -> Queue:
         self._queues.append(
@@ -112,7 +121,7 @@ class Sim:
             if kernel.held:
                 scheduler.pinned_location = kernel.origin.location
                 ur.kernel_release(kernel)
-        if "context" in vars(self) and self.context.held:
+        if self._context and self._context.held:
             for pointer, scheduler.pinned_location in self._usm:
                 if ur.holds_usm(pointer):
                     ur.usm_free(self.context, pointer)

@@ -1,20 +1,17 @@
 """Findings that a project already knows of. docs/rules.md describes the file."""
 
 import os
-import tomllib
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from attrs import evolve, fields_dict, frozen
 
 from l0lab.running.rulebook import all_rules
-from l0sim import InputError
+from l0sim import InputError, read_toml
 
 if TYPE_CHECKING:
-    from l0lab.running.result import ReportedFinding, Run
+    from l0lab.running.result import Run
 
-_MAX_BYTES = 2**20
 _PLAIN_BRACKETS = str.maketrans({"[": "[[]"})
 
 
@@ -29,12 +26,9 @@ class Suppression:
         globs = (("message", self.message), ("location", self.location))
         return " ".join([self.rule, *(f"{key}={glob!r}" for key, glob in globs if glob != "*")])
 
-    def covers(self, finding: "ReportedFinding") -> bool:
-        """A finding stands for all its lines, so one known line must not hide the others."""
+    def covers(self, rule: str, message: str, place: str) -> bool:
         return (
-            finding.rule == self.rule
-            and _matches(finding.message, self.message)
-            and all(_matches(place, self.location) for place in finding.locations or [""])
+            rule == self.rule and _matches(message, self.message) and _matches(place, self.location)
         )
 
 
@@ -42,6 +36,10 @@ class Suppression:
 class Suppressions:
     path: str
     entries: tuple[Suppression, ...]
+
+    def covering(self, rule: str, message: str, place: str) -> tuple[Suppression, ...]:
+        """Return the entries for one line of a finding. Lines that differ in this never merge."""
+        return tuple(entry for entry in self.entries if entry.covers(rule, message, place))
 
 
 def _matches(text: str, glob: str) -> bool:
@@ -51,9 +49,11 @@ def _matches(text: str, glob: str) -> bool:
 
 def suppress(run: "Run", known: Suppressions) -> "Run":
     """Return `run` with the known findings set aside, and the entries that matched none."""
-    findings, suppressed, used = [], [], set()
+    findings, suppressed = [], []
+    used: set[Suppression] = set()
     for finding in run.findings:
-        if entries := [entry for entry in known.entries if entry.covers(finding)]:
+        place = next(iter(finding.locations), "")
+        if entries := known.covering(finding.rule, finding.message, place):
             suppressed.append(evolve(finding, reason=entries[0].reason))
             used.update(entries)
         else:
@@ -71,20 +71,11 @@ def load_suppressions(path: str | os.PathLike[str]) -> Suppressions:
     """Read a suppression file. Raises `InputError`."""
     path = os.fspath(path)
     try:
-        with Path(path).open("rb") as file:
-            data = file.read(_MAX_BYTES + 1)
-        if len(data) > _MAX_BYTES:
-            raise ValueError("it is larger than the limit of 1 MiB")
-        return Suppressions(path, _parse(tomllib.loads(data.decode("utf-8-sig"))))
+        return Suppressions(path, _parse(read_toml(path)))
     except OSError as error:
         raise InputError(f"cannot read the suppression file {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        problem = "it is not UTF-8 text; save it as UTF-8"
-    except RecursionError:
-        problem = "it nests too deeply; a list of [[suppress]] tables suffices"
     except ValueError as error:
-        problem = str(error)
-    raise InputError(f"suppression file {path}: {problem}")
+        raise InputError(f"suppression file {path}: {error}") from None
 
 
 def _parse(table: dict[str, object]) -> tuple[Suppression, ...]:

@@ -5,20 +5,21 @@ import itertools
 import re
 import time
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stdout
 from functools import partial
 
 from attrs import define, field, frozen
 
 from l0lab.executors import Executor
+from l0lab.replay.logs import likeliest_culprit
 from l0lab.reports.progress import Progress
 from l0lab.running.result import ReportedFinding, Run
 from l0lab.running.runner import users_code
 from l0lab.running.setup import Setup
 from l0lab.search.reduction import Reduction
-from l0lab.search.strategies import Attempt, exhaustive, for_program, sampled
-from l0lab.search.targets import CommandTarget, GeneratedTarget, Target
-from l0sim import choices
+from l0lab.search.strategies import NAMED, Attempt, exhaustive, for_program, sampled
+from l0lab.search.targets import CommandTarget, GeneratedTarget, LogTarget, Target
+from l0sim import InputError, choices, load_profile
 
 _BATCH = 8
 
@@ -46,44 +47,72 @@ class Sighting:
 
 @define
 class Exploration:
+    setup: Setup
     tried: int = 0
     failure: Reduction | None = None
     sightings: dict[tuple[str, str], Sighting] = field(factory=dict)
     remarks: dict[str, None] = field(factory=dict)
-    """The rules of the warnings seen, and anything else that a clean result would hide."""
+    """The rules of the warnings seen, and anything else that a result would hide."""
+    checked: dict[str, None] = field(factory=dict)
+    not_checked: dict[str, None] = field(factory=dict)
+    inconclusive: dict[str, None] = field(factory=dict)
     exhausted: bool = False
     """Whether every schedule within the bound was tried."""
-    interrupted: bool = False
+    interrupt: KeyboardInterrupt | None = None
+    problem: str | None = None
+    """What ended the search or the shrinking early, once there was a failure to report."""
+
+    def note(self, run: Run) -> None:
+        self.tried += 1
+        warned = (f.rule for f in run.findings if f.severity == "warning")
+        self.remarks |= dict.fromkeys(f"Some runs drew the warning {rule}." for rule in warned)
+        self.checked |= dict.fromkeys(run.checked)
+        left_out = (each for each in run.not_checked if "schedule" not in each)
+        self.not_checked |= dict.fromkeys(left_out)
+        self.inconclusive |= dict.fromkeys(run.inconclusive)
 
 
 def explore(target: Target | str, setup: Setup, plan: Plan, executor: Executor) -> Exploration:
     """Search `target`, or programs generated for the adapter of that name, until Ctrl-C."""
-    found = Exploration()
+    found = Exploration(setup)
     try:
-        _search(found, target, setup, plan, executor)
+        if isinstance(target, LogTarget) and setup.adapter is None and not setup.defects:
+            _choose_a_release(found, target)
+        _search(found, target, found.setup, plan, executor)
         if found.failure is not None and plan.shrink:
-            with Progress("runs to shrink the failure") as progress:
+            with Progress("runs to shrink the failure") as progress, _quietly():
                 found.failure.on_run = progress.advance
                 found.failure.reduce()
-    except KeyboardInterrupt:
-        found.interrupted = True
+    except KeyboardInterrupt as interrupt:
+        found.interrupt = interrupt
+    except Exception as error:
+        if found.failure is None:
+            raise
+        found.problem = str(error) if isinstance(error, InputError) else repr(error)
     return found
+
+
+def _choose_a_release(found: Exploration, target: LogTarget) -> None:
+    schedules = [found.setup.schedule] if found.setup.schedule else NAMED
+    adapter = likeliest_culprit(target.log, found.setup, schedules)
+    found.setup |= Setup(adapter=adapter)
+    remark = (
+        f"The search ran on {adapter}. The other releases that can have written the log ran only "
+        f"under {', '.join(schedules)}; --adapter chooses one."
+    )
+    found.remarks[remark] = None
 
 
 def _search(
     found: Exploration, target: Target | str, setup: Setup, plan: Plan, executor: Executor
 ) -> None:
     deadline = None if plan.seconds is None else time.monotonic() + plan.seconds
-    results = _results(target, setup, plan, executor)
+    results = _results(found, target, plan, executor)
     noun = "programs" if isinstance(target, str) else "schedules"
     with closing(results), Progress(noun, None if deadline else plan.schedules) as progress:
         for attempt, run in results:
-            found.tried += 1
+            found.note(run)
             progress.advance()
-            warned = (f.rule for f in run.findings if f.severity == "warning")
-            found.remarks |= dict.fromkeys(f"Some runs drew the warning {rule}." for rule in warned)
-            if found.tried == 1 and not run.ze_calls:
-                found.remarks["The program made no Level Zero call."] = None
             for error in run.errors[:1]:
                 found.failure = found.failure or Reduction(
                     attempt.target, setup, attempt.schedule, run
@@ -101,15 +130,26 @@ def _search(
 
 
 def _results(
-    target: Target | str, setup: Setup, plan: Plan, executor: Executor
+    found: Exploration, target: Target | str, plan: Plan, executor: Executor
 ) -> Generator[tuple[Attempt, Run], None, None]:
+    setup = found.setup
+    if not isinstance(target, str) or setup.device:
+        # A worker elsewhere may have other files of these names.
+        whole = setup if isinstance(target, str) else target.setup | setup
+        profile = whole.profile or load_profile("pvc" if whole.device is None else whole.device)
+        setup |= Setup(profile=profile, suppress=whole.suppress)
+
+    def size_of(turn: int) -> int:
+        """One at a time at first, as most failures come early; then batches, to spare workers."""
+        # A worker that is killed would take the first failure with it.
+        is_exposed = plan.keep_going and found.failure is None
+        return 1 if isinstance(target, CommandTarget) or turn < 2 * _BATCH or is_exposed else _BATCH
+
     def run_all(attempts: Iterable[Attempt]) -> Generator[tuple[Attempt, Run], None, None]:
-        # One at a time at first, as most failures come early; then batches, to spare the workers.
         source = itertools.islice(attempts, plan.schedules)
-        slow = isinstance(target, CommandTarget)
-        sizes = (1 if slow or turn < 2 * _BATCH else _BATCH for turn in itertools.count())
+        sizes = map(size_of, itertools.count())
         batches = itertools.takewhile(bool, (list(itertools.islice(source, n)) for n in sizes))
-        with closing(executor.map(partial(_run_batch, setup), batches)) as results:
+        with closing(executor.map(partial(_run_batch, setup, plan.keep_going), batches)) as results:
             yield from itertools.chain.from_iterable(results)
 
     if isinstance(target, str):
@@ -124,16 +164,31 @@ def _results(
     elif plan.strategy == "exhaustive":
         yield from exhaustive(target, plan.bound, run_all)
     else:
-        yield from run_all(_sampled_attempts(target, setup, plan))
+        if plan.strategy == "mixed":
+            yield from run_all(Attempt(target, name) for name in NAMED)
+        steps = 0
+        if plan.strategy != "random":
+            ((_, ordinary),) = run_all([Attempt(target, choices.format_token([]))])
+            steps = len(ordinary.choices)
+        schedules = sampled(plan.strategy, plan.seed, steps)
+        yield from run_all(Attempt(target, schedule) for schedule in schedules)
 
 
-def _sampled_attempts(target: Target, setup: Setup, plan: Plan) -> Iterator[Attempt]:
-    def steps() -> int:
-        return len(_run_batch(setup, [Attempt(target, choices.format_token([]))])[0][1].choices)
+def _run_batch(
+    setup: Setup, keep_going: bool, attempts: list[Attempt]
+) -> list[tuple[Attempt, Run]]:
+    results = []
+    with _quietly():
+        for attempt in attempts:
+            results.append(
+                (attempt, run := attempt.target.run(setup | Setup(schedule=attempt.schedule)))
+            )
+            if run.errors and not keep_going:
+                break
+    return results
 
-    return (Attempt(target, schedule) for schedule in sampled(plan.strategy, plan.seed, steps))
 
-
-def _run_batch(setup: Setup, attempts: list[Attempt]) -> list[tuple[Attempt, Run]]:
+@contextmanager
+def _quietly() -> Iterator[None]:
     with users_code(), redirect_stdout(io.StringIO()):
-        return [(each, each.target.run(setup | Setup(schedule=each.schedule))) for each in attempts]
+        yield

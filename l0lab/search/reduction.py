@@ -9,9 +9,11 @@ from typing import Any
 
 from attrs import evolve
 
+from adapter.common.settings import understood
 from l0lab.programs.interpreter import WRONG_BYTES, with_checked_reads
 from l0lab.programs.shrinking import Shrinker, remove_chunks
 from l0lab.programs.source import with_setup
+from l0lab.running import rules
 from l0lab.running.result import Run
 from l0lab.running.runner import run_scenario
 from l0lab.running.setup import Setup
@@ -21,6 +23,7 @@ from l0sim import choices
 
 _MAX_SCHEDULE_RUNS = 300
 _MAX_SCENARIO_RUNS = 4000
+_MAX_DRIVER_CALLS = 10_000_000
 _MAX_WHILE_TURNS = 200_000
 _FALLBACKS = ("lazy", "random:1", "random:2", "random:3")
 _FILE_NAME = "shrunk.py"
@@ -73,13 +76,15 @@ class Reduction:
         self.run = run
         self.on_run: Callable[[], None] = lambda: None
         self._given = setup
-        self._setup = target.setup | setup
-        self._rule = run.errors[0].rule
+        self._setup = evolve(target.setup | setup, timeline=None, observers=())
+        # The calls alone can break a check's rule, but not what a script expects.
+        general = (error for error in run.errors if error.rule != rules.EXPECTATION.id)
+        self._rule = next(general, run.errors[0]).rule
         self._allowed = error_rules(run)
         self._shrinker: Shrinker | None = None
         self._plain: Setup | None = None
         self._needs_timing = False
-        self._runs = 0
+        self._runs = self._driver_calls = 0
 
     @property
     def scenario(self) -> str | None:
@@ -88,31 +93,34 @@ class Reduction:
             return None
         adapter = (self._plain or self._setup).adapter or self.run.adapter
         schedule = None if self._setup.schedule == "timed" else self._setup.schedule
-        own = evolve(
-            self._setup, adapter=adapter, defects=(), pool=None, suppress=None, schedule=schedule
-        )
+        own = evolve(self._setup, adapter=adapter, defects=(), schedule=schedule)
         return with_setup(self._shrinker.text, own)
 
     @property
     def scenario_options(self) -> Setup:
         """What `l0sim run` needs besides that file in order to fail."""
-        given = self._given
-        adapter = given.adapter if given.adapter not in ("v1", "v2") else None
-        return evolve(self._setup, adapter=adapter, env={}, device=None, schedule=None, faults=())
+        setup = self._setup
+        adapter = setup.adapter if setup.adapter not in ("v1", "v2") else None
+        env = {name: value for name, value in setup.env.items() if name not in setup.public_env}
+        return evolve(setup, adapter=adapter, env=env, device=None, schedule=None, faults=())
 
     def reduce(self) -> None:
         self.token, self.run = shrink_schedule(self._run_target, self.token, self.run)
-        source = self.target.source(self._given | Setup(schedule=self.token))
-        if source is None:
-            return
-        text, needs = source
-        self._setup = self._setup | needs | Setup(schedule=self.token)
-        shrinker = Shrinker(text, self._still_fails)
-        first = self._run_text(shrinker.text, self._setup)
-        if first is None or self._rule not in error_rules(first):
-            return
-        self._allowed |= error_rules(first)
-        self._plain = self._reference(shrinker.text)
+        chosen = Setup(schedule=self.token)
+        for text, needs in self.target.sources(self._given | chosen):
+            shrinker = Shrinker(text, self._still_fails, self._rule.endswith("-LEAK"))
+            setup = self._setup | needs | chosen
+            first = self._run_text(shrinker.text, setup)
+            if first is not None and self._rule in error_rules(first):
+                self._setup = setup
+                self._allowed |= error_rules(first)
+                self._shrink(shrinker)
+                return
+
+    def _shrink(self, shrinker: Shrinker) -> None:
+        plain = Setup(adapter="v2" if "v2" in self.run.adapter else "v1")
+        # If the correct adapter passes, it vouches for each step.
+        self._plain = plain if self._passes(shrinker.text, _on(plain, self._setup)) else None
         self._needs_timing = self._plain is None and self._passes(shrinker.text, self._when_timed)
         self._shrinker = shrinker
         with suppress(_Enough):
@@ -125,16 +133,6 @@ class Reduction:
         run = self.target.run(self._given | Setup(schedule=schedule))
         return run if self._rule in error_rules(run) else None
 
-    def _reference(self, text: str) -> Setup | None:
-        """Return the correct adapter's choices, if it passes. It then vouches for each step."""
-        adapter = "v2" if "v2" in self.run.adapter else "v1"
-        plain = Setup(adapter=adapter)
-        return (
-            plain
-            if self._passes(text, evolve(self._setup, defects=(), pool=None) | plain)
-            else None
-        )
-
     @property
     def _when_timed(self) -> Setup:
         return evolve(self._setup, schedule="timed")
@@ -145,7 +143,7 @@ class Reduction:
 
     def _still_fails(self, text: str) -> bool:
         self._runs += 1
-        if self._runs > _MAX_SCENARIO_RUNS:
+        if self._runs > _MAX_SCENARIO_RUNS or self._driver_calls > _MAX_DRIVER_CALLS:
             raise _Enough
         schedule = self._setup.schedule
         # Fewer calls shift the choices that a token or a seed makes.
@@ -163,9 +161,7 @@ class Reduction:
             return None
         if self._rule not in error_rules(run):
             return False
-        if self._plain and not self._passes(
-            text, evolve(setup, defects=(), pool=None) | self._plain
-        ):
+        if self._plain and not self._passes(text, _on(self._plain, setup)):
             return None
         # Without this, a mistake that needs bad luck would shrink to a plainer one.
         if self._needs_timing and not self._passes(text, self._when_timed):
@@ -198,9 +194,15 @@ class Reduction:
                 exec(compile(_bounded(text), _FILE_NAME, "exec"), names)
                 scenario = names["scenario"]
                 checked = self._rule == WRONG_BYTES.id
-                return run_scenario(with_checked_reads(scenario) if checked else scenario, setup)
-        except (Exception, SystemExit):
+                run = run_scenario(with_checked_reads(scenario) if checked else scenario, setup)
+        except Exception:
             return None
+        self._driver_calls += sum(run.ze_calls.values())
+        return run
+
+
+def _on(plain: Setup, setup: Setup) -> Setup:
+    return evolve(setup, defects=(), pool=None, env=understood(setup.env)) | plain
 
 
 def _bounded(text: str) -> ast.Module | str:

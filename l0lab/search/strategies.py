@@ -28,11 +28,8 @@ class Attempt(NamedTuple):
 RunAll = Callable[[Iterable[Attempt]], Generator[tuple[Attempt, Run], None, None]]
 
 
-def sampled(strategy: str, seed: int, count_steps: Callable[[], int]) -> Iterator[str]:
-    """Yield schedules without end. `count_steps` tells about how many choices a run makes."""
-    if strategy == "mixed":
-        yield from NAMED
-    steps = 0 if strategy == "random" else count_steps()
+def sampled(strategy: str, seed: int, steps: int) -> Iterator[str]:
+    """Yield schedules without end. `steps` tells about how many choices a run makes."""
     for number in itertools.count(seed * _SEEDS_APART):
         by_priority = strategy == "pct" or (strategy == "mixed" and number % 2)
         yield f"pct:{number}:{max(1, steps)}" if by_priority else f"random:{number}"

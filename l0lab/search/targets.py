@@ -2,9 +2,12 @@
 
 import inspect
 import os
+import signal
 import subprocess
 from abc import ABC, abstractmethod
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import chdir, suppress
+from functools import partial
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -13,13 +16,17 @@ from l0lab.catalogue import entries, find_entry
 from l0lab.programs.generator import features_of, generate
 from l0lab.programs.interpreter import with_checked_reads
 from l0lab.programs.source import Program
-from l0lab.programs.transcript import transcribe_log
-from l0lab.replay.logs import replay_log
+from l0lab.programs.transcript import transcribe
+from l0lab.replay.logs import replay
+from l0lab.replay.reading import Log, read_log
 from l0lab.running.result import Run
-from l0lab.running.runner import run_scenario
-from l0lab.running.scripts import load_script
+from l0lab.running.runner import Scenario, run_scenario
+from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
 from l0sim import InputError
+
+Source = tuple[str, Setup]
+"""A scenario file, and what else it needs."""
 
 
 class Target(ABC):
@@ -35,9 +42,13 @@ class Target(ABC):
     def command(self) -> tuple[list[str], list[str]]:
         """Return the words of the `l0sim` command that runs it, before and after the options."""
 
-    def source(self, setup: Setup) -> tuple[str, Setup] | None:
-        """Return a scenario file that does the same and what else it needs, if there can be one."""
-        return None
+    def sources(self, setup: Setup) -> Iterator[Source]:
+        """Yield scenario files that may do the same, the best first. None has the user's code."""
+        return iter(())
+
+
+def _source_of(program: Program | None) -> list[Source]:
+    return [(evolve(program, setup=Setup()).text(), program.setup)] if program else []
 
 
 @frozen
@@ -51,54 +62,66 @@ class EntryTarget(Target):
         entry = find_entry(self.name)
         return Setup(adapter=entry.adapter) | entry.cases[0].setup
 
+    @property
+    def scenario(self) -> Scenario:
+        return find_entry(self.name).cases[0].scenario
+
     def run(self, setup: Setup) -> Run:
-        return run_scenario(find_entry(self.name).cases[0].scenario, self.setup | setup)
+        return run_scenario(self.scenario, self.setup | setup)
 
     def command(self) -> tuple[list[str], list[str]]:
         return ["run", self.name], []
 
-    def source(self, setup: Setup) -> tuple[str, Setup]:
-        scenario = find_entry(self.name).cases[0].scenario
-        text = Path(inspect.getfile(scenario)).read_text("utf-8").partition("\nENTRY = ")[0]
-        return text.replace(f"def {scenario.__name__}(", "def scenario("), Setup()
+    def sources(self, setup: Setup) -> Iterator[Source]:
+        text = Path(inspect.getfile(self.scenario)).read_text("utf-8").partition("\nENTRY = ")[0]
+        yield text.replace(f"def {self.scenario.__name__}(", "def scenario("), Setup()
 
 
 @frozen
 class ScriptTarget(Target):
-    path: str
+    """The current folder is put back after it, as the outputs' paths start from there."""
+
+    file: ScriptFile
 
     @property
     def setup(self) -> Setup:
-        return load_script(self.path).setup
+        with chdir(os.curdir):
+            return self.file.load().setup
 
     def run(self, setup: Setup) -> Run:
         # Loaded afresh, so that what the script keeps in globals does not reach the next run.
-        scenario, own = load_script(self.path)
-        return run_scenario(scenario, own | setup)
+        with chdir(os.curdir):
+            scenario, own = self.file.load()
+            return run_scenario(scenario, own | setup)
 
     def command(self) -> tuple[list[str], list[str]]:
-        return ["run", self.path], []
+        return ["run", self.file.path], []
 
-    def source(self, setup: Setup) -> tuple[str, Setup] | None:
-        with suppress(OSError, UnicodeDecodeError):
-            return Path(self.path).read_text("utf-8-sig"), Setup()
-        return None
+    def sources(self, setup: Setup) -> Iterator[Source]:
+        setup = Setup(adapter=self.setup.adapter) | setup
+        for literal in (False, True):
+            yield from _source_of(transcribe(self.run, setup, literal=literal))
 
 
 @frozen
 class LogTarget(Target):
-    path: str
-    rank: int | None = None
+    log: Log
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(env=self.log.env)
 
     def run(self, setup: Setup) -> Run:
-        return replay_log(self.path, setup, rank=self.rank)
+        return replay(self.log, setup)
 
     def command(self) -> tuple[list[str], list[str]]:
-        return ["replay", self.path] + ([] if self.rank is None else ["--rank", str(self.rank)]), []
+        return self.log.command, []
 
-    def source(self, setup: Setup) -> tuple[str, Setup]:
-        program = transcribe_log(self.path, setup, self.rank)
-        return evolve(program, setup=Setup()).text(), program.setup
+    def sources(self, setup: Setup) -> Iterator[Source]:
+        for part in self.log.parts:
+            run = partial(replay, evolve(self.log, parts=[part]))
+            for literal in (False, True) if len(self.log.parts) == 1 or run(setup).errors else ():
+                yield from _source_of(transcribe(run, setup, only_ur=True, literal=literal))
 
 
 @frozen
@@ -121,8 +144,8 @@ class GeneratedTarget(Target):
     def command(self) -> tuple[list[str], list[str]]:
         return ["explore", "--generate", "--seed", str(self.seed), "--schedules", "1"], []
 
-    def source(self, setup: Setup) -> tuple[str, Setup]:
-        return evolve(self.program, setup=Setup()).text(), Setup()
+    def sources(self, setup: Setup) -> Iterator[Source]:
+        yield evolve(self.program, setup=Setup()).text(), Setup()
 
 
 @frozen
@@ -135,7 +158,11 @@ class CommandTarget(Target):
         from l0lab.native.execution import execute
         from l0lab.search.rules import failed_program
 
-        run, status = execute(self.words, setup, stdout=subprocess.DEVNULL)
+        run, status, signalled = execute(self.words, setup, stdout=subprocess.DEVNULL)
+        if signalled:
+            # It was meant for the search. How the program took it is no fault of the program's.
+            signal.raise_signal(signalled)
+            raise KeyboardInterrupt
         if status and not run.errors:
             run.findings.append(failed_program(status, run.simulated_ns))
         return run
@@ -148,15 +175,13 @@ def find_target(text: str, rank: int | None = None) -> Target:
     """Return the entry of that name, or else the script (`.py`) or the log at that path."""
     if text in entries():
         return EntryTarget(text)
-    if text == "-":
-        raise InputError("a log is read many times here, so give a file and not standard input")
     if text.endswith(".py"):
-        return ScriptTarget(text)
-    if not os.path.exists(text):
+        return ScriptTarget(ScriptFile.read(text))
+    if text != "-" and not os.path.exists(text):
         raise InputError.unknown("entry or file", text, [*entries(), "SCRIPT.py", "LOG"])
     if os.access(text, os.X_OK) and os.path.isfile(text) and _is_a_program(text):
         raise InputError(f"{text} is a program. Give it after `--`, to `l0sim explore` or `exec`")
-    return LogTarget(text, rank)
+    return LogTarget(read_log(text, rank))
 
 
 def _is_a_program(path: str) -> bool:

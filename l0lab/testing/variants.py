@@ -1,10 +1,13 @@
 """From a test's markers and pytest's options to the runs of that test."""
 
 import itertools
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import pytest
+from attrs import evolve
 
+from adapter.common.settings import understood
 from adapter.defects import find_defect
 from l0lab.running.rulebook import all_rules
 from l0lab.running.setup import Setup
@@ -61,14 +64,24 @@ def _before_and_after(variants: list[Variant], marker: pytest.Mark) -> list[Vari
         raise InputError("l0sim_regression takes a defect's name, and optionally expect=RULE")
     defect, rules = Setup(defects=marker.args), _rules(marker.kwargs.get("expect"))
     homes, pairs = find_defect(marker.args[0]).steps, []
-    for label, setup, expected in variants:
-        if setup.adapter is None:
-            setup |= Setup(adapter=next(iter(homes)))
-        # Other adapters cannot take the defect, and must simply pass.
-        if (setup.adapter or "").partition("@")[0] in homes:
-            pairs.append(Variant(f"{label}-before".lstrip("-"), setup | defect, rules))
+    home = next(iter(homes))
+    takers = [v for v in variants if (v.setup.adapter or home).partition("@")[0] in homes]
+    for variant in variants:
+        label, setup, expected = variant
+        setup = Setup(adapter=home) | setup
+        # Without a run that has the defect, nothing shows that the test can fail.
+        if variant in takers or not takers:
+            before = setup if takers else _on_the_model(setup, homes)
+            pairs.append(Variant(f"{label}-before".lstrip("-"), before | defect, rules))
         pairs.append(Variant(f"{label}-after".lstrip("-"), setup, expected))
     return pairs
+
+
+def _on_the_model(setup: Setup, homes: Collection[str]) -> Setup:
+    """Return `setup` on a Python adapter that can take the defect, of the same kind if one can."""
+    kind = (setup.adapter or "")[-2:]
+    adapter = kind if kind in homes else next(iter(homes))
+    return evolve(setup, adapter=adapter, env=understood(setup.env))
 
 
 def _rules(expect: object) -> tuple[str, ...]:

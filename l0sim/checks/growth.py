@@ -11,6 +11,8 @@ events. So there are two tests:
 
 An adapter may lend each queue a set of events, as v2 does. What is spare in one set is of no use
 to another, so such events are judged list by list, when a list first signals one.
+
+What a program makes through the driver itself, beside an adapter, it holds. That is no growth.
 """
 
 from collections import Counter, defaultdict, deque
@@ -20,6 +22,7 @@ from attrs import define, field
 
 from l0sim.checks import rules
 from l0sim.core.findings import Findings
+from l0sim.core.scheduler import Scheduler
 from l0sim.device.commands import Command, Op, Stream
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
@@ -77,10 +80,17 @@ class _Signals:
 
 class GrowthCheck:
     def __init__(
-        self, hooks: Hooks, registry: Registry, executor: Executor, findings: Findings
+        self,
+        hooks: Hooks,
+        scheduler: Scheduler,
+        registry: Registry,
+        executor: Executor,
+        findings: Findings,
     ) -> None:
         self.holdings: Holdings | None = None
         """Without it, what the program holds is unknown, and growth is only a warning."""
+        self._scheduler = scheduler
+        self._programs_own: set[Handle] = set()
         self._registry = registry
         self._executor = executor
         self._findings = findings
@@ -99,12 +109,21 @@ class GrowthCheck:
         hooks.submitted.append(self._submitted)
         hooks.synchronized.append(self._synchronized)
 
+    def judge_against(self, holdings: Holdings) -> None:
+        self.holdings = holdings
+        self._programs_own = set(self._registry.everything())
+        self._live.clear()
+        self._stocks.clear()
+
     def _created(self, handle: Handle) -> None:
         if not isinstance(handle, _COUNTED):
             return
+        holdings = self.holdings
+        if holdings is not None and self._scheduler.current.call is None:
+            self._programs_own.add(handle)
+            return
         key = _kind_of(handle)
         self._live[key] += 1
-        holdings = self.holdings
         if holdings is not None:
             self._peak_queues = max(self._peak_queues, holdings.queues)
             # A program can hold events that no command made.
@@ -174,7 +193,8 @@ class GrowthCheck:
         elif isinstance(handle, ExecutableGraph):
             for stream in handle.streams.values():
                 self._signals.pop(stream, None)
-        if not isinstance(handle, _COUNTED):
+        if handle in self._programs_own or not isinstance(handle, _COUNTED):
+            self._programs_own.discard(handle)
             return
         key = _kind_of(handle)
         self._live[key] -= 1
@@ -188,7 +208,7 @@ class GrowthCheck:
 
     def _appended(self, op: Op) -> None:
         event = op.signal_event
-        if event is not None:
+        if event is not None and event not in self._programs_own:
             if stock := self._spare_in.pop(event, None):
                 del stock.spare[event]
             self._last_signaller[event] = op

@@ -37,12 +37,13 @@ class HangCheck:
                 stuck = f"Meanwhile, {self._follow_thread(thread)[0]} {ahead} holds that."
                 finding.details = (*finding.details, stuck)
 
-    def report_endless_polling(self, flag: Flag) -> None:
-        self._report(self._scheduler.caller(), "is polled without end", flag, {})
+    def report_endless_polling(self, flag: Flag, polls: int) -> None:
+        finding = self._report(self._scheduler.caller(), "is polled without end", flag, {})
+        finding.details += (f"The run was ended after {polls:,} polls in which nothing changed.",)
 
     def _report(
         self, call: Call, problem: str, start: object, explained: dict[object, Finding]
-    ) -> None:
+    ) -> Finding:
         lines = []
         chain: dict[object, None] = {}
         link: object = start
@@ -61,6 +62,7 @@ class HangCheck:
             lines[half:-half] = [f"({len(lines) - _MAX_LINKS:,} more links)"]
         finding = self._findings.add(rule, call, f"{call} {problem}", *lines)
         explained.update(dict.fromkeys(chain, finding))
+        return finding
 
     def _follow(self, link: object) -> tuple[str, object]:
         """Return a sentence on `link`, and the next link or the rule that ends the chain."""

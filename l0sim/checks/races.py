@@ -1,13 +1,16 @@
 """Accesses to the same bytes, one of them a write, in no order that the device guarantees."""
 
+from collections.abc import Callable, Hashable
+
 from l0sim.checks import rules
 from l0sim.checks.history import History, Use
-from l0sim.core.findings import Call, Findings
+from l0sim.core.findings import Call, Findings, LogLine
 from l0sim.core.scheduler import Scheduler
 from l0sim.core.units import format_bytes
 from l0sim.device.commands import Access, Command
 from l0sim.device.hooks import Hooks
 from l0sim.device.host_functions import DriverThread
+from l0sim.device.memory import MemoryType
 from l0sim.device.ordering import Node, Order
 
 
@@ -44,10 +47,22 @@ def _missing_edge(first: Command, second: Command) -> str:
     return f"{why} an event that the first signals and {later.home} waits for."
 
 
+def _cause(earlier: Call, later: Call, access: Access) -> Hashable:
+    """Races are one finding only if the same two places race on memory from the same place."""
+    allocation = access.pointer.allocation
+    if isinstance(later.where, LogLine):
+        # All of a log's pageable memory is one allocation.
+        offset = access.pointer.offset if allocation.type is MemoryType.UNKNOWN else 0
+        return str(earlier), str(later), allocation.name, offset
+    return earlier.function, earlier.where, later.where, allocation.made_at
+
+
 class RaceCheck:
     def __init__(
         self, hooks: Hooks, scheduler: Scheduler, order: Order, findings: Findings
     ) -> None:
+        self.doubt: Callable[[Call, Call], str | None] = lambda _, __: None
+        """Why the work of two calls may be ordered in a way that the machine does not see."""
         self._scheduler = scheduler
         self._order = order
         self._findings = findings
@@ -93,10 +108,11 @@ class RaceCheck:
                 op.why_unordered(),
                 f"It was appended by {op.call.located}.",
                 f"Missing: a host wait for {op.signal_event or 'its list or queue'}.",
-                cause=later.function,
+                cause=(later.function, _cause(op.call, later.call, second.access)),
             )
             return
         assert isinstance(later, Command)
+        doubt = self.doubt(op.call, later.op.call)
         self._findings.add(
             rules.MEM_RACE,
             later.op.call,
@@ -104,5 +120,7 @@ class RaceCheck:
             f"First:  the {op.kind} of {_range(first.access)}, from {op.call.located}.",
             f"Second: the {later.op.kind} of {what}, from {later.op.call.located}.",
             _missing_edge(earlier, later),
-            cause=op.call.function,
+            *([f"This is a warning, as {doubt}."] if doubt else []),
+            cause=_cause(op.call, later.op.call, second.access),
+            severity="warning" if doubt else None,
         )

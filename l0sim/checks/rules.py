@@ -116,7 +116,7 @@ MEM_ACCESS = _rule(
 MEM_RACE = _rule(
     "ZE-MEM-RACE",
     "Accesses to the same bytes, one of them a write, are ordered",
-    limit=f"{_DECLARED} In a log that may lack waits, a race is a warning.",
+    limit=f"{_DECLARED} In a log, a race that an unlogged wait could order is a warning.",
 )
 COPY_OVERLAP = _rule("ZE-COPY-OVERLAP", "A copy's source and destination are disjoint")
 FILL_PATTERN_MAX = _rule("ZE-FILL-PATTERN-MAX", "A fill's pattern fits its engine")

@@ -2,6 +2,10 @@
 
 import difflib
 from collections.abc import Iterable
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class InputError(ValueError):
@@ -19,3 +23,16 @@ class InputError(ValueError):
 
 class Hang(Exception):
     """The program can never go on. Raised in the main thread once the finding is recorded."""
+
+
+def require_ran(result: T, what: str) -> T:
+    """Return the `result` of calling the user's function, unless that call ran none of it."""
+    if isinstance(result, CoroutineType | GeneratorType | AsyncGeneratorType):
+        if isinstance(result, CoroutineType):
+            result.close()  # Python would warn that it was never awaited.
+        kind = type(result).__name__.replace("_", " ")
+        raise InputError(
+            f"{what} returned the {kind} `{result.__name__}`, whose body never ran. "
+            "Write plain blocking code, with no `async` or `yield`"
+        )
+    return result

@@ -8,6 +8,7 @@ from typing import cast
 from greenlet import GreenletExit, getcurrent, greenlet
 
 _UNWIND_S = 0.2
+_PER_THREAD = threading.local()
 
 
 class Fiber(ABC):
@@ -36,13 +37,10 @@ class GreenletFiber(Fiber):
             maker.switch()
             self._greenlet.parent = cast(GreenletFiber, body())._greenlet
 
+        maker = getcurrent()
         # Any fiber may become the parent of one that ends, and greenlet forbids a loop of parents.
-        maker = root = getcurrent()
-        while root.parent is not None:
-            root = root.parent
-        self._greenlet = greenlet(run, root)
-        # A greenlet inherits the recursion depth of whoever starts it, so start it from here.
-        self._greenlet.switch()
+        self._greenlet = greenlet(run, _root())
+        _starter().switch(self._greenlet)
 
     def resume(self, caller: Fiber) -> None:
         self._greenlet.switch()
@@ -50,6 +48,28 @@ class GreenletFiber(Fiber):
     def abandon(self) -> None:
         self._greenlet.parent = getcurrent()
         self._greenlet.throw()
+
+
+def _root() -> greenlet:
+    root = getcurrent()
+    while root.parent is not None:
+        root = root.parent
+    return root
+
+
+def _starter() -> greenlet:
+    """Return what starts this OS thread's greenlets.
+
+    A greenlet begins as deep in the stack as whoever starts it, so threads must not start threads.
+    """
+
+    def start_each(new: greenlet) -> None:
+        while True:
+            new = new.switch()
+
+    if not hasattr(_PER_THREAD, "starter"):
+        _PER_THREAD.starter = greenlet(start_each, _root())
+    return cast(greenlet, _PER_THREAD.starter)
 
 
 class OsFiber(Fiber):

@@ -22,6 +22,10 @@ class Location(NamedTuple):
         return f"{name}:{self.line}"
 
 
+class LogLine(Location):
+    """A line of a log. Unlike a line of code, it is a new one in each turn of a program's loop."""
+
+
 @define(eq=False)
 class Call:
     """A call that the program made, with its first argument."""
@@ -77,6 +81,10 @@ class Findings:
     def __init__(self, now_ns: Callable[[], int]) -> None:
         self._now_ns = now_ns
         self._by_cause: dict[Hashable, Finding] = {}
+        self.tell_apart: Callable[[str, str, str], Hashable] | None = None
+        """Sorts a cause's lines by rule, first message and place. Each sort is a finding."""
+        self.on_new: Callable[[], None] | None = None
+        self._sorts: dict[Hashable, Hashable] = {}
 
     def __iter__(self) -> Iterator[Finding]:
         return iter(self._by_cause.values())
@@ -98,7 +106,12 @@ class Findings:
         Repeats with the same rule, function and `cause` only raise the count.
         """
         severity = severity or rule.severity
-        key = (rule.id, severity, call and call.function, cause)
+        key: Hashable = (rule.id, severity, call and call.function, cause)
+        if self.tell_apart is not None:
+            site = key, (place := call and call.location)
+            if site not in self._sorts:
+                self._sorts[site] = self.tell_apart(rule.id, message, str(place or ""))
+            key = key, self._sorts[site]
         finding = self._by_cause.get(key)
         if finding is None:
             finding = Finding(rule.id, severity, message, details, self._now_ns())
@@ -107,4 +120,6 @@ class Findings:
         locations = finding.locations
         if call and len(locations) < _MAX_LOCATIONS and call.location not in locations:
             locations.append(call.location)
+        if finding.count == 1 and self.on_new is not None:
+            self.on_new()
         return finding

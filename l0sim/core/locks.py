@@ -70,3 +70,18 @@ class Lock:
             self.release()
         else:
             self.holder = None
+
+
+class Gate(Lock):
+    """Keeps threads from making the same thing on first use. While free, it changes no schedule."""
+
+    __slots__ = ()
+
+    def __init__(self, scheduler: Scheduler, name: str) -> None:
+        super().__init__(scheduler, name, 0)
+
+    def __enter__(self, blocking: bool = True) -> bool:
+        if self.holder is not None:
+            return self.acquire(blocking)
+        self.holder = self._scheduler.current
+        return True

@@ -63,16 +63,19 @@ class Scheduler:
         self.main = self.current = Thread("thread[0]")
         self.main.fiber = GreenletFiber()
         self.threads = [self.main]
+        self.spawned = 0
+        """How many threads were ever started."""
         self.stopped = False
         self.pinned_location: Location | None = None
         self.on_idle: Callable[[], bool] = lambda: False
         """Called while no thread can run. Returns whether it made progress."""
         self.on_deadlock: Callable[[], None] = lambda: None
-        self.expects_outside_help: Callable[[int], bool] = lambda _: False
-        """Whether a thread that is not simulated may yet end a polling loop.
+        self.polls_for_ever: Callable[[int, int], bool] | None = None
+        """Judges a polling loop of a program that is not simulated.
 
-        It gets a number that changes whenever something happens that may end a wait.
+        It gets the failed polls so far, and a number that changes with all that may end a wait.
         """
+        self.main_is_the_programs = True
         self.schedule = schedule
         self._env = simpy.Environment()
         self._due_ns = _NEVER
@@ -82,7 +85,6 @@ class Scheduler:
         """Callbacks to come, less the deadlines of waits that are over. SimPy cannot cancel."""
         self._woken: Thread | None = None
         self._runnable = 0
-        self._spawned = 0
         self._failure: BaseException | None = None
 
     @property
@@ -164,8 +166,8 @@ class Scheduler:
 
     def spawn(self, body: Callable[[], object], name: str | None) -> Thread:
         """Start a thread. An exception that leaves it is raised in the main thread."""
-        self._spawned += 1
-        thread = Thread(name or f"thread[{self._spawned}]")
+        self.spawned += 1
+        thread = Thread(name or f"thread[{self.spawned}]")
         thread.fiber = type(self.main.fiber)(partial(self._run_thread, thread, body))
         self.threads.append(thread)
         self.quiet_until_ns = 0

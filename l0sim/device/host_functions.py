@@ -5,6 +5,7 @@ from typing import NoReturn
 
 from attrs import define, field
 
+from l0sim.core.errors import require_ran
 from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.device.commands import Command
 
@@ -35,7 +36,7 @@ def run_host_function(scheduler: Scheduler, command: Command, body: Callable[[],
     for method in _NEEDS_A_THREAD:
         setattr(scheduler, method, refuse)
     try:
-        body()
+        require_ran(body(), f"the host function from {op.call.location}")
     finally:
         for method in _NEEDS_A_THREAD:
             delattr(scheduler, method)

@@ -39,6 +39,7 @@ class Allocation:
     freed: bool = False
     users: Unseen["Command"] = field(factory=Unseen)
     context: "Context | None" = None
+    made_at: tuple[str, int] | None = None
     history: "History | None" = None
     _data: Bytes | None = None
 

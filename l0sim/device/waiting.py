@@ -8,26 +8,30 @@ from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.device.commands import Command, Flag, Stream
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
+from l0sim.device.loops import is_a_bare_loop
 
 FOREVER = 2**64 - 1
 """The timeout that never expires."""
 
 _POLLS_THAT_DEMAND = 3  # After this many failed polls, deferred work counts as needed.
 _POLLS_THAT_SPIN = 1_000  # After this many, a thread is not expected to help another.
-_POLLS_THAT_HANG = 100_000
+_POLLS_OF_A_BARE_LOOP = 10_000
+POLLS_THAT_HANG = 2_000_000
+"""A loop may give up by itself, so the limit is high: some seconds of a real program's time."""
 
 
 class Waits:
     """The host's side of synchronization."""
 
     def __init__(self, scheduler: Scheduler, executor: Executor, hooks: Hooks, wake_ns: int):
-        self.on_endless_polling: Callable[[Flag], None] = lambda _: None
+        self.on_endless_polling: Callable[[Flag, int], None] = lambda _, __: None
         self._scheduler = scheduler
         self._executor = executor
         self._hooks = hooks
         self._wake_ns = wake_ns
         self._futile_polls: Counter[Thread] = Counter()
         """Each thread's failed polls and expired waits since anything last changed."""
+        self._in_bare_loops: set[Thread] = set()
         self._changes = 0
 
     def poll(self, flag: Flag) -> bool:
@@ -116,17 +120,29 @@ class Waits:
         if self._changes != executor.changes:
             self._changes = executor.changes
             polls.clear()
+            self._in_bare_loops.clear()
         thread = scheduler.current
         if polls[thread] >= _POLLS_THAT_SPIN and not all(
             other.needs_waking or polls[other] >= _POLLS_THAT_SPIN for other in scheduler.threads
         ):
             polls[thread] = _POLLS_THAT_SPIN
             return
-        polls[thread] += 1
-        if polls[thread] >= _POLLS_THAT_HANG and not scheduler.expects_outside_help(self._changes):
+        polls[thread] = count = polls[thread] + 1
+        if count > _POLLS_THAT_SPIN and self._is_endless(count):
             # Ending all that can end leaves only the true cause to report.
             while executor.run_any_deferred():
                 pass
             if not executor.running and self._changes == executor.changes:
-                self.on_endless_polling(flag)
+                self.on_endless_polling(flag, count)
                 scheduler.fail(Hang("the polled work can never end"))
+
+    def _is_endless(self, polls: int) -> bool:
+        scheduler = self._scheduler
+        if scheduler.polls_for_ever:
+            return scheduler.polls_for_ever(polls, self._changes)
+        if polls == _POLLS_OF_A_BARE_LOOP and is_a_bare_loop(scheduler.caller().location):
+            self._in_bare_loops.add(scheduler.current)
+        return polls >= POLLS_THAT_HANG or (
+            scheduler.current in self._in_bare_loops
+            and all(each.needs_waking or each in self._in_bare_loops for each in scheduler.threads)
+        )

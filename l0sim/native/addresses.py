@@ -91,7 +91,8 @@ class AddressSpace:
             return
         if address in self._arena:
             offset = address - self._process.arena_address
-            self._process.arena.madvise(mmap.MADV_REMOVE, offset, allocation.size)
+            mapping = self._process.arena.up_to(offset + allocation.size)
+            mapping.madvise(mmap.MADV_REMOVE, offset, allocation.size)
         else:
             allocation._data = None
         self._freed.append(allocation)
@@ -108,7 +109,8 @@ class AddressSpace:
             return self._device.add(allocation, alignment)
         address = self._arena.add(allocation, alignment)
         offset = address - self._process.arena_address
-        shared = np.frombuffer(self._process.arena, np.uint8, allocation.size, offset)
+        mapping = self._process.arena.up_to(offset + allocation.size)
+        shared = np.frombuffer(mapping, np.uint8, allocation.size, offset)
         if allocation._data is not None:
             shared[:] = allocation._data
         allocation._data = shared

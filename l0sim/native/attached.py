@@ -10,6 +10,7 @@ from typing import Any, ClassVar, TypeVar
 from l0sim.core.errors import InputError
 from l0sim.device.memory import Pointer
 from l0sim.machine import Machine
+from l0sim.native.arena import Arena
 from l0sim.native.crossings import Crossings
 from l0sim.native.dispatcher import Dispatcher
 from l0sim.native.guard import Guard
@@ -111,15 +112,14 @@ class NativeDriver:
         try:
             file = os.memfd_create("usm")
             os.ftruncate(file, ARENA_BYTES)
-            arena = mmap.mmap(file, ARENA_BYTES)
-            os.close(file)
+            arena = Arena(file)
+            whole = arena.up_to(ARENA_BYTES)
             device_address = _reserve_device_addresses()
             memory = os.open("/proc/self/mem", os.O_RDWR)
         except OSError as error:
             raise InputError(f"cannot reserve addresses for USM: {error.strerror}") from error
-        arena.madvise(mmap.MADV_DONTDUMP)
         entries = ctypes.addressof(ctypes.c_void_p.in_dll(self.library, "l0sim_entries"))
-        arena_address = ctypes.addressof(ctypes.c_char.from_buffer(arena))
+        arena_address = ctypes.addressof(ctypes.c_char.from_buffer(whole))
         return Process(memory, arena, arena_address, device_address, entries, _call_back)
 
 

@@ -5,9 +5,11 @@ import re
 import subprocess
 from array import array
 from functools import cache, cached_property, lru_cache
-from itertools import islice, takewhile
+from itertools import count, islice, takewhile
 from mmap import PROT_READ, mmap
 from typing import NamedTuple
+
+from attrs import define
 
 from l0sim.core.findings import Location
 
@@ -18,6 +20,7 @@ _UNTELLING = re.compile(r"libffi|libc\.so|libc-\d|(lib)?python\d")
 _MAX_LINES = 16
 _FIXED_ADDRESSES = b"\x02\x00"  # The ELF type of a program that is not position-independent.
 _MAX_NAME = 80
+_SERIALS = count()
 
 
 class Frame(NamedTuple):
@@ -35,16 +38,26 @@ class Frame(NamedTuple):
         return f"{function} ({place})" if function else place
 
 
+@define(eq=False)
+class Life:
+    """What became of a process."""
+
+    exit_status: int | None = None
+    """What it gave `exit`, once all its destructors have run."""
+    has_ended: bool = False
+
+
 class Backtrace(Location):
     """A location that prints as the innermost frame of the program's own code."""
 
+    life: Life
     _addresses: bytes
     _maps: str
 
     @classmethod
-    def of(cls, serial: int, addresses: bytes, maps: str) -> "Backtrace":
-        backtrace = cls("native code", serial)
-        backtrace._addresses, backtrace._maps = addresses, maps
+    def of(cls, life: Life, addresses: bytes, maps: str) -> "Backtrace":
+        backtrace = cls("native code", next(_SERIALS))
+        backtrace.life, backtrace._addresses, backtrace._maps = life, addresses, maps
         return backtrace
 
     @cached_property
@@ -79,7 +92,8 @@ class Backtrace(Location):
 class Backtraces:
     """Those of one process. A place that calls again costs one look-up."""
 
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, life: Life) -> None:
+        self._life = life
         self._pid = pid
         self._maps = ""
         self._known: dict[bytes, Backtrace] = {}
@@ -94,7 +108,7 @@ class Backtraces:
                 maps = ""
             if maps and maps != self._maps:
                 self._maps = maps
-            self._known[addresses] = Backtrace.of(len(self._known), addresses, self._maps)
+            self._known[addresses] = Backtrace.of(self._life, addresses, self._maps)
         return self._known[addresses]
 
 

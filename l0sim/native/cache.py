@@ -23,22 +23,24 @@ def cache_directory() -> Path:
     return (base if base.is_absolute() else Path.home() / ".cache") / "l0sim"
 
 
-def cached(name: str, fill: Callable[[Path], None]) -> Path:
-    """Return the cache's directory called `name`. If there is none, `fill` an empty one first.
+def cached(
+    name: str, fill: Callable[[Path], None], is_whole: Callable[[Path], bool] = Path.is_dir
+) -> Path:
+    """Return the cache's directory called `name`. Unless it `is_whole`, `fill` an empty one first.
 
     The directory appears only once it is complete. Of parallel callers, one does the work.
     """
     target = cache_directory() / name
     try:
-        if not target.is_dir():
-            _make(target, fill)
+        if not is_whole(target):
+            _make(target, fill, is_whole)
     except OSError as error:
         reason = f"{error.strerror}. Set L0SIM_CACHE to choose another place"
         raise InputError(f"cannot write {target}: {reason}") from error
     return target
 
 
-def _make(target: Path, fill: Callable[[Path], None]) -> None:
+def _make(target: Path, fill: Callable[[Path], None], is_whole: Callable[[Path], bool]) -> None:
     import fcntl  # Windows has none, and must still get as far as the error about the system.
 
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -49,12 +51,13 @@ def _make(target: Path, fill: Callable[[Path], None]) -> None:
         except BlockingIOError:
             print(f"l0sim: waiting for another run to prepare {target}", file=sys.stderr)
             fcntl.flock(lock, fcntl.LOCK_EX)
-        if target.is_dir():
+        if is_whole(target):
             return
         shutil.rmtree(partial, ignore_errors=True)  # A killed run may have left it.
         partial.mkdir()
         try:
             fill(partial)
+            shutil.rmtree(target, ignore_errors=True)
             partial.rename(target)
         finally:
             shutil.rmtree(partial, ignore_errors=True)

@@ -1,7 +1,8 @@
 """The processes and threads at the other end of the server's sockets."""
 
-import mmap
+import math
 import os
+import select
 import socket
 import struct
 from contextlib import suppress
@@ -13,62 +14,75 @@ from l0sim.core.scheduler import Thread
 from l0sim.device.memory import Pointer
 from l0sim.machine import Machine
 from l0sim.native import rules
-from l0sim.native.backtraces import Backtraces
+from l0sim.native.arena import Arena
+from l0sim.native.backtraces import Backtraces, Life
 from l0sim.native.dispatcher import Dispatcher
 from l0sim.native.process import Process
-from l0sim.native.shim import ARENA_BYTES
+from l0sim.native.vigil import Vigil, tasks_of
 
 _HELLO = struct.Struct("5Q")
 _TASK = struct.Struct("2Q")
+_PROMPT_MS = 100
+_MAX_PERIODS_OF_A_HOST_FUNCTION = 60
+"""One that spins may be waiting for a thread whose driver call we do not serve meanwhile."""
 
 
 class Client:
     """A process that uses the driver."""
 
     def __init__(
-        self, machine: Machine, control: socket.socket, pid: int, hello: bytes, files: list[int]
+        self, machine: Machine, link: "Link", hello: bytes, files: list[int], grace_s: float
     ) -> None:
         _, error, *addresses = _HELLO.unpack(hello)
         if error or len(files) != 2:
             reason = os.strerror(error) if error else "too many files are open"
             raise InputError(f"the program cannot share its memory with l0sim: {reason}")
-        self.pid = pid
-        self.backtraces = Backtraces(pid)
-        memory, arena_file = files
-        arena = mmap.mmap(arena_file, ARENA_BYTES)
-        os.close(arena_file)
+        self.pid = link.pid
+        self.life = Life()
+        self.backtraces = Backtraces(self.pid, self.life)
+        memory, arena = files[0], Arena(files[1])
         arena_address, device_address, entries_address = addresses
         self.process = Process(
             memory, arena, arena_address, device_address, entries_address, self._call_back
         )
         self.dispatcher = Dispatcher(machine, self.process)
         self._machine = machine
-        self._control = control
-        self._workers = 0
+        self._control = link.connection
+        self._grace_s = grace_s
 
     def pointer_at(self, address: int) -> Pointer | None:
         """Return the USM at an address of this process."""
         return self.dispatcher.addresses.pointer_at(address)
 
-    def count_threads(self) -> int:
-        """Return how many threads the program has, whether or not they ever called the driver."""
-        try:
-            return len(os.listdir(f"/proc/{self.pid}/task")) - self._workers
-        except OSError:
-            return 0
+    def close(self) -> None:
+        self.dispatcher.close()
 
     def _call_back(self, function: int, data: int) -> None:
-        self._workers = 1
         try:
             self._control.send(_TASK.pack(function, data))
-            self._control.recv(_TASK.size)
-        except TimeoutError:
-            message = f"{self._machine.scheduler.current} did not return"
-            why = "No driver call is served while a host function runs, so it cannot wait for one."
-            self._machine.findings.add(rules.HOST_FUNCTION_STUCK, None, message, why)
-            raise Hang(message) from None
+            if self._worker_answers():
+                self._control.recv(_TASK.size)
+                return
         except OSError:
             self.process.close()
+            return
+        message = f"{self._machine.scheduler.current} did not return"
+        why = "No driver call is served while a host function runs, so it cannot wait for one."
+        self._machine.findings.add(rules.HOST_FUNCTION_STUCK, None, message, why)
+        raise Hang(message)
+
+    def _worker_answers(self) -> bool:
+        answer = select.poll()
+        answer.register(self._control, select.POLLIN)
+        if answer.poll(_PROMPT_MS):
+            return True
+        vigil = Vigil(self._grace_s, lambda: tasks_of(self.pid, workers=True))
+        for _ in range(_MAX_PERIODS_OF_A_HOST_FUNCTION):
+            if answer.poll(math.ceil(1000 * vigil.left_s)):
+                return True
+            if vigil.is_over():
+                break
+        return False
 
 
 @define(eq=False)
@@ -79,6 +93,7 @@ class Link:
     pid: int
     client: Client | None = None
     thread: Thread | None = None
+    thread_id: int = 0
     request: bytes = field(default=b"", repr=False)
     """The call that the thread is in, if any."""
     closed: bool = False

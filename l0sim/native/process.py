@@ -8,6 +8,7 @@ from typing import Any
 
 from attrs import define
 
+from l0sim.native.arena import Arena
 from l0sim.native.layouts import HEADER, Layout
 
 _PAGE = mmap.PAGESIZE
@@ -25,8 +26,7 @@ class Process:
 
     memory: int
     """The descriptor of that file."""
-    arena: mmap.mmap
-    """Our mapping of the memory that holds host and shared USM."""
+    arena: Arena
     arena_address: int
     device_address: int
     """The start of the addresses that are set aside for device memory."""

@@ -9,8 +9,7 @@ import selectors
 import socket
 import struct
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
 from functools import partial
 from tempfile import TemporaryDirectory
@@ -19,14 +18,18 @@ from l0sim.core.errors import InputError
 from l0sim.core.findings import Call
 from l0sim.core.scheduler import Thread
 from l0sim.machine import Machine
+from l0sim.native.backtraces import Life
 from l0sim.native.clients import Client, Link
 from l0sim.native.crossings import GRACE_S
 from l0sim.native.interface import SLOTS
 from l0sim.native.process import Fault
-from l0sim.native.shim import FRAMES, HELLO, LOG_TEXT, LOG_VARIABLE, SOCKET_VARIABLE
+from l0sim.native.shim import FRAMES, GOODBYE, HELLO, LOG_TEXT, LOG_VARIABLE, SOCKET_VARIABLE
+from l0sim.native.spins import Spin
+from l0sim.native.vigil import Task, Vigil, tasks_of
 from l0sim.ze.types import ZeResult
 
-_REQUEST = struct.Struct(f"{1 + SLOTS}Q")
+_REQUEST = struct.Struct(f"{2 + SLOTS}Q")
+_MAX_FILES = 2**16
 _QUIET_S = 1.0
 """A program that makes no call for this long may be watching memory, so the device goes on."""
 
@@ -39,6 +42,8 @@ class DriverServer:
         """Gets what a client writes to `log_path`, on the simulated thread of the writer."""
         self.clients: dict[int, Client] = {}
         """The processes that are connected, by their id."""
+        self.lives: list[Life] = []
+        """Those of all that ever were."""
         self.waited_in_vain = False
         """Whether a hang was reported only after other threads had had their grace period."""
         self._machine = machine
@@ -47,10 +52,12 @@ class DriverServer:
         self._grace_s = self._patience_s = grace_s
         self._in_call: dict[Link, None] = {}
         self._calls = self._drained_at = 0
-        self._futile_since = (-1, 0.0)
+        self._spin: Spin | None = None
         self._on_idle, scheduler.on_idle = scheduler.on_idle, self._use_idle_host
         self._on_deadlock, scheduler.on_deadlock = scheduler.on_deadlock, self._report_deadlock
-        scheduler.expects_outside_help = self._expects_help
+        scheduler.polls_for_ever = self._polls_for_ever
+        scheduler.main_is_the_programs = False
+        _allow_many_files()
         with ExitStack() as self._resources:
             self.directory = self._resources.enter_context(TemporaryDirectory(prefix="l0sim-"))
             """A folder that only this user can read, which lasts as long as the server."""
@@ -72,7 +79,7 @@ class DriverServer:
     def __exit__(self, *_: object) -> None:
         self._scheduler.stop()
         for client in self.clients.values():
-            client.process.close()
+            client.close()
         for key in list(self._selector.get_map().values()):
             assert isinstance(key.fileobj, socket.socket)
             key.fileobj.close()
@@ -110,7 +117,11 @@ class DriverServer:
         return path
 
     def _accept(self, listener: socket.socket) -> None:
-        connection, _ = listener.accept()
+        try:
+            connection, _ = listener.accept()
+        except OSError as error:
+            advice = "Each thread needs a file descriptor; see `ulimit -Hn`"
+            raise InputError(f"cannot serve another thread: {error.strerror}. {advice}") from None
         credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
         link = Link(connection, struct.unpack("3i", credentials)[0])
         self._selector.register(connection, selectors.EVENT_READ, partial(self._receive, link))
@@ -123,8 +134,8 @@ class DriverServer:
         if not data:
             self._disconnect(link)
         elif int.from_bytes(data[:8], "little") == HELLO:
-            link.connection.settimeout(max(self._grace_s, GRACE_S))
-            client = Client(self._machine, link.connection, link.pid, data, files)
+            client = Client(self._machine, link, data, files, max(self._grace_s, GRACE_S))
+            self.lives.append(client.life)
             self.clients[link.pid] = link.client = client
             link.reply(0)
         elif link.thread is not None or link.client is None:
@@ -146,7 +157,8 @@ class DriverServer:
             if link.thread.waiting_for is self:
                 self._scheduler.wake(link.thread)
         elif link.client is not None:
-            link.client.process.close()
+            link.client.close()
+            link.client.life.has_ended = True
             # After `exec`, a process comes back as a new client with the same id.
             if self.clients.get(link.pid) is link.client:
                 del self.clients[link.pid]
@@ -154,13 +166,17 @@ class DriverServer:
     def _serve(self, link: Link) -> None:
         while not link.closed:
             client = link.client
-            link.reply(self._answer(client, link.request) if client else ZeResult.UNINITIALIZED)
+            link.reply(self._answer(client, link) if client else ZeResult.UNINITIALIZED)
             self._in_call.pop(link, None)
             if not link.closed:
                 self._scheduler.block(self)
 
-    def _answer(self, client: Client, request: bytes) -> int:
-        function, *slots = _REQUEST.unpack_from(request)
+    def _answer(self, client: Client, link: Link) -> int:
+        request = link.request
+        function, link.thread_id, *slots = _REQUEST.unpack_from(request)
+        if function == GOODBYE:
+            client.life.exit_status = slots[0] & 0xFF
+            return 0
         thread = self._scheduler.current
         thread.location = client.backtraces.of(request[_REQUEST.size :])
         if thread.call is not None:
@@ -194,29 +210,36 @@ class DriverServer:
         if self._poll(0) or self._on_idle():
             return True
         if due_ns is None:
-            helped = self._has_threads_outside()
-            if self._poll(self._grace_s if helped else 0):
-                return True
-            self.waited_in_vain = helped
-            return False
+            vigil = Vigil(self._grace_s, self._threads_outside)
+            while not vigil.is_over():
+                if self._poll(vigil.left_s):
+                    return True
+            self.waited_in_vain = vigil.had_threads
+            return self._poll(0)
         # A timeout is a real one for a thread outside, which may be about to signal.
         if any(link.thread and link.thread.has_deadline for link in self._in_call):
             left_s = min((due_ns - scheduler.now_ns) / 1e9, self._patience_s)
-            if left_s >= 0.001 and self._has_threads_outside():
+            if left_s >= 0.001 and self._threads_outside():
                 if self._poll(left_s):
                     return True
                 self._patience_s -= left_s
         return False
 
-    def _has_threads_outside(self) -> bool:
-        callers = {link.client for link in self._in_call if link.client}
-        return sum(client.count_threads() for client in callers) > len(self._in_call)
+    def _threads_outside(self, pollers: Collection[int] = ()) -> list[Task]:
+        """Return the threads that are in no call, of the processes that have one in a call."""
+        inside = {*pollers, *(link.thread_id for link in self._in_call)}
+        tasks = (task for pid in {link.pid for link in self._in_call} for task in tasks_of(pid))
+        return [task for task in tasks if int(task.name) not in inside]
 
-    def _expects_help(self, changes: int) -> bool:
-        if changes != self._futile_since[0]:
-            self._futile_since = changes, time.monotonic()
-        self.waited_in_vain = self._has_threads_outside()
-        return self.waited_in_vain and time.monotonic() < self._futile_since[1] + self._grace_s
+    def _polls_for_ever(self, polls: int, changes: int) -> bool:
+        if self._spin is None or self._spin.changes != changes:
+            self._spin = Spin(changes, self._grace_s, self._threads_outside)
+        current = self._scheduler.current
+        link = next((link for link in self._in_call if link.thread is current), None)
+        if not (link and link.client and self._spin.is_endless(polls, link.client, link.thread_id)):
+            return False
+        self.waited_in_vain = bool(self._spin.vigil and self._spin.vigil.had_threads)
+        return True
 
     def _report_deadlock(self) -> None:
         """Only the threads that are in a call can be explained."""
@@ -225,3 +248,12 @@ class DriverServer:
         scheduler.threads = [link.thread for link in self._in_call if link.thread]
         self._on_deadlock()
         scheduler.threads = everyone
+
+
+def _allow_many_files() -> None:
+    """Each thread takes a socket here, and one in the program, which inherits the limit."""
+    import resource  # Windows has none, and must still get as far as the error about the system.
+
+    with suppress(ValueError, OSError):
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _MAX_FILES)), hard))

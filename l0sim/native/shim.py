@@ -21,6 +21,8 @@ GUARDED_SLOTS = 18
 INTERRUPT = 60  # A real-time signal, which no library here uses.
 HELLO = len(FUNCTIONS)
 LOG_TEXT = HELLO + 1
+GOODBYE = HELLO + 2
+WORKER_NAME = "l0sim worker"
 SOCKET_VARIABLE = "L0SIM_SOCKET"
 LOG_VARIABLE = "L0SIM_LOG"
 
@@ -84,6 +86,8 @@ def _constants() -> str:
         "DEVICE_BYTES": DEVICE_BYTES,
         "HELLO": HELLO,
         "LOG_TEXT": LOG_TEXT,
+        "GOODBYE": GOODBYE,
+        "WORKER_NAME": f'"{WORKER_NAME}"',
         "HOST_FUNCTION": FUNCTIONS.index("zeCommandListAppendHostFunction"),
         "SOCKET_VARIABLE": f'"{SOCKET_VARIABLE}"',
         "LOG_VARIABLE": f'"{LOG_VARIABLE}"',

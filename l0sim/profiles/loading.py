@@ -12,9 +12,9 @@ import attrs
 import cattrs
 
 from l0sim.core.errors import InputError
+from l0sim.core.inputs import read_toml
 from l0sim.profiles.schema import MAX_CARDS, Profile
 
-_MAX_FILE_BYTES = 2**20
 _BUILT_IN = {
     entry.name.removesuffix(".toml"): entry
     for entry in sorted(files("l0sim.profiles").iterdir(), key=lambda entry: Path(entry.name).stem)
@@ -41,35 +41,27 @@ def load_profile(name: str | Path) -> Profile:
     if not name.endswith(".toml") and not os.path.isfile(name):
         raise InputError.unknown("device", name, [*_BUILT_IN, "NAME:CARDS", "FILE.toml"])
     try:
-        return _parse(_read(Path(name)))
+        return _parse(read_toml(name))
     except OSError as error:
         valid = f"Give a TOML file or one of: {', '.join(_BUILT_IN)}"
         problem = f"cannot read the device profile {name}: {error.strerror}"
         raise InputError(f"{problem}. {valid}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"device profile {name} is not UTF-8 text; save it as UTF-8") from None
-    except RecursionError:
-        raise InputError(f"device profile {name} nests too deeply; two levels suffice") from None
     except ValueError as error:
         raise InputError(f"device profile {name}: {error}") from None
 
 
 @cache
 def _built_in(name: str) -> Profile:
-    return _parse(_BUILT_IN[name].read_text("utf-8"))
+    return _parse(_built_in_table(name))
 
 
-def _read(path: Path) -> str:
-    with path.open(encoding="utf-8-sig") as file:
-        text = file.read(_MAX_FILE_BYTES + 1)
-    if len(text) > _MAX_FILE_BYTES:
-        raise ValueError("it is larger than the limit of 1 MiB")
-    return text
+def _built_in_table(name: str) -> Table:
+    return tomllib.loads(_BUILT_IN[name].read_text("utf-8"))
 
 
-def _parse(text: str) -> Profile:
+def _parse(table: Table) -> Profile:
     try:
-        return _converter().structure(_with_base(text), Profile)
+        return _converter().structure(_with_base(table), Profile)
     except cattrs.BaseValidationError as error:
         problems = cattrs.transform_error(error, "", _explain)
         raise ValueError("; ".join(re.sub(r" @ \.?$", "", p) for p in problems)) from None
@@ -106,8 +98,7 @@ def _explain(error: BaseException, wanted: Any) -> str:
     return "expected a table"
 
 
-def _with_base(text: str) -> Table:
-    table = tomllib.loads(text)
+def _with_base(table: Table) -> Table:
     version = table.get("format", 1)
     if type(version) is not int or version != 1:
         raise ValueError(f"this release reads only `format = 1`, found {version!r}")
@@ -118,7 +109,7 @@ def _with_base(text: str) -> Table:
     base = str(table.pop("base"))
     if base not in _BUILT_IN:
         raise InputError.unknown("base", base, _BUILT_IN)
-    return _overlay(_with_base(_BUILT_IN[base].read_text("utf-8")), table)
+    return _overlay(_with_base(_built_in_table(base)), table)
 
 
 def _overlay(base: Table, changes: Table) -> Table:

@@ -35,6 +35,16 @@ def _all_bits(flags: type[IntFlag]) -> int:
     return sum(flag.value for flag in flags)
 
 
+class _CallCosts(dict[str, int]):
+    """The C driver brings functions of its own, and may be loaded after the machine is made."""
+
+    def __init__(self, cost_of: Callable[[str], int]) -> None:
+        self._cost_of = cost_of
+
+    def __missing__(self, function: str) -> int:
+        return self.setdefault(function, self._cost_of(function))
+
+
 class DriverBase:
     """The state under the groups of entry points."""
 
@@ -54,9 +64,11 @@ class DriverBase:
         _require_entry_points("driver.missing_functions", profile.driver.missing_functions)
         self.calls: Counter[str] = Counter()
         """How often each function was called, by its real name."""
+        self.opaque_kernels: dict[str, None] = {}
+        """The names of those that were launched with a pointer of which nothing is declared."""
         self._profile = profile
         self._costs = profile.costs
-        self._call_ns = {function: profile.costs.of_call(function) for function in ENTRY_POINTS}
+        self._call_ns = _CallCosts(profile.costs.of_call)
         self._missing = frozenset(profile.driver.missing_functions)
         self._scheduler = scheduler
         self._executor = executor

@@ -1,12 +1,14 @@
 """Kernel launches, and what a device grants them beyond a plain one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import zip_longest
 
 import numpy as np
 
 from l0sim.checks import rules
+from l0sim.core.errors import require_ran
 from l0sim.core.units import format_bytes
 from l0sim.device.commands import Access, Op
 from l0sim.device.memory import Pointer
@@ -14,7 +16,7 @@ from l0sim.ze.appends import AppendCalls
 from l0sim.ze.base import entry
 from l0sim.ze.kernels import KernelCalls
 from l0sim.ze.objects import CommandList, Event, Kernel
-from l0sim.ze.types import ZeError, ZeResult
+from l0sim.ze.types import KernelCode, ZeError, ZeResult
 
 
 def _require_granted(granted: int, feature: str, key: str) -> None:
@@ -119,12 +121,6 @@ class LaunchCalls(KernelCalls, AppendCalls):
             problem = f"was given kernel {code.name!r}, which needs a cooperative launch"
             self._refuse(rules.COOP_PLAIN, ZeResult.INVALID_ARGUMENT, problem)
 
-        def run() -> None:
-            assert code.body is not None
-            values = (arguments.get(index) for index in range(max(arguments, default=-1) + 1))
-            scratch = (np.zeros(scratch_bytes, np.uint8),) if scratch_bytes else ()
-            code.body(*(v.view(extent) if isinstance(v, Pointer) else v for v in values), *scratch)
-
         duration_ns = self._costs.kernel_ns if code.duration_ns is None else code.duration_ns
         op = Op("kernel", duration_ns, is_work=True, handles=(kernel,))
         accesses = [
@@ -132,8 +128,10 @@ class LaunchCalls(KernelCalls, AppendCalls):
             for index in dict.fromkeys((*code.writes, *code.reads))
             if isinstance(pointer := arguments.get(index), Pointer)
         ]
+        if len(accesses) < sum(isinstance(value, Pointer) for value in arguments.values()):
+            self.opaque_kernels[code.name] = None
         if self._set_accesses(op, *accesses) and self._moves_bytes and code.body:
-            op.effect = run
+            op.effect = partial(_run_body, code, arguments, scratch_bytes)
         return op
 
     def _cooperative_limit(self, kernel: Kernel) -> int:
@@ -172,3 +170,25 @@ class LaunchCalls(KernelCalls, AppendCalls):
             problem = f"asked for {format_bytes(size)} of work-group memory"
             most = f"The device has {format_bytes(limit)}."
             self._refuse(rules.LAUNCH_MEMORY, ZeResult.INVALID_SIZE, problem, most)
+
+
+def _run_body(code: KernelCode, arguments: Mapping[int, object], scratch_bytes: int) -> None:
+    assert code.body is not None
+    values = [arguments.get(index) for index in range(max(arguments, default=-1) + 1)]
+    for index, value in enumerate(values):
+        if isinstance(value, Pointer):
+            values[index] = view = value.view(code.extent_bytes)
+            # A write that is not declared would escape the race check.
+            if index not in code.writes:
+                view.flags.writeable = False
+    if scratch_bytes:
+        values.append(np.zeros(scratch_bytes, np.uint8))
+    try:
+        require_ran(code.body(*values), f"the kernel {code.name!r}")
+    except (ValueError, TypeError) as error:
+        if "read-only" in str(error):
+            error.add_note(
+                f"The kernel {code.name!r} writes an argument that it does not declare as written. "
+                "Add the argument's index to KernelCode(writes=...)."
+            )
+        raise

@@ -164,7 +164,8 @@ class KernelCode:
 
     When the launch ends, `body` gets the arguments as they were at the append. A pointer arrives
     as a numpy array of bytes that reaches to the end of its allocation. `reads` and `writes` are
-    the indices of pointer arguments. With no `duration_ns` it takes as long as an empty kernel.
+    the indices of pointer arguments, and only those in `writes` can be written.
+    With no `duration_ns` it takes as long as an empty kernel.
     `extent_bytes` is how far it reaches from each pointer, if not to the end of the allocation.
     A `cooperative` kernel synchronizes across groups, so a plain launch of it is refused.
     """

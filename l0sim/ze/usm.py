@@ -222,7 +222,8 @@ class MemoryCalls(AppendCalls):
         allocation.context = context
         self._allocations[label] += 1
         pointer = Pointer(allocation)
-        self._memory[pointer] = self._create(Memory(allocation), context)
+        memory = self._memory[pointer] = self._create(Memory(allocation), context)
+        allocation.made_at = memory.origin.where
         return pointer
 
     def _check_disjoint(self, destination: Access, source: Access) -> None:

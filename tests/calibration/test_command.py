@@ -9,6 +9,8 @@ from l0sim import load_profile
 
 HEADER = "benchmark,adapter,parameters,value\n"
 CLEAN = HEADER + "SubmitKernel,v2,Ioq=0;NumKernels=900,1234.5\nEmptyKernel,none,wgc=1,4.167\n"
+ROW = "EmptyKernel,none,wgs=64,"
+NOTED = "benchmark,adapter,parameters,value,note\n" + ROW
 SAVED = {
     "bom and crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "title and empty rows": "My runs,,,\n\n" + CLEAN.replace("5\n", "5\n,,,\n\n"),
@@ -16,6 +18,16 @@ SAVED = {
     'SubmitKernel;v2;"Ioq=0;NumKernels=900";1.234,5\nEmptyKernel;none;wgc=1;4,167\n',
     "tabs": CLEAN.replace(",", "\t"),
     "thousands": CLEAN.replace("1234.5", '"1,234.5"'),
+    "a column of units": HEADER.replace("\n", ",Units\n")
+    + "SubmitKernel,v2,Ioq=0;NumKernels=900,1234.5,\N{GREEK SMALL LETTER MU}s\n"
+    "EmptyKernel,none,wgc=1,4167,ns\n",
+    "a micro sign": CLEAN.replace("value", "value,unit").replace("5\n", "5,\N{MICRO SIGN}s\n"),
+    "the unit in the header": CLEAN.replace("value", "Value (ms)")
+    .replace("1234.5", "1.2345")
+    .replace("4.167", "0.004167"),
+    "notes with quotes and lines": CLEAN.replace("value", "value,note")
+    .replace("5\n", '5,"5"" disk,\nslow" \n')
+    .replace("7\n", '7,a 5" disk\n'),
     "reordered, with units": "Value, Unit,Parameters,note,Benchmark,Adapter\n"
     "1.2345,ms,Ioq=0;NumKernels=900,x,SubmitKernel,v2\n4167,ns,wgc=1,,EmptyKernel,none\n",
 }
@@ -89,6 +101,9 @@ def test_a_spreadsheets_file_reads_as_the_clean_one(tmp_path, text):
         ("benchmark,api,adapter,parameters\nSubmitKernel,SYCL,v1,", "the api is 'SYCL'"),
         ("benchmark,adapter,parameters,value,unit\nEmptyKernel,none,,1,GB/s", "unknown unit"),
         ("benchmark,adapter,parameters,value,value\nEmptyKernel,none,,1,2", "more than one"),
+        (NOTED + '4.1,"5 inch\n' + ROW + "4.2,b\n" + ROW + "4.3,c\n", "line 2: a double quote"),
+        (NOTED + "4.1,a\n" + ROW + '4.2,"5 inch\n' + ROW + '4.3,"c"\n', "line 3: a double quote"),
+        (NOTED + '4.1,"5 inch\n' + ROW + '4.2,6 inch"\n', "line 2: a double quote"),
         (HEADER, "has 0 cases"),
         ("", "no header row"),
         (CLEAN.encode("utf-16"), "not UTF-8"),

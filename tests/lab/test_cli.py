@@ -1,34 +1,18 @@
 """The command line: exit statuses, reports as data, and messages about bad input."""
 
+import gzip
 import json
 import os
 import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from cli_rig import BLOCKING, EXAMPLE, ROOT, l0sim, report
 from log_rig import DATA, EXAMPLE_LOG
 
-from l0lab.cli import main
-
-ROOT = Path(__file__).parents[2]
-EXAMPLE = ROOT / "examples/blocking_copy.py"
-BLOCKING = "blocking-copy-left-in-batch"
 MIXED = "event-cache-mixed-kinds"
-
-
-def l0sim(*words):
-    return CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
-
-
-def report(*words):
-    result = l0sim(*words, "--json", "-")
-    data = json.loads(result.stdout)
-    assert data["format"] == 1
-    return result.exit_code, data
 
 
 def in_a_process(*words, hash_seed=0, **options):
@@ -69,7 +53,7 @@ def test_repro_fails_when_the_bug_does_not_show():
 
 
 @pytest.mark.parametrize(
-    ("defect", "status", "created"), [(["--defect", MIXED], 1, 301), ([], 0, 2)]
+    ("defect", "status", "created"), [(["--defect", MIXED], 1, 301), (["--adapter", "v1"], 0, 2)]
 )
 def test_replay_of_the_example_log(defect, status, created):
     code, run = report("replay", EXAMPLE_LOG, "--env", "UR_L0_USE_DRIVER_INORDER_LISTS=1", *defect)
@@ -120,8 +104,10 @@ def test_the_same_command_gives_identical_json_in_any_process(words):
 
 
 def test_a_log_on_standard_input():
-    run = json.loads(in_a_process("replay", "-", input=EXAMPLE_LOG.read_bytes()))
-    assert run == report("replay", EXAMPLE_LOG)[1]
+    from_file = l0sim("replay", EXAMPLE_LOG, "--json", "-").stdout_bytes
+    expected = from_file.replace(EXAMPLE_LOG.name.encode(), b"<stdin>")
+    for data in (EXAMPLE_LOG.read_bytes(), gzip.compress(EXAMPLE_LOG.read_bytes())):
+        assert in_a_process("replay", "-", input=data) == expected
 
 
 def test_a_report_goes_to_a_file_and_never_over_an_input(tmp_path):

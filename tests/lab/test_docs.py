@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and it describes every public name."""
 
+import inspect
 import re
 import shlex
 import subprocess
@@ -104,3 +105,19 @@ def test_every_public_name_is_described(package):
 def test_every_variable_is_listed():
     words = set(re.findall(r"\w+", text("adapters.md")))
     assert [name for name, *_ in variable_names() if name.removeprefix("UR_L0_") not in words] == []
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        *(l0lab.run_scenario, l0lab.replay_log, l0sim.load_profile, l0sim.Machine, l0lab.Setup),
+        *(
+            getattr(l0sim.Host, name)
+            for name in ("malloc", "read", "write", "spawn", "join", "lock")
+        ),
+    ],
+)
+def test_the_manual_gives_arguments_their_real_names(function):
+    shown = re.search(rf"`{function.__name__}\(([^`]*)\)`", text("python-api.md"))[1]
+    names = {re.match(r"\*?(.*?)(=|$)", each)[1] for each in shown.split(", ")}
+    assert names <= inspect.signature(function).parameters.keys()

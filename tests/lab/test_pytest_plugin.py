@@ -7,7 +7,7 @@ import sys
 import pytest
 
 PROJECT = """
-import pytest
+import threading, pytest
 from adapter import QueueFlag
 
 
@@ -100,6 +100,36 @@ def test_both(sim):
     blocking_copy(sim)
 
 
+def test_plain_thread(sim):
+    def check():
+        assert False
+
+    threading.Thread(target=check).start()
+
+
+@pytest.mark.l0sim(adapter="v2")
+@pytest.mark.l0sim_regression("blocking-copy-left-in-batch")
+def test_on_another_adapter(sim):
+    pass
+
+
+def test_fails_in_a_plain_thread(sim):
+    threading.Thread(target=pytest.fail).start()
+
+
+def test_returns_a_generator(sim):
+    return (sim.queue() for _ in "a")
+
+
+def test_finding_then_skip(sim):
+    sim.expect(1, 2)
+    pytest.skip()
+
+
+def test_asks_late(request):
+    leak(request.getfixturevalue("sim"))
+
+
 @pytest.mark.l0sim(adapter="v3")
 def test_unknown_adapter(sim):
     sim.queue()
@@ -139,6 +169,13 @@ def test_outcomes(project):
         "leak_with_a_fixture": "ERROR",
         "forgot_sim": "ERROR",
         **{f"both[{variant}]": "PASSED" for variant in ("v1-before", "v1-after", "v2-after")},
+        "plain_thread": "FAILED",
+        "on_another_adapter[before]": "FAILED",
+        "on_another_adapter[after]": "PASSED",
+        "fails_in_a_plain_thread": "FAILED",
+        "returns_a_generator": "FAILED",
+        "finding_then_skip": "FAILED",
+        "asks_late": "ERROR",
         "unknown_adapter": "ERROR",
     }
     assert "returned before its copy had run      test_mine.py:10" in output
@@ -161,3 +198,10 @@ def test_a_misspelt_rule_is_refused(tmp_path):
     test = "import pytest\n@pytest.mark.l0sim(expect='UR-LEEK')\ndef test_it(sim): pass\n"
     (tmp_path / "test_mine.py").write_text(test)
     assert "Did you mean UR-LEAK?" in run_pytest(tmp_path)[1]
+
+
+def test_the_plugin_needs_nothing_that_pluggy_1_0_or_pytest_6_lacks():
+    """Every pytest run in the environment loads it. Those lack new-style hook wrappers."""
+    old = "import pytest; del pytest.hookimpl, pytest.StashKey, pytest.Parser, pytest.Config"
+    check = "import sys, l0lab.pytest_plugin; assert 'l0sim' not in sys.modules"
+    subprocess.run([sys.executable, "-c", f"{old}; {check}"], check=True)

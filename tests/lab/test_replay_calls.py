@@ -59,7 +59,7 @@ def test_a_launch_property_that_pvc_refuses(release, name, tmp_path):
 @pytest.mark.parametrize("release", ["2025.0", "2026.2"])
 def test_buffers(adapter, release, tmp_path):
     run = replay_text(tmp_path, buffer_log(release), adapter=adapter)
-    assert (run.findings, run.notes) == ([], [])
+    assert (run.findings, run.verdict) == ([], "clean")
     assert appended(run) == {"MemoryCopy": 6, "MemoryFill": 1}
 
 
@@ -82,7 +82,7 @@ def test_rows_hints_timestamps_and_queue_ordered_memory(adapter, tmp_path):
 )
 def test_a_command_buffer_keeps_its_sync_points(adapter, release, between, tmp_path):
     run = replay_text(tmp_path, command_buffer_log(release, between, True), adapter=adapter)
-    assert (run.findings, run.notes) == ([], [])
+    assert (run.findings, bool(run.inconclusive)) == ([], "Rect" in between)
     assert (f"urCommandBufferAppend{between}Exp" in run.not_modelled) is ("Rect" in between)
     if "USMPrefetch" != between != "USMAdvise":
         unlinked = replay_text(

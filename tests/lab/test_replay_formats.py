@@ -1,6 +1,7 @@
 """Logs as people have them give the result of the clean file, or a message with the cause."""
 
 import gzip
+import json
 import re
 
 import pytest
@@ -29,7 +30,24 @@ def windows_pointers(text):
     return re.sub(r"0x([0-9a-f]+)", lambda match: f"{int(match[1], 16):016X}", text)
 
 
+def numbered(template):
+    return lambda text: "".join(template(n, x) + "\n" for n, x in enumerate(text.splitlines(), 1))
+
+
+def docker(text):
+    record = json.dumps({"log": text, "stream": "stdout", "time": "2025-09-09T09:01:28.403Z"})
+    return record.replace("<", "\\u003c").replace(">", "\\u003e")
+
+
 VARIATIONS = {
+    "epoch": numbered(lambda n, line: f"[{1735441234 + n // 7}] {line}"),
+    "seconds": numbered(lambda n, line: f"[{n // 7}] {line}"),
+    "threads": numbered(lambda n, line: f"[{4000 + n % 3}] {line}"),
+    "grep -n": numbered(lambda n, line: f"{n}:{line}"),
+    "grep -Hn": numbered(lambda n, line: f"out.txt:{n}:{line}"),
+    "ctest": each_line("7: {}\n"),
+    "Docker": numbered(lambda _, line: docker(f"{line}\n")),
+    "gzip by any name": lambda text: gzip.compress(text.encode()),
     "CRLF": each_line("{}\r\n"),
     "byte-order mark": lambda text: "\ufeff" + text,
     "Windows pointers": windows_pointers,
@@ -104,6 +122,33 @@ def test_an_adapter_line_inside_the_arguments(argument, prefix, tmp_path):
     split = BASIC.replace(f"{argument} = ", f"UR ---> f(Queue)\nUR <--- f(Queue)(0)\n{argument} = ")
     run = replay(tmp_path, each_line(prefix + "{}\n")(split))
     assert calls_of(run) == calls_of(replay(tmp_path, BASIC))
+
+
+def test_a_line_that_docker_has_split(tmp_path):
+    pieces = (piece for line in BASIC.splitlines(True) for piece in (line[:50], line[50:]) if piece)
+    run = replay(tmp_path, "".join(docker(piece) + "\n" for piece in pieces))
+    assert calls_of(run) == calls_of(replay(tmp_path, BASIC))
+
+
+@pytest.mark.parametrize(
+    ("begin", "end"),
+    [("", r"\1"), ("", r"\1 (1.5us)"), (r"begin(7) - \1(.x = 0);", r"end(7) - \1")],
+    ids=["plain", "--profiling", "--begin"],
+)
+def test_the_format_of_urtrace(begin, end, tmp_path):
+    text = re.sub(r"   <--- (.*)", end, re.sub(r"   ---> (\w+)", begin, BASIC))
+    assert "---" not in text
+    assert replay(tmp_path, text) == replay(tmp_path, BASIC)
+
+
+def test_a_flood_of_empty_lines_is_passed_over(tmp_path):
+    flood = gzip.compress(b"\n" * 10**7)
+    run = replay(tmp_path, flood + gzip.compress(text_of(SAMPLES[3]).encode()))
+    assert run.errors[0].locations == ["app.log:10000032"]
+    with pytest.raises(InputError, match="holds no UR call"):
+        replay(tmp_path, flood)
+    with pytest.raises(InputError, match="past the limit of 256 MiB"):
+        replay(tmp_path, flood * 1000)
 
 
 def test_a_gzipped_log_whole_or_cut(tmp_path):

@@ -180,25 +180,3 @@ def test_memory_does_not_grow_with_the_length_of_a_log(tmp_path):
     _, short, long = (peak_bytes(tmp_path, start + log.text * n) for n in (1, 500, 1500))
     # A thousand rounds are 490 kB of log.
     assert long - short < 200_000
-
-
-def fills_on_two_queues(waits=False, takes_native=False):
-    log = Log()
-    first, second, memory = log.queue(), log.queue(), log.usm()
-    event = log.fill(first, memory)
-    if takes_native:
-        log.make("EventGetNativeHandle", "phNativeEvent", hEvent=event)
-    log.fill(second, memory, [event] * waits)
-    return log.end()
-
-
-@pytest.mark.parametrize("adapter", ["v1", "v2"])
-@pytest.mark.parametrize(
-    ("options", "severities"),
-    [({}, ["error"]), ({"takes_native": True}, ["warning"]), ({"waits": True}, [])],
-)
-def test_a_race_is_an_error_unless_the_log_may_lack_a_wait(adapter, options, severities, tmp_path):
-    run = replay_text(tmp_path, fills_on_two_queues(**options), adapter=adapter)
-    assert [(each.rule, each.severity) for each in run.findings] == [
-        ("ZE-MEM-RACE", severity) for severity in severities
-    ]

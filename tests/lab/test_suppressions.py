@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from l0lab import Setup, run_scenario
 from l0lab.cli import main
-from l0lab.running.suppressions import load_suppressions, suppress
+from l0lab.running.suppressions import load_suppressions
 from l0sim import InputError
 
 ENTRY = 'format = 1\n[[suppress]]\nrule = "ZE-MEM-RACE"\nreason = "known"\n'
@@ -70,11 +70,54 @@ def test_a_known_line_does_not_hide_a_new_one(folder):
 
     before = run_scenario(scenario)
     known, new = before.findings[0].locations
-    for glob, left in ((known, 1), (new, 1), ("test_suppressions.py:*", 0)):
+    for glob, left in ((known, new), (new, known), ("test_suppressions.py:*", None)):
         text = ENTRY.replace("RACE", "ACCESS") + f'location = "{glob}"'
         (folder / "known.toml").write_text(text)
-        assert len(suppress(before, load_suppressions("known.toml")).findings) == left
-    assert (len(before.findings), before.suppressed) == (1, [])
+        after = run_scenario(scenario, Setup(suppress="known.toml"))
+        assert [found.locations for found in after.findings] == [[left]] * bool(left)
+        assert after.suppressed
+
+
+@pytest.mark.parametrize(
+    "key", ['location = "race.py:1?"', 'message = "*by urEnqueueUSMFill(queue[0])*"']
+)
+@pytest.mark.parametrize("new_leaks", [0, 1])
+def test_a_new_leak_shows_behind_ten_known_lines(folder, key, new_leaks):
+    leak = '    sim.ur.enqueue_usm_fill({}, sim.usm("device", 1), b"x", 1, event=True)\n'
+    head = "def scenario(sim):\n    old, new = sim.queue(), sim.queue()\n" + "\n" * 7
+    (folder / "race.py").write_text(head + leak.format("old") * 10 + leak.format("new") * new_leaks)
+    (folder / "known.toml").write_text(ENTRY.replace("ZE-MEM-RACE", "UR-LEAK") + key)
+    status, output = run("--suppress", "known.toml")
+    assert (status, "race.py:20" in output) == (new_leaks, bool(new_leaks))
+
+
+def test_one_race_does_not_hide_behind_another(folder):
+    again = SCRIPT.partition("\n")[2].replace("second", "third")
+    (folder / "race.py").write_text(SCRIPT + again)
+    assert run()[1].count("error ZE-MEM-RACE") == 2
+    (folder / "known.toml").write_text(ENTRY + 'message = "*64 bytes at shared[0],*"')
+    status, output = run("--suppress", "known.toml")
+    assert (status, output.count("error ZE-MEM-RACE"), "race.py:9" in output) == (1, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("rule", "line"),
+    [
+        ("HOST-DEADLOCK", "(lock := sim.host.lock()).acquire(); lock.acquire()"),
+        ("SCENARIO-EXPECTATION", "assert not sim.queue()"),
+    ],
+)
+def test_a_known_finding_that_ends_the_run_leaves_no_verdict(folder, rule, line):
+    (folder / "race.py").write_text(f"def scenario(sim):\n    {line}\n")
+    (folder / "known.toml").write_text(ENTRY.replace("ZE-MEM-RACE", rule))
+    status, output = run("--suppress", "known.toml")
+    assert (status, "ended early" in output, "clean" in output) == (0, True, False)
+
+
+def test_a_race_in_a_loop_is_one_finding(folder):
+    body = SCRIPT.partition("\n")[2].replace("    ", "        ")
+    (folder / "race.py").write_text(f"def scenario(sim):\n    for _ in range(5):\n{body}")
+    assert re.findall(r"error ZE-MEM-RACE at [\d.]+ \w+, (\d) times", run()[1]) == ["5"]
 
 
 def test_a_file_from_windows_reads_the_same(folder):

@@ -75,7 +75,7 @@ def use_lent_set(rig, commands, create, held, rounds=1, recycle=True):
 
 def queues_of(rig, count, **options):
     rig.holdings = Holdings(queues=count, **options)
-    rig.machine.judge_growth_against(rig.holdings)
+    rig.act_as_an_adapter(rig.holdings)
     return [rig.immediate(in_order=True) for _ in range(count)]
 
 
@@ -91,7 +91,7 @@ def test_a_set_for_each_queue_is_not_growth(clean, queues, held, pooled):
 def test_events_that_never_return_to_their_set_are_growth(rig, twin):
     (commands,) = queues_of(rig, 1)
     use_lent_set(rig, commands, rig.counter, 1, rounds=200, recycle=twin.right)
-    twin.expect("ZE-GROWTH", "driver events keep growing", CREATE, "lay spare")
+    twin.expect("ZE-GROWTH", "driver events keep growing", "made ze_event", "lay spare")
 
 
 def test_so_are_events_that_are_never_used(rig, twin):

@@ -1,5 +1,7 @@
 """A hang ends the run, with the chain of who waits for what."""
 
+from functools import partial
+
 import pytest
 from ze_rig import MS, SUCCESS, Rig, hangs, spin
 
@@ -186,10 +188,44 @@ def test_endless_polling_of_an_unsubmitted_fence():
 def test_two_pollers_do_not_keep_each_other_alive():
     rig = Rig()
     event = rig.event()
-    rig.host.spawn(spin, lambda event: rig.ze.event_host_synchronize(event, 500), event)
+    rig.host.spawn(spin, partial(rig.ze.event_host_synchronize, timeout_ns=500), event)
     rig.host.spawn(spin, rig.ze.event_query_status, event)
     hangs(rig.machine.join_threads)
     rig.found("ZE-EVENT-NEVER-SIGNALLED", "is polled without end")
+
+
+def test_a_loop_that_gives_up_after_200_000_polls_is_no_hang():
+    rig = Rig()
+    event = rig.event()
+    for _ in range(200_000):
+        rig.ze.event_query_status(event)
+    assert rig.findings == []
+
+
+def test_a_loop_that_counts_its_polls_is_ended_only_at_the_limit(monkeypatch):
+    monkeypatch.setattr("l0sim.device.waiting.POLLS_THAT_HANG", 30_000)
+    rig = Rig()
+
+    def count_polls(event, polls=0):
+        while rig.ze.event_query_status(event):
+            polls += 1
+
+    hangs(count_polls, rig.event())
+    rig.found("ZE-EVENT-NEVER-SIGNALLED", "after 30,000 polls")
+
+
+def test_a_bare_loop_waits_for_a_thread_that_will_stop_polling():
+    rig = Rig()
+    event, other = rig.events(2)
+
+    def give_up_and_signal():
+        for _ in range(12_000):
+            rig.ze.event_query_status(other)
+        rig.ze.event_host_signal(event)
+
+    rig.host.spawn(give_up_and_signal)
+    spin(rig.ze.event_query_status, event)
+    assert rig.findings == []
 
 
 def test_long_polling_for_a_slow_kernel_is_no_hang():

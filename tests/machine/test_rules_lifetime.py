@@ -247,13 +247,13 @@ def test_growth_is_a_warning_when_holdings_are_unknown(rig, twin):
 
 
 def test_growth_is_an_error_when_the_program_holds_no_more(rig, twin):
-    rig.machine.judge_growth_against(Holdings(events=200 if twin.right else 1, queues=1))
+    rig.act_as_an_adapter(Holdings(events=200 if twin.right else 1, queues=1))
     use_an_event_each_round(rig, destroy=False)
-    twin.expect("ZE-GROWTH", "while the program holds no more than before", "zeEventCreate")
+    twin.expect("ZE-GROWTH", "while the program holds no more than before", "made ze_event")
 
 
 def test_lists_that_pile_up_are_growth(rig, twin):
-    rig.machine.judge_growth_against(Holdings(queues=1))
+    rig.act_as_an_adapter(Holdings(queues=1))
     for _ in range(300):
         commands = rig.regular()
         if twin.right:

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 typedef void *handle;
@@ -78,16 +80,19 @@ static void threads(void) {
   printf("%d threads on %u devices got the right bytes\n", THREADS, device_count);
 }
 
-static void *signal_late(void *unused) {
-  usleep(right ? 200000 : 60000000);
+static void *signal_late(void *how) {
+  if (strstr(how, "compute"))
+    for (time_t end = time(NULL) + 4; time(NULL) < end;) continue;
+  else
+    usleep(!right ? 60000000 : strstr(how, "nap") ? 700000 : 200000);
   OK(zeEventHostSignal(events[0]));
-  return unused;
+  return NULL;
 }
 
 static void wait_for_helper(const char *how) {
   pthread_t helper;
-  pthread_create(&helper, NULL, signal_late, NULL);
-  if (!strcmp(how, "poll"))
+  pthread_create(&helper, NULL, signal_late, (void *)how);
+  if (strstr(how, "poll"))
     while (zeEventQueryStatus(events[0])) continue;
   else
     OK(zeEventHostSynchronize(events[0], strcmp(how, "timeout") ? UINT64_MAX : 2000000000));
@@ -113,7 +118,7 @@ static void touch_memory(void) {
 }
 
 static void raise_flag(void *flag) {
-  if (!right) sleep(60);
+  if (!right) pause();
   *(volatile int *)flag = 1;
 }
 
@@ -123,6 +128,39 @@ static void spin_on_host_function(void) {
   OK(zeCommandListAppendHostFunction(list, raise_flag, (void *)&flag, NULL, NULL, 0, NULL));
   while (!flag) usleep(1000);
   OK(zeCommandListDestroy(list));
+}
+
+static pthread_barrier_t all_started;
+static int arrived[2], released[2];
+
+/* It holds memory until all the others do too. */
+static void *join_the_crowd(void *is_thread) {
+  u32 one = 1;
+  handle driver, own;
+  void *memory;
+  char byte;
+  OK(zeInit(0) || zeDriverGet(&one, &driver) || zeContextCreate(driver, DESC(0xd, 0), &own));
+  OK(zeMemAllocHost(own, DESC(0x16, 0), SIZE, 64, &memory));
+  *(char *)memory = 1;
+  if (is_thread) pthread_barrier_wait(&all_started);
+  else OK(close(released[1]) || write(arrived[1], "x", 1) != 1 || read(released[0], &byte, 1));
+  OK(zeMemFree(own, memory) || zeContextDestroy(own));
+  return NULL;
+}
+
+static void crowd(int of_threads) {
+  enum { CROWD = 2000 };
+  static pthread_t threads[CROWD];
+  char byte;
+  OK(pipe(arrived) || pipe(released) || pthread_barrier_init(&all_started, NULL, CROWD));
+  for (int n = 0; n < CROWD; n++) {
+    if (of_threads) OK(pthread_create(&threads[n], NULL, join_the_crowd, threads));
+    else if (!fork()) exit(!!join_the_crowd(NULL));
+  }
+  for (int n = 0; n < CROWD; n++)
+    OK(of_threads ? pthread_join(threads[n], NULL) : read(arrived[0], &byte, 1) != 1);
+  close(released[1]);
+  while (wait(NULL) > 0) continue;
 }
 
 int main(int count, char **words) {
@@ -140,7 +178,12 @@ int main(int count, char **words) {
   else if (!strcmp(story, "touch")) touch_memory();
   else if (!strcmp(story, "host-function")) spin_on_host_function();
   else if (!strcmp(story, "sampler")) printf("%x\n", zeSamplerDestroy(pool));
-  else if (!strcmp(story, "leak")) {
+  else if (strstr(story, "crowd")) crowd(!!strstr(story, "threads"));
+  else if (!strcmp(story, "abort")) abort();
+  else if (!strcmp(story, "fail")) exit(3);
+  else if (!strcmp(story, "count")) {
+    for (int n = 0; (!right || n < 200000) && zeEventQueryStatus(events[0]); n += right) continue;
+  } else if (!strcmp(story, "leak")) {
     if (!right) return 0;
   } else if (!strcmp(story, "alone")) {
     if (right) OK(zeEventHostSignal(events[0]));

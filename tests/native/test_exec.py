@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -94,6 +95,80 @@ def test_the_grace_period_ends(execute, stories, how):
     run = execute("--grace", "0.2", stories, how)
     assert (run.status, run.rules) == (1, ["ZE-EVENT-NEVER-SIGNALLED"])
     assert "no difference in 0.2 s" in run.err
+
+
+@pytest.mark.parametrize("how", ["compute", "compute-and-poll", "nap"])
+def test_a_thread_that_computes_or_sleeps_outlasts_the_grace_period(execute, stories, how):
+    run = execute("--grace", "0.2", stories, how, "right")
+    assert (run.status, run.rules) == (0, [])
+
+
+def test_polling_is_a_hang_only_in_a_loop_that_has_no_way_out(execute, stories):
+    bounded = execute("--grace", "0.2", stories, "count", "right")
+    assert (bounded.rules, bounded.report["ze_calls"]["zeEventQueryStatus"]) == ([], 200_000)
+    assert execute("--grace", "0.2", stories, "count").rules == ["ZE-EVENT-NEVER-SIGNALLED"]
+
+
+@pytest.mark.parametrize("story", ["crowd-of-threads", "crowd-of-processes"])
+def test_two_thousand_callers_at_once_under_the_usual_limit_of_files(execute, stories, story):
+    limits = 1024, resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    run = execute(
+        stories, story, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    )
+    assert (run.status, run.report["verdict"]) == (0, "clean")
+    assert run.report["peak_live"]["allocation"] == 2000
+
+
+@pytest.mark.parametrize(
+    ("story", "fate"), [("abort", "crashed"), ("fail", "exited with status 3")]
+)
+def test_a_wrapper_does_not_turn_a_crash_into_leaks(execute, stories, story, fate):
+    run = execute("sh", "-c", f'"$0" {story}; true', stories)
+    assert (run.status, run.rules, run.report["verdict"]) == (0, [], "inconclusive")
+    assert fate in run.report["inconclusive"][0]
+    beside_a_leak = execute("sh", "-c", f'"$0" {story}; "$0" leak', stories)
+    assert [found["count"] for found in beside_a_leak.report["findings"]] == [1, 1, 4]
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "cause"),
+    [
+        (["true"], 0, "does not use a GPU"),
+        (["--require-verdict", "true"], 1, "does not use a GPU"),
+        (["--require-verdict", "sh", "-c", "exit 7"], 7, "failed before"),
+        (["--env", "ONEAPI_DEVICE_SELECTOR=opencl:cpu", "true"], 0, "leaves out Level Zero"),
+    ],
+)
+def test_a_program_that_never_reaches_the_driver(execute, words, status, cause):
+    run = execute(*words)
+    assert run.err.startswith("could not judge: The program made no Level Zero call")
+    assert (run.status, cause in run.report["inconclusive"][0]) == (status, True)
+    assert "clean" not in run.err
+
+
+def test_the_report_has_the_adapters_variables_and_no_secret(execute, stories):
+    shell = {**os.environ, "UR_L0_BATCH_SIZE": "2", "OTHER": "hunter2"}
+    given = "--env=MY_TOKEN=hunter2", "--env=UR_L0_BATCHSIZE=3"
+    run = execute(*given, "sh", "-c", 'echo $MY_TOKEN; "$0" leak', stories, env=shell)
+    assert (run.out, "hunter2" in run.err + json.dumps(run.report)) == ("hunter2\n", False)
+    assert run.report["env"]["UR_L0_BATCH_SIZE"] == "2"
+    assert "again: l0sim exec --env UR_L0_BATCH_SIZE=2" in run.err
+    assert "Did you mean UR_L0_BATCH_SIZE?" in run.err
+
+
+@pytest.mark.parametrize("options", [[], ["--keep-going"], ["--jobs=2"]])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_ends_a_search_and_is_no_bug(stories, options, number):
+    program = "--", "sh", "-c", '"$0" sampler >&2; exec sleep 60', stories
+    command = [sys.executable, "-m", "l0lab", "explore", "--json", "-", *options, *program]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, process_group=0, **pipes) as run:
+        assert run.stderr.readline() == b"78000003\n"
+        os.killpg(run.pid, number)
+        out, err = run.communicate(timeout=50)
+    report = json.loads(out)
+    assert (run.returncode, report["failure"], report["interrupted"]) == (128 + number, None, True)
+    assert b"Traceback" not in err
 
 
 def test_a_host_function_runs_while_the_program_only_watches_memory(execute, stories):

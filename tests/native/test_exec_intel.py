@@ -1,12 +1,13 @@
 """`l0sim exec` on programs that use Intel's adapter, which is installed on first use."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from l0lab import replay_log
+from l0lab import Setup, replay_log
 from l0sim.native import cached
 
 HERE = Path(__file__).parent
@@ -15,9 +16,11 @@ BATCHED = "--env=UR_L0_USE_IMMEDIATE_COMMANDLISTS=0"
 
 @pytest.fixture
 def tell(execute):
-    def tell(release, story, *options, rounds=1):
+    def tell(release, story, *options, rounds=1, **keywords):
         program = sys.executable, HERE / "ur_program.py", release.partition(":")[0]
-        return execute("--adapter", f"intel:{release}", *options, *program, story, str(rounds))
+        return execute(
+            "--adapter", f"intel:{release}", *options, *program, story, str(rounds), **keywords
+        )
 
     return tell
 
@@ -47,14 +50,85 @@ def test_a_saved_log_replays_the_same_calls(tell, tmp_path):
     assert (replayed.ur_calls, replayed.findings) == (run.report["ur_calls"], [])
 
 
-def test_growth_is_a_warning_where_the_program_keeps_its_own_log(tell, tmp_path):
-    log = f"--env=UR_LOG_TRACING=level:info;output:file,{tmp_path / 'own.log'}"
+@pytest.mark.parametrize("output", ["stdout", "file,own.log"])
+def test_a_program_that_keeps_its_own_log_is_checked_all_the_same(tell, here, output):
+    shell = {**os.environ, "UR_LOG_TRACING": f"level:info;output:{output}"}
+    run = tell("2026.2.1:v1", "profiled", "--log", "saved.log", rounds=300, env=shell)
+    assert (run.status, run.rules) == (1, ["ZE-GROWTH"])
+    own = run.out or (here / "own.log").read_text()
+    assert own == (here / "saved.log").read_text()
+    assert own.count("<--- urEnqueueUSMFill") == 300
+
+
+def test_a_runtime_that_sets_the_logs_variable_itself_is_checked_too(tell):
+    """SYCL does that under SYCL_UR_TRACE=2."""
+    setter = "import os, runpy, sys; os.environ['UR_LOG_TRACING'] = 'level:info;output:stdout'; "
+    setter += "sys.argv = sys.argv[2:]; sys.path.insert(0, os.path.dirname(sys.argv[0])); "
     run = tell(
-        "2026.2.1:v1", "profiled", log, "--env=UR_ENABLE_LAYERS=UR_LAYER_TRACING", rounds=300
+        "2026.2.1:v1", "leaking", sys.executable, "-c", f"{setter}runpy.run_path(sys.argv[0])"
     )
-    assert (run.status, run.rules, run.report["ur_calls"]) == (0, ["ZE-GROWTH"], {})
+    assert ("UR-LEAK" in run.rules, "<--- urEnqueueUSMFill" in run.out) == (True, True)
+
+
+@pytest.mark.parametrize("release", ["2025.0.0:v1", "2025.3.0:v1", "2026.2.1:v1"])
+def test_a_layer_of_the_users_runs_beside_the_tracing_one(tell, release):
+    """Without that layer, the null handle crashes the loader."""
+    shell = {**os.environ, "UR_ENABLE_LAYERS": "UR_LAYER_PARAMETER_VALIDATION"}
+    run = tell(release, "null_handle", env=shell)
+    assert (run.out, run.report["ur_calls"]["urQueueCreate"]) == ("refused\n", 1)
+
+
+def test_the_adapter_that_is_named_wins_over_the_shells_choice(tell):
+    shell = {**os.environ, "UR_LOADER_USE_LEVEL_ZERO_V2": "0", "SYCL_UR_USE_LEVEL_ZERO_V2": "0"}
+    assert (
+        "zexCounterBasedEventCreate2" in tell("2026.2.1:v2", "steady", env=shell).report["ze_calls"]
+    )
+
+
+def test_a_wrapper_that_hides_the_ur_calls_leaves_no_verdict(tell):
+    run = tell("2026.2.1:v1", "steady", "env", "-u", "UR_ENABLE_LAYERS")
+    assert (run.status, run.report["verdict"]) == (0, "inconclusive")
     assert "UR calls were not seen" in run.err
-    assert "urEnqueueUSMFill" in (tmp_path / "own.log").read_text()
+
+
+@pytest.mark.parametrize("option", ["--log", "--timeline"])
+def test_a_finding_outlives_an_output_that_cannot_be_written(tell, option):
+    run = tell("2026.2.1:v1", "profiled", option, "/dev/full", rounds=300)
+    assert (run.status, run.rules) == (1, ["ZE-GROWTH"])
+    assert "cannot write /dev/full" in run.err
+
+
+def test_the_saved_log_of_two_processes_replays_as_two(tell, here):
+    tell(
+        "2025.0.0", "steady", "--log", "saved.log", "sh", "-c", '"$@" & "$@"; wait', "sh", rounds=9
+    )
+    run = replay_log("saved.log", Setup(adapter="v1"))
+    assert (run.findings, run.ur_calls["urEnqueueUSMFill"]) == ([], 18)
+    assert "two processes" in run.notes[0]
+
+
+@pytest.mark.parametrize(
+    "release",
+    ["2025.0.0:v1", "2025.2.2:v1", "2025.2.2:v2", "2025.3.0:v2", "2026.2.1:v1", "2026.2.1:v2"],
+)
+def test_a_log_shows_the_adapter_and_the_release_that_wrote_it(tell, here, release):
+    tell(release, "holding", "--log", "saved.log", rounds=5)
+    version, adapter = release.split(":")
+    run = replay_log("saved.log")
+    assert (run.adapter, f"{adapter}@{version}" in run.releases) == (adapter, True)
+
+
+def test_the_recipe_keeps_the_log_of_a_program_that_is_killed(here):
+    """This is UR's own logger, on the driver but with no `exec` to read it."""
+    code = (
+        "import os, sys; from l0sim import Machine; from adapter import open_adapter; "
+        "from l0lab.replay.reading import RECIPE; "
+        "env = dict(each.replace('\"', '').split('=', 1) for each in RECIPE.split()); "
+        "ur = open_adapter(Machine(), 'intel:2026.2.1', env=env); "
+        "ur.context_create(ur.device_get()); os.kill(os.getpid(), 9)"
+    )
+    subprocess.run([sys.executable, "-c", code])
+    assert replay_log("app.log").ur_calls["urContextCreate"] == 1
 
 
 @pytest.mark.parametrize("release", ["2025.0.0", "2025.2.2"])
@@ -102,6 +176,10 @@ def test_dpctl_lists_the_device_and_moves_the_right_bytes(execute, adapter):
 
     python = cached(f"tests/dpctl-{sys.implementation.cache_tag}", install) / "bin/python"
     choice = f"UR_LOADER_USE_LEVEL_ZERO_V2={int(adapter == 'v2')}"
+    traced = execute("--env", choice, "--env=SYCL_UR_TRACE=2", python, HERE / "dpctl_program.py")
+    assert (
+        traced.out.count("<--- urEnqueueUSMFill") == traced.report["ur_calls"]["urEnqueueUSMFill"]
+    )
     run = execute("--env", choice, python, HERE / "dpctl_program.py")
     device, platform, *results = run.out.splitlines()
     assert (device, results) == ("Intel(R) Data Center GPU Max 1100", ["True True"] * 2)

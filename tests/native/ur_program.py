@@ -64,6 +64,13 @@ def leaking(ur, queue, memory, rounds):
     ur.fill(queue, memory, 1, 64)
 
 
+def null_handle(ur, *arguments):
+    try:
+        ur("QueueFlush", None)
+    except AssertionError:
+        print("refused")
+
+
 def polling(ur, queue, memory, rounds):
     event = ur.fill(queue, memory, 1, 64)
     while not ur.is_complete(event):

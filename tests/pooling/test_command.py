@@ -231,7 +231,7 @@ def test_a_bad_baseline_is_refused(folder, contents, message):
         ("--adapter v3", "unknown adapter"),
         ("--adapter v1@1999", "unknown release"),
         ("--device nothing", "unknown device"),
-        ("--json out --html out", "a file of their own"),
+        ("--json out --html out", "both name"),
         ("--tolerance nan", "takes a percentage"),
         ("--baseline missing.json", "cannot read"),
     ],

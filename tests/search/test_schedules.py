@@ -4,6 +4,7 @@ import pytest
 
 from l0lab import Setup, run_scenario
 from l0lab.executors import open_executor
+from l0lab.running.scripts import ScriptFile
 from l0lab.search.exploration import Plan, explore
 from l0lab.search.targets import ScriptTarget
 from l0sim import InputError, Machine, choices
@@ -73,12 +74,12 @@ def test_workers_give_the_same_report(l0sim, racy):
 
 def test_an_interrupt_keeps_what_was_found(racy):
     class Interrupted(ScriptTarget):
-        def source(self, setup):
+        def sources(self, setup):
             raise KeyboardInterrupt
 
     with open_executor() as executor:
-        found = explore(Interrupted(str(racy)), Setup(), Plan(), executor)
-    assert found.interrupted
+        found = explore(Interrupted(ScriptFile.read(str(racy))), Setup(), Plan(), executor)
+    assert found.interrupt
     assert found.failure.token.startswith("t1:s")
 
 

@@ -71,12 +71,6 @@ def test_an_earlier_scenario_is_not_overwritten(l0sim):
     assert Path("shrunk_scenario.py").read_text() == "mine"
 
 
-def test_a_cut_that_makes_a_loop_endless_is_rejected(l0sim):
-    body = "n = 0", "while n < 3: n += 1", "sim.expect(n == 3, False)"
-    Path("loop.py").write_text("\n    ".join(["def scenario(sim):", *body]))
-    assert "n += 1" in l0sim("explore", "loop.py")[1]["failure"]["scenario"]
-
-
 def test_a_name_takes_its_users_with_it_and_leaves_wait_lists():
     lines = parse("a = f()\nb = g(wait=[a])\nc = g(wait=[a, b])\nfor _ in x:\n    h(a)\nk(c)")
     assert render(without(lines, lines[:1])) == "b = g()\nc = g(wait=[b])\nk(c)\n"

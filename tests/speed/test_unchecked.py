@@ -120,6 +120,6 @@ def test_the_option_turns_them_off_and_the_report_says_so(command, tmp_path):
     assert invoke().exit_code == 1
     result = invoke("--no-checks")
     assert result.exit_code == 0
-    assert "checks off: clean" in result.stdout
+    assert "checks off: inconclusive" in result.stdout
     assert json.loads(invoke("--no-checks", "--json", "-").stdout)["checks"] is False
     assert invoke("--no-checks", "--pedantic").exit_code == 2

@@ -9,16 +9,18 @@ from pathlib import Path
 from attrs import frozen
 
 from l0lab.bench.hardware.families import ADAPTERS, FAMILIES, NO_ADAPTER, Family
-from l0sim import InputError
+from l0sim import InputError, read_input
 
 PUBLISHED = Path(__file__).with_name("published.csv")
 CREDIT = (
     "Measured on PVC, mostly a Max 1100, by the nightly runs of oneapi-src/unified-runtime "
     "(branch benchmark-results, 97a6c64c8), with intel/compute-benchmarks."
 )
-_MAX_BYTES, _MAX_CASES = 2**20, 1000
+_MAX_MIB, _MAX_CASES = 1, 1000
 _REQUIRED = "benchmark", "adapter", "parameters"
-_US_PER_UNIT = {"": 1, "us": 1, "\N{MICRO SIGN}s": 1, "ns": 1e-3, "ms": 1e3, "s": 1e6}
+_US_PER_UNIT = {"": 1, "us": 1, "\N{GREEK SMALL LETTER MU}s": 1, "ns": 1e-3, "ms": 1e3, "s": 1e6}
+_ABOUT_UNITS = re.compile(r"^((time|value|measurement)[ _-]?)?(units?|uom)( of \w+)?$")
+_VALUE_WITH_UNIT = re.compile(r"value[ _\[(]+(?:in )?([^\W_]?s)[\])]?")
 _VARIABLE_STARTS = "UR_", "SYCL_"
 _LEAST_US, _MOST_US = 1e-3, 1e12
 
@@ -54,41 +56,51 @@ def read_cases(path: str | Path = PUBLISHED) -> list[Case]:
 
 def _read_text(path: str | Path) -> str:
     try:
-        with open(path, encoding="utf-8-sig", newline="") as file:
-            text = file.read(_MAX_BYTES + 1)
+        return read_input(path, _MAX_MIB).decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"cannot read the cases {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
-    if len(text) > _MAX_BYTES:
-        raise InputError(f"{path} is larger than the limit of 1 MiB")
-    return text
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _read_rows(path: str | Path) -> tuple[dict[int, Row], str]:
-    """Return the rows under the header by their line, and the delimiter."""
-    text = _read_text(path)
-    for delimiter in ",;\t":
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
-        )
-        lines = {}
-        try:
-            for cells in reader:
-                lines[reader.line_num] = [cell.strip() for cell in cells]
-        except csv.Error as error:
-            raise InputError(f"{path}, line {reader.line_num}: {error}") from None
-        for start, cells in lines.items():
-            header = [cell.lower() for cell in cells]
+    """Return the rows under the header by their first line, and the delimiter."""
+    lines = io.StringIO(_read_text(path), newline="").readlines()
+    for start, line in enumerate(lines, 1):
+        for delimiter in ",;\t" if _REQUIRED[0] in line.lower() else "":
+            header = [cell.strip('" \t\r\n').casefold() for cell in line.split(delimiter)]
             if set(_REQUIRED) <= set(header):
-                below = {
-                    line: cells for line, cells in lines.items() if line > start and any(cells)
-                }
-                return _named(path, header, below), delimiter
+                (_, header), *rows = _cells(path, start, lines[start - 1 :], delimiter).items()
+                return _named(path, header, {n: c for n, c in rows if any(c)}), delimiter
     raise InputError(f"{path} has no header row with the columns {', '.join(_REQUIRED)}")
 
 
+def _cells(path: str | Path, first: int, lines: list[str], delimiter: str) -> dict[int, list[str]]:
+    """Return the rows in `lines` by their line. The first has the number `first`."""
+    # A strict reader finds a quote that is left open, but also refuses spaces after a closed one.
+    tidy = (re.sub(rf'" +(?=[{delimiter}\r\n]|$)', '"', line) for line in lines)
+    reader = csv.reader(tidy, delimiter=delimiter, skipinitialspace=True, strict=True)
+    swallowed = re.compile(rf"[\r\n](.*{delimiter})? *({'|'.join(FAMILIES)}) *{delimiter}")
+    rows, line = {}, first
+    try:
+        for cells in reader:
+            if any(swallowed.search(cell) for cell in cells):
+                raise csv.Error("a cell holds the rows below it")
+            rows[line], line = [cell.strip() for cell in cells], first + reader.line_num
+    except csv.Error as error:
+        problem = f"a double quote is not closed at the end of its cell ({error})"
+        raise InputError(f"{path}, line {line}: {problem}") from None
+    return rows
+
+
 def _named(path: str | Path, header: list[str], lines: Mapping[int, list[str]]) -> dict[int, Row]:
+    header = ["unit" if _ABOUT_UNITS.search(name) else name for name in map(str.casefold, header)]
+    defaults = {}
+    for index, name in enumerate(header):
+        if with_unit := _VALUE_WITH_UNIT.fullmatch(name):
+            header[index], defaults["unit"] = "value", with_unit[1]
     for name in (*_REQUIRED, "value", "unit"):
         if header.count(name) > 1:
             raise InputError(f"{path} has more than one column called {name}")
@@ -100,7 +112,10 @@ def _named(path: str | Path, header: list[str], lines: Mapping[int, list[str]]) 
                 f"{path}, line {line} has more cells than the header. Put double quotes round "
                 "a cell that holds the delimiter, such as the parameters"
             )
-    return {line: dict(zip(header, cells, strict=False)) for line, cells in lines.items()}
+    return {
+        line: defaults | {name: cell for name, cell in zip(header, cells, strict=False) if cell}
+        for line, cells in lines.items()
+    }
 
 
 def _decimal_mark(path: str | Path, numbers: Sequence[str], delimiter: str) -> str:
@@ -158,7 +173,7 @@ def _parameters(text: str, family: Family) -> tuple[dict[str, int], dict[str, st
 
 
 def _microseconds(row: Row, mark: str) -> float | None:
-    text, unit = row.get("value", ""), row.get("unit", "").lower()
+    text, unit = row.get("value", ""), row.get("unit", "").casefold()
     if not text:
         return None
     if unit not in _US_PER_UNIT:

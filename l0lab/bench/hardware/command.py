@@ -9,10 +9,11 @@ from l0lab.bench.hardware.cases import CREDIT, PUBLISHED, Case, read_cases
 from l0lab.bench.hardware.fitting import Fit
 from l0lab.bench.hardware.simulation import simulate
 from l0lab.bench.hardware.unknowns import PRIORS, values_in, with_values
-from l0lab.commands.options import conclude, json_option
-from l0lab.reports.files import check_distinct, check_output, write_text
+from l0lab.commands.options import json_option
+from l0lab.commands.reporting import conclude, guard_outputs
 from l0lab.reports.progress import Progress
 from l0lab.reports.text import wrap
+from l0lab.running.setup import Setup
 from l0sim import InputError, Profile, load_profile
 
 
@@ -39,14 +40,13 @@ def command(
     path = str(PUBLISHED) if cases_path is None else cases_path
     if fit_path == "-":
         raise InputError("--fit takes a file, as standard output has the report")
-    check_distinct(json_path, "--fit", fit_path)
-    for output in (fit_path, json_path):
-        check_output(output, path, device)
+    guard_outputs(Setup(device=device), {"--json": json_path, "--fit": fit_path}, [path])
     name = "pvc" if device is None else device
     cases, profile = read_cases(path), load_profile(name)
+    files = {}
     if fit_path is not None:
         fit = _fit(cases, profile, PRIORS if device is None else values_in(profile))
-        write_text(fit_path, report.as_profile(fit, profile))
+        files[fit_path] = report.as_profile(fit, profile)
         name, profile = fit_path, with_values(profile, fit.values)
 
     outcomes = []
@@ -58,7 +58,7 @@ def command(
     if cases_path is None:
         text += f"\n{wrap(CREDIT)}"
         data["credit"] = CREDIT
-    conclude(text, data, json_path, failed=False)
+    conclude(text, data, json_path, 0, files=files)
 
 
 def _fit(cases: Sequence[Case], profile: Profile, priors: dict[str, int]) -> Fit:

@@ -8,7 +8,7 @@ from attrs import frozen
 from adapter import UrError
 from l0lab.bench.hardware.cases import Case
 from l0lab.bench.hardware.families import FAMILIES, NO_ADAPTER
-from l0lab.running.runner import opened
+from l0lab.running.rig import Rig
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 from l0sim import InputError, Profile, ZeError
@@ -31,10 +31,13 @@ def simulate(case: Case, profile: Profile, checks: bool = True) -> Outcome:
     benchmark = FAMILIES[case.benchmark].benchmark(case.adapter)
     assert benchmark is not None
     adapter = None if case.adapter == NO_ADAPTER else case.adapter
-    setup = Setup(adapter=adapter, env=case.env, profile=profile, checks=checks)
+    rig = Rig(
+        Setup(adapter=adapter, env=case.env, profile=profile, checks=checks, moves_bytes=False)
+    )
+    machine = rig.machine
     try:
-        with opened(setup, moves_bytes=False) as (machine, ur):
-            time_ns = benchmark(Sim(machine, ur), case.values)
+        with rig.running():
+            time_ns = benchmark(Sim(machine, rig.open_adapter()), case.values)
     except (InputError, UrError, ZeError) as error:
         raise InputError(f"{case.place}: {error}") from None
     for finding in machine.findings:

@@ -1,16 +1,15 @@
 """Compares a study with an earlier JSON report."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from attrs import frozen
 
 from l0lab.bench.pooling.study import Plan, Study
 from l0lab.running.result import FORMAT
-from l0sim import InputError
+from l0sim import InputError, read_input
 
-_MAX_BYTES = 16 * 2**20
+_MAX_MIB = 16
 _NAMES = "adapter", "workload", "strategy"
 _FIGURES = "host_ns_per_command", "host_ns_p99", "peak_events", "peak_pools"
 _SHAPE = "a report from `l0sim bench pooling --json`"
@@ -27,12 +26,11 @@ class Comparison:
 def read_baseline(path: str, plan: Plan) -> list[dict[str, Any]]:
     """Return the results in the report at `path`."""
     try:
-        with Path(path).open("rb") as file:
-            contents = file.read(_MAX_BYTES + 1)
+        contents = read_input(path, _MAX_MIB)
     except OSError as error:
         raise InputError(f"cannot read the baseline {path}: {error.strerror}") from None
-    if len(contents) > _MAX_BYTES:
-        raise InputError(f"the baseline {path} is larger than the limit of 16 MiB")
+    except ValueError as error:
+        raise InputError(f"the baseline {path}: {error}") from None
     try:
         data = json.loads(contents)
     except (ValueError, RecursionError) as error:

@@ -1,9 +1,10 @@
 """One run of one strategy on one workload, and its figures."""
 
 import math
+import os
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 
 from attrs import evolve, frozen
 
@@ -12,13 +13,14 @@ from l0lab.bench.pooling.meter import Cost, Meter
 from l0lab.bench.pooling.probes import PROBES
 from l0lab.bench.pooling.sweep import PROFILE, Point
 from l0lab.bench.pooling.workloads import PERIODS, WORKLOADS
-from l0lab.replay.logs import replay_log
+from l0lab.replay.logs import replay
+from l0lab.replay.reading import Log
 from l0lab.reports.text import events_created
 from l0lab.running.result import Run
 from l0lab.running.runner import run_scenario, users_code
-from l0lab.running.scripts import load_script
+from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
-from l0sim import InputError, load_profile
+from l0sim import InputError, Profile, load_profile
 
 
 @frozen(kw_only=True)
@@ -26,9 +28,12 @@ class Case:
     adapter: str
     workload: str
     """A built-in workload, a probe, or the path of a script or a log."""
+    contents: ScriptFile | Log | None = None
+    """What that file held. A worker elsewhere may have another, as it may of the profile."""
     strategy: str
     point: Point = PROFILE
     device: str | None = None
+    profile: Profile | None = None
     env: Mapping[str, str]
     scale: int = 1
 
@@ -59,14 +64,10 @@ class Result:
     ze_calls: dict[str, int]
 
 
-def is_script(workload: str) -> bool:
-    return workload.lower().endswith(".py")
-
-
 def measure(case: Case) -> Result:
     meter = Meter()
     try:
-        with redirect_stdout(sys.stderr), users_code():
+        with redirect_stdout(sys.stderr), users_code(), chdir(os.curdir):
             run = _run(case, meter)
     except InputError:
         raise
@@ -110,17 +111,18 @@ def _run(case: Case, meter: Meter) -> Run:
             pool=case.strategy,
             observers=(meter.attach,),
         )
-        profile = case.point.apply(load_profile(setup.device or "pvc"))
+        profile = case.point.apply(case.profile or load_profile(setup.device or "pvc"))
         return evolve(setup, profile=evolve(profile, cards=max(cards, profile.cards)))
 
     if workload := (WORKLOADS | PROBES).get(case.workload):
         body, periods = workload.body, PERIODS * (1 if case.workload in PROBES else case.scale)
         setup = setup_on(Setup(env=workload.env), workload.cards)
         return run_scenario(lambda sim: body(sim, periods), setup)
-    if is_script(case.workload):
-        scenario, own = load_script(case.workload)
+    if isinstance(case.contents, ScriptFile):
+        scenario, own = case.contents.load()
         return run_scenario(scenario, setup_on(own))
-    return replay_log(case.workload, setup_on(Setup()))
+    assert case.contents is not None
+    return replay(case.contents, setup_on(Setup()))
 
 
 def _mean(commands: Sequence[Cost]) -> Cost:

@@ -1,8 +1,6 @@
 """`l0sim bench pooling`."""
 
 import math
-import os
-import sys
 from typing import Any
 
 import click
@@ -11,13 +9,17 @@ from attrs import asdict
 from l0lab.bench.pooling import report
 from l0lab.bench.pooling.baseline import Comparison, compare, read_baseline
 from l0lab.bench.pooling.page import render_page
-from l0lab.bench.pooling.study import Plan, Study, run_study
+from l0lab.bench.pooling.study import Plan, Study, read_workloads, run_study
 from l0lab.bench.pooling.terminal import render_study
-from l0lab.commands.options import json_option, parse_variables
+from l0lab.commands.options import find_pools_here, json_option, output_path
 from l0lab.commands.parallel import executor_options
+from l0lab.commands.reporting import conclude, guard_outputs
+from l0lab.commands.variables import read_variables
 from l0lab.executors import open_executor
-from l0lab.reports.files import check_output, write_json, write_text
 from l0lab.reports.text import plural
+from l0lab.running.modules import users_modules
+from l0lab.running.scripts import ScriptFile
+from l0lab.running.setup import Setup
 from l0sim import InputError
 
 
@@ -59,8 +61,12 @@ from l0sim import InputError
 @click.option("--sweep/--no-sweep", default=True, help="Also try other values of uncertain costs.")
 @click.option("--details", is_flag=True, help="Print each workload's table, as --workload does.")
 @json_option
-@click.option("--csv", "csv_path", metavar="FILE", help="Write a row for each run.")
-@click.option("--html", "html_path", metavar="FILE", help="Write one page with plots.")
+@click.option(
+    "--csv", "csv_path", metavar="FILE", callback=output_path, help="Write a row for each run."
+)
+@click.option(
+    "--html", "html_path", metavar="FILE", callback=output_path, help="Write one page with plots."
+)
 @click.option("--baseline", metavar="FILE", help="Exit 1 on a regression from this JSON report.")
 @click.option(
     "--tolerance",
@@ -89,33 +95,33 @@ def command(
     """
     if not math.isfinite(tolerance):
         raise InputError(f"--tolerance takes a percentage, not {tolerance}")
-    plan = Plan(env=parse_variables(env), **choices)
-    outputs = [path for path in (json_path, csv_path, html_path) if path is not None]
-    if len({os.path.realpath(path) for path in outputs}) < len(outputs):
-        raise InputError("--json, --csv and --html each need a file of their own")
-    for path in outputs:
-        check_output(path, baseline, plan.device, *plan.workloads)
+    plan = Plan(env=read_variables(env), **choices)
     earlier = None if baseline is None else read_baseline(baseline, plan)
-    # A console script, unlike `python -m`, does not look in the current folder.
-    sys.path.append(os.getcwd())
-    with open_executor(jobs, scheduler) as executor:
-        study = run_study(plan, executor)
+    files = read_workloads(plan)
+    modules = users_modules([f for f in files.values() if isinstance(f, ScriptFile)], plan.pools)
+    guard_outputs(
+        Setup(device=plan.device),
+        {"--json": json_path, "--csv": csv_path, "--html": html_path},
+        [baseline, *files, *(module.path for module in modules.values())],
+    )
+    find_pools_here(plan.pools)
+    with open_executor(jobs, scheduler, modules) as executor:
+        study = run_study(plan, executor, files)
 
     text = render_study(study, details or bool(plan.workloads))
     data, failed = report.as_data(study), _lacks_safety(study)
-    if earlier is not None:
-        comparison = compare(study, earlier, tolerance)
-        text += f"\n\n{_render_comparison(comparison)}"
-        data["baseline"] = asdict(comparison)
-        failed |= bool(comparison.regressions)
-    for target, render in ((csv_path, report.as_csv), (html_path, render_page)):
-        if target is not None:
-            write_text(target, render(study).encode(errors="backslashreplace").decode())
-    if json_path is not None:
-        write_json(json_path, data)
-    if "-" not in outputs:
-        click.echo(text.encode(errors="backslashreplace").decode())
-    raise click.exceptions.Exit(int(failed))
+    problems = []
+    try:
+        if earlier is not None:
+            comparison = compare(study, earlier, tolerance)
+            text += f"\n\n{_render_comparison(comparison)}"
+            data["baseline"] = asdict(comparison)
+            failed |= bool(comparison.regressions)
+    except InputError as error:
+        problems.append(str(error))
+    forms = (csv_path, report.as_csv), (html_path, render_page)
+    pages = {path: render(study) for path, render in forms if path is not None}
+    conclude(text, data, json_path, failed, files=pages, unwritten=problems)
 
 
 def _lacks_safety(study: Study) -> bool:

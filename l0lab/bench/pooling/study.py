@@ -3,20 +3,21 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 from functools import cached_property
 
 from attrs import define, evolve, field, frozen
 
 from adapter.pooling.registry import STRATEGIES, load_strategy
-from l0lab.bench.pooling.cases import Case, Result, is_script, measure
+from l0lab.bench.pooling.cases import Case, Result, measure
 from l0lab.bench.pooling.probes import PROBES
 from l0lab.bench.pooling.sweep import PROFILE, SWEEP, Point
 from l0lab.bench.pooling.workloads import WORKLOADS
 from l0lab.executors import Executor
+from l0lab.replay.reading import Log, read_log
 from l0lab.reports.progress import Progress
 from l0lab.running.runner import users_code
-from l0lab.running.scripts import load_script
+from l0lab.running.scripts import ScriptFile
 from l0sim import InputError, load_profile
 
 UPSTREAM = {"v1": "keyed-fifo", "v2": "queue-pools"}
@@ -81,9 +82,23 @@ class Study:
         return {(r.adapter, r.workload, r.strategy, r.costs): r for r in self.results}
 
 
-def run_study(plan: Plan, executor: Executor) -> Study:
-    workloads = _workloads_by_adapter(plan)
-    load_profile(plan.device or "pvc")
+def read_workloads(plan: Plan) -> dict[str, ScriptFile | Log]:
+    """Return the contents of those workloads that are files."""
+    files: dict[str, ScriptFile | Log] = {}
+    for name in dict.fromkeys(plan.workloads):
+        if name not in WORKLOADS:
+            if name in PROBES or os.path.isdir(name) or not os.path.exists(name):
+                raise InputError.unknown("workload", name, [*WORKLOADS, "a script or log file"])
+            files[name] = ScriptFile.read(name) if name.lower().endswith(".py") else read_log(name)
+    return files
+
+
+def run_study(
+    plan: Plan, executor: Executor, files: Mapping[str, ScriptFile | Log] | None = None
+) -> Study:
+    files = read_workloads(plan) if files is None else files
+    workloads = _workloads_by_adapter(plan, files)
+    profile = load_profile(plan.device) if plan.device else None
     with redirect_stdout(sys.stderr), users_code():
         for name in plan.pools:
             load_strategy(name)
@@ -91,8 +106,10 @@ def run_study(plan: Plan, executor: Executor) -> Study:
         Case(
             adapter=adapter,
             workload=workload,
+            contents=files.get(workload),
             strategy=strategy,
             device=plan.device,
+            profile=profile,
             env=plan.env,
             scale=plan.scale,
         )
@@ -151,7 +168,9 @@ def _first_faults(results: Sequence[Result]) -> dict[tuple[str, str], Result]:
     return {(r.adapter, r.strategy): r for r in reversed(results) if r.errors}
 
 
-def _workloads_by_adapter(plan: Plan) -> dict[str, list[str]]:
+def _workloads_by_adapter(
+    plan: Plan, files: Mapping[str, ScriptFile | Log]
+) -> dict[str, list[str]]:
     for adapter in plan.adapters:
         if adapter.partition("@")[0] not in UPSTREAM:
             raise InputError.unknown("adapter", adapter, [*UPSTREAM, "v1@RELEASE", "v2@RELEASE"])
@@ -159,13 +178,9 @@ def _workloads_by_adapter(plan: Plan) -> dict[str, list[str]]:
     chosen: dict[str, list[str]] = {adapter: [] for adapter in adapters}
     for name in dict.fromkeys(plan.workloads or WORKLOADS):
         only = ""
-        if name not in WORKLOADS:
-            # A file is read once for each run, which a pipe would not allow.
-            if name == "-" or name in PROBES or not os.path.isfile(name):
-                raise InputError.unknown("workload", name, [*WORKLOADS, "a script or log file"])
-            if is_script(name) and not plan.adapters:
-                with redirect_stdout(sys.stderr):
-                    only = load_script(name).setup.adapter or ""
+        if isinstance(script := files.get(name), ScriptFile) and not plan.adapters:
+            with redirect_stdout(sys.stderr), chdir(os.curdir):
+                only = script.load().setup.adapter or ""
         for adapter in [only] if only.partition("@")[0] in UPSTREAM else adapters:
             chosen.setdefault(adapter, []).append(name)
     return {adapter: names for adapter, names in chosen.items() if names}

@@ -7,8 +7,9 @@ import simpy
 from attrs import asdict
 
 from l0lab.bench.speed.timing import Speed, measure
-from l0lab.commands.options import conclude, json_option
-from l0lab.reports.files import check_output
+from l0lab.commands.options import json_option
+from l0lab.commands.reporting import conclude
+from l0lab.reports.files import check_outputs
 from l0lab.reports.text import table
 from l0lab.running.result import FORMAT
 
@@ -34,7 +35,7 @@ def command(rounds: int, samples: int, json_path: str | None) -> None:
 
     The figures are real CPU time on this machine, so they differ from run to run.
     """
-    check_output(json_path)
+    check_outputs({"--json": json_path})
     speed = measure(rounds, samples)
     method = {
         "rounds": rounds,
@@ -44,7 +45,7 @@ def command(rounds: int, samples: int, json_path: str | None) -> None:
     }
     footer = f"Measured CPU time, as the best of {samples:,} samples of {rounds:,} rounds."
     text = f"{_render(speed)}\n\n{footer}"
-    conclude(text, {"format": FORMAT, **asdict(speed), **method}, json_path, False)
+    conclude(text, {"format": FORMAT, **asdict(speed), **method}, json_path, 0)
 
 
 def _render(speed: Speed) -> str:

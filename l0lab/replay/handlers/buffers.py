@@ -3,9 +3,9 @@
 from typing import Any
 
 from adapter import MapFlag, MemFlag
-from l0lab.replay.call import LoggedCall
+from l0lab.replay.call import LoggedCall, flags_of
 from l0lab.replay.handlers.commands import pattern_of
-from l0lab.replay.handlers.table import enqueue, flags_of, replays
+from l0lab.replay.handlers.table import enqueue, replays
 from l0lab.replay.objects import Objects, Unknown
 
 

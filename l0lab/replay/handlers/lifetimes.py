@@ -1,8 +1,7 @@
 """Devices, contexts, queues and USM: making them and giving them back."""
 
-from adapter import QueueFlag
 from l0lab.replay.call import LoggedCall
-from l0lab.replay.handlers.table import flags_of, replays
+from l0lab.replay.handlers.table import replays
 from l0lab.replay.objects import Objects
 
 
@@ -39,17 +38,7 @@ def _context_create(objects: Objects, call: LoggedCall) -> None:
 
 @replays("urQueueCreate", "urQueueCreateWithNativeHandle")
 def _queue_create(objects: Objects, call: LoggedCall) -> None:
-    properties = call["pProperties"]
-    logged = properties.member("flags")
-    flags = flags_of(logged, QueueFlag, "UR_QUEUE_FLAG_")
-    if logged and "LOW_POWER_EVENTS" in logged.text:  # Its name has changed between releases.
-        flags |= QueueFlag.LOW_POWER_EVENTS_SUPPORT_EXP
-    index = properties.member("computeIndex")
-    context, device = objects.context(call), objects.device(call["hDevice"])
-    queue = objects.ur.queue_create(
-        context, device, flags, compute_index=index.number if index else None
-    )
-    objects.bind("queue", call, call["phQueue"], queue)
+    objects.bind("queue", call, call["phQueue"], objects.make_queue(call))
 
 
 @replays("urUSMHostAlloc", "urUSMDeviceAlloc", "urUSMSharedAlloc")

@@ -1,15 +1,13 @@
 """The table of handlers, and what every enqueue's handler shares."""
 
 from collections.abc import Callable
-from enum import IntFlag
-from typing import Any, TypeVar
+from typing import Any
 
-from l0lab.replay.call import LoggedCall, Value
+from l0lab.replay.call import LoggedCall
 from l0lab.replay.objects import Objects
 
 Handler = Callable[[Objects, LoggedCall], None]
 HANDLERS: dict[str, Handler] = {}
-F = TypeVar("F", bound=IntFlag)
 
 
 def replays(*functions: str) -> Callable[[Handler], Handler]:
@@ -34,13 +32,3 @@ def enqueue(
     if event is not None:
         objects.bind("event", call, output, event)
     return result
-
-
-def flags_of(value: Value | None, flags: type[F], prefix: str) -> F:
-    """Read `PREFIX_A | PREFIX_B`, or a number. A flag that we lack changes nothing modelled."""
-    if value is None:
-        return flags(0)
-    if value.text[:1].isdigit():
-        return flags(value.number & sum(flags))
-    names = {word.removeprefix(prefix) for word in value.words()}
-    return flags(sum(flag for name, flag in flags.__members__.items() if name in names))

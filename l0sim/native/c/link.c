@@ -10,11 +10,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 struct request {
-  uint64_t function, slots[SLOTS];
+  uint64_t function, thread, slots[SLOTS];
   void *frames[FRAMES];
 };
 
@@ -24,7 +25,7 @@ static pthread_key_t closer;
 static int control = -1; /* The process's own socket, on which host functions arrive. */
 static int has_worker;
 static __thread int own = -1;
-static __thread int is_worker;
+static __thread int own_id, is_worker;
 
 static void close_own(void *unused) {
   (void)unused;
@@ -41,11 +42,20 @@ static void forget_parent(void) {
   pthread_mutex_init(&lock, NULL);
 }
 
+/* It was registered first, and so runs after every destructor. A process that ends in any other
+   way has had no chance to release what it holds. */
+static void say_goodbye(int status, void *unused) {
+  (void)unused;
+  const uint64_t slots[SLOTS] = {status};
+  if (control >= 0) forward(GOODBYE, slots);
+}
+
 __attribute__((constructor)) static void prepare(void) {
   const char *path = getenv(SOCKET_VARIABLE);
   if (path) strncpy(address.sun_path, path, sizeof address.sun_path - 1);
   pthread_key_create(&closer, close_own);
   pthread_atfork(NULL, NULL, forget_parent);
+  on_exit(say_goodbye, NULL);
 }
 
 static int dial(void) {
@@ -120,11 +130,14 @@ static void *run_host_functions(void *unused) {
 
 static void join(uint64_t function) {
   pthread_t worker;
+  own_id = syscall(SYS_gettid);
   pthread_mutex_lock(&lock);
   if (control < 0) control = introduce();
   if (control >= 0 && own < 0 && (own = dial()) >= 0) pthread_setspecific(closer, &closer);
-  if (control >= 0 && function == HOST_FUNCTION && !has_worker)
+  if (control >= 0 && function == HOST_FUNCTION && !has_worker) {
     has_worker = !pthread_create(&worker, NULL, run_host_functions, NULL);
+    if (has_worker) pthread_setname_np(worker, WORKER_NAME);
+  }
   pthread_mutex_unlock(&lock);
 }
 
@@ -134,7 +147,9 @@ uint64_t forward(uint64_t function, const uint64_t *slots) {
   if (is_worker) return UNSUPPORTED_FEATURE;
   int saved = errno;
   if (own < 0 || function == HOST_FUNCTION) join(function);
-  struct request request = {.function = function};
+  /* This puts the caller's registers on the stack, where l0sim can see a loop's count change. */
+  __builtin_unwind_init();
+  struct request request = {.function = function, .thread = own_id};
   memcpy(request.slots, slots, sizeof request.slots);
   int depth = backtrace(request.frames, FRAMES);
   size_t size = offsetof(struct request, frames) + depth * sizeof(void *);

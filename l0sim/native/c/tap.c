@@ -1,9 +1,11 @@
 /* Turns what the program logs to one chosen path into calls. Unlike lines in a file, those have a
-   thread, a backtrace and a place among the driver calls. This needs the shim to be preloaded. */
+   thread, a backtrace and a place among the driver calls. This needs the shim to be preloaded.
+   UR is told to log there whatever its variable says, and the log is copied to where that says. */
 #include "shim.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,20 +17,52 @@
   static __typeof__(name) *next;                                   \
   if (!next) next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
 
-static FILE *log_file;
+#define TRACING_VARIABLE "UR_LOG_TRACING"
+
+static FILE *log_file, *copy;
 static int log_descriptor = -2, had_log;
+static char our_options[PATH_MAX + 64];
+
+static char *look_up(const char *name) {
+  size_t size = strlen(name);
+  for (char **entry = environ; entry && *entry; entry++)
+    if (!strncmp(*entry, name, size) && (*entry)[size] == '=') return *entry + size + 1;
+  return NULL;
+}
+
+/* Under SYCL_UR_TRACE the runtime sets the variable itself, so we cannot set it from outside. */
+EXPORT char *getenv(const char *name) {
+  const char *chosen = strcmp(name, TRACING_VARIABLE) ? NULL : look_up(LOG_VARIABLE);
+  if (!chosen) return look_up(name);
+  snprintf(our_options, sizeof our_options, "level:info;flush:info;output:file,%s", chosen);
+  return our_options;
+}
+
+static FILE *open_copy(__typeof__(fopen) *next) {
+  const char *options = look_up(TRACING_VARIABLE), *key = "output:file,";
+  if (!options || !(strstr(options, "level:info") || strstr(options, "level:debug"))) return NULL;
+  const char *file = strstr(options, key);
+  if (!file) return strstr(options, "output:stdout") ? stdout : stderr;
+  file += strlen(key);
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%.*s", (int)strcspn(file, ";"), file);
+  return next(path, "we");
+}
 
 static size_t pass_on(const void *text, size_t size) {
+  NEXT(fwrite);
+  if (copy && next(text, 1, size, copy)) fflush(copy);
   const uint64_t slots[SLOTS] = {(uintptr_t)text, size};
   if (size) forward(LOG_TEXT, slots);
   return size;
 }
 
 static FILE *open_file(__typeof__(fopen) *next, const char *path, const char *mode) {
-  const char *chosen = getenv(LOG_VARIABLE);
+  const char *chosen = look_up(LOG_VARIABLE);
   FILE *file = next(path, mode);
   if (file && chosen && !strcmp(path, chosen)) {
     log_file = file;
+    if (!had_log) copy = open_copy(next);
     had_log = 1;
     log_descriptor = fileno(file);
   }

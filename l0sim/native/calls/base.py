@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
@@ -152,6 +153,12 @@ class CallsBase:
         self._process = process
         self._report = Reporter(machine.findings, machine.scheduler, machine.checks)
         machine.hooks.destroying.append(self.handles.retire)
+
+    def close(self) -> None:
+        """Let go of a process that has ended."""
+        self._process.close()
+        with suppress(ValueError):
+            self._machine.hooks.destroying.remove(self.handles.retire)
 
     def adopt(self, address: int, size: int) -> Pointer:
         """Return a pointer to the program's own memory that leads back to `address`."""

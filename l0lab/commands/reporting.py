@@ -1,0 +1,119 @@
+"""How a command gives out its report, and ends."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+import click
+
+from l0lab.reports.files import check_outputs, write_text
+from l0lab.reports.text import render_run
+from l0lab.running.result import Run
+from l0lab.running.setup import Setup
+from l0sim import InputError
+
+
+def guard_outputs(
+    setup: Setup, outputs: Mapping[str, str | None], inputs: Iterable[str | None] = ()
+) -> None:
+    """Refuse `outputs`, or the setup's timeline, that would replace an input or one another."""
+    timeline = None if setup.timeline is None else os.fspath(setup.timeline)
+    if timeline == "-":
+        raise InputError("--timeline takes a file, as standard output has the report")
+    check_outputs({**outputs, "--timeline": timeline}, [*inputs, *files_of(setup)])
+
+
+def files_of(setup: Setup) -> list[str | None]:
+    """Return what may be the paths of the files that a setup reads."""
+    pool_module = (setup.pool_name or "").partition(":")[0].removesuffix(".py").replace(".", "/")
+    build = re.sub(":v[12]$", "", setup.adapter or "")
+    return [
+        setup.device,
+        re.sub(":[0-9]+$", "", setup.device or ""),
+        setup.suppress.path if setup.suppress else None,
+        f"{pool_module}.py",
+        build if "/" in build else None,
+    ]
+
+
+def files_of_command(words: Sequence[str]) -> list[str | None]:
+    """Return what may be the paths that a program is given, as in `--in=data` or `sh -c ...`."""
+    given = [*words, *(piece for word in words for piece in re.split(r"""[\s=;&|<>"']+""", word))]
+    return [shutil.which(words[0]), "-", *given] if words else []
+
+
+def again(words: Sequence[str], setup: Setup, command: Sequence[str] = ()) -> str:
+    """Return the line that repeats a run: a subcommand's `words`, and the program's `command`."""
+    words, options = list(words), setup.options()
+    # A file whose name looks like an option goes last.
+    if words[0] in ("run", "replay") and re.match("-.", words[1]):
+        command = [words.pop(1)]
+    parts = ["l0sim", *map(_quote, (*words, *options))]
+    for name in sorted(setup.env.keys() - setup.public_env.keys()):
+        parts += ["--env", f'{name}="${name}"' if name.isidentifier() else _quote(f"{name}=...")]
+    return " ".join([*parts, *(["--", *map(_quote, command)] if command else [])])
+
+
+def _quote(word: str) -> str:
+    if word.isprintable():
+        return shlex.quote(word)
+    plain = (
+        chr(b) if 32 <= b < 127 and chr(b) not in "'\\" else f"\\x{b:02x}"
+        for b in os.fsencode(word)
+    )
+    return f"$'{''.join(plain)}'"
+
+
+def conclude(
+    text: str,
+    data: object,
+    json_path: str | None,
+    status: int,
+    *,
+    files: Mapping[str, str] | None = None,
+    unwritten: Sequence[str] = (),
+    to_stderr: bool = False,
+) -> NoReturn:
+    """Give out a report in the forms that were asked for, and exit with `status`.
+
+    `files` are other outputs, by path. One that cannot be written costs no other, and turns only
+    a status of 0 into 2, as does each problem in `unwritten`.
+    """
+    outputs, problems = dict(files or {}), list(unwritten)
+    if json_path is not None:
+        outputs[json_path] = json.dumps(data, indent=2) + "\n"
+    if to_stderr:
+        _say(text)
+    elif "-" not in outputs:
+        shown = text if sys.stdout and sys.stdout.isatty() else click.unstyle(text)
+        outputs = {"-": f"{shown}\n", **outputs}
+    for path, content in outputs.items():
+        try:
+            write_text(path, content)
+        except InputError as error:
+            problems.append(str(error))
+            if path == "-" and not to_stderr:
+                _say(text)
+    for problem in problems:
+        _say(f"Error: {problem}")
+    raise click.exceptions.Exit(status or 2 * bool(problems))
+
+
+def _say(text: str) -> None:
+    with suppress(OSError):
+        click.echo(text.encode(errors="backslashreplace").decode(), err=True)
+
+
+def status_of(run: Run, require_verdict: bool) -> int:
+    return int(bool(run.errors or (require_verdict and run.inconclusive)))
+
+
+def conclude_run(run: Run, command: str, json_path: str | None, require_verdict: bool) -> NoReturn:
+    status = status_of(run, require_verdict)
+    conclude(render_run(run, command), run.as_data(), json_path, status, unwritten=run.unwritten)

@@ -1,0 +1,35 @@
+"""The copy of a program's UR log that `exec --log` saves."""
+
+from contextlib import ExitStack
+
+from l0lab.replay.labels import tag_of
+from l0lab.reports.files import open_output
+from l0sim import InputError
+
+
+class SavedLog:
+    """A failure to write is kept in `problem`, so that the program and its checks go on."""
+
+    def __init__(self, path: str) -> None:
+        self.problem: str | None = None
+        self._stack = ExitStack()
+        self._file = self._stack.enter_context(open_output(path))
+        self._processes: dict[object, str] = {}
+
+    def write(self, process: object, lines: str) -> None:
+        """Add whole lines. Each process but the first gets a tag, as addresses may agree."""
+        tag = self._processes.setdefault(process, tag_of(len(self._processes)))
+        try:
+            if self.problem is None:
+                self._file.write(
+                    "".join(tag + line for line in lines.splitlines(True)) if tag else lines
+                )
+        except OSError as error:
+            self.close(error)
+
+    def close(self, error: BaseException | None = None) -> None:
+        """After an `error`, an older file of that name stays as it was."""
+        try:
+            self._stack.__exit__(type(error) if error else None, error, None)
+        except InputError as failure:
+            self.problem = str(failure)

@@ -1,0 +1,90 @@
+"""A fresh machine for one run, from a setup to the run's result."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+import click
+
+from adapter import Crash, Ur, open_adapter
+from adapter.contract.rules import CONTEXT_KEPT
+from l0lab.reports.files import write_text
+from l0lab.reports.text import render_findings
+from l0lab.reports.timeline import Timeline
+from l0lab.running.collector import collecting_seldom
+from l0lab.running.coverage import unheeded_variables
+from l0lab.running.result import Describe, ReportedFinding, Run
+from l0lab.running.setup import Setup
+from l0sim import Hang, InputError, Machine
+
+
+def keep_with(error: BaseException, findings: Iterable[ReportedFinding]) -> None:
+    """Put what was found before an exception into its notes, which are printed with it."""
+    for block in render_findings(list(findings)):
+        error.add_note(f"\nFound before that: {click.unstyle(block)}")
+
+
+class Rig:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.machine = Machine(
+            setup.profile or ("pvc" if setup.device is None else setup.device),
+            "timed" if setup.schedule is None else setup.schedule,
+            moves_bytes=setup.moves_bytes,
+            faults=setup.faults,
+            pedantic=setup.pedantic,
+            checks=setup.checks,
+        )
+        if setup.suppress:
+            self.machine.findings.tell_apart = setup.suppress.covering
+        self._timeline = None if setup.timeline is None else Timeline(self.machine)
+        self._unheeded: list[str] = []
+        self.ended_early = False
+
+    def open_adapter(self) -> Ur:
+        setup, machine = self.setup, self.machine
+        ur = open_adapter(
+            machine, setup.adapter, env=setup.env, defects=setup.defects, pool=setup.pool
+        )
+        self._unheeded = unheeded_variables(setup)
+        for observe in setup.observers:
+            observe(machine, ur)
+        return ur
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Stop the machine after the block. A hang or a crash only ends the block."""
+        try:
+            with collecting_seldom():
+                yield
+        except (Hang, Crash):
+            self.ended_early = True
+        except BaseException as error:
+            keep_with(error, Run.of(self.machine, self.setup, "", {}).findings)
+            raise
+        finally:
+            self.machine.scheduler.stop()
+
+    def result(
+        self, adapter: str, ur_calls: Mapping[str, int], describe: Describe = ReportedFinding.of
+    ) -> Run:
+        run = Run.of(self.machine, self.setup, adapter, ur_calls, describe)
+        run.not_checked += self._unheeded
+        if self.ended_early and not run.errors:
+            run.inconclusive.append("The run ended early, at a finding that is suppressed.")
+        if any(found.rule == CONTEXT_KEPT.id for found in self.machine.findings):
+            run.not_checked.append(
+                "driver objects that the adapter leaks in a context that is kept"
+            )
+        return run
+
+    def write_timeline(self, run: Run, must_report: bool = False) -> None:
+        """Write it if one is wanted. A failure is raised only if that loses no finding."""
+        if self._timeline is None or self.setup.timeline is None:
+            return
+        try:
+            write_text(os.fspath(self.setup.timeline), self._timeline.render())
+        except InputError as error:
+            if not (run.findings or must_report):
+                raise
+            run.unwritten.append(str(error))
