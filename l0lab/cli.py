@@ -1,6 +1,5 @@
 """The `l0sim` command. Each subcommand is a module of `l0lab.commands`, imported on use."""
 
-import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -9,6 +8,8 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 import click
+
+from l0lab.reports.streams import give_up_stdout, say
 
 _COMMANDS = {
     "bugs": "List the catalogue of upstream bugs, or show one entry in full.",
@@ -45,15 +46,12 @@ def _unwinding_on_sigterm() -> Iterator[None]:
 
 def _give_up(message: str, error: BaseException, status: int) -> NoReturn:
     """The notes of `error` hold what was found before it."""
-    text = "\n".join([message, *getattr(error, "__notes__", ())])
-    with suppress(OSError):
-        click.echo(text.encode(errors="backslashreplace").decode(), err=True)
+    say("\n".join([message, *getattr(error, "__notes__", ())]))
     try:
         if sys.stdout:
             sys.stdout.flush()
     except OSError:
-        # Python would try again as it exits, and then print a traceback.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        give_up_stdout()
     sys.exit(status)
 
 

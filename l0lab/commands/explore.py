@@ -28,7 +28,7 @@ from l0lab.running.setup import Setup
 from l0lab.search.exploration import Exploration, Plan, explore
 from l0lab.search.strategies import STRATEGIES, Attempt
 from l0lab.search.targets import CommandTarget, ScriptTarget, Target, find_target
-from l0sim import InputError, load_profile
+from l0sim import InputError
 
 _FILE_STEM = "shrunk_scenario"
 _MAX_LISTED_LINES = 60
@@ -129,8 +129,8 @@ def command(
 
 
 def _default_adapter(setup: Setup) -> str:
-    profile, defects = load_profile(setup.device or "pvc"), map(find_defect, setup.defects)
-    return default_adapter(profile, read_settings(setup.env), defects)
+    defects = map(find_defect, setup.defects)
+    return default_adapter(setup.load_profile(), read_settings(setup.env), defects)
 
 
 def _save(

@@ -7,12 +7,12 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import NoReturn
 
 import click
 
 from l0lab.reports.files import check_outputs, write_text
+from l0lab.reports.streams import say
 from l0lab.reports.text import render_run
 from l0lab.running.result import Run
 from l0lab.running.setup import Setup
@@ -26,10 +26,10 @@ def guard_outputs(
     timeline = None if setup.timeline is None else os.fspath(setup.timeline)
     if timeline == "-":
         raise InputError("--timeline takes a file, as standard output has the report")
-    check_outputs({**outputs, "--timeline": timeline}, [*inputs, *files_of(setup)])
+    check_outputs({**outputs, "--timeline": timeline}, [*inputs, *_files_of(setup)])
 
 
-def files_of(setup: Setup) -> list[str | None]:
+def _files_of(setup: Setup) -> list[str | None]:
     """Return what may be the paths of the files that a setup reads."""
     pool_module = (setup.pool_name or "").partition(":")[0].removesuffix(".py").replace(".", "/")
     build = re.sub(":v[12]$", "", setup.adapter or "")
@@ -89,7 +89,7 @@ def conclude(
     if json_path is not None:
         outputs[json_path] = json.dumps(data, indent=2) + "\n"
     if to_stderr:
-        _say(text)
+        say(text)
     elif "-" not in outputs:
         shown = text if sys.stdout and sys.stdout.isatty() else click.unstyle(text)
         outputs = {"-": f"{shown}\n", **outputs}
@@ -99,15 +99,10 @@ def conclude(
         except InputError as error:
             problems.append(str(error))
             if path == "-" and not to_stderr:
-                _say(text)
+                say(text)
     for problem in problems:
-        _say(f"Error: {problem}")
+        say(f"Error: {problem}")
     raise click.exceptions.Exit(status or 2 * bool(problems))
-
-
-def _say(text: str) -> None:
-    with suppress(OSError):
-        click.echo(text.encode(errors="backslashreplace").decode(), err=True)
 
 
 def status_of(run: Run, require_verdict: bool) -> int:

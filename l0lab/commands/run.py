@@ -41,7 +41,8 @@ def command(script: str, setup: Setup, require_verdict: bool, json_path: str | N
             setup |= Setup(timeline=os.path.abspath(setup.timeline))
         with chdir(os.curdir):
             if script in entries():
-                scenario, own = EntryTarget(script).scenario, EntryTarget(script).setup
+                entry = EntryTarget(script)
+                scenario, own = entry.scenario, entry.setup
             else:
                 scenario, own = ScriptFile.read(script).load()
             guard_outputs(own | setup, outputs, [script])

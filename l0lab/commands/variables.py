@@ -31,10 +31,9 @@ def read_variables(assignments: tuple[str, ...], any_name: bool = False) -> dict
 
 
 def _suspicion(name: str) -> str | None:
-    known = sorted(known_variables())
     # Without its prefix, a name could be anybody's.
     if any(part in name.upper() for part in ("UR_", "L0", "SYCL", "ZE_", "ZERO")):
-        if meant := difflib.get_close_matches(name.upper(), known, 1, _NEARLY):
+        if meant := difflib.get_close_matches(name.upper(), known_variables(), 1, _NEARLY):
             return f"no adapter of Intel's reads {name}. Did you mean {meant[0]}?"
         if name.startswith(ADAPTER_PREFIXES):
             return f"no adapter of Intel's reads {name}."

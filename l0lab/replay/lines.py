@@ -9,7 +9,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 from l0lab.replay.gaps import PIECES_OF_MARKS
 from l0sim import InputError
@@ -105,8 +105,7 @@ class LogLines:
         is_stdin = self._given == "-"
         with open(0 if is_stdin else self._given, "rb", closefd=not is_stdin) as file:
             is_packed = file.peek(1).startswith(_GZIP) or self._given.lower().endswith(".gz")
-            unpacked = _Unpacked(gzip.GzipFile(fileobj=file), self)
-            data = io.BufferedReader(unpacked) if is_packed else file
+            data = io.BufferedReader(_Unpacked(file, self)) if is_packed else file
             with io.TextIOWrapper(data, "utf-8-sig", "replace", "\n") as text:
                 yield text
 
@@ -117,8 +116,8 @@ class LogLines:
 class _Unpacked(io.RawIOBase):
     """Gives all that there is of a gzip stream that ends early, as a killed program's does."""
 
-    def __init__(self, packed: gzip.GzipFile, lines: LogLines) -> None:
-        self._packed = packed
+    def __init__(self, file: BinaryIO, lines: LogLines) -> None:
+        self._packed = gzip.GzipFile(fileobj=file)
         self._lines = lines
 
     def readable(self) -> bool:

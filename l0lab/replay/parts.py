@@ -41,7 +41,7 @@ def replay_part(part: Part, setup: Setup) -> Replayed:
     doubts: list[str] = []
     reached_the_end = False
     with rig.running():
-        player = Player(machine, ur, setup.device or "pvc", part)
+        player = Player(machine, ur, setup.device_name, part)
         for call in part:
             player.play(call)
         reached_the_end = True

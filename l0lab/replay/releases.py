@@ -14,7 +14,6 @@ from l0lab.replay.processes import Part
 from l0lab.running import rules
 from l0lab.running.result import ReportedFinding, Run
 from l0lab.running.setup import Setup
-from l0sim import load_profile
 
 
 class _Tried(NamedTuple):
@@ -29,8 +28,7 @@ def likely_adapters(part: Part, setup: Setup) -> list[str]:
     signs = part.process.signs
     if known := signs.proven_adapter or selected_adapter(settings) or signs.adapter:
         return [known]
-    profile = setup.profile or load_profile("pvc" if setup.device is None else setup.device)
-    return list(dict.fromkeys([default_adapter(profile, settings), "v1", "v2"]))
+    return list(dict.fromkeys([default_adapter(setup.load_profile(), settings), "v1", "v2"]))
 
 
 def replay_on_releases(part: Part, setup: Setup) -> Run:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
+from l0lab.reports.streams import give_up_stdout, printable
 from l0sim import InputError
 
 _DRAFTS = itertools.count()
@@ -83,11 +84,10 @@ def write_text(path: str, text: str) -> None:
     if sys.stdout is None:
         raise InputError("cannot write to standard output: it is closed")
     try:
-        sys.stdout.write(text.encode(errors="backslashreplace").decode())
+        sys.stdout.write(printable(text))
         sys.stdout.flush()
     except OSError as error:
-        # Python would try again as it exits, and then print a traceback.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        give_up_stdout()
         if not isinstance(error, BrokenPipeError):  # That reader has had all that it wants.
             raise InputError(f"cannot write to standard output: {error.strerror}") from None
 

@@ -95,7 +95,7 @@ class Run:
             adapter=adapter,
             defects=list(setup.defects),
             env=dict.fromkeys(setup.env, HIDDEN) | setup.public_env,
-            device=setup.device or "pvc",
+            device=setup.device_name,
             schedule=setup.schedule or "timed",
             pool=setup.pool_name,
             checks=setup.checks,

@@ -28,7 +28,7 @@ class Rig:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.machine = Machine(
-            setup.profile or ("pvc" if setup.device is None else setup.device),
+            setup.load_profile(),
             "timed" if setup.schedule is None else setup.schedule,
             moves_bytes=setup.moves_bytes,
             faults=setup.faults,

@@ -9,7 +9,7 @@ from attrs import field, frozen
 from adapter import PoolStrategy, Ur
 from adapter.common.settings import RUNTIME_PREFIXES
 from l0lab.running.suppressions import Suppressions, load_suppressions
-from l0sim import Machine, Profile
+from l0sim import Machine, Profile, load_profile
 
 _SOUNDS_SECRET = re.compile("TOKEN|SECRET|PASSW|CREDENTIAL|LICENSE|KEY|AUTH|://.*@")
 
@@ -64,6 +64,14 @@ class Setup:
             profile=self.profile if other.profile is None else other.profile,
             observers=self.observers + other.observers,
         )
+
+    @property
+    def device_name(self) -> str:
+        return "pvc" if self.device is None else self.device
+
+    def load_profile(self) -> Profile:
+        """Return the profile that a run has. It may read a file, and raise `InputError`."""
+        return self.profile or load_profile(self.device_name)
 
     @property
     def pool_name(self) -> str | None:

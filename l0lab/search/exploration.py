@@ -19,7 +19,7 @@ from l0lab.running.setup import Setup
 from l0lab.search.reduction import Reduction
 from l0lab.search.strategies import NAMED, Attempt, exhaustive, for_program, sampled
 from l0lab.search.targets import CommandTarget, GeneratedTarget, LogTarget, Target
-from l0sim import InputError, choices, load_profile
+from l0sim import InputError, choices
 
 _BATCH = 8
 
@@ -78,7 +78,7 @@ def explore(target: Target | str, setup: Setup, plan: Plan, executor: Executor) 
     try:
         if isinstance(target, LogTarget) and setup.adapter is None and not setup.defects:
             _choose_a_release(found, target)
-        _search(found, target, found.setup, plan, executor)
+        _search(found, target, plan, executor)
         if found.failure is not None and plan.shrink:
             with Progress("runs to shrink the failure") as progress, _quietly():
                 found.failure.on_run = progress.advance
@@ -103,9 +103,7 @@ def _choose_a_release(found: Exploration, target: LogTarget) -> None:
     found.remarks[remark] = None
 
 
-def _search(
-    found: Exploration, target: Target | str, setup: Setup, plan: Plan, executor: Executor
-) -> None:
+def _search(found: Exploration, target: Target | str, plan: Plan, executor: Executor) -> None:
     deadline = None if plan.seconds is None else time.monotonic() + plan.seconds
     results = _results(found, target, plan, executor)
     noun = "programs" if isinstance(target, str) else "schedules"
@@ -115,7 +113,7 @@ def _search(
             progress.advance()
             for error in run.errors[:1]:
                 found.failure = found.failure or Reduction(
-                    attempt.target, setup, attempt.schedule, run
+                    attempt.target, found.setup, attempt.schedule, run
                 )
                 kind = error.rule, re.sub(r"\d+|\(.*?\)", "", error.message)
                 found.sightings.setdefault(kind, Sighting(attempt, error)).runs += 1
@@ -126,7 +124,7 @@ def _search(
                 or out_of_time
             ):
                 return
-    found.exhausted = plan.strategy == "exhaustive" and setup.schedule is None
+    found.exhausted = plan.strategy == "exhaustive" and found.setup.schedule is None
 
 
 def _results(
@@ -136,8 +134,7 @@ def _results(
     if not isinstance(target, str) or setup.device:
         # A worker elsewhere may have other files of these names.
         whole = setup if isinstance(target, str) else target.setup | setup
-        profile = whole.profile or load_profile("pvc" if whole.device is None else whole.device)
-        setup |= Setup(profile=profile, suppress=whole.suppress)
+        setup |= Setup(profile=whole.load_profile(), suppress=whole.suppress)
 
     def size_of(turn: int) -> int:
         """One at a time at first, as most failures come early; then batches, to spare workers."""

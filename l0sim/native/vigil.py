@@ -59,7 +59,6 @@ class Vigil:
         self._naps = 0
         self._is_over = not self._used_s
         self.had_threads = bool(self._used_s)
-        self.saw_computing = False
 
     @property
     def left_s(self) -> float:
@@ -71,10 +70,10 @@ class Vigil:
             return self._is_over
         before, self._used_s = self._used_s, {task: _cpu_s(task) for task in self._tasks()}
         used_s = sum(now - before.get(task, 0) for task, now in self._used_s.items())
-        self.saw_computing = used_s > _BUSY_SHARE * self._grace_s > 0
-        self._naps = 0 if self.saw_computing else self._naps + 1
+        computes = used_s > _BUSY_SHARE * self._grace_s > 0
+        self._naps = 0 if computes else self._naps + 1
         may_wake = self._naps < NAPS and any(map(_wakes_by_itself, self._used_s))
-        self._is_over = not (self.saw_computing or may_wake)
+        self._is_over = not (computes or may_wake)
         self._due = time.monotonic() + self._grace_s
         return self._is_over
 
