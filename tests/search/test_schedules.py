@@ -83,6 +83,21 @@ def test_an_interrupt_keeps_what_was_found(racy):
     assert found.failure.token.startswith("t1:s")
 
 
+def test_a_cut_that_makes_a_loop_endless_is_rejected():
+    body = "n = 0", "while n < 3: n += 1", "sim.expect(n == 3, False)"
+    text = "\n    ".join(["def scenario(sim):", *body])
+
+    class OwnSource(ScriptTarget):
+        """As a catalogue entry, whose own code is what is shrunk."""
+
+        def sources(self, setup):
+            yield text, Setup()
+
+    with open_executor() as executor:
+        found = explore(OwnSource(ScriptFile("loop.py", text.encode())), Setup(), Plan(), executor)
+    assert "n += 1" in found.failure.scenario
+
+
 @pytest.mark.parametrize("schedule", ["random:7", "pct:7", "pct:8:20"])
 def test_recorded_choices_repeat_the_run(schedule):
     def scenario(sim):
