@@ -11,6 +11,7 @@ from l0lab.replay.processes import Part
 from l0lab.replay.races import RaceDoubts
 from l0lab.replay.reading import RECIPE
 from l0lab.running.child import in_child, needs_a_child
+from l0lab.running.coverage import UNMOVED_BYTES
 from l0lab.running.result import Run
 from l0lab.running.rig import Rig
 from l0lab.running.setup import Setup
@@ -55,7 +56,7 @@ def replay_part(part: Part, setup: Setup) -> Replayed:
             ur.finish(part.process.signs.under_sycl)
 
     run = rig.result(ur.adapter, player.calls if player else {})
-    run.not_checked = [*_NOT_IN_A_LOG, *(each for each in run.not_checked if "bytes" not in each)]
+    run.not_checked = [*_NOT_IN_A_LOG, *(e for e in run.not_checked if e != UNMOVED_BYTES)]
     if player is None:
         return Replayed(run)
     run.not_modelled = dict(sorted(player.not_modelled.items()))

@@ -8,6 +8,8 @@ from l0lab.running.setup import Setup
 from l0sim import Machine
 
 _MAX_NAMED = 5
+_OTHER_SCHEDULES, _OTHER_INTERLEAVINGS = "other schedules", "other interleavings"
+UNMOVED_BYTES = "the bytes, which did not move"
 
 
 class Coverage(NamedTuple):
@@ -34,16 +36,21 @@ def coverage_of(machine: Machine, setup: Setup, saw_ur_calls: bool) -> Coverage:
     (checked if machine.ran_to_its_end else not_checked).append("leaks")
     if (threads := machine.scheduler.spawned + machine.scheduler.main_is_the_programs) > 1:
         not_checked.append(
-            f"other interleavings, as its {threads:,} threads ran under one schedule"
+            f"{_OTHER_INTERLEAVINGS}, as its {threads:,} threads ran under one schedule"
         )
     else:
-        not_checked.append("other schedules")
+        not_checked.append(_OTHER_SCHEDULES)
     if kernels := list(machine.ze.opaque_kernels):
         named = ", ".join(kernels[:_MAX_NAMED]) + ", ..." * (len(kernels) > _MAX_NAMED)
         not_checked.append(f"what kernels do with pointers that they do not declare ({named})")
     if not machine.moves_bytes:
-        not_checked.append("the bytes, which did not move")
+        not_checked.append(UNMOVED_BYTES)
     return Coverage(checked, not_checked, reasons)
+
+
+def is_about_schedules(unchecked: str) -> bool:
+    """Whether a search makes up for it. The rest of such a text may hold the user's names."""
+    return unchecked.startswith((_OTHER_SCHEDULES, _OTHER_INTERLEAVINGS))
 
 
 def unheeded_variables(setup: Setup) -> list[str]:

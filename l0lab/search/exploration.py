@@ -13,6 +13,7 @@ from attrs import define, field, frozen
 from l0lab.executors import Executor
 from l0lab.replay.logs import likeliest_culprit
 from l0lab.reports.progress import Progress
+from l0lab.running.coverage import is_about_schedules
 from l0lab.running.result import ReportedFinding, Run
 from l0lab.running.runner import users_code
 from l0lab.running.setup import Setup
@@ -67,7 +68,7 @@ class Exploration:
         warned = (f.rule for f in run.findings if f.severity == "warning")
         self.remarks |= dict.fromkeys(f"Some runs drew the warning {rule}." for rule in warned)
         self.checked |= dict.fromkeys(run.checked)
-        left_out = (each for each in run.not_checked if "schedule" not in each)
+        left_out = (each for each in run.not_checked if not is_about_schedules(each))
         self.not_checked |= dict.fromkeys(left_out)
         self.inconclusive |= dict.fromkeys(run.inconclusive)
 

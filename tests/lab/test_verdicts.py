@@ -137,6 +137,17 @@ def test_a_pointer_that_a_kernel_does_not_declare_is_said_to_be_unchecked():
     assert run.not_checked[-1].endswith("do not declare (peek)")
 
 
+@pytest.mark.parametrize("name", ["peek", "scheduler"])
+def test_a_search_says_so_too_whatever_the_kernels_name(here, name):
+    (here / "app.py").write_text(
+        "from l0sim import KernelCode\ndef scenario(sim):\n"
+        f"    kernel = sim.kernel(KernelCode({name!r}, len), [sim.usm('host', 4)])\n"
+        "    sim.host.join(sim.host.spawn(sim.ur.enqueue_kernel_launch, sim.queue(), kernel))\n"
+    )
+    (unchecked,) = report("explore", "app.py", "--schedules=2")[1]["not_checked"]
+    assert unchecked.endswith(f"do not declare ({name})")
+
+
 @pytest.mark.parametrize("adapter", ["v1", "v2"])
 def test_driver_objects_that_the_program_holds_are_no_growth(adapter):
     def scenario(sim):
