@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 NATIVE := tests/native tests/intel
 LOG := examples/mixed-kinds-2025.0.3.log
 
-.PHONY: demo test test-native lint
+.PHONY: demo test test-native lint generate
 
 # The first replay has the bug, so it must exit with 1.
 demo: $(VENV)/has-all
@@ -26,6 +26,12 @@ lint: $(VENV)/has-all $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The stubs of the two APIs, and the tables in docs/.
+generate: $(VENV)/has-all $(VENV)/has-lint
+	$(BIN)/python -m l0lab.generate
+	$(BIN)/ruff check --quiet --select I --fix $$(find l0sim adapter -name '*.pyi')
+	$(BIN)/ruff format --quiet $$(find l0sim adapter -name '*.pyi')
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

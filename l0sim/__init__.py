@@ -7,18 +7,30 @@ nothing else from this package but `l0sim.native`.
 from l0sim.checks import rules as rules
 from l0sim.checks.growth import Holdings as Holdings
 from l0sim.core import choices as choices
+from l0sim.core.calls import Call as Call
+from l0sim.core.declarations import Declaration as Declaration
+from l0sim.core.declarations import Declared as Declared
+from l0sim.core.declarations import add_methods as add_methods
+from l0sim.core.declarations import declared_by as declared_by
 from l0sim.core.errors import Hang, InputError
 from l0sim.core.errors import require_ran as require_ran
-from l0sim.core.findings import Call as Call
+from l0sim.core.findings import Blame as Blame
+from l0sim.core.findings import Evidence as Evidence
 from l0sim.core.findings import Finding
 from l0sim.core.findings import Findings as Findings
-from l0sim.core.findings import Location as Location
-from l0sim.core.findings import LogLine as LogLine
 from l0sim.core.findings import Rule as Rule
+from l0sim.core.findings import Side as Side
 from l0sim.core.inputs import read_input as read_input
 from l0sim.core.inputs import read_toml as read_toml
 from l0sim.core.locks import Gate as Gate
 from l0sim.core.locks import Lock
+from l0sim.core.places import Frame as Frame
+from l0sim.core.places import Location as Location
+from l0sim.core.places import LogLine as LogLine
+from l0sim.core.places import Place as Place
+from l0sim.core.places import Stack as Stack
+from l0sim.core.places import Where as Where
+from l0sim.core.places import source_of as source_of
 from l0sim.core.scheduler import Thread
 from l0sim.core.units import format_bytes as format_bytes
 from l0sim.core.units import format_ns as format_ns

@@ -9,7 +9,8 @@ from l0sim.checks.leaks import report_leaks
 from l0sim.checks.lifetime import LifetimeCheck
 from l0sim.checks.races import RaceCheck
 from l0sim.checks.reporting import Reporter
-from l0sim.core.findings import Call, Findings
+from l0sim.core.calls import Call
+from l0sim.core.findings import Findings
 from l0sim.core.schedule import parse_schedule
 from l0sim.core.scheduler import Scheduler
 from l0sim.device.executor import Executor

@@ -12,7 +12,7 @@ from adapter.api.types import UrError, UrResult
 from adapter.contract.crashes import report_crash
 from adapter.contract.ledger import H, Ledger
 from adapter.contract.promises import PromiseCheck
-from l0sim import Call, Gate, Holdings, Machine, Pointer, ZeError, ZeResult, format_bytes
+from l0sim import Call, Gate, Holdings, Machine, Pointer, Where, ZeError, ZeResult, format_bytes
 
 _FROM_DRIVER = {
     ZeResult.INVALID_NULL_HANDLE: UrResult.INVALID_NULL_HANDLE,
@@ -154,7 +154,7 @@ def entry(
         def call(*args: Any, **kwargs: Any) -> R:
             self: UrBase = args[0]
             scheduler = self._scheduler
-            where: tuple[str, int] | None = scheduler.pinned_location
+            where: Where | None = scheduler.pinned_location
             if where is None:
                 frame = sys._getframe(1)
                 # A thin layer over UR hides itself, in pytest's way, to show its caller's line.

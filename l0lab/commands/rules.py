@@ -3,7 +3,7 @@
 import click
 
 from l0lab.reports.text import table, wrap
-from l0lab.running.rulebook import all_rules, limit_of
+from l0lab.running.rulebook import all_rules
 from l0sim import InputError
 
 
@@ -16,5 +16,5 @@ def command(name: str | None) -> None:
         raise InputError.unknown("rule", name, rules)
     chosen = list(rules.values()) if name is None else [rules[name.upper()]]
     click.echo(table([(rule.id, rule.severity, rule.summary) for rule in chosen], "<<<"))
-    if name is not None and (limit := limit_of(chosen[0])):
+    if name is not None and (limit := chosen[0].limit):
         click.echo(wrap(limit, "  "))

@@ -164,7 +164,7 @@ class _Adapters:
         # With the driver's default context, a list is the first thing that an adapter makes.
         if handle.kind not in ("context", "command_list"):
             return
-        for frame in handle.origin.location.frames:
+        for frame in handle.origin.location.sites:
             if frame.module.startswith(_ADAPTER):
                 self.contexts.add(handle.context.origin)
                 self._paths[Path(frame.path)] = None
@@ -228,7 +228,8 @@ def _with_backtrace(finding: Finding) -> ReportedFinding:
     reported = ReportedFinding.of(finding)
     # Nearly every SYCL program keeps its context, and where that was made tells nothing.
     first = finding.locations[0] if finding.locations and finding.rule != CONTEXT_KEPT.id else None
-    lines = [f"  {line}" for line in first.lines()] if isinstance(first, Backtrace) else []
+    frames = first.frames if isinstance(first, Backtrace) else []
+    lines = [f"  #{number} {frame}" for number, frame in enumerate(frames)]
     return evolve(
         reported,
         details=[*reported.details, *(["Backtrace of the call:", *lines] if lines else [])],

@@ -19,9 +19,10 @@ from l0lab.native.saved_log import SavedLog
 from l0lab.replay.call import LoggedCall
 from l0lab.replay.scanner import Scanner
 from l0lab.replay.signs import shows_sycl
-from l0sim import Call, Holdings, InputError, Machine, Op, Pointer, Thread
+from l0sim import Call, Holdings, InputError, Location, Machine, Op, Pointer, Thread
 from l0sim.native import Client, Life
 
+_NO_LINE = Location("native code", 0)
 _OPENING = re.compile(r"---> \w+$")
 _COUNTING = re.compile(rf"ur({'|'.join(KINDS)})(Retain|Release)")
 _ALLOCATORS = ("urUSMHostAlloc", "urUSMDeviceAlloc", "urUSMSharedAlloc")
@@ -89,7 +90,7 @@ class UrObserver:
                 self._copy(reader)
         assert thread.location is not None
         try:
-            for logged in reader.scanner.scan(text, thread.location):
+            for logged in reader.scanner.scan(text, _NO_LINE):
                 if reader.open:
                     self._end(client, self._open.pop(reader.open.pop().call), logged)
         except InputError:

@@ -11,7 +11,7 @@ from attrs import define, field
 from l0lab.replay.call import LoggedCall
 from l0lab.replay.processes import Part
 from l0lab.replay.stand_ins import carries_events
-from l0sim import Call, Findings
+from l0sim import Call, Findings, Location
 
 _SHOWS_AN_EVENT = ("urEventGetNativeHandle", "urEventSetCallback")
 _RUNS_OUTSIDE = ("urEnqueueHostTaskExp", "urEnqueueNativeCommandExp")
@@ -63,7 +63,8 @@ class RaceDoubts:
 
     def __call__(self, earlier: Call, later: Call) -> str | None:
         """Return why the work of two calls may be ordered after all."""
-        lines = sorted((earlier.location.line, later.location.line))
+        places = (call.location for call in (earlier, later))
+        lines = sorted(place.line for place in places if isinstance(place, Location))
         while self._line < lines[1] and (call := next(self._unread, None)):
             self._line = call.location.line
             if call.succeeded:

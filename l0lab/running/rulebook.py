@@ -25,8 +25,3 @@ def all_rules() -> dict[str, Rule]:
                 )
                 rules |= {v.id: v for v in vars(module).values() if isinstance(v, Rule)}
     return dict(sorted(rules.items()))
-
-
-def limit_of(rule: Rule) -> str:
-    """Return what the rule's check cannot see or does not report, if anything."""
-    return getattr(rule, "limit", "")

@@ -185,7 +185,7 @@ class GrowthCheck:
             severity=None if holdings else "warning",
         )
         # The latest figures say more than the first.
-        finding.details = (f"{handle.origin} made {handle}.", f"By then, {evidence}")
+        finding.evidence = (f"{handle.origin} made {handle}.", f"By then, {evidence}")
 
     def _destroying(self, handle: Handle) -> None:
         if isinstance(handle, CommandList | CommandQueue) and handle.stream:

@@ -1,7 +1,8 @@
 """Explains a hang: who waits for what, and why it can never come."""
 
 from l0sim.checks import rules
-from l0sim.core.findings import Call, Finding, Findings, Rule
+from l0sim.core.calls import Call
+from l0sim.core.findings import Finding, Findings, Rule
 from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.device.commands import Command, Flag, Op
@@ -33,13 +34,13 @@ class HangCheck:
                 continue
             finding = explained[thread] = explained[ahead]
             # It may be the thread that was meant to end the wait.
-            if isinstance(awaited, Lock) and len(finding.details) <= _MAX_LINKS:
+            if isinstance(awaited, Lock) and len(finding.evidence) <= _MAX_LINKS:
                 stuck = f"Meanwhile, {self._follow_thread(thread)[0]} {ahead} holds that."
-                finding.details = (*finding.details, stuck)
+                finding.evidence += (stuck,)
 
     def report_endless_polling(self, flag: Flag, polls: int) -> None:
         finding = self._report(self._scheduler.caller(), "is polled without end", flag, {})
-        finding.details += (f"The run was ended after {polls:,} polls in which nothing changed.",)
+        finding.evidence += (f"The run was ended after {polls:,} polls in which nothing changed.",)
 
     def _report(
         self, call: Call, problem: str, start: object, explained: dict[object, Finding]

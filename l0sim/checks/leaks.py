@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from l0sim.checks import rules
-from l0sim.core.findings import Call, Findings
+from l0sim.core.calls import Call
+from l0sim.core.findings import Findings
 from l0sim.ze.objects import Registry
 
 

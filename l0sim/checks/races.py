@@ -4,7 +4,9 @@ from collections.abc import Callable, Hashable
 
 from l0sim.checks import rules
 from l0sim.checks.history import History, Use
-from l0sim.core.findings import Call, Findings, LogLine
+from l0sim.core.calls import Call
+from l0sim.core.findings import Findings
+from l0sim.core.places import LogLine
 from l0sim.core.scheduler import Scheduler
 from l0sim.core.units import format_bytes
 from l0sim.device.commands import Access, Command

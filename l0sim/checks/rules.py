@@ -1,18 +1,10 @@
 """The rules of the Level Zero API and of the host."""
 
-from attrs import frozen
-
 from l0sim.core.findings import Rule, Severity
 
 
-@frozen
-class _LimitedRule(Rule):
-    limit: str
-    """What the check cannot see or does not report, and why."""
-
-
 def _rule(name: str, summary: str, severity: Severity = "error", *, limit: str = "") -> Rule:
-    return _LimitedRule(name, severity, summary, limit) if limit else Rule(name, severity, summary)
+    return Rule(name, severity, summary, limit=limit)
 
 
 def _pedantic(name: str, summary: str, why: str) -> Rule:

@@ -1,55 +1,16 @@
-"""Findings as data, and the calls that they point at."""
+"""Findings as data: the rule, the calls and objects that take part, and whose fault it is."""
 
-import os
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from attrs import define, field, frozen
 
+from l0sim.core.calls import Call
+from l0sim.core.places import Location, Place, source_of
+
 Severity = Literal["error", "warning"]
+Blame = Literal["program", "runtime", "adapter", "unknown"]
 _MAX_LOCATIONS = 10
-
-
-class Location(NamedTuple):
-    """A line of a scenario or a log."""
-
-    file: str
-    line: int
-
-    def __str__(self) -> str:
-        # An absolute path would make reports differ between machines.
-        name = os.path.basename(self.file) if os.path.isabs(self.file) else self.file
-        return f"{name}:{self.line}"
-
-
-class LogLine(Location):
-    """A line of a log. Unlike a line of code, it is a new one in each turn of a program's loop."""
-
-
-@define(eq=False)
-class Call:
-    """A call that the program made, with its first argument."""
-
-    function: str
-    subject: object
-    where: tuple[str, int]
-    """The file and the line. Few calls are ever reported, and a plain pair is cheaper to make."""
-
-    def __str__(self) -> str:
-        return f"{self.function}({'' if self.subject is None else self.subject})"
-
-    @property
-    def location(self) -> Location:
-        where = self.where
-        return where if isinstance(where, Location) else Location(*where)
-
-    @location.setter
-    def location(self, location: Location) -> None:
-        self.where = location
-
-    @property
-    def located(self) -> str:
-        return f"{self} at {self.location}"
 
 
 @frozen
@@ -59,6 +20,26 @@ class Rule:
     id: str
     severity: Severity
     summary: str
+    blame: Blame = field(default="unknown", kw_only=True)
+    """Who breaks it, where the rule alone tells. A driver call of the program's own outranks it."""
+    limit: str = field(default="", kw_only=True)
+    """What the check cannot see or does not report, and why."""
+
+
+class Side(NamedTuple):
+    """Another call that has a part in a finding. It prints as a sentence."""
+
+    role: str
+    """What the call did, such as `appended` or `destroyed`, or `first` and `second` in a race."""
+    call: Call
+    lead: str = ""
+    """The words before the call, if they are not "It was ROLE by"."""
+
+    def __str__(self) -> str:
+        return f"{self.lead or f'It was {self.role} by'} {self.call.located}."
+
+
+Evidence = str | Side
 
 
 @define
@@ -68,11 +49,29 @@ class Finding:
     rule: str
     severity: Severity
     message: str
-    details: tuple[str, ...]
+    evidence: tuple[Evidence, ...]
+    """The sentences and sides that explain it, in the order in which to tell them."""
     at_ns: int
-    locations: list[Location] = field(factory=list)
-    """The first few distinct lines where it happened."""
+    blame: Blame = "unknown"
+    objects: tuple[str, ...] = ()
+    """The names of those that it is about."""
+    locations: list[Place] = field(factory=list)
+    """The first few distinct places where it happened."""
     count: int = 0
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        """The evidence, as sentences."""
+        return tuple(map(str, self.evidence))
+
+    @property
+    def sides(self) -> list[Side]:
+        return [each for each in self.evidence if isinstance(each, Side)]
+
+    @property
+    def source(self) -> Location | None:
+        """The user's own line at its first occurrence, where that is known."""
+        return source_of(self.locations[0]) if self.locations else None
 
 
 class Findings:
@@ -97,11 +96,13 @@ class Findings:
         rule: Rule,
         call: Call | None,
         message: str,
-        *details: str,
+        *evidence: Evidence,
         cause: Hashable = None,
         severity: Severity | None = None,
+        blame: Blame | None = None,
+        objects: Iterable[object] = (),
     ) -> Finding:
-        """Record that `call` broke `rule`.
+        """Record that `call` broke `rule`. It is about `objects`, and about the call's subject.
 
         Repeats with the same rule, function and `cause` only raise the count.
         """
@@ -114,7 +115,9 @@ class Findings:
             key = key, self._sorts[site]
         finding = self._by_cause.get(key)
         if finding is None:
-            finding = Finding(rule.id, severity, message, details, self._now_ns())
+            blame = blame or ("program" if call and call.is_the_programs_own else rule.blame)
+            names = _names_of((*objects, call and call.subject))
+            finding = Finding(rule.id, severity, message, evidence, self._now_ns(), blame, names)
             self._by_cause[key] = finding
         finding.count += 1
         locations = finding.locations
@@ -123,3 +126,9 @@ class Findings:
         if finding.count == 1 and self.on_new is not None:
             self.on_new()
         return finding
+
+
+def _names_of(things: Iterable[object]) -> tuple[str, ...]:
+    # A call's first argument may be a number, or a summary of a list.
+    named = (thing for thing in things if not isinstance(thing, int | str | list | tuple | None))
+    return tuple(dict.fromkeys(map(str, named)))

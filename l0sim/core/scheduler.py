@@ -14,9 +14,10 @@ from typing import NoReturn
 import simpy
 from attrs import define, field
 
+from l0sim.core.calls import Call
 from l0sim.core.errors import Hang
 from l0sim.core.fibers import Fiber, GreenletFiber, OsFiber
-from l0sim.core.findings import Call, Location
+from l0sim.core.places import Location, Place, Stack
 from l0sim.core.schedule import Schedule
 
 _NEVER = simpy.core.Infinity
@@ -31,7 +32,7 @@ class Thread:
     fiber: Fiber = field(init=False)
     call: Call | None = None
     """The call that the program is in, when that is above the driver."""
-    location: Location | None = None
+    location: Stack | None = None
     """Where its driver call was made, when that is not in this process."""
     driver_function: str = ""
     driver_subject: object = None
@@ -66,7 +67,7 @@ class Scheduler:
         self.spawned = 0
         """How many threads were ever started."""
         self.stopped = False
-        self.pinned_location: Location | None = None
+        self.pinned_location: Place | None = None
         self.on_idle: Callable[[], bool] = lambda: False
         """Called while no thread can run. Returns whether it made progress."""
         self.on_deadlock: Callable[[], None] = lambda: None
@@ -198,12 +199,12 @@ class Scheduler:
         if thread.call is not None:
             return thread.call
         if thread.location is not None:
-            return Call(thread.driver_function, thread.driver_subject, thread.location)
+            return Call(thread.driver_function, thread.driver_subject, thread.location, True)
         frame = sys._getframe(1)
         while frame.f_back and frame.f_globals.get("__name__", "").startswith("l0sim."):
             frame = frame.f_back
         location = self.pinned_location or Location(frame.f_code.co_filename, frame.f_lineno)
-        return Call(thread.driver_function, thread.driver_subject, location)
+        return Call(thread.driver_function, thread.driver_subject, location, True)
 
     def _hand_to_simpy(self, time_ns: int, callback: Callable[[], None]) -> None:
         env = self._env

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import define, evolve, field
 
-from l0sim.core.findings import Call
+from l0sim.core.calls import Call
 from l0sim.device.ordering import Chain, Node, Unseen
 
 if TYPE_CHECKING:

@@ -4,14 +4,14 @@ import ast
 import linecache
 from contextlib import suppress
 
-from l0sim.core.findings import Location, LogLine
+from l0sim.core.places import LogLine, Place, Stack
 
 _MAY_CHANGE_STATE = (ast.BoolOp, ast.IfExp, ast.NamedExpr)
 
 
-def is_a_bare_loop(location: Location) -> bool:
+def is_a_bare_loop(location: Place) -> bool:
     """Whether the call at `location` is all that a `while` tests, and its body only waits."""
-    if isinstance(location, LogLine):
+    if isinstance(location, LogLine | Stack):
         return False
     with suppress(SyntaxError, ValueError, RecursionError):
         for loop in ast.walk(ast.parse("".join(linecache.getlines(location.file)))):

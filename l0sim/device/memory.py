@@ -7,6 +7,7 @@ import numpy as np
 from attrs import define, field, frozen
 from numpy.typing import NDArray
 
+from l0sim.core.places import Where
 from l0sim.core.units import format_bytes
 from l0sim.device.ordering import Unseen
 from l0sim.device.topology import Device
@@ -39,7 +40,7 @@ class Allocation:
     freed: bool = False
     users: Unseen["Command"] = field(factory=Unseen)
     context: "Context | None" = None
-    made_at: tuple[str, int] | None = None
+    made_at: Where | None = None
     history: "History | None" = None
     _data: Bytes | None = None
 

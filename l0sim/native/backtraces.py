@@ -5,25 +5,27 @@ import re
 import subprocess
 from array import array
 from functools import cache, cached_property, lru_cache
-from itertools import count, islice, takewhile
+from itertools import islice, takewhile
 from mmap import PROT_READ, mmap
 from typing import NamedTuple
 
 from attrs import define
 
-from l0sim.core.findings import Location
+from l0sim.core.places import Frame, Location, Stack
 
 _RUNTIME = re.compile(r"lib(ze_|ur_|umf|sycl|stdc\+\+|c\.so|c-\d|ffi)|_ctypes\.")
+_ABOVE_THE_DRIVER = re.compile(r"lib(ur_|umf|sycl)")
 _LOGGING = re.compile(r"libze_|libstdc\+\+")
 _INTERPRETER = re.compile(r"(lib)?python\d")
 _UNTELLING = re.compile(r"libffi|libc\.so|libc-\d|(lib)?python\d")
-_MAX_LINES = 16
+_MAX_FRAMES = 16
 _FIXED_ADDRESSES = b"\x02\x00"  # The ELF type of a program that is not position-independent.
 _MAX_NAME = 80
-_SERIALS = count()
 
 
-class Frame(NamedTuple):
+class Site(NamedTuple):
+    """An instruction, before anyone has looked up its name."""
+
     path: str
     offset: int
     """From the start of the file's first mapping, so it is the same in every run."""
@@ -32,10 +34,6 @@ class Frame(NamedTuple):
     @property
     def module(self) -> str:
         return os.path.basename(self.path)
-
-    def __str__(self) -> str:
-        function, place = _describe(self)
-        return f"{function} ({place})" if function else place
 
 
 @define(eq=False)
@@ -47,46 +45,52 @@ class Life:
     has_ended: bool = False
 
 
-class Backtrace(Location):
-    """A location that prints as the innermost frame of the program's own code."""
+class Backtrace(Stack):
+    def __init__(self, life: Life, addresses: bytes, maps: str) -> None:
+        self.life = life
+        self._addresses = addresses
+        self._maps = maps
 
-    life: Life
-    _addresses: bytes
-    _maps: str
-
-    @classmethod
-    def of(cls, life: Life, addresses: bytes, maps: str) -> "Backtrace":
-        backtrace = cls("native code", next(_SERIALS))
-        backtrace.life, backtrace._addresses, backtrace._maps = life, addresses, maps
-        return backtrace
+    def __str__(self) -> str:
+        site = self._own_site or next(reversed(self.sites), None)
+        if site is None:
+            return "native code"
+        return "Python code" if _INTERPRETER.match(site.module) else _describe(site).place
 
     @cached_property
-    def frames(self) -> list[Frame]:
+    def sites(self) -> list[Site]:
         """Innermost first, from the caller of the driver or of the log."""
-        frames = [
+        sites = [
             # A return address belongs to the line after the call.
-            Frame(path, address - 1 - base, base)
+            Site(path, address - 1 - base, base)
             for address in array("Q", self._addresses)
             for start, end, base, path in _mappings(self._maps)
             if start <= address < end
         ]
-        while frames and _LOGGING.match(frames[0].module):
-            del frames[0]
-        return frames
+        while sites and _LOGGING.match(sites[0].module):
+            del sites[0]
+        return sites
 
-    def __str__(self) -> str:
-        own = (frame for frame in self.frames if not _RUNTIME.match(frame.module))
-        frame = next(own, self.frames[-1] if self.frames else None)
-        if frame is None:
-            return self.file
-        return "Python code" if _INTERPRETER.match(frame.module) else _describe(frame)[1]
-
-    def lines(self) -> list[str]:
-        """Return a line for each frame, as far as the C library or an interpreter."""
-        frames = takewhile(lambda frame: not _UNTELLING.match(frame.module), self.frames)
+    @property
+    def frames(self) -> list[Frame]:
+        """Innermost first, as far as the C library or an interpreter."""
+        sites = takewhile(lambda site: not _UNTELLING.match(site.module), self.sites)
         # UR's logger is on the stack only because that is how we learn of a UR call.
-        texts = (text for text in map(str, frames) if "logger::" not in text)
-        return [f"#{number} {text}" for number, text in enumerate(islice(texts, _MAX_LINES))]
+        frames = (frame for frame in map(_describe, sites) if "logger::" not in frame.function)
+        return list(islice(frames, _MAX_FRAMES))
+
+    @property
+    def source(self) -> Location | None:
+        site = self._own_site
+        return None if site is None or _INTERPRETER.match(site.module) else _describe(site).source
+
+    @property
+    def ends_in_the_program(self) -> bool:
+        return bool(self.sites) and not _ABOVE_THE_DRIVER.match(self.sites[0].module)
+
+    @property
+    def _own_site(self) -> Site | None:
+        return next((site for site in self.sites if not _RUNTIME.match(site.module)), None)
 
 
 class Backtraces:
@@ -108,7 +112,7 @@ class Backtraces:
                 maps = ""
             if maps and maps != self._maps:
                 self._maps = maps
-            self._known[addresses] = Backtrace.of(self._life, addresses, self._maps)
+            self._known[addresses] = Backtrace(self._life, addresses, self._maps)
         return self._known[addresses]
 
 
@@ -128,20 +132,19 @@ def _mappings(maps: str) -> list[tuple[int, int, int, str]]:
 
 
 @cache
-def _describe(frame: Frame) -> tuple[str, str]:
-    """Return the function, if it is known, and the source line or else the offset."""
-    place = f"{frame.module}+{frame.offset:#x}"
+def _describe(site: Site) -> Frame:
+    frame = Frame(site.module, site.offset)
     try:
-        with open(frame.path, "rb") as file, mmap(file.fileno(), 0, prot=PROT_READ) as image:
-            address = frame.offset + frame.base * (image[16:18] == _FIXED_ADDRESSES)
+        with open(site.path, "rb") as file, mmap(file.fileno(), 0, prot=PROT_READ) as image:
+            address = site.offset + site.base * (image[16:18] == _FIXED_ADDRESSES)
             is_stripped = image.rfind(b".symtab\0") < 0
-        command = ["addr2line", "-fCs", "-e", frame.path, f"{address:#x}"]
+        command = ["addr2line", "-fCs", "-e", site.path, f"{address:#x}"]
         output = subprocess.run(command, capture_output=True, errors="replace", check=True).stdout
     except (OSError, ValueError, subprocess.CalledProcessError):
-        return "", place
+        return frame
     function, _, source = output.partition("\n")
-    if line := re.match(r"[^?].*:[1-9]\d*", source):
-        place = line[0]
+    if line := re.match(r"([^?].*):([1-9]\d*)", source):
+        frame = frame._replace(source=Location(line[1], int(line[2])))
     elif is_stripped:
-        return "", place  # The name would be that of the nearest export, which may be far off.
-    return function.partition("(")[0].strip("?")[:_MAX_NAME], place
+        return frame  # The name would be that of the nearest export, which may be far off.
+    return frame._replace(function=function.partition("(")[0].strip("?")[:_MAX_NAME])

@@ -14,8 +14,8 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from tempfile import TemporaryDirectory
 
+from l0sim.core.calls import Call
 from l0sim.core.errors import InputError
-from l0sim.core.findings import Call
 from l0sim.core.scheduler import Thread
 from l0sim.machine import Machine
 from l0sim.native.backtraces import Life
@@ -181,7 +181,7 @@ class DriverServer:
         thread.location = client.backtraces.of(request[_REQUEST.size :])
         if thread.call is not None:
             # The deeper stack holds the other, and shows where in the adapter the call was made.
-            thread.call.location = thread.location
+            thread.call.where = thread.location
         if function == LOG_TEXT:
             with suppress(Fault):
                 self.on_log(client, client.process.read(*slots[:2]).decode(errors="replace"))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from l0sim.checks import rules
-from l0sim.core.findings import Call
+from l0sim.core.calls import Call
 from l0sim.device.commands import Flag, Op, Stream
 from l0sim.ze.appends import AppendCalls
 from l0sim.ze.base import entry

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple, TypeVar
 
 from attrs import define, field
 
-from l0sim.core.findings import Call
+from l0sim.core.calls import Call
 from l0sim.core.scheduler import Thread
 from l0sim.device.commands import Command, Flag, Op, Stream
 from l0sim.device.hooks import Hooks

@@ -17,7 +17,7 @@ from l0lab.catalogue import entries, find_entry
 from l0lab.catalogue.entry import Case
 from l0lab.catalogue.reproduction import reproduce
 from l0lab.commands import bugs, repro
-from l0lab.reports.manual import DOCS, refreshed
+from l0lab.generate.manual import DOCS, refreshed
 from l0sim import InputError
 
 FOUND_BY = {

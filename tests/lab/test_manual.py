@@ -3,13 +3,13 @@
 from click.testing import CliRunner
 
 from l0lab.cli import main
-from l0lab.reports.manual import DOCS, refreshed
+from l0lab.generate.manual import DOCS, refreshed
 
 
 def test_the_generated_parts_of_the_docs_are_current():
     for path in DOCS.glob("*.md"):
         page = path.read_text("utf-8")
-        assert refreshed(page) == page, f"{path.name}: run python -m l0lab.reports.manual"
+        assert refreshed(page) == page, f"{path.name}: run make generate"
 
 
 def test_a_block_gets_the_rules_of_every_module():

@@ -1,4 +1,4 @@
-"""The parts of docs/ that come from the code. `python -m l0lab.reports.manual` rewrites them."""
+"""The parts of docs/ that come from the code."""
 
 import inspect
 from collections.abc import Callable, Iterable, Sequence
@@ -6,9 +6,8 @@ from pathlib import Path
 
 from adapter import Ur
 from l0lab.catalogue import entries
-from l0lab.reports.files import write_text
 from l0lab.reports.pages import markdown, with_blocks
-from l0lab.running.rulebook import all_rules, limit_of
+from l0lab.running.rulebook import all_rules
 from l0sim import Driver
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -19,7 +18,7 @@ def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _rules() -> str:
-    rows = ((f"`{r.id}`", r.severity, r.summary, limit_of(r)) for r in all_rules().values())
+    rows = ((f"`{r.id}`", r.severity, r.summary, r.limit) for r in all_rules().values())
     return _table(("Rule", "Severity", "What it demands", "Limits"), rows)
 
 
@@ -59,15 +58,3 @@ _BLOCKS: dict[str, Callable[[], str]] = {
 
 def refreshed(page: str) -> str:
     return with_blocks(page, "generated", lambda name: _BLOCKS[name]())
-
-
-def main() -> None:
-    for path in sorted(DOCS.glob("*.md")):
-        page = path.read_text("utf-8")
-        if (fresh := refreshed(page)) != page:
-            write_text(str(path), fresh)
-            print(f"rewrote docs/{path.name}")
-
-
-if __name__ == "__main__":
-    main()

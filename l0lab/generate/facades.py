@@ -1,0 +1,3 @@
+"""The classes whose methods come from declarations."""
+
+FACADES: tuple[type, ...] = ()

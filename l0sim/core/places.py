@@ -1,0 +1,69 @@
+"""Where a call was made: at a line of Python or of a log, or under a stack of native code."""
+
+import os
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+
+class Location(NamedTuple):
+    """A line of a scenario, a log or a source file."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.short_file}:{self.line}"
+
+    @property
+    def short_file(self) -> str:
+        """The file as a report gives it. An absolute path would differ between machines."""
+        return os.path.basename(self.file) if os.path.isabs(self.file) else self.file
+
+
+class LogLine(Location):
+    """A line of a log. Unlike a line of code, it is a new one in each turn of a program's loop."""
+
+
+class Frame(NamedTuple):
+    """One level of a native stack."""
+
+    module: str
+    offset: int
+    function: str = ""
+    source: Location | None = None
+
+    def __str__(self) -> str:
+        return f"{self.function} ({self.place})" if self.function else self.place
+
+    @property
+    def place(self) -> str:
+        return str(self.source or f"{self.module}+{self.offset:#x}")
+
+
+class Stack(ABC):
+    """The native frames under a call. It prints as the innermost one of the program's own code."""
+
+    @property
+    @abstractmethod
+    def frames(self) -> list[Frame]:
+        """Those that are worth showing, innermost first. To name them is slow."""
+
+    @property
+    @abstractmethod
+    def source(self) -> Location | None:
+        """The program's own line, if it has debug information."""
+
+    @property
+    @abstractmethod
+    def ends_in_the_program(self) -> bool:
+        """Whether the program made the call itself, and not one of its runtimes."""
+
+
+Place = Location | Stack
+Where = tuple[str, int] | Stack
+"""A place as a call keeps it. Few calls are ever reported, and a plain pair is cheaper to make."""
+
+
+def source_of(place: Place) -> Location | None:
+    """Return the user's own line at `place`, where that is known."""
+    return place.source if isinstance(place, Stack) else place
