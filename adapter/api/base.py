@@ -8,7 +8,8 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from adapter.api.handles import Backend, Device, Event, Handle, Queue
-from adapter.api.types import UrError, UrResult
+from adapter.api.types import Crash, NullDereference, UrError, UrResult
+from adapter.contract import rules
 from adapter.contract.crashes import report_crash
 from adapter.contract.ledger import H, Ledger
 from adapter.contract.promises import PromiseCheck
@@ -176,6 +177,11 @@ def entry(
                 # Most results have the same name in both APIs.
                 same = UrResult.__members__.get(error.result.name, UrResult.UNKNOWN)
                 raise UrError(_FROM_DRIVER.get(error.result, same), error.reason) from error
+            except NullDereference as error:
+                message = f"{self._call} crashed: {error}"
+                ending = "A real process ends with a segmentation fault."
+                self._machine.findings.add(rules.CRASH, self._call, message, ending)
+                raise Crash(message) from error
             except AttributeError as error:
                 report_crash(self._machine.findings, self._call, error)
                 raise

@@ -73,6 +73,21 @@ class Crash(Exception):
     """The adapter would have killed the process. Raised once the finding is recorded."""
 
 
+class NullDereference(Exception):
+    """Raised on purpose where the C++ would read `member` through a null pointer.
+
+    The entry point reports it as UR-CRASH. Any other exception that an adapter lets out, bar an
+    error result, is a fault of l0sim's own.
+    """
+
+    def __init__(self, member: str) -> None:
+        super().__init__(member)
+        self.member = member
+
+    def __str__(self) -> str:
+        return f"the adapter read `{self.member}` through a null pointer"
+
+
 @frozen
 class NativeProperties:
     """How a native handle is imported. If it is `owned`, the adapter destroys it at the end."""
