@@ -1,7 +1,7 @@
 """What an adapter implements. Programs treat these objects as opaque handles."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, ClassVar, NoReturn
 
 from adapter.api.types import (
@@ -131,6 +131,13 @@ class Event(Handle):
 
     @abstractmethod
     def native(self) -> ZeEvent: ...
+
+    def set_callback(self, status: int, notify: Callable[[], object]) -> None:
+        """Call `notify` once the command has reached `status`, a `ur_execution_info_t`.
+
+        Upstream's v1 and v2 both refuse this, and so do the Python adapters.
+        """
+        unsupported("event callbacks")
 
 
 class CommandBuffer(Handle):
