@@ -9,8 +9,8 @@ from functools import partial
 import click
 
 from l0lab.compare.agreement import compare_on_program
+from l0lab.compare.text import render_comparison
 from l0lab.executors import open_executor
-from l0lab.reports.comparison import render_comparison
 
 
 def judge(adapter, release, schedule, seed):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from l0lab.replay.logs import replay_log
-    from l0lab.running.result import Run
+    from l0lab.results.run import Run
     from l0lab.running.runner import run_scenario
     from l0lab.running.setup import Setup
     from l0lab.running.sim import Sim
@@ -14,7 +14,7 @@ __all__ = ["Run", "Setup", "Sim", "replay_log", "run_scenario"]
 
 # Imported on use, so that `l0sim --help` does not wait for numpy.
 _HOMES = {
-    "Run": "running.result",
+    "Run": "results.run",
     "Setup": "running.setup",
     "Sim": "running.sim",
     "replay_log": "replay.logs",

@@ -9,7 +9,7 @@ from adapter.assembly import ADAPTERS
 from adapter.intel.builds import find_build
 from adapter.intel.releases import names_a_build
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.running.result import Run
+from l0lab.results.run import Run
 from l0lab.running.runner import run_scenario
 from l0lab.running.setup import Setup
 

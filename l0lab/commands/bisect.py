@@ -12,7 +12,7 @@ from l0lab.commands.variables import read_variables
 from l0lab.compare.bisection import find_span
 from l0lab.reports.progress import Progress
 from l0lab.reports.text import render_doubts, render_finding, table
-from l0lab.running.result import FORMAT, Run
+from l0lab.results.run import FORMAT, Run
 from l0lab.running.rulebook import all_rules
 from l0lab.running.setup import Setup
 from l0lab.search.targets import EntryTarget, find_target

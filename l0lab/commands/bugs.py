@@ -3,11 +3,11 @@
 import click
 
 from l0lab.catalogue import entries, find_entry
+from l0lab.catalogue.text import render_catalogue, render_entry
 from l0lab.commands.options import json_option
 from l0lab.commands.reporting import conclude
-from l0lab.reports.catalogue import render_catalogue, render_entry
 from l0lab.reports.files import check_outputs
-from l0lab.running.result import FORMAT
+from l0lab.results.run import FORMAT
 
 _KEYS = "name", "title", "adapter", "upstream", "releases", "needs_expectation", "timing_dependent"
 

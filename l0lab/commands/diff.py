@@ -6,7 +6,7 @@ from l0lab.commands.options import json_option, running_users_code
 from l0lab.commands.reporting import conclude, guard_outputs
 from l0lab.commands.variables import read_variables
 from l0lab.compare.difference import compare
-from l0lab.reports.comparison import render_comparison
+from l0lab.compare.text import render_comparison
 from l0lab.running.setup import Setup
 from l0lab.search.targets import find_target
 from l0sim import InputError

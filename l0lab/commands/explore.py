@@ -22,8 +22,8 @@ from l0lab.commands.reporting import again, conclude, files_of_command, guard_ou
 from l0lab.executors import open_executor
 from l0lab.reports.files import write_text
 from l0lab.reports.text import plural, render_coverage, render_doubts, render_run, wrap
+from l0lab.results.run import FORMAT
 from l0lab.running.modules import users_modules
-from l0lab.running.result import FORMAT
 from l0lab.running.setup import Setup
 from l0lab.search.exploration import Exploration, Plan, explore
 from l0lab.search.strategies import STRATEGIES, Attempt

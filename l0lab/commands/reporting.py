@@ -14,7 +14,7 @@ import click
 from l0lab.reports.files import check_outputs, write_text
 from l0lab.reports.streams import say
 from l0lab.reports.text import render_run
-from l0lab.running.result import Run
+from l0lab.results.run import Run
 from l0lab.running.setup import Setup
 from l0sim import InputError
 

@@ -8,8 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 from adapter import Ur
+from l0lab.results.run import Run
 from l0lab.running.child import in_child, needs_a_child
-from l0lab.running.result import Run
 from l0lab.running.setup import Setup
 from l0sim import FOREVER, Driver, Machine, MemoryType, Pointer
 

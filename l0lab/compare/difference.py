@@ -6,7 +6,7 @@ from typing import Any
 from attrs import frozen
 
 from l0lab.compare.calls import DriverCall, Trace, trace
-from l0lab.running.result import FORMAT, Run
+from l0lab.results.run import FORMAT, Run
 from l0lab.running.setup import Setup
 
 

@@ -15,13 +15,13 @@ from l0lab.native.environment import Environment
 from l0lab.native.observer import UrObserver
 from l0lab.native.program import started
 from l0lab.native.saved_log import SavedLog
-from l0lab.running.result import ReportedFinding, Run
+from l0lab.results.finding import ReportedFinding
+from l0lab.results.run import Run
 from l0lab.running.rig import Rig
+from l0lab.running.rules import PROGRAM_CRASHED
 from l0lab.running.setup import Setup
-from l0sim import Call, Finding, Holdings, InputError, Machine, Rule
+from l0sim import Call, Finding, Holdings, InputError, Machine
 from l0sim.native import GRACE_S, NAPS, Backtrace, DriverServer, Life, require_supported_system
-
-CRASHED = Rule("PROGRAM-CRASHED", "error", "A native program does not crash")
 
 _CRASHES = ("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE", "SIGTRAP", "SIGSYS")
 _CLEANUP_VARIABLE = "UR_L0_IMMEDIATE_COMMANDLISTS_EVENT_CLEANUP_THRESHOLD"
@@ -192,7 +192,7 @@ def _conclude(
     inside = observer.open_calls
     call = inside[-1] if inside else server.last_call
     when = "" if call is None else f" {'inside' if inside else 'after'} {call.function}"
-    machine.findings.add(CRASHED, call, f"the program crashed with {name}{when}")
+    machine.findings.add(PROGRAM_CRASHED, call, f"the program crashed with {name}{when}")
     return []
 
 

@@ -13,14 +13,12 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from l0lab.running.rules import WRONG_BYTES
 from l0lab.running.runner import Scenario
 from l0lab.running.sim import Sim
-from l0sim import Call, KernelCode, Location, Pointer, Rule
+from l0sim import Call, KernelCode, Location, Pointer
 
 __tracebackhide__ = True
-WRONG_BYTES = Rule(
-    "PROGRAM-WRONG-BYTES", "error", "A generated program reads what it would in order"
-)
 Action = Callable[[], object]
 
 

@@ -13,9 +13,9 @@ from l0lab.programs.blocks import Block
 from l0lab.programs.source import Program
 from l0lab.programs.spelling import Spelling
 from l0lab.replay.objects import counting_method
+from l0lab.results.run import Run
 from l0lab.running import rules
 from l0lab.running.child import in_child, needs_a_child
-from l0lab.running.result import Run
 from l0lab.running.setup import Setup
 from l0sim import Lock, Machine, Pointer, Thread, ZeDevice, ZeError, ZeResult
 

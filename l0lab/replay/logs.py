@@ -11,7 +11,7 @@ from l0lab.replay.parts import replay_part
 from l0lab.replay.processes import Part
 from l0lab.replay.reading import Log, read_log
 from l0lab.replay.releases import likely_adapters, replay_on_releases
-from l0lab.running.result import Run
+from l0lab.results.run import Run
 from l0lab.running.rig import keep_with
 from l0lab.running.setup import Setup
 from l0sim import InputError

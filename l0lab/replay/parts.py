@@ -10,9 +10,9 @@ from l0lab.replay.player import Player
 from l0lab.replay.processes import Part
 from l0lab.replay.races import RaceDoubts
 from l0lab.replay.reading import RECIPE
+from l0lab.results.run import Run
 from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.coverage import UNMOVED_BYTES
-from l0lab.running.result import Run
 from l0lab.running.rig import Rig
 from l0lab.running.setup import Setup
 

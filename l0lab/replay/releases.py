@@ -11,8 +11,9 @@ from adapter.common.settings import read_settings
 from adapter.presets import Preset, spans_of
 from l0lab.replay.parts import Replayed, plain_lacks_bugs, replay_part
 from l0lab.replay.processes import Part
+from l0lab.results.finding import ReportedFinding
+from l0lab.results.run import Run
 from l0lab.running import rules
-from l0lab.running.result import ReportedFinding, Run
 from l0lab.running.setup import Setup
 
 

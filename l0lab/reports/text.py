@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import click
 
 from adapter.presets import spans_of
-from l0lab.running.result import ReportedFinding, Run
+from l0lab.results.finding import ReportedFinding
+from l0lab.results.run import Run
 from l0sim import format_ns
 
 WIDTH = 100

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from adapter.intel.releases import names_a_build
-from l0lab.running.result import Run
+from l0lab.results.run import Run
 from l0lab.running.setup import Setup
 
 T = TypeVar("T")

@@ -24,8 +24,10 @@ from adapter import Ur
 from adapter.contract.rules import CRASH
 from adapter.intel.builds import find_build
 from adapter.intel.library import Library
-from l0lab.running.result import ReportedFinding, Run
+from l0lab.results.finding import ReportedFinding
+from l0lab.results.run import Run
 from l0lab.running.setup import Setup
+from l0lab.running.summary import sum_up
 from l0sim import InputError, Machine
 from l0sim.native import end_with_parent, stand_in_loader
 
@@ -111,7 +113,7 @@ class _Reporter:
     def observe(self, machine: Machine, ur: Ur) -> None:
         def checkpoint() -> None:
             self._due_s = time.monotonic() + _CHECKPOINT_EVERY_S
-            self.parent.send(("checkpoint", Run.of(machine, self._setup, ur.adapter, ur.calls)))
+            self.parent.send(("checkpoint", sum_up(machine, self._setup, ur.adapter, ur.calls)))
 
         def before_call() -> None:
             call = machine.scheduler.caller()

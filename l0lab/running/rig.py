@@ -11,10 +11,12 @@ from adapter.contract.rules import CONTEXT_KEPT
 from l0lab.reports.files import write_text
 from l0lab.reports.text import render_findings
 from l0lab.reports.timeline import Timeline
+from l0lab.results.finding import Describe, ReportedFinding
+from l0lab.results.run import Run
 from l0lab.running.collector import collecting_seldom
 from l0lab.running.coverage import unheeded_variables
-from l0lab.running.result import Describe, ReportedFinding, Run
 from l0lab.running.setup import Setup
+from l0lab.running.summary import sum_up
 from l0sim import Hang, InputError, Machine
 
 
@@ -60,7 +62,7 @@ class Rig:
         except (Hang, Crash):
             self.ended_early = True
         except BaseException as error:
-            keep_with(error, Run.of(self.machine, self.setup, "", {}).findings)
+            keep_with(error, sum_up(self.machine, self.setup, "", {}).findings)
             raise
         finally:
             self.machine.scheduler.stop()
@@ -68,7 +70,7 @@ class Rig:
     def result(
         self, adapter: str, ur_calls: Mapping[str, int], describe: Describe = ReportedFinding.of
     ) -> Run:
-        run = Run.of(self.machine, self.setup, adapter, ur_calls, describe)
+        run = sum_up(self.machine, self.setup, adapter, ur_calls, describe)
         run.not_checked += self._unheeded
         if self.ended_early and not run.errors:
             run.inconclusive.append("The run ended early, at a finding that is suppressed.")

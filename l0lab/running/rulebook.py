@@ -1,27 +1,23 @@
-"""Every rule of the three packages, wherever it is defined."""
+"""Every rule of the three packages."""
 
-import re
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 from l0sim import Rule
 
-_PACKAGES = ("l0sim", "adapter", "l0lab")
-_DEFINES_A_RULE = re.compile(r"\bRule\(")
+# Imported on use, as few runs need the C driver's package.
+_RULE_MODULES = (
+    "l0sim.checks.rules",
+    "l0sim.native.rules",
+    "adapter.contract.rules",
+    "adapter.common.rules",
+    "l0lab.running.rules",
+)
 
 
 @cache
 def all_rules() -> dict[str, Rule]:
     """Return the rules by id, in alphabetical order."""
-    rules: dict[str, Rule] = {}
-    for package in _PACKAGES:
-        root = Path(import_module(package).__path__[0])
-        for path in root.rglob("*.py"):
-            # Importing every module would need every extra.
-            if _DEFINES_A_RULE.search(path.read_text("utf-8")):
-                module = import_module(
-                    ".".join(path.relative_to(root.parent).with_suffix("").parts)
-                )
-                rules |= {v.id: v for v in vars(module).values() if isinstance(v, Rule)}
+    values = (value for name in _RULE_MODULES for value in vars(import_module(name)).values())
+    rules = {value.id: value for value in values if isinstance(value, Rule)}
     return dict(sorted(rules.items()))

@@ -1,4 +1,4 @@
-"""What a scenario or a log can get wrong, beyond the rules of the two APIs."""
+"""What a scenario, a log or a program can get wrong, beyond the rules of the two APIs."""
 
 from l0sim import Rule
 
@@ -7,3 +7,8 @@ CALL_FAILED = Rule(
     "SCENARIO-CALL-FAILED", "error", "A scenario catches the error that a call gives"
 )
 RESULT_DIFFERS = Rule("REPLAY-RESULT-DIFFERS", "warning", "A replayed call gives its logged result")
+PROGRAM_CRASHED = Rule("PROGRAM-CRASHED", "error", "A native program does not crash")
+PROGRAM_FAILED = Rule("PROGRAM-FAILED", "error", "An explored program exits with 0")
+WRONG_BYTES = Rule(
+    "PROGRAM-WRONG-BYTES", "error", "A generated program reads what it would in order"
+)

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from functools import partial
 
 from adapter import UrError
+from l0lab.results.run import Run
 from l0lab.running import rules
 from l0lab.running.blame import as_input_error, location_of, users_frames
 from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.plain_threads import watching_plain_threads
-from l0lab.running.result import Run
 from l0lab.running.rig import Rig
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim

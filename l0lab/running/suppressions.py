@@ -2,15 +2,12 @@
 
 import os
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
 
 from attrs import evolve, fields_dict, frozen
 
+from l0lab.results.run import Run
 from l0lab.running.rulebook import all_rules
 from l0sim import InputError, read_toml
-
-if TYPE_CHECKING:
-    from l0lab.running.result import Run
 
 _PLAIN_BRACKETS = str.maketrans({"[": "[[]"})
 
@@ -47,7 +44,7 @@ def _matches(text: str, glob: str) -> bool:
     return fnmatchcase(text, glob.translate(_PLAIN_BRACKETS))
 
 
-def suppress(run: "Run", known: Suppressions) -> "Run":
+def suppress(run: Run, known: Suppressions) -> Run:
     """Return `run` with the known findings set aside, and the entries that matched none."""
     findings, suppressed = [], []
     used: set[Suppression] = set()

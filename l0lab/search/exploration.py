@@ -13,8 +13,9 @@ from attrs import define, field, frozen
 from l0lab.executors import Executor
 from l0lab.replay.logs import likeliest_culprit
 from l0lab.reports.progress import Progress
+from l0lab.results.finding import ReportedFinding
+from l0lab.results.run import Run
 from l0lab.running.coverage import is_about_schedules
-from l0lab.running.result import ReportedFinding, Run
 from l0lab.running.runner import users_code
 from l0lab.running.setup import Setup
 from l0lab.search.reduction import Reduction

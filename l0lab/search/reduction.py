@@ -10,11 +10,11 @@ from typing import Any
 from attrs import evolve
 
 from adapter.common.settings import understood
-from l0lab.programs.interpreter import WRONG_BYTES, with_checked_reads
+from l0lab.programs.interpreter import with_checked_reads
 from l0lab.programs.shrinking import Shrinker, remove_chunks
 from l0lab.programs.source import with_setup
+from l0lab.results.run import Run
 from l0lab.running import rules
-from l0lab.running.result import Run
 from l0lab.running.runner import run_scenario
 from l0lab.running.setup import Setup
 from l0lab.search.strategies import NAMED
@@ -193,7 +193,7 @@ class Reduction:
             with redirect_stdout(io.StringIO()):
                 exec(compile(_bounded(text), _FILE_NAME, "exec"), names)
                 scenario = names["scenario"]
-                checked = self._rule == WRONG_BYTES.id
+                checked = self._rule == rules.WRONG_BYTES.id
                 run = run_scenario(with_checked_reads(scenario) if checked else scenario, setup)
         except Exception:
             return None

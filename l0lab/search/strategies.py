@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from l0lab.running.result import Run
+from l0lab.results.run import Run
 from l0lab.search.targets import Target
 from l0sim import choices
 

@@ -19,7 +19,9 @@ from l0lab.programs.source import Program
 from l0lab.programs.transcript import transcribe
 from l0lab.replay.logs import replay
 from l0lab.replay.reading import Log, read_log
-from l0lab.running.result import Run
+from l0lab.results.finding import ReportedFinding
+from l0lab.results.run import Run
+from l0lab.running.rules import PROGRAM_FAILED
 from l0lab.running.runner import Scenario, run_scenario
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
@@ -156,7 +158,6 @@ class CommandTarget(Target):
 
     def run(self, setup: Setup) -> Run:
         from l0lab.native.execution import execute
-        from l0lab.search.rules import failed_program
 
         run, status, signalled = execute(self.words, setup, stdout=subprocess.DEVNULL)
         if signalled:
@@ -164,7 +165,11 @@ class CommandTarget(Target):
             signal.raise_signal(signalled)
             raise KeyboardInterrupt
         if status and not run.errors:
-            run.findings.append(failed_program(status, run.simulated_ns))
+            message = f"the program exited with status {status}"
+            rule = PROGRAM_FAILED
+            run.findings.append(
+                ReportedFinding(rule.id, rule.severity, message, [], run.simulated_ns, [], 1)
+            )
         return run
 
     def command(self) -> tuple[list[str], list[str]]:

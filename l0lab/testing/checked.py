@@ -12,9 +12,9 @@ import pytest
 
 from adapter import Crash, UrError
 from l0lab.reports.text import render_doubts, render_finding, render_run
+from l0lab.results.run import Run
 from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.plain_threads import watching_plain_threads
-from l0lab.running.result import Run
 from l0lab.running.rig import Rig
 from l0lab.running.runner import record_failure
 from l0lab.running.setup import Setup

@@ -10,7 +10,7 @@ from l0lab.bench.hardware.fitting import Fit
 from l0lab.bench.hardware.simulation import Outcome, median_error
 from l0lab.bench.hardware.unknowns import UNKNOWNS, with_values
 from l0lab.reports.text import plural, table
-from l0lab.running.result import FORMAT
+from l0lab.results.run import FORMAT
 from l0sim import Profile
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from attrs import frozen
 
 from l0lab.bench.pooling.study import Plan, Study
-from l0lab.running.result import FORMAT
+from l0lab.results.run import FORMAT
 from l0sim import InputError, read_input
 
 _MAX_MIB = 16

@@ -16,7 +16,7 @@ from l0lab.bench.pooling.workloads import PERIODS, WORKLOADS
 from l0lab.replay.logs import replay
 from l0lab.replay.reading import Log
 from l0lab.reports.text import events_created
-from l0lab.running.result import Run
+from l0lab.results.run import Run
 from l0lab.running.runner import run_scenario, users_code
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup

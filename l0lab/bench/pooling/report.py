@@ -14,7 +14,7 @@ from l0lab.bench.pooling.ranking import TIE, Loss, Standing, losses, rank
 from l0lab.bench.pooling.study import UPSTREAM, Study, own_strategy
 from l0lab.bench.pooling.sweep import PROFILE
 from l0lab.reports.text import plural
-from l0lab.running.result import FORMAT
+from l0lab.results.run import FORMAT
 
 Table = list[list[str]]
 """A row of headings, then the rows. The first column is text and the rest are figures."""

@@ -1,47 +1,15 @@
 """The result of a run."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
-from attrs import asdict, define, field, frozen
+from attrs import asdict, define, field
 from attrs.filters import exclude
 
-from l0lab.running.coverage import coverage_of
-from l0lab.running.setup import Setup
-from l0lab.running.suppressions import suppress
-from l0sim import Finding, Machine
+from l0lab.results.finding import ReportedFinding
 
 FORMAT = 1
 """The version of every JSON report."""
-HIDDEN = "(hidden)"
-
-
-@frozen
-class ReportedFinding:
-    """A finding that refers to no live object."""
-
-    rule: str
-    severity: str
-    message: str
-    details: list[str]
-    at_ns: int
-    locations: list[str]
-    count: int
-    reason: str | None = None
-    """Why it is suppressed."""
-    releases: list[str] = field(factory=list)
-    """The presets that draw it, where a replay tried several and the plain adapter does not."""
-
-    @classmethod
-    def of(cls, found: Finding) -> "ReportedFinding":
-        places = [str(location) for location in found.locations]
-        details = list(found.details)
-        return cls(
-            found.rule, found.severity, found.message, details, found.at_ns, places, found.count
-        )
-
-
-Describe = Callable[[Finding], ReportedFinding]
 
 
 @define(kw_only=True)
@@ -80,36 +48,6 @@ class Run:
     """What the schedule recorded, for a search. It is no part of the report."""
     unwritten: list[str] = field(factory=list, repr=False)
     """What went wrong with its output files. That is no part of the report either."""
-
-    @classmethod
-    def of(
-        cls,
-        machine: Machine,
-        setup: Setup,
-        adapter: str,
-        ur_calls: Mapping[str, int],
-        describe: Describe = ReportedFinding.of,
-    ) -> "Run":
-        run = cls(
-            **coverage_of(machine, setup, bool(ur_calls))._asdict(),
-            adapter=adapter,
-            defects=list(setup.defects),
-            env=dict.fromkeys(setup.env, HIDDEN) | setup.public_env,
-            device=setup.device_name,
-            schedule=setup.schedule or "timed",
-            pool=setup.pool_name,
-            checks=setup.checks,
-            faults=list(setup.faults),
-            faults_unreached=machine.faults.unreached,
-            fault_points=machine.faults.points,
-            findings=[describe(finding) for finding in machine.findings],
-            ze_calls=dict(sorted(machine.ze.calls.items())),
-            ur_calls=dict(sorted(ur_calls.items())),
-            peak_live=machine.peak_live,
-            simulated_ns=machine.scheduler.now_ns,
-            choices=bytes(machine.scheduler.schedule.choices),
-        )
-        return suppress(run, setup.suppress) if setup.suppress else run
 
     @property
     def errors(self) -> list[ReportedFinding]:

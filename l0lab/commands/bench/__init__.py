@@ -12,14 +12,14 @@ _BENCHMARKS = {
 
 
 class _Benchmarks(click.Group):
-    """The benchmark NAME is `command` in the module `l0lab.bench.NAME.command`."""
+    """The benchmark NAME is `command` in the module `NAME` of this package."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_BENCHMARKS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _BENCHMARKS:
-            found: click.Command = import_module(f"l0lab.bench.{cmd_name}.command").command
+            found: click.Command = import_module(f"{__name__}.{cmd_name}").command
             return found
         if not ctx.resilient_parsing:
             ctx.fail(f"unknown benchmark {cmd_name!r}. Valid: {', '.join(_BENCHMARKS)}")

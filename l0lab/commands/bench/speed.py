@@ -11,7 +11,7 @@ from l0lab.commands.options import json_option
 from l0lab.commands.reporting import conclude
 from l0lab.reports.files import check_outputs
 from l0lab.reports.text import table
-from l0lab.running.result import FORMAT
+from l0lab.results.run import FORMAT
 
 
 @click.command("speed")
