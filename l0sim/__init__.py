@@ -36,7 +36,18 @@ from l0sim.core.units import format_bytes as format_bytes
 from l0sim.core.units import format_ns as format_ns
 from l0sim.device.commands import Command as Command
 from l0sim.device.commands import Op as Op
+from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import MemoryType, Pointer
+from l0sim.device.objects import CommandList as ZeCommandList
+from l0sim.device.objects import CommandQueue as ZeCommandQueue
+from l0sim.device.objects import Context as ZeContext
+from l0sim.device.objects import Event as ZeEvent
+from l0sim.device.objects import EventPool as ZeEventPool
+from l0sim.device.objects import ExecutableGraph as ZeExecutableGraph
+from l0sim.device.objects import Fence as ZeFence
+from l0sim.device.objects import Graph as ZeGraph
+from l0sim.device.objects import Kernel as ZeKernel
+from l0sim.device.objects import Module as ZeModule
 from l0sim.device.topology import Device as ZeDevice
 from l0sim.device.topology import QueueGroupFlag
 from l0sim.device.waiting import FOREVER
@@ -44,19 +55,7 @@ from l0sim.host import Host
 from l0sim.machine import Machine
 from l0sim.profiles.loading import load_profile
 from l0sim.profiles.schema import Profile
-from l0sim.ze.driver import Driver
-from l0sim.ze.kernels import SPIRV_MAGIC
-from l0sim.ze.objects import CommandList as ZeCommandList
-from l0sim.ze.objects import CommandQueue as ZeCommandQueue
-from l0sim.ze.objects import Context as ZeContext
-from l0sim.ze.objects import Event as ZeEvent
-from l0sim.ze.objects import EventPool as ZeEventPool
-from l0sim.ze.objects import ExecutableGraph as ZeExecutableGraph
-from l0sim.ze.objects import Fence as ZeFence
-from l0sim.ze.objects import Graph as ZeGraph
-from l0sim.ze.objects import Kernel as ZeKernel
-from l0sim.ze.objects import Module as ZeModule
-from l0sim.ze.types import (
+from l0sim.spec.types import (
     CommandListFlag,
     CommandQueueFlag,
     CommandQueueMode,
@@ -65,11 +64,12 @@ from l0sim.ze.types import (
     EventPoolFlag,
     EventScope,
     FreePolicy,
-    KernelCode,
     MemoryAdvice,
     ZeError,
     ZeResult,
 )
+from l0sim.ze.driver import Driver
+from l0sim.ze.kernels import SPIRV_MAGIC
 
 __all__ = [
     "FOREVER",

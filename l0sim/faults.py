@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
-from attrs import define, frozen
+from attrs import define
 
 from l0sim.core.errors import InputError
 from l0sim.core.scheduler import Scheduler
 from l0sim.device.commands import Command, Flag, Stream
-from l0sim.device.engines import Engine
+from l0sim.device.engines import Engine, Stall
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
+from l0sim.device.objects import CommandList, CommandQueue, ExecutableGraph
+from l0sim.device.registry import Registry
+from l0sim.spec.types import ZeError, ZeResult
 from l0sim.ze.base import ENTRY_POINTS
-from l0sim.ze.objects import CommandList, CommandQueue, ExecutableGraph, Registry
-from l0sim.ze.types import ZeError, ZeResult
 
 _STALL, _LOST = "stall", "device-lost"
 _SUBMITS = "Append|Execute"
@@ -52,17 +53,6 @@ class _Fault:
 
     def __repr__(self) -> str:
         return self.spec
-
-
-@frozen(repr=False)
-class Stall:
-    """The owner of the flag that a stalled engine's commands wait for."""
-
-    engine: Engine
-    fault: str
-
-    def __repr__(self) -> str:
-        return f"its engine, {self.engine}"
 
 
 def _parse(spec: str) -> _Fault:

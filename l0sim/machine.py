@@ -15,13 +15,13 @@ from l0sim.core.schedule import parse_schedule
 from l0sim.core.scheduler import Scheduler
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
+from l0sim.device.registry import Registry
 from l0sim.device.waiting import Waits
 from l0sim.faults import Faults
 from l0sim.host import Host
 from l0sim.profiles.loading import load_profile
 from l0sim.profiles.schema import Profile
 from l0sim.ze.driver import Driver
-from l0sim.ze.objects import Registry
 
 
 class Machine:

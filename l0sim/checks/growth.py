@@ -26,7 +26,7 @@ from l0sim.core.scheduler import Scheduler
 from l0sim.device.commands import Command, Op, Stream
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
-from l0sim.ze.objects import (
+from l0sim.device.objects import (
     CommandList,
     CommandQueue,
     Event,
@@ -35,8 +35,8 @@ from l0sim.ze.objects import (
     ExecutableGraph,
     Fence,
     Handle,
-    Registry,
 )
+from l0sim.device.registry import Registry
 
 _RISES = 8
 _SPARE_EVENTS = 100

@@ -6,8 +6,9 @@ from l0sim.core.findings import Finding, Findings, Rule
 from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.device.commands import Command, Flag, Op
-from l0sim.faults import Stall
-from l0sim.ze.objects import CommandList, Fence, Registry
+from l0sim.device.engines import Stall
+from l0sim.device.objects import CommandList, Fence
+from l0sim.device.registry import Registry
 
 _MAX_LINKS = 24
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from l0sim.checks import rules
 from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
-from l0sim.ze.objects import Registry
+from l0sim.device.registry import Registry
 
 
 def report_leaks(registry: Registry, findings: Findings, kept_contexts: Collection[Call]) -> None:

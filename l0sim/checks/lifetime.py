@@ -10,8 +10,7 @@ from l0sim.checks.reporting import Reporter
 from l0sim.core.findings import Rule, Severity
 from l0sim.device.commands import Command, Op, Point
 from l0sim.device.hooks import Hooks
-from l0sim.device.ordering import Unseen
-from l0sim.ze.objects import (
+from l0sim.device.objects import (
     CommandList,
     CommandQueue,
     Context,
@@ -22,8 +21,9 @@ from l0sim.ze.objects import (
     Graph,
     Handle,
     Memory,
-    Registry,
 )
+from l0sim.device.ordering import Unseen
+from l0sim.device.registry import Registry
 
 
 def _appended_by(op: Op) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Hashable
 
 from l0sim.checks import rules
-from l0sim.checks.history import History, Use
 from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
 from l0sim.core.places import LogLine
 from l0sim.core.scheduler import Scheduler
 from l0sim.core.units import format_bytes
 from l0sim.device.commands import Access, Command
+from l0sim.device.history import History, Use
 from l0sim.device.hooks import Hooks
 from l0sim.device.host_functions import DriverThread
 from l0sim.device.memory import MemoryType

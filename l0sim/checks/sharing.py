@@ -7,10 +7,10 @@ from l0sim.checks.reporting import Reporter
 from l0sim.core.scheduler import Scheduler
 from l0sim.device.commands import Op
 from l0sim.device.memory import Allocation, MemoryType
+from l0sim.device.objects import CommandList, Event, Handle
 from l0sim.device.topology import Device
 from l0sim.profiles.schema import Profile
-from l0sim.ze.objects import CommandList, Event, Handle
-from l0sim.ze.types import EventPoolFlag, EventScope
+from l0sim.spec.types import EventPoolFlag, EventScope
 
 _HOST_VISIBLE = int(EventPoolFlag.HOST_VISIBLE)
 

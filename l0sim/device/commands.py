@@ -12,7 +12,7 @@ from l0sim.device.ordering import Chain, Node, Unseen
 if TYPE_CHECKING:
     from l0sim.device.engines import Engine
     from l0sim.device.memory import Pointer
-    from l0sim.ze.objects import CommandList, Event, Handle
+    from l0sim.device.objects import CommandList, Event, Handle
 
 
 @define(eq=False)

@@ -2,6 +2,8 @@
 
 import heapq
 
+from attrs import frozen
+
 from l0sim.device.commands import Command
 from l0sim.profiles.schema import Costs
 
@@ -56,3 +58,14 @@ class Engine:
         self._next_start_ns = start_ns + self._costs.dispatch_ns
         heapq.heapreplace(self._free_at_ns, start_ns + run_ns)
         return start_ns
+
+
+@frozen(repr=False)
+class Stall:
+    """The owner of the flag that a stalled engine's commands wait for."""
+
+    engine: Engine
+    fault: str
+
+    def __repr__(self) -> str:
+        return f"its engine, {self.engine}"

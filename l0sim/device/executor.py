@@ -11,7 +11,7 @@ from l0sim.device.hooks import Hooks
 from l0sim.device.host_functions import run_host_function
 from l0sim.device.ordering import Node, Order, Unseen
 from l0sim.profiles.schema import Costs
-from l0sim.ze.types import ZeError, ZeResult
+from l0sim.spec.types import ZeError, ZeResult
 
 
 class Executor:

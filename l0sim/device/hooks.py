@@ -7,7 +7,7 @@ from attrs import define, field
 
 if TYPE_CHECKING:
     from l0sim.device.commands import Access, Command, Op
-    from l0sim.ze.objects import CommandList, ExecutableGraph, Handle
+    from l0sim.device.objects import CommandList, ExecutableGraph, Handle
 
 
 @define

@@ -13,9 +13,9 @@ from l0sim.device.ordering import Unseen
 from l0sim.device.topology import Device
 
 if TYPE_CHECKING:
-    from l0sim.checks.history import History
     from l0sim.device.commands import Command
-    from l0sim.ze.objects import Context
+    from l0sim.device.history import History
+    from l0sim.device.objects import Context
 
 Bytes = NDArray[np.uint8]
 

@@ -12,7 +12,7 @@ import numpy as np
 from l0sim.device.memory import Allocation, Bytes, MemoryType, Pointer
 from l0sim.native.process import Fault, Process
 from l0sim.native.shim import ARENA_BYTES, DEVICE_BYTES
-from l0sim.ze.types import ZeError, ZeResult
+from l0sim.spec.types import ZeError, ZeResult
 
 PAGE_BYTES = 64 * 1024
 _FREED_TO_REMEMBER = 4096

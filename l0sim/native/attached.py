@@ -8,16 +8,16 @@ from functools import cache
 from typing import Any, ClassVar, TypeVar
 
 from l0sim.core.errors import InputError
+from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import Pointer
 from l0sim.machine import Machine
 from l0sim.native.arena import Arena
 from l0sim.native.crossings import Crossings
 from l0sim.native.dispatcher import Dispatcher
 from l0sim.native.guard import Guard
-from l0sim.native.interface import SLOTS
 from l0sim.native.process import Process
 from l0sim.native.shim import ARENA_BYTES, DEVICE_BYTES, stand_in_loader
-from l0sim.ze.types import KernelCode
+from l0sim.spec.interface import SLOTS
 
 T = TypeVar("T")
 

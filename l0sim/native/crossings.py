@@ -17,7 +17,7 @@ from attrs import define, field
 
 from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Scheduler, Thread
-from l0sim.ze.types import ZeResult
+from l0sim.spec.types import ZeResult
 
 T = TypeVar("T")
 

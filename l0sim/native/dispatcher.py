@@ -11,9 +11,9 @@ from l0sim.native.calls.graphs import GraphCalls
 from l0sim.native.calls.launches import LaunchCalls
 from l0sim.native.calls.lists import ListCalls
 from l0sim.native.calls.usm import MemoryCalls
-from l0sim.native.interface import FUNCTIONS
 from l0sim.native.process import Fault
-from l0sim.ze.types import ZeError, ZeResult
+from l0sim.spec.interface import FUNCTIONS
+from l0sim.spec.types import ZeError, ZeResult
 
 
 class Dispatcher(DiscoveryCalls, ListCalls, EventCalls, MemoryCalls, LaunchCalls, GraphCalls):

@@ -21,12 +21,12 @@ from l0sim.machine import Machine
 from l0sim.native.backtraces import Life
 from l0sim.native.clients import Client, Link
 from l0sim.native.crossings import GRACE_S
-from l0sim.native.interface import SLOTS
 from l0sim.native.process import Fault
 from l0sim.native.shim import FRAMES, GOODBYE, HELLO, LOG_TEXT, LOG_VARIABLE, SOCKET_VARIABLE
 from l0sim.native.spins import Spin
 from l0sim.native.vigil import Task, Vigil, tasks_of
-from l0sim.ze.types import ZeResult
+from l0sim.spec.interface import SLOTS
+from l0sim.spec.types import ZeResult
 
 _REQUEST = struct.Struct(f"{2 + SLOTS}Q")
 _MAX_FILES = 2**16

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 from l0sim.core.errors import InputError
 from l0sim.native.cache import cached, require_supported_system
-from l0sim.native.interface import API_MINOR, FUNCTIONS, SLOTS, TABLES
-from l0sim.ze.types import ZeResult
+from l0sim.spec.interface import API_MINOR, FUNCTIONS, SLOTS, TABLES
+from l0sim.spec.types import ZeResult
 
 # What the shim and Python must agree on.
 ARENA_BYTES = 1 << 40

@@ -4,8 +4,9 @@ from array import array
 
 from attrs import frozen
 
+from l0sim.device.kernels import KernelCode
+from l0sim.spec.types import ZeError, ZeResult
 from l0sim.ze.kernels import SPIRV_MAGIC
-from l0sim.ze.types import KernelCode, ZeError, ZeResult
 
 _HEADER_WORDS = 5
 _OP_ENTRY_POINT = 15

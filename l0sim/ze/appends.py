@@ -7,10 +7,10 @@ import numpy as np
 from l0sim.checks import rules
 from l0sim.device.commands import Access, Flag, Op
 from l0sim.device.memory import Pointer
+from l0sim.device.objects import CommandList, Event
+from l0sim.spec.types import CounterFlag, ZeResult
 from l0sim.ze.base import entry
 from l0sim.ze.capture import CaptureCalls
-from l0sim.ze.objects import CommandList, Event
-from l0sim.ze.types import CounterFlag, ZeResult
 
 _IMMEDIATE = int(CounterFlag.IMMEDIATE)
 _NON_IMMEDIATE = int(CounterFlag.NON_IMMEDIATE)

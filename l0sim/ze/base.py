@@ -15,11 +15,12 @@ from l0sim.core.scheduler import Scheduler
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
 from l0sim.device.memory import Pointer
+from l0sim.device.objects import Context, Graph, Handle, Memory
+from l0sim.device.registry import H, Registry
 from l0sim.device.topology import Device, build_devices
 from l0sim.device.waiting import Waits
 from l0sim.profiles.schema import Profile
-from l0sim.ze.objects import Context, Graph, H, Handle, Memory, Registry
-from l0sim.ze.types import ZeError, ZeResult
+from l0sim.spec.types import ZeError, ZeResult
 
 ENTRY_POINTS: set[str] = set()
 

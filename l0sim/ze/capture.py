@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from l0sim.checks import rules
 from l0sim.device.commands import Flag, Op
+from l0sim.device.objects import Branch, CapturedSignal, CommandList, Event, Step
+from l0sim.spec.types import ZeResult
 from l0sim.ze.lists import ListCalls
-from l0sim.ze.objects import Branch, CapturedSignal, CommandList, Event, Step
-from l0sim.ze.types import ZeResult
 
 _ALLOWED_AFTER_JOIN = frozenset({"barrier", "reset", "signal", "timestamp", "wait"})
 

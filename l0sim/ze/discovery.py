@@ -1,9 +1,9 @@
 """The driver, its devices and contexts."""
 
+from l0sim.device.objects import Context
 from l0sim.device.topology import Device, QueueGroup
+from l0sim.spec.types import DeviceProperties, DriverProperties
 from l0sim.ze.base import DriverBase, entry
-from l0sim.ze.objects import Context
-from l0sim.ze.types import DeviceProperties, DriverProperties
 
 
 class DiscoveryCalls(DriverBase):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from l0sim.checks import rules
 from l0sim.device.commands import Flag
+from l0sim.device.objects import Context, Event, EventKind, EventPool
 from l0sim.device.topology import Device
 from l0sim.device.waiting import FOREVER
+from l0sim.spec.types import CounterFlag, EventPoolFlag, EventScope, KernelTimestamp, ZeResult
 from l0sim.ze.base import DriverBase, entry
-from l0sim.ze.objects import Context, Event, EventKind, EventPool
-from l0sim.ze.types import CounterFlag, EventPoolFlag, EventScope, KernelTimestamp, ZeResult
 
 _TIMESTAMP_FLAGS = int(EventPoolFlag.KERNEL_TIMESTAMP | EventPoolFlag.KERNEL_MAPPED_TIMESTAMP)
 _SUCCESS = ZeResult.SUCCESS  # To get a member from its enumeration is slow.

@@ -6,10 +6,10 @@ from typing import NoReturn
 from l0sim.checks import rules
 from l0sim.core.calls import Call
 from l0sim.device.commands import Flag, Op, Stream
+from l0sim.device.objects import Branch, CommandList, Context, Event, ExecutableGraph, Graph, Step
+from l0sim.spec.types import CounterFlag, ZeError, ZeResult
 from l0sim.ze.appends import AppendCalls
 from l0sim.ze.base import entry
-from l0sim.ze.objects import Branch, CommandList, Context, Event, ExecutableGraph, Graph, Step
-from l0sim.ze.types import CounterFlag, ZeError, ZeResult
 
 
 class GraphCalls(AppendCalls):

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 
+from l0sim.device.kernels import KernelCode
+from l0sim.device.objects import Context, Kernel, Module
 from l0sim.device.topology import Device
+from l0sim.spec.types import ZeError, ZeResult
 from l0sim.ze.base import DriverBase, entry
-from l0sim.ze.objects import Context, Kernel, Module
-from l0sim.ze.types import KernelCode, ZeError, ZeResult
 
 SPIRV_MAGIC = (0x07230203).to_bytes(4, "little")
 _MAX_ARGUMENTS = 4096

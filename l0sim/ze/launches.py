@@ -11,12 +11,13 @@ from l0sim.checks import rules
 from l0sim.core.errors import require_ran
 from l0sim.core.units import format_bytes
 from l0sim.device.commands import Access, Op
+from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import Pointer
+from l0sim.device.objects import CommandList, Event, Kernel
+from l0sim.spec.types import ZeError, ZeResult
 from l0sim.ze.appends import AppendCalls
 from l0sim.ze.base import entry
 from l0sim.ze.kernels import KernelCalls
-from l0sim.ze.objects import CommandList, Event, Kernel
-from l0sim.ze.types import KernelCode, ZeError, ZeResult
 
 
 def _require_granted(granted: int, feature: str, key: str) -> None:

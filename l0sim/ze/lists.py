@@ -5,12 +5,11 @@ from contextlib import suppress
 
 from l0sim.checks import rules
 from l0sim.device.commands import Command, Flag, Op, Stream
+from l0sim.device.objects import CommandList, CommandQueue, Context, Fence
 from l0sim.device.ordering import Unseen
 from l0sim.device.topology import Device
 from l0sim.device.waiting import FOREVER
-from l0sim.ze.base import DriverBase, entry
-from l0sim.ze.objects import CommandList, CommandQueue, Context, Fence
-from l0sim.ze.types import (
+from l0sim.spec.types import (
     CommandListFlag,
     CommandQueueFlag,
     CommandQueueMode,
@@ -18,6 +17,7 @@ from l0sim.ze.types import (
     ZeError,
     ZeResult,
 )
+from l0sim.ze.base import DriverBase, entry
 
 
 def _status(ready: bool) -> ZeResult:

@@ -2,8 +2,8 @@
 
 from l0sim.device.commands import Op
 from l0sim.device.memory import Pointer
+from l0sim.device.objects import CommandList, Event
 from l0sim.profiles.schema import Profile
-from l0sim.ze.objects import CommandList, Event
 
 
 def route_transfer(

@@ -8,13 +8,13 @@ from l0sim.checks import rules
 from l0sim.core.units import format_bytes
 from l0sim.device.commands import Access, Command, Op
 from l0sim.device.memory import Allocation, MemoryType, Pointer
+from l0sim.device.objects import CommandList, Context, Event, Memory
 from l0sim.device.ordering import Unseen
 from l0sim.device.topology import Device
+from l0sim.spec.types import FreePolicy, ZeError, ZeResult
 from l0sim.ze.appends import AppendCalls
 from l0sim.ze.base import entry
-from l0sim.ze.objects import CommandList, Context, Event, Memory
 from l0sim.ze.transfers import route_transfer
-from l0sim.ze.types import FreePolicy, ZeError, ZeResult
 
 _LABELS = {MemoryType.HOST: "host", MemoryType.DEVICE: "device_mem", MemoryType.SHARED: "shared"}
 

@@ -17,12 +17,12 @@ from l0sim.device.topology import Device
 from l0sim.machine import Machine
 from l0sim.native.addresses import AddressSpace, borrow
 from l0sim.native.handles import Handles
-from l0sim.native.layouts import Layout
 from l0sim.native.process import Process
+from l0sim.spec.layouts import Layout
+from l0sim.spec.types import ZeError, ZeResult
 from l0sim.ze import objects
 from l0sim.ze.base import entry
 from l0sim.ze.driver import Driver
-from l0sim.ze.types import ZeError, ZeResult
 
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., object])

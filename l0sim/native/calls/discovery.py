@@ -5,13 +5,13 @@ What the profile does not say, such as the number of execution units, is a plaus
 
 import hashlib
 
+from l0sim.device.objects import Context
 from l0sim.device.topology import Device
-from l0sim.native import layouts
 from l0sim.native.calls.base import SERVED, CallsBase, answers, passes, serves, uncounted
-from l0sim.native.interface import FUNCTIONS
+from l0sim.spec import layouts
+from l0sim.spec.interface import FUNCTIONS
+from l0sim.spec.types import ZeError, ZeResult
 from l0sim.ze.driver import Driver
-from l0sim.ze.objects import Context
-from l0sim.ze.types import ZeError, ZeResult
 
 SUB_GROUP_SIZES = (16, 32)
 _GPU = 1  # As a type of device, and as a flag of both ways to initialize.

@@ -1,11 +1,11 @@
 """Event pools and events."""
 
+from l0sim.device.objects import Context, Event, EventPool
 from l0sim.device.topology import Device
-from l0sim.native import layouts
 from l0sim.native.calls.base import CallsBase, answers, passes, serves, uncounted
+from l0sim.spec import layouts
+from l0sim.spec.types import ZeResult
 from l0sim.ze.driver import Driver
-from l0sim.ze.objects import Context, Event, EventPool
-from l0sim.ze.types import ZeResult
 
 _INTERRUPT_MODES = 0b11
 

@@ -1,10 +1,10 @@
 """Graph capture and replay."""
 
+from l0sim.device.objects import CommandList, ExecutableGraph, Graph
 from l0sim.native.calls.base import CallsBase, answers, passes, serves
 from l0sim.native.calls.lists import EVENTS
+from l0sim.spec.types import ZeError
 from l0sim.ze.driver import Driver
-from l0sim.ze.objects import CommandList, ExecutableGraph, Graph
-from l0sim.ze.types import ZeError
 
 _QUERY_TRUE = 0x78000022
 _QUERY_FALSE = 0x78000023

@@ -6,18 +6,19 @@ from weakref import WeakKeyDictionary
 
 from attrs import frozen
 
+from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import Allocation, MemoryType, Pointer
+from l0sim.device.objects import Context, Kernel, Module
 from l0sim.device.topology import Device
 from l0sim.machine import Machine
-from l0sim.native import layouts
 from l0sim.native.calls.base import BuildLog, CallsBase, answers, passes, serves
 from l0sim.native.calls.discovery import SUB_GROUP_SIZES
 from l0sim.native.process import Process
 from l0sim.native.spirv import CompiledKernel, read_kernels
+from l0sim.spec import layouts
+from l0sim.spec.types import ZeError
 from l0sim.ze.driver import Driver
 from l0sim.ze.kernels import SPIRV_MAGIC
-from l0sim.ze.objects import Context, Kernel, Module
-from l0sim.ze.types import KernelCode, ZeError
 
 _NATIVE_FORMAT = 1
 _NATIVE_MAGICS = (b"\x7fELF", b"!<arch>\n")

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from l0sim.native import layouts, rules
+from l0sim.device.objects import CommandList, Kernel
+from l0sim.native import rules
 from l0sim.native.calls.base import passes, serves
 from l0sim.native.calls.kernels import KernelCalls
 from l0sim.native.calls.lists import EVENTS
 from l0sim.native.spirv import CompiledKernel
+from l0sim.spec import layouts
 from l0sim.ze.driver import Driver
-from l0sim.ze.objects import CommandList, Kernel
 
 passes(
     "zeKernelSuggestMaxCooperativeGroupCount",

@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Any
 
+from l0sim.device.objects import CommandList, CommandQueue, Context, Event, Fence
 from l0sim.device.topology import Device
-from l0sim.native import layouts
 from l0sim.native.calls.base import CallsBase, answers, passes, serves, uncounted
+from l0sim.spec import layouts
 from l0sim.ze.driver import Driver
-from l0sim.ze.objects import CommandList, CommandQueue, Context, Event, Fence
 
 EVENTS = "event? [event]"
 """How most appends end: the event to signal, then those to wait for."""

@@ -3,14 +3,14 @@
 from typing import Any
 
 from l0sim.device.memory import Allocation, MemoryType, Pointer
+from l0sim.device.objects import CommandList, Context, Event
 from l0sim.device.topology import Device
-from l0sim.native import layouts
 from l0sim.native.addresses import PAGE_BYTES
 from l0sim.native.calls.base import CallsBase, answers, serves, uncounted
 from l0sim.native.calls.lists import EVENTS
+from l0sim.spec import layouts
+from l0sim.spec.types import ZeError, ZeResult
 from l0sim.ze.driver import Driver
-from l0sim.ze.objects import CommandList, Context, Event
-from l0sim.ze.types import ZeError, ZeResult
 
 
 def _check_alignment(alignment: int) -> None:

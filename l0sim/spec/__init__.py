@@ -1,0 +1,1 @@
+"""What Level Zero defines: its results, flags, structures and functions."""
