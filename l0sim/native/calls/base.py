@@ -12,6 +12,7 @@ from l0sim.checks import rules
 from l0sim.checks.reporting import Reporter
 from l0sim.core.findings import Rule
 from l0sim.core.units import format_bytes
+from l0sim.device import objects
 from l0sim.device.memory import Pointer
 from l0sim.device.topology import Device
 from l0sim.machine import Machine
@@ -20,7 +21,6 @@ from l0sim.native.handles import Handles
 from l0sim.native.process import Process
 from l0sim.spec.layouts import Layout
 from l0sim.spec.types import ZeError, ZeResult
-from l0sim.ze import objects
 from l0sim.ze.base import entry
 from l0sim.ze.driver import Driver
 
