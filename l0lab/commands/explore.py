@@ -166,7 +166,9 @@ def _render(found: Exploration, plan: Plan, noun: str, path: str | None) -> list
             f"No error in {tried}{every * found.exhausted}.",
             *map(wrap, found.remarks),
             *only * (noun == "schedule" and bool(setup.schedule)),
-            render_coverage([*found.checked], [*found.not_checked, f"other {noun}s"]),
+            render_coverage(
+                found.coverage.checked, [*found.coverage.not_checked, f"other {noun}s"]
+            ),
         ]
         return ["\n".join(filter(None, lines))]
     blocks = [render_run(failure.run, _again(Attempt(failure.target, failure.token), setup))]
@@ -214,7 +216,7 @@ def _as_data(found: Exploration, path: str | None) -> dict[str, Any]:
         "exhausted": found.exhausted,
         "interrupted": found.interrupt is not None,
         "problem": found.problem,
-        "checked": [*found.checked],
-        "not_checked": [*found.not_checked],
+        "checked": found.coverage.checked,
+        "not_checked": found.coverage.not_checked,
         "inconclusive": [*found.inconclusive],
     }

@@ -8,26 +8,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from attrs import evolve
-
-from adapter.contract.rules import CONTEXT_KEPT
 from l0lab.native.environment import Environment
 from l0lab.native.observer import UrObserver
 from l0lab.native.program import started
 from l0lab.native.saved_log import SavedLog
-from l0lab.results.finding import ReportedFinding
+from l0lab.results.coverage import Check, Coverage, Omission
 from l0lab.results.run import Run
 from l0lab.running.rig import Rig
 from l0lab.running.rules import PROGRAM_CRASHED
 from l0lab.running.setup import Setup
-from l0sim import Call, Finding, Holdings, InputError, Machine
+from l0sim import Call, Holdings, InputError, Machine
 from l0sim.native import GRACE_S, NAPS, Backtrace, DriverServer, Life, require_supported_system
 
 _CRASHES = ("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE", "SIGTRAP", "SIGSYS")
 _CLEANUP_VARIABLE = "UR_L0_IMMEDIATE_COMMANDLISTS_EVENT_CLEANUP_THRESHOLD"
 _ADAPTER = "libur_adapter_level_zero"
-_UNSEEN = "what compiled kernels and the program itself read and write"
-_UNSEEN_OF_UR = "UR's buffers and command buffers, and the bounds of USM blocks in a slab"
 
 
 class Execution(NamedTuple):
@@ -78,13 +73,14 @@ def execute(
 
     doubts = _conclude(machine, observer, adapters, server, code)
     rig.ended_early |= code is not None and code < 0 and not doubts
-    run = rig.result(setup.adapter or adapters.name, observer.calls, _with_backtrace)
-    run.not_checked[:0] = [_UNSEEN, *[_UNSEEN_OF_UR] * bool(observer.calls)]
-    if not machine.ze.calls:
-        run.checked, run.not_checked = ["crashes"], ["anything on the device"]
+    may_be_sycl = observer.under_sycl or bool(adapters.contexts and not observer.calls)
+    run = rig.result(setup.adapter or adapters.name, observer.calls, may_be_sycl)
+    if machine.ze.calls:
+        _omit_the_unseen(run.coverage, machine, bool(observer.calls))
+    else:
+        run.coverage = Coverage({Check.CRASHES})
+        run.coverage.omit(Omission.THE_DEVICE)
         doubts = [_why_no_call(code, environment, bool(observer.calls))]
-    elif not any("Append" in function for function in machine.ze.calls):
-        run.not_checked.insert(0, "any work on the device, as the program gave it none")
     doubts += adapters.doubts(environment.release_libraries, bool(observer.calls))
     if observer.unreadable:
         unreadable = ", ".join(observer.unreadable)
@@ -92,8 +88,16 @@ def execute(
     run.could_not_judge(*doubts)
     run.notes += _remarks(code, setup, server.waited_in_vain, grace_s)
     status = 128 - code if code and code < 0 else code or 0
-    rig.write_timeline(run, must_report=True)
+    rig.write_timeline(run)
     return Execution(run, status, next(iter(program.signals), None))
+
+
+def _omit_the_unseen(coverage: Coverage, machine: Machine, used_ur: bool) -> None:
+    coverage.omit(Omission.NATIVE_ACCESSES)
+    if used_ur:
+        coverage.omit(Omission.NATIVE_UR_MEMORY)
+    if not any("Append" in function for function in machine.ze.calls):
+        coverage.omit(Omission.DEVICE_WORK)
 
 
 def _why_no_call(code: int | None, environment: Environment, used_ur: bool) -> str:
@@ -222,16 +226,3 @@ def _fate(life: Life) -> str:
     if life.exit_status:
         return f"exited with status {life.exit_status}"
     return "crashed, or ended without running destructors" if life.has_ended else "outlived it"
-
-
-def _with_backtrace(finding: Finding) -> ReportedFinding:
-    reported = ReportedFinding.of(finding)
-    # Nearly every SYCL program keeps its context, and where that was made tells nothing.
-    first = finding.locations[0] if finding.locations and finding.rule != CONTEXT_KEPT.id else None
-    frames = first.frames if isinstance(first, Backtrace) else []
-    lines = [f"  #{number} {frame}" for number, frame in enumerate(frames)]
-    return evolve(
-        reported,
-        details=[*reported.details, *(["Backtrace of the call:", *lines] if lines else [])],
-        locations=list(dict.fromkeys(reported.locations)),
-    )

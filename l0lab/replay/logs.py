@@ -11,8 +11,9 @@ from l0lab.replay.parts import replay_part
 from l0lab.replay.processes import Part
 from l0lab.replay.reading import Log, read_log
 from l0lab.replay.releases import likely_adapters, replay_on_releases
+from l0lab.results.coverage import Coverage, Omission
 from l0lab.results.run import Run
-from l0lab.running.rig import keep_with
+from l0lab.running.rig import keep_with, require_outputs
 from l0lab.running.setup import Setup
 from l0sim import InputError
 
@@ -32,7 +33,7 @@ def replay(log: Log, setup: Setup) -> Run:
     """Each process, and each stretch between two gaps, gets a machine of its own."""
     setup = Setup(env=log.env) | setup
     if len(log.parts) == 1 and setup.adapter is not None:
-        return replay_part(log.parts[0], setup).run
+        return require_outputs(replay_part(log.parts[0], setup).run)
     runs: list[Run] = []
     try:
         for part in log.parts:
@@ -43,14 +44,9 @@ def replay(log: Log, setup: Setup) -> Run:
     lead = next((index for index, run in enumerate(runs) if run.errors), 0)
     whole = _combined(log, runs, runs[lead])
     if setup.timeline is not None:
-        try:
-            shown = replay_part(log.parts[lead], evolve(setup, adapter=runs[lead].adapter))
-            whole.unwritten = shown.run.unwritten
-        except InputError as error:
-            if not whole.findings:
-                raise
-            whole.unwritten.append(str(error))
-    return whole
+        shown = replay_part(log.parts[lead], evolve(setup, adapter=runs[lead].adapter))
+        whole.unwritten = shown.run.unwritten
+    return require_outputs(whole)
 
 
 def likeliest_culprit(log: Log, setup: Setup, schedules: Sequence[str]) -> str:
@@ -92,8 +88,7 @@ def _combined(log: Log, runs: Sequence[Run], lead: Run) -> Run:
         lead,
         findings=findings,
         releases=sorted({preset for run in runs for preset in run.releases}),
-        checked=[each for each in lead.checked if all(each in run.checked for run in runs)],
-        not_checked=_distinct(run.not_checked for run in runs),
+        coverage=Coverage.of_parts([run.coverage for run in runs]),
         inconclusive=_distinct(run.inconclusive for run in runs),
         notes=_distinct(run.notes for run in runs),
         ze_calls=_summed(run.ze_calls for run in runs),
@@ -110,7 +105,7 @@ def _combined(log: Log, runs: Sequence[Run], lead: Run) -> Run:
             f"The log was written by {count} processes. Each was replayed on a machine of its own, "
             "and the counts are their sums.",
         )
-        whole.not_checked.append("what the processes share")
+        whole.coverage.omit(Omission.SHARING_OF_PROCESSES)
     return whole
 
 

@@ -10,17 +10,13 @@ from l0lab.replay.player import Player
 from l0lab.replay.processes import Part
 from l0lab.replay.races import RaceDoubts
 from l0lab.replay.reading import RECIPE
+from l0lab.results.coverage import Omission
 from l0lab.results.run import Run
 from l0lab.running.child import in_child, needs_a_child
-from l0lab.running.coverage import UNMOVED_BYTES
 from l0lab.running.rig import Rig
 from l0lab.running.setup import Setup
 
 _MAY_WAIT = ("urEventWait", "urQueueFinish", "urQueueRelease", "urDeviceWait", "urEnqueue")
-_NOT_IN_A_LOG = (
-    "what kernels and the host read and write, which no log holds",
-    "any variable or card that the program had and the replay was not given",
-)
 
 
 class Replayed(NamedTuple):
@@ -55,21 +51,21 @@ def replay_part(part: Part, setup: Setup) -> Replayed:
         elif sees_all:
             ur.finish(part.process.signs.under_sycl)
 
-    run = rig.result(ur.adapter, player.calls if player else {})
-    run.not_checked = [*_NOT_IN_A_LOG, *(e for e in run.not_checked if e != UNMOVED_BYTES)]
+    # Only the start of a log tells whether a SYCL runtime made its calls.
+    may_be_sycl = part.process.signs.under_sycl or not part.process.signs.has_start
+    run = rig.result(ur.adapter, player.calls if player else {}, may_be_sycl)
+    run.coverage.withdraw(Omission.BYTES)
+    run.coverage.omit(Omission.UNLOGGED_ACCESSES)
+    run.coverage.omit(Omission.UNLOGGED_SETUP)
     if player is None:
         return Replayed(run)
     run.not_modelled = dict(sorted(player.not_modelled.items()))
     run.could_not_judge(*_what_is_missing(player, part), *doubts)
     run.notes += _remarks(part, run) + notes
     if ur.adapter in ADAPTERS:
-        run.not_checked.append(plain_lacks_bugs(ur.adapter))
+        run.coverage.omit(Omission.BUGS_OF_RELEASES, ur.adapter)
     rig.write_timeline(run)
     return Replayed(run, player.objects.lacks_queues, reached_the_end)
-
-
-def plain_lacks_bugs(adapter: str) -> str:
-    return f"the bugs of Intel's releases, which plain {adapter} lacks"
 
 
 def _what_is_missing(player: Player, part: Part) -> list[str]:
@@ -107,5 +103,5 @@ def _remarks(part: Part, run: Run) -> list[str]:
             "Calls overlap, as those of several threads do. They were replayed on one thread, "
             "in the order in which they returned."
         )
-        run.not_checked.append("faults that need two threads inside the adapter")
+        run.coverage.omit(Omission.THREADS_IN_THE_ADAPTER)
     return remarks

@@ -9,8 +9,9 @@ from attrs import evolve
 from adapter.assembly import default_adapter, selected_adapter
 from adapter.common.settings import read_settings
 from adapter.presets import Preset, spans_of
-from l0lab.replay.parts import Replayed, plain_lacks_bugs, replay_part
+from l0lab.replay.parts import Replayed, replay_part
 from l0lab.replay.processes import Part
+from l0lab.results.coverage import Omission
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
 from l0lab.running import rules
@@ -74,9 +75,9 @@ def replay_on_releases(part: Part, setup: Setup) -> Run:
             for found in run.findings
         ] + others
     run.releases = sorted(preset for each in tried for preset in each.presets)
-    run.not_checked = [each for each in run.not_checked if each != plain_lacks_bugs(plain_name)]
+    run.coverage.withdraw(Omission.BUGS_OF_RELEASES)
     if not (tried and signs.fits_a_release):
-        run.not_checked.append("the release that wrote the log, as its calls fit none exactly")
+        run.coverage.omit(Omission.THE_LOGS_RELEASE)
     if tried:
         run.notes.append(_summary(run.releases, faulty, plain_name, bool(plain.run.errors)))
     run.absorb_suppressions(each.run for each in (plain, *(each.replayed for each in tried)))

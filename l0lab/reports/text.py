@@ -15,6 +15,7 @@ WIDTH = 100
 _MAX_LOCATIONS = 3
 _MAX_OF_A_RULE = 20
 _MAX_DOUBTS = 10
+_CULPRITS = {"program": "the program", "runtime": "the SYCL runtime", "adapter": "the adapter"}
 _EVENT_MAKERS = ("zeEventCreate", "zexCounterBasedEventCreate2")
 
 
@@ -38,13 +39,21 @@ def table(rows: Sequence[Sequence[str]], aligns: str) -> str:
     return "\n".join("  ".join(map(format, row, formats)).rstrip() for row in rows)
 
 
+def explanation(finding: ReportedFinding) -> list[str]:
+    """Return the lines that follow the message: the evidence, and then a native call's stack."""
+    frames = [f"  #{number} {frame}" for number, frame in enumerate(finding.stack)]
+    return [*finding.details, *(["Backtrace of the call:", *frames] if frames else [])]
+
+
 def render_finding(finding: ReportedFinding, again: str | None = None) -> str:
     colour = "red" if finding.severity == "error" else "yellow"
     title = click.style(f"{finding.severity} {finding.rule}", fg=colour, bold=True)
     repeats = f", {finding.count:,} times" if finding.count > 1 else ""
     places = finding.locations
     where = ", ".join(places[:_MAX_LOCATIONS]) + (", ..." if len(places) > _MAX_LOCATIONS else "")
-    lines = [f"{finding.message}      {where}".rstrip(), *finding.details]
+    lines = [f"{finding.message}      {where}".rstrip(), *explanation(finding)]
+    if finding.blame != "unknown":
+        lines.append(f"blame: {_CULPRITS[finding.blame]}")
     if finding.releases:
         lines.append(f"on: {spans_of(finding.releases)}")
     if again:

@@ -3,11 +3,13 @@
 import heapq
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from attrs import define, field
 
+from l0lab.reports.text import explanation
+from l0lab.results.finding import ReportedFinding
 from l0sim import Command, Machine, Op, ZeEvent
 
 _FORMAT = 1
@@ -61,9 +63,9 @@ class Timeline:
         for hook, listener in self._listeners:
             hook.append(listener)
 
-    def render(self) -> str:
+    def render(self, findings: Iterable[ReportedFinding]) -> str:
         """Return the trace of the run so far."""
-        events = ",\n".join(json.dumps(record) for record in self._records())
+        events = ",\n".join(json.dumps(record) for record in self._records(findings))
         return f'{{"format": {_FORMAT}, "displayTimeUnit": "ns", "traceEvents": [\n{events}\n]}}\n'
 
     def _calling(self, function: str, arguments: tuple[object, ...]) -> None:
@@ -165,7 +167,7 @@ class Timeline:
                 end_ns = max(self._machine.host.now_ns, start_ns + 1)
                 yield self._draw(command, name, start_ns, end_ns)
 
-    def _records(self) -> Iterator[Record]:
+    def _records(self, findings: Iterable[ReportedFinding]) -> Iterator[Record]:
         slices = sorted([*self._slices, *self._stuck()], key=lambda s: (s.start_ns, -s.end_ns))
         _assign_lanes([each for each in slices if each.group != _HOST])
         tids: dict[tuple[str, str, int], int] = {}
@@ -194,11 +196,13 @@ class Timeline:
             for name, count in zip(("live", "cached"), counts, strict=True):
                 place = {"pid": _PIDS[_HOST], "ts": time_ns / 1000}
                 yield {"ph": "C", "name": "driver events", **place, "args": {name: count}}
-        for found in self._machine.findings:
+        for found in sorted(findings, key=lambda found: found.at_ns):
             args = {
                 "message": found.message,
-                "details": "\n".join(found.details),
-                "at": ", ".join(map(str, found.locations)),
+                "details": "\n".join(explanation(found)),
+                "at": ", ".join(found.locations),
+                "blame": found.blame,
+                "objects": ", ".join(found.objects),
             }
             yield _mark(f"{found.severity} {found.rule}", found.at_ns, args)
         if self._full_at_ns is not None:

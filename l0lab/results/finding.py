@@ -1,35 +1,117 @@
-"""A finding, as every report has it."""
+"""A finding as every output gets it: text, JSON, the timeline and pytest are rendered from this."""
 
-from collections.abc import Callable
+from typing import Any
 
-from attrs import field, frozen
+from attrs import asdict, field, frozen
 
-from l0sim import Finding
+from l0sim import Blame, Finding, Frame, Location, Place, Rule, Side, Stack, source_of
 
 
 @frozen
+class ReportedSide:
+    """Another call that has a part in a finding."""
+
+    role: str
+    call: str
+    place: str
+    source: Location | None
+    stack: list[Frame]
+
+    @classmethod
+    def of(cls, side: Side) -> "ReportedSide":
+        place = side.call.location
+        return cls(side.role, str(side.call), str(place), _own_line(place), _frames_at(place))
+
+    def as_data(self) -> dict[str, Any]:
+        return {
+            "role": self.role,
+            "call": self.call,
+            "place": self.place,
+            "source": _line_as_data(self.source),
+            "stack": [_frame_as_data(frame) for frame in self.stack],
+        }
+
+
+@frozen(kw_only=True)
 class ReportedFinding:
-    """A finding that refers to no live object."""
+    """A finding that refers to no live object. The fields are the keys of its JSON."""
 
     rule: str
     severity: str
     message: str
-    details: list[str]
+    details: list[str] = field(factory=list)
+    """The evidence as sentences, one for each side among them."""
     at_ns: int
-    locations: list[str]
-    count: int
+    locations: list[str] = field(factory=list)
+    count: int = 1
     reason: str | None = None
     """Why it is suppressed."""
     releases: list[str] = field(factory=list)
     """The presets that draw it, where a replay tried several and the plain adapter does not."""
+    source: Location | None = None
+    """The user's own line at its first occurrence. Its file keeps the whole path, unlike JSON's."""
+    blame: Blame = "unknown"
+    objects: list[str] = field(factory=list)
+    sides: list[ReportedSide] = field(factory=list)
+    stack: list[Frame] = field(factory=list)
+    """The native frames under its first occurrence, innermost first."""
 
     @classmethod
-    def of(cls, found: Finding) -> "ReportedFinding":
-        places = [str(location) for location in found.locations]
-        details = list(found.details)
+    def of(cls, found: Finding, with_stack: bool = True) -> "ReportedFinding":
+        first = next(iter(found.locations), None)
         return cls(
-            found.rule, found.severity, found.message, details, found.at_ns, places, found.count
+            rule=found.rule,
+            severity=found.severity,
+            message=found.message,
+            details=list(found.details),
+            at_ns=found.at_ns,
+            # Two stacks may lead to the same line.
+            locations=list(dict.fromkeys(map(str, found.locations))),
+            count=found.count,
+            source=_own_line(first),
+            blame=found.blame,
+            objects=list(found.objects),
+            sides=[ReportedSide.of(side) for side in found.sides],
+            stack=_frames_at(first) if with_stack else [],
         )
 
+    @classmethod
+    def after_the_run(
+        cls, rule: Rule, at_ns: int, message: str, *details: str, place: Location | None = None
+    ) -> "ReportedFinding":
+        """Return one that no check could record, as the machine was gone by then."""
+        return cls(
+            rule=rule.id,
+            severity=rule.severity,
+            message=message,
+            details=list(details),
+            at_ns=at_ns,
+            locations=[str(place)] if place else [],
+            source=_own_line(place),
+            blame=rule.blame,
+        )
 
-Describe = Callable[[Finding], ReportedFinding]
+    def as_data(self) -> dict[str, Any]:
+        return asdict(self, recurse=False) | {
+            "source": _line_as_data(self.source),
+            "sides": [side.as_data() for side in self.sides],
+            "stack": [_frame_as_data(frame) for frame in self.stack],
+        }
+
+
+def _own_line(place: Place | None) -> Location | None:
+    source = None if place is None else source_of(place)
+    # A place with no line is a mere label, such as "native code".
+    return source if source and source.line else None
+
+
+def _frames_at(place: Place | None) -> list[Frame]:
+    return place.frames if isinstance(place, Stack) else []
+
+
+def _line_as_data(line: Location | None) -> dict[str, Any] | None:
+    return None if line is None else {"file": line.short_file, "line": line.line}
+
+
+def _frame_as_data(frame: Frame) -> dict[str, Any]:
+    return frame._asdict() | {"source": _line_as_data(frame.source)}

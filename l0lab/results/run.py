@@ -6,6 +6,7 @@ from typing import Any
 from attrs import asdict, define, field
 from attrs.filters import exclude
 
+from l0lab.results.coverage import Coverage
 from l0lab.results.finding import ReportedFinding
 
 FORMAT = 1
@@ -30,8 +31,8 @@ class Run:
     fault_points: dict[str, int] = field(factory=dict)
     """For each kind of fault, the highest N that this run reached."""
     findings: list[ReportedFinding]
-    checked: list[str] = field(factory=list)
-    not_checked: list[str] = field(factory=list)
+    coverage: Coverage = field(factory=Coverage)
+    """The report has it as `checked` and `not_checked`."""
     inconclusive: list[str] = field(factory=list)
     """Why the lack of an error would mean little. A run with such a reason is never clean."""
     suppressed: list[ReportedFinding] = field(factory=list)
@@ -48,6 +49,14 @@ class Run:
     """What the schedule recorded, for a search. It is no part of the report."""
     unwritten: list[str] = field(factory=list, repr=False)
     """What went wrong with its output files. That is no part of the report either."""
+
+    @property
+    def checked(self) -> list[str]:
+        return self.coverage.checked
+
+    @property
+    def not_checked(self) -> list[str]:
+        return self.coverage.not_checked
 
     @property
     def errors(self) -> list[ReportedFinding]:
@@ -75,5 +84,12 @@ class Run:
 
     def as_data(self) -> dict[str, Any]:
         """Return the JSON report."""
-        fields = asdict(self, filter=exclude("choices", "unwritten"))
-        return {"format": FORMAT, "verdict": self.verdict, **fields}
+        return {
+            "format": FORMAT,
+            "verdict": self.verdict,
+            **asdict(self, recurse=False, filter=exclude("coverage", "choices", "unwritten")),
+            "findings": [finding.as_data() for finding in self.findings],
+            "suppressed": [finding.as_data() for finding in self.suppressed],
+            "checked": self.checked,
+            "not_checked": self.not_checked,
+        }

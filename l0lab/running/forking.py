@@ -28,7 +28,7 @@ from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
 from l0lab.running.setup import Setup
 from l0lab.running.summary import sum_up
-from l0sim import InputError, Machine
+from l0sim import InputError, Location, Machine
 from l0sim.native import end_with_parent, stand_in_loader
 
 T = TypeVar("T")
@@ -93,10 +93,14 @@ def _with_death(run: Run | None, status: int, latest_call: str) -> Run:
     if run is None:
         raise InputError(f"the process {how} while it loaded the build of UR")
     call, _, location = latest_call.partition("\n")
-    message = f"the process {how}" + (f" during or after {call}" if call else "")
-    detail = "The counts are those of its latest checkpoint."
-    places = [location] if location else []
-    death = ReportedFinding(CRASH.id, "error", message, [detail], run.simulated_ns, places, 1)
+    file, _, line = location.rpartition(":")
+    death = ReportedFinding.after_the_run(
+        CRASH,
+        run.simulated_ns,
+        f"the process {how}" + (f" during or after {call}" if call else ""),
+        "The counts are those of its latest checkpoint.",
+        place=Location(file, int(line)) if line.isdecimal() else None,
+    )
     run.findings.append(death)
     return run
 

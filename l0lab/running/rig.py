@@ -7,14 +7,15 @@ from contextlib import contextmanager
 import click
 
 from adapter import Crash, Ur, open_adapter
-from adapter.contract.rules import CONTEXT_KEPT
+from adapter.common.settings import NOT_MODELLED
+from adapter.intel.releases import names_a_build
 from l0lab.reports.files import write_text
 from l0lab.reports.text import render_findings
 from l0lab.reports.timeline import Timeline
-from l0lab.results.finding import Describe, ReportedFinding
+from l0lab.results.coverage import Omission
+from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
 from l0lab.running.collector import collecting_seldom
-from l0lab.running.coverage import unheeded_variables
 from l0lab.running.setup import Setup
 from l0lab.running.summary import sum_up
 from l0sim import Hang, InputError, Machine
@@ -26,7 +27,16 @@ def keep_with(error: BaseException, findings: Iterable[ReportedFinding]) -> None
         error.add_note(f"\nFound before that: {click.unstyle(block)}")
 
 
+def require_outputs(run: Run) -> Run:
+    """Raise `InputError` for an output that could not be written, unless that loses a finding."""
+    if run.unwritten and not run.findings:
+        raise InputError(run.unwritten[0])
+    return run
+
+
 class Rig:
+    """The one way to a machine, for scenarios, tests, logs and native programs."""
+
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.machine = Machine(
@@ -41,6 +51,7 @@ class Rig:
             self.machine.findings.tell_apart = setup.suppress.covering
         self._timeline = None if setup.timeline is None else Timeline(self.machine)
         self._unheeded: list[str] = []
+        """The variables that a Python adapter was given, and does not model."""
         self.ended_early = False
 
     def open_adapter(self) -> Ur:
@@ -48,7 +59,8 @@ class Rig:
         ur = open_adapter(
             machine, setup.adapter, env=setup.env, defects=setup.defects, pool=setup.pool
         )
-        self._unheeded = unheeded_variables(setup)
+        if not names_a_build(setup.adapter):
+            self._unheeded = sorted(setup.env.keys() & NOT_MODELLED)
         for observe in setup.observers:
             observe(machine, ur)
         return ur
@@ -68,25 +80,21 @@ class Rig:
             self.machine.scheduler.stop()
 
     def result(
-        self, adapter: str, ur_calls: Mapping[str, int], describe: Describe = ReportedFinding.of
+        self, adapter: str, ur_calls: Mapping[str, int], through_a_runtime: bool = False
     ) -> Run:
-        run = sum_up(self.machine, self.setup, adapter, ur_calls, describe)
-        run.not_checked += self._unheeded
+        run = sum_up(self.machine, self.setup, adapter, ur_calls, through_a_runtime)
+        for name in self._unheeded:
+            run.coverage.omit(Omission.VARIABLE, name)
         if self.ended_early and not run.errors:
             run.inconclusive.append("The run ended early, at a finding that is suppressed.")
-        if any(found.rule == CONTEXT_KEPT.id for found in self.machine.findings):
-            run.not_checked.append(
-                "driver objects that the adapter leaks in a context that is kept"
-            )
         return run
 
-    def write_timeline(self, run: Run, must_report: bool = False) -> None:
-        """Write it if one is wanted. A failure is raised only if that loses no finding."""
+    def write_timeline(self, run: Run) -> None:
+        """Write it if one is wanted. A failure is kept in the run."""
         if self._timeline is None or self.setup.timeline is None:
             return
+        trace = self._timeline.render([*run.findings, *run.suppressed])
         try:
-            write_text(os.fspath(self.setup.timeline), self._timeline.render())
+            write_text(os.fspath(self.setup.timeline), trace)
         except InputError as error:
-            if not (run.findings or must_report):
-                raise
             run.unwritten.append(str(error))

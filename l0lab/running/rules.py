@@ -2,6 +2,15 @@
 
 from l0sim import Rule
 
+# A generated program is valid by construction.
+WRONG_BYTES = Rule(
+    "PROGRAM-WRONG-BYTES",
+    "error",
+    "A generated program reads what it would in order",
+    blame="adapter",
+)
+
+# These blame nobody: they see only a symptom, which a wrong program and a wrong adapter give alike.
 EXPECTATION = Rule("SCENARIO-EXPECTATION", "error", "What a scenario expects or asserts holds")
 CALL_FAILED = Rule(
     "SCENARIO-CALL-FAILED", "error", "A scenario catches the error that a call gives"
@@ -9,6 +18,3 @@ CALL_FAILED = Rule(
 RESULT_DIFFERS = Rule("REPLAY-RESULT-DIFFERS", "warning", "A replayed call gives its logged result")
 PROGRAM_CRASHED = Rule("PROGRAM-CRASHED", "error", "A native program does not crash")
 PROGRAM_FAILED = Rule("PROGRAM-FAILED", "error", "An explored program exits with 0")
-WRONG_BYTES = Rule(
-    "PROGRAM-WRONG-BYTES", "error", "A generated program reads what it would in order"
-)

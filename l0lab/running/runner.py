@@ -10,7 +10,7 @@ from l0lab.running import rules
 from l0lab.running.blame import as_input_error, location_of, users_frames
 from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.plain_threads import watching_plain_threads
-from l0lab.running.rig import Rig
+from l0lab.running.rig import Rig, require_outputs
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 from l0sim import Call, Machine, ZeError, require_ran
@@ -45,7 +45,7 @@ def run_scenario(scenario: Scenario, setup: Setup | None = None) -> Run:
         doubts.append("The scenario made no UR or driver call.")
     run.inconclusive += doubts
     rig.write_timeline(run)
-    return run
+    return require_outputs(run)
 
 
 def record_failure(machine: Machine, error: UrError | ZeError | AssertionError) -> None:

@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping
 
-from l0lab.results.finding import Describe, ReportedFinding
+from attrs import evolve
+
+from adapter.contract.rules import CONTEXT_KEPT
+from l0lab.reports.text import plural
+from l0lab.results.coverage import Check, Coverage, Omission
+from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
-from l0lab.running.coverage import coverage_of
 from l0lab.running.setup import Setup
 from l0lab.running.suppressions import suppress
-from l0sim import Machine
+from l0sim import Finding, Machine, Stack
 
 _HIDDEN = "(hidden)"
+_MAX_NAMED = 5
 
 
 def sum_up(
@@ -17,10 +22,12 @@ def sum_up(
     setup: Setup,
     adapter: str,
     ur_calls: Mapping[str, int],
-    describe: Describe = ReportedFinding.of,
+    through_a_runtime: bool = False,
 ) -> Run:
+    """`through_a_runtime` says that the calls may be a SYCL runtime's, and not the program's."""
     run = Run(
-        **coverage_of(machine, setup, bool(ur_calls))._asdict(),
+        coverage=_coverage(machine, bool(ur_calls)),
+        inconclusive=_doubts(machine),
         adapter=adapter,
         defects=list(setup.defects),
         env=dict.fromkeys(setup.env, _HIDDEN) | setup.public_env,
@@ -31,7 +38,7 @@ def sum_up(
         faults=list(setup.faults),
         faults_unreached=machine.faults.unreached,
         fault_points=machine.faults.points,
-        findings=[describe(finding) for finding in machine.findings],
+        findings=[_reported(finding, through_a_runtime) for finding in machine.findings],
         ze_calls=dict(sorted(machine.ze.calls.items())),
         ur_calls=dict(sorted(ur_calls.items())),
         peak_live=machine.peak_live,
@@ -39,3 +46,51 @@ def sum_up(
         choices=bytes(machine.scheduler.schedule.choices),
     )
     return suppress(run, setup.suppress) if setup.suppress else run
+
+
+def _reported(finding: Finding, through_a_runtime: bool) -> ReportedFinding:
+    # Nearly every SYCL program keeps its context, and where that was made tells nothing.
+    reported = ReportedFinding.of(finding, with_stack=finding.rule != CONTEXT_KEPT.id)
+    place = next(iter(finding.locations), None)
+    is_its_own_call = isinstance(place, Stack) and place.ends_in_the_program
+    if through_a_runtime and finding.blame == "program" and not is_its_own_call:
+        return evolve(reported, blame="unknown")
+    return reported
+
+
+def _doubts(machine: Machine) -> list[str]:
+    doubts = [
+        f"The fault {spec} never happened. This run had {plural(points, 'point')} for its kind."
+        for spec in machine.faults.unreached
+        for points in [machine.faults.points[spec.partition(":")[0]]]
+    ]
+    if not machine.checks:
+        doubts.append("The checks were off, so only a hang or a crash could be found.")
+    return doubts
+
+
+def _coverage(machine: Machine, saw_ur_calls: bool) -> Coverage:
+    """Return what holds for any kind of program. A replay and `exec` add their own limits."""
+    coverage = Coverage({Check.HANGS, Check.CRASHES})
+    if not machine.checks:
+        coverage.omit(Omission.OTHER_RULES)
+        return coverage
+    coverage.checks |= {Check.DRIVER_RULES, Check.RACES, Check.GROWTH}
+    if saw_ur_calls:
+        coverage.checks.add(Check.UR_PROMISES)
+    if machine.ran_to_its_end:
+        coverage.checks.add(Check.LEAKS)
+    else:
+        coverage.omit(Omission.LEAKS)
+    if (threads := machine.scheduler.spawned + machine.scheduler.main_is_the_programs) > 1:
+        coverage.omit(Omission.OTHER_INTERLEAVINGS, f"{threads:,}")
+    else:
+        coverage.omit(Omission.OTHER_SCHEDULES)
+    if kernels := list(machine.ze.opaque_kernels):
+        named = ", ".join(kernels[:_MAX_NAMED]) + ", ..." * (len(kernels) > _MAX_NAMED)
+        coverage.omit(Omission.UNDECLARED_POINTERS, named)
+    if not machine.moves_bytes:
+        coverage.omit(Omission.BYTES)
+    if any(found.rule == CONTEXT_KEPT.id for found in machine.findings):
+        coverage.omit(Omission.LEAKS_IN_A_KEPT_CONTEXT)
+    return coverage

@@ -13,9 +13,9 @@ from attrs import define, field, frozen
 from l0lab.executors import Executor
 from l0lab.replay.logs import likeliest_culprit
 from l0lab.reports.progress import Progress
+from l0lab.results.coverage import Coverage, Omission
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
-from l0lab.running.coverage import is_about_schedules
 from l0lab.running.runner import users_code
 from l0lab.running.setup import Setup
 from l0lab.search.reduction import Reduction
@@ -55,8 +55,7 @@ class Exploration:
     sightings: dict[tuple[str, str], Sighting] = field(factory=dict)
     remarks: dict[str, None] = field(factory=dict)
     """The rules of the warnings seen, and anything else that a result would hide."""
-    checked: dict[str, None] = field(factory=dict)
-    not_checked: dict[str, None] = field(factory=dict)
+    coverage: Coverage = field(factory=Coverage)
     inconclusive: dict[str, None] = field(factory=dict)
     exhausted: bool = False
     """Whether every schedule within the bound was tried."""
@@ -68,9 +67,9 @@ class Exploration:
         self.tried += 1
         warned = (f.rule for f in run.findings if f.severity == "warning")
         self.remarks |= dict.fromkeys(f"Some runs drew the warning {rule}." for rule in warned)
-        self.checked |= dict.fromkeys(run.checked)
-        left_out = (each for each in run.not_checked if not is_about_schedules(each))
-        self.not_checked |= dict.fromkeys(left_out)
+        self.coverage.checks |= run.coverage.checks
+        self.coverage.omit_as(run.coverage)
+        self.coverage.withdraw(Omission.OTHER_SCHEDULES, Omission.OTHER_INTERLEAVINGS)
         self.inconclusive |= dict.fromkeys(run.inconclusive)
 
 

@@ -166,10 +166,8 @@ class CommandTarget(Target):
             raise KeyboardInterrupt
         if status and not run.errors:
             message = f"the program exited with status {status}"
-            rule = PROGRAM_FAILED
-            run.findings.append(
-                ReportedFinding(rule.id, rule.severity, message, [], run.simulated_ns, [], 1)
-            )
+            failure = ReportedFinding.after_the_run(PROGRAM_FAILED, run.simulated_ns, message)
+            run.findings.append(failure)
         return run
 
     def command(self) -> tuple[list[str], list[str]]:

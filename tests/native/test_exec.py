@@ -80,7 +80,11 @@ def test_a_finding_has_the_backtrace_of_its_call_and_repeats_exactly(execute, st
     run = execute(stories, "free")
     (finding,) = run.report["findings"]
     assert finding["locations"] == [f"stories.c:{line}"]
-    assert f"  #0 free_early (stories.c:{line})" in finding["details"]
+    source, innermost = {"file": "stories.c", "line": line}, finding["stack"][0]
+    assert (finding["source"], finding["blame"]) == (source, "program")
+    assert (innermost["function"], innermost["source"]) == ("free_early", source)
+    assert not any("free_early" in sentence for sentence in finding["details"])
+    assert f"  #0 free_early (stories.c:{line})" in run.err
     assert execute(stories, "free").err == run.err
 
 

@@ -1,0 +1,82 @@
+"""What a run checked, and what it did not."""
+
+from collections.abc import Sequence
+from enum import Enum
+
+from attrs import define, field
+
+
+class Check(Enum):
+    """The values are what a report says, in its order."""
+
+    DRIVER_RULES = "the driver's rules"
+    RACES = "races"
+    GROWTH = "growth"
+    HANGS = "hangs"
+    CRASHES = "crashes"
+    UR_PROMISES = "UR's promises"
+    LEAKS = "leaks"
+
+
+class Omission(Enum):
+    """The values are what a report says, in its order. `{}` stands for a run's own detail."""
+
+    THE_DEVICE = "anything on the device"
+    DEVICE_WORK = "any work on the device, as the program gave it none"
+    NATIVE_ACCESSES = "what compiled kernels and the program itself read and write"
+    NATIVE_UR_MEMORY = "UR's buffers and command buffers, and the bounds of USM blocks in a slab"
+    UNLOGGED_ACCESSES = "what kernels and the host read and write, which no log holds"
+    UNLOGGED_SETUP = "any variable or card that the program had and the replay was not given"
+    OTHER_RULES = "every other rule"
+    LEAKS = "leaks"
+    OTHER_INTERLEAVINGS = "other interleavings, as its {} threads ran under one schedule"
+    OTHER_SCHEDULES = "other schedules"
+    UNDECLARED_POINTERS = "what kernels do with pointers that they do not declare ({})"
+    BYTES = "the bytes, which did not move"
+    VARIABLE = "the effect of {}, which only Intel's binaries heed"
+    LEAKS_IN_A_KEPT_CONTEXT = "driver objects that the adapter leaks in a context that is kept"
+    THREADS_IN_THE_ADAPTER = "faults that need two threads inside the adapter"
+    BUGS_OF_RELEASES = "the bugs of Intel's releases, which plain {} lacks"
+    THE_LOGS_RELEASE = "the release that wrote the log, as its calls fit none exactly"
+    SHARING_OF_PROCESSES = "what the processes share"
+
+
+@define
+class Coverage:
+    checks: set[Check] = field(factory=set)
+    omissions: dict[Omission, list[str]] = field(factory=dict)
+    """Each with the details for which it holds."""
+
+    @classmethod
+    def of_parts(cls, parts: Sequence["Coverage"]) -> "Coverage":
+        """Return that of a whole, which is checked for a thing only if each of its parts is."""
+        whole = cls(set(Check).intersection(*(part.checks for part in parts)))
+        for part in parts:
+            whole.omit_as(part)
+        return whole
+
+    def omit(self, omission: Omission, detail: str = "") -> None:
+        if detail not in (details := self.omissions.setdefault(omission, [])):
+            details.append(detail)
+
+    def omit_as(self, other: "Coverage") -> None:
+        for omission, details in other.omissions.items():
+            for detail in details:
+                self.omit(omission, detail)
+
+    def withdraw(self, *omissions: Omission) -> None:
+        """Drop those that other runs make up for, or that a wider one includes."""
+        for omission in omissions:
+            self.omissions.pop(omission, None)
+
+    @property
+    def checked(self) -> list[str]:
+        return [check.value for check in Check if check in self.checks]
+
+    @property
+    def not_checked(self) -> list[str]:
+        return [
+            omission.value.format(detail)
+            for omission in Omission
+            for detail in self.omissions.get(omission, ())
+        ]
