@@ -2,11 +2,17 @@
 
 from attrs import field, frozen
 
+from adapter.intel.releases import names_a_build
 from adapter.presets import describe_releases
+from l0lab.results.run import Run
+from l0lab.running.rules import EXPECTATION
 from l0lab.running.runner import Scenario
 from l0lab.running.setup import Setup
+from l0sim import InputError
 
 GENERATED = "not fixed upstream; found by running generated programs on Intel's binary"
+SYMPTOMS_OF_FREED_MEMORY = ("UR-CRASH", "HOST-DEADLOCK", "ZE-HANDLE-STALE")
+"""Intel's binaries have no heap checker, so there the symptom goes by what that memory holds."""
 
 
 @frozen
@@ -16,7 +22,24 @@ class Case:
     title: str
     scenario: Scenario
     setup: Setup = field(factory=Setup)
-    twin: bool = False
+    draws: str | None = field(default=None, kw_only=True)
+    """The rule that a trigger must break. It may break others too."""
+    on_intel: tuple[str, ...] = field(default=(), kw_only=True)
+    """If the bug shows otherwise on Intel's binaries: the rules of which it must break one."""
+    twin: bool = field(default=False, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        if self.twin == (self.draws is not None):
+            raise InputError(f"the case {self.title!r} needs either draws=RULE or twin=True")
+
+    def rules_on(self, adapter: str | None) -> tuple[str, ...]:
+        """Return the rules of which an error on `adapter` shows the bug."""
+        if self.on_intel and names_a_build(adapter):
+            return self.on_intel
+        return () if self.draws is None else (self.draws,)
+
+    def shows_in(self, run: Run) -> bool:
+        return any(error.rule in self.rules_on(run.adapter) for error in run.errors)
 
     @property
     def label(self) -> str:
@@ -36,9 +59,13 @@ class Entry:
     """The first is the main trigger."""
     figures: tuple[str, ...] = ()
     """The driver calls whose counts tell the story."""
-    needs_expectation: bool = False
     timing_dependent: bool = False
     """Whether it needs a certain interleaving, which its scenarios must not force."""
+
+    @property
+    def needs_expectation(self) -> bool:
+        """Whether no general check can know the bug."""
+        return any(case.draws == EXPECTATION.id for case in self.cases)
 
     @property
     def releases(self) -> str:

@@ -41,6 +41,9 @@ class Reproduction:
                 return f"{before.errors[0].rule} on the twin: {case.title}"
             if not case.twin and not before.errors:
                 return f"no error before the fix: {case.title}"
+            if not case.twin and not case.shows_in(before):
+                wanted = " or ".join(case.rules_on(before.adapter))
+                return f"{before.errors[0].rule} before the fix, but no {wanted}: {case.title}"
         return None
 
     @property
@@ -48,7 +51,15 @@ class Reproduction:
         return self.shortfall is None
 
     def as_data(self) -> dict[str, Any]:
-        cases = [{"title": o.case.title, "twin": o.case.twin, **o.as_data()} for o in self.outcomes]
+        cases = [
+            {
+                "title": each.case.title,
+                "twin": each.case.twin,
+                "rules": list(each.case.rules_on(each.before.adapter)),
+                **each.as_data(),
+            }
+            for each in self.outcomes
+        ]
         main = self.outcomes[0].as_data()
         return {"name": self.entry.name, "reproduced": self.reproduced, **main, "cases": cases}
 
@@ -89,11 +100,13 @@ def _run_case(entry: Entry, case: Case, choices: Setup) -> Outcome:
     if faulty.adapter == fixed.adapter:
         faulty |= Setup(defects=(entry.name,))
     may_search = entry.timing_dependent and not case.twin and choices.schedule is None
-    for schedule in (faulty.schedule, *(_FALLBACK_SCHEDULES if may_search else ())):
-        before = run_scenario(case.scenario, faulty | Setup(schedule=schedule))
-        if before.errors:
-            break
-    after = run_scenario(case.scenario, fixed | Setup(schedule=schedule))
+    before = run_scenario(case.scenario, faulty)
+    if may_search and not case.shows_in(before):
+        runs = (
+            run_scenario(case.scenario, faulty | Setup(schedule=s)) for s in _FALLBACK_SCHEDULES
+        )
+        before = next(filter(case.shows_in, runs), before)
+    after = run_scenario(case.scenario, fixed | Setup(schedule=before.schedule))
     if may_search and not after.errors and after.schedule != "timed":
         timed = run_scenario(case.scenario, fixed | Setup(schedule="timed"))
         after = timed if timed.errors else after

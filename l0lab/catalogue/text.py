@@ -32,6 +32,9 @@ def render_entry(entry: Entry) -> str:
     for case in entry.cases:
         words = [f"{case.scenario.__name__}(sim)", *case.setup.options()]
         cases.append(f"  {case.label}\n    {' '.join(words)}")
+        if case.draws:
+            on_intel = f"; on Intel's binaries, {' or '.join(case.on_intel)}" * bool(case.on_intel)
+            cases.append(wrap(f"must draw {case.draws}{on_intel}", "    ", "      "))
     blocks += ["\n".join(cases), *_scenario_sources(entry)]
     return "\n\n".join([*blocks, f"  Run it: l0sim repro {entry.name}"])
 

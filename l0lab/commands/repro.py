@@ -24,7 +24,7 @@ def command(names: tuple[str, ...], everything: bool, setup: Setup, json_path: s
     A preset such as --adapter v1@2025.0.3 runs as it is, against the plain adapter. With --all,
     --adapter leaves out the entries of other adapters.
 
-    Exits with 0 when each fails before its fix and is clean after.
+    Exits with 0 when each draws its own rule before its fix, and is clean after.
     """
     if bool(names) == everything:
         raise InputError(f"give either --all or some of: {', '.join(entries())}")

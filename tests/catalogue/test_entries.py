@@ -18,81 +18,9 @@ from l0lab.catalogue.entry import Case
 from l0lab.catalogue.reproduction import reproduce
 from l0lab.commands import bugs, repro
 from l0lab.generate.manual import DOCS, refreshed
+from l0lab.running.rulebook import all_rules
 from l0sim import InputError
 
-FOUND_BY = {
-    "HOST-DEADLOCK": ["cross-queue-lock-order-deadlock", "cross-queue-wait-keeps-event-locked"],
-    "SCENARIO-EXPECTATION": ["cached-capture-flag-goes-stale", "launch-properties-rejected"],
-    "UR-BLOCKING-RETURNED-EARLY": ["blocking-copy-left-in-batch"],
-    "UR-CAPTURE": ["forked-queue-not-seen-capturing", "graph-capture-on-wrong-list"],
-    "UR-CRASH": ["barrier-hands-out-hidden-event", "native-event-null-properties"],
-    "UR-HEAP-FREED-WHILE-HELD": ["barrier-event-released-twice"],
-    "UR-HEAP-USE-AFTER-FREE": [
-        "event-release-reads-deleted-event",
-        "event-uses-freed-queue",
-        "events-wait-out-event-born-recycled",
-        "serialized-barrier-uses-freed-event",
-        "wait-uses-freed-batched-queue",
-    ],
-    "UR-ORDER": [
-        "cross-device-counter-proxy-unsignalled",
-        "cross-device-proxy-breaks-in-order",
-        "cross-device-proxy-signalled-early",
-        "cross-device-wait-abandons-list",
-        "cross-queue-wait-breaks-in-order",
-        "events-wait-displaces-last-command",
-        "finish-mistakes-reused-event",
-        "in-order-barrier-drops-wait-list",
-    ],
-    "UR-QUERY-WRONG": [
-        "barrier-reports-previous-commands-times",
-        "native-event-bad-queue",
-        "recycled-event-stale-profiling",
-    ],
-    "UR-WAIT-RETURNED-EARLY": [
-        "barrier-misses-busy-engine",
-        "command-buffer-ends-on-old-signal",
-        "events-wait-covers-one-list",
-        "finish-completes-other-threads-work",
-        "finish-trusts-last-command",
-        "list-wait-retires-other-threads-work",
-        "low-power-drops-counter-pool-desc",
-    ],
-    "ZE-CB-OUT-OF-ORDER": ["counter-event-on-unordered-list"],
-    "ZE-EVENT-NEVER-SIGNALLED": [
-        "cross-device-proxy-reset-early",
-        "empty-native-event-reset-in-use",
-        "status-query-blocks-behind-finish",
-    ],
-    "ZE-EVENT-RESET-IN-USE": ["command-buffer-start-reset-early"],
-    "ZE-FLAGS-UNDEFINED": ["sync-list-wrong-in-order-flag"],
-    "ZE-GROWTH": [
-        "discard-queue-events-never-destroyed",
-        "discard-queue-never-polled",
-        "discarded-event-wrong-cache",
-        "event-cache-mixed-kinds",
-        "event-pool-per-event-piles-up",
-        "internal-event-slots-never-returned",
-        "profiling-events-never-reused",
-    ],
-    "ZE-LEAK": [
-        "barrier-without-event-leaks-last",
-        "cross-device-wait-leaks-event",
-        "events-wait-out-event-leak",
-        "internal-event-never-destroyed",
-        "uncached-internal-pools-leak",
-    ],
-    "ZE-LIST-EXEC-IMMEDIATE": ["immediate-list-reused-as-regular"],
-    "ZE-LIST-NEVER-SUBMITTED": [
-        "batch-not-submitted-for-immediate-queue",
-        "cross-device-proxy-left-in-batch",
-        "events-wait-skips-open-batch",
-        "native-handle-leaves-batch-open",
-    ],
-    "ZE-MEM-RACE": ["ooo-barrier-holds-one-list"],
-    "ZE-QUEUE-ORDINAL": ["cached-list-on-wrong-engine-group"],
-}
-RULE_OF = {name: rule for rule, names in FOUND_BY.items() for name in names}
 TIMING_DEPENDENT = [name for name, entry in entries().items() if entry.timing_dependent]
 
 
@@ -111,9 +39,29 @@ def test_an_entry_is_reproduced_by_its_rule(name):
     assert result.shortfall is None
     assert {case.twin for case in entry.cases} == {False, True}
     rules = {finding.rule for finding in result.outcomes[0].before.errors}
-    assert RULE_OF[name] in rules
+    assert entry.cases[0].draws in rules
+    assert {rule for case in entry.cases for rule in case.on_intel} <= all_rules().keys()
     assert ("SCENARIO-EXPECTATION" in rules) is entry.needs_expectation
     assert [o.after.findings for o in result.outcomes] == [[]] * len(entry.cases)
+
+
+def test_an_error_of_another_rule_is_no_reproduction():
+    entry = find_entry("blocking-copy-left-in-batch")
+    mistaken = evolve(entry, cases=(evolve(entry.cases[0], draws="ZE-LEAK"),))
+    shortfall = reproduce(mistaken).shortfall
+    assert shortfall.startswith("UR-BLOCKING-RETURNED-EARLY before the fix, but no ZE-LEAK")
+
+
+def test_a_case_may_draw_another_rule_on_intels_binaries():
+    case = Case("mine", print, draws="UR-HEAP-USE-AFTER-FREE", on_intel=("UR-CRASH",))
+    assert case.rules_on("v1@2025.0.3") == ("UR-HEAP-USE-AFTER-FREE",)
+    assert case.rules_on("intel:2025.0.3") == case.rules_on("./build") == ("UR-CRASH",)
+
+
+@pytest.mark.parametrize("kind", [{}, {"draws": "ZE-LEAK", "twin": True}])
+def test_a_case_is_a_trigger_with_its_rule_or_a_twin(kind):
+    with pytest.raises(InputError, match="either draws=RULE or twin=True"):
+        Case("mine", print, **kind)
 
 
 def test_no_check_names_a_defect():
@@ -139,7 +87,7 @@ def test_a_timing_dependent_scenario_forces_nothing_and_its_fix_holds_under_any_
 def test_a_trigger_that_its_schedule_misses_falls_back_to_random_ones():
     entry = find_entry("recycled-event-stale-profiling")
     eager = Setup(schedule="eager")
-    unlucky = evolve(entry, cases=(Case("eager", entry.cases[0].scenario, eager),))
+    unlucky = evolve(entry, cases=(evolve(entry.cases[0], setup=eager),))
     (outcome,) = reproduce(unlucky).outcomes
     assert outcome.before.errors
     assert outcome.before.schedule.startswith("random:")
@@ -156,7 +104,12 @@ def test_two_defects_of_one_step_clash():
 
 def test_an_entry_in_full_shows_its_timing_and_all_of_its_code():
     shown = CliRunner().invoke(bugs.command, ["cross-queue-lock-order-deadlock"]).output
-    for part in ("Timing", "opposite_directions(sim)", "def pass_work_on("):
+    for part in (
+        "Timing",
+        "must draw HOST-DEADLOCK",
+        "opposite_directions(sim)",
+        "def pass_work_on(",
+    ):
         assert part in shown
 
 

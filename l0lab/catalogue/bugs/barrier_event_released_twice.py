@@ -36,8 +36,19 @@ ENTRY = Entry(
         count reached zero while another holder remained, and the next command took the event.
         """,
     cases=(
-        Case("a barrier's event has two holders", event_of_a_barrier),
-        Case("the same with event caching off", event_of_a_barrier, NO_CACHING),
+        Case(
+            "a barrier's event has two holders",
+            event_of_a_barrier,
+            draws="UR-HEAP-FREED-WHILE-HELD",
+            on_intel=("UR-EVENT-RECYCLED",),
+        ),
+        Case(
+            "the same with event caching off",
+            event_of_a_barrier,
+            NO_CACHING,
+            draws="UR-HEAP-FREED-WHILE-HELD",
+            on_intel=("UR-EVENT-RECYCLED",),
+        ),
         Case("a fill's event has two holders", event_of_a_fill, twin=True),
     ),
 )

@@ -35,7 +35,7 @@ ENTRY = Entry(
         and which is not host-visible. urEventWait finds nothing to wait on, and aborts.
         """,
     cases=(
-        Case("a fill with no event, then a barrier", after_a_discarded_fill),
+        Case("a fill with no event, then a barrier", after_a_discarded_fill, draws="UR-CRASH"),
         Case("the fill has an event", after_a_fill_with_an_event, twin=True),
     ),
 )

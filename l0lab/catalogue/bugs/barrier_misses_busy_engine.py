@@ -34,7 +34,12 @@ ENTRY = Entry(
         barrier then completes early.
         """,
     cases=(
-        Case("every copy engine is in use", copy_then_barrier, ALL_COPY_ENGINES),
+        Case(
+            "every copy engine is in use",
+            copy_then_barrier,
+            ALL_COPY_ENGINES,
+            draws="UR-WAIT-RETURNED-EARLY",
+        ),
         Case("only the main one is", copy_then_barrier, MAIN_COPY_ENGINE, twin=True),
     ),
     figures=("zeCommandQueueCreate",),

@@ -36,7 +36,7 @@ ENTRY = Entry(
         own there.
         """,
     cases=(
-        Case("an in-order queue", in_order),
+        Case("an in-order queue", in_order, draws="UR-QUERY-WRONG"),
         Case("an out-of-order queue", out_of_order, twin=True),
     ),
     figures=("zeCommandListAppendBarrier",),

@@ -32,7 +32,7 @@ ENTRY = Entry(
         event is never reused or destroyed, and it keeps its queue alive.
         """,
     cases=(
-        Case("a wait list and no event", without_an_event),
+        Case("a wait list and no event", without_an_event, draws="ZE-LEAK"),
         Case("the barrier's event is asked for", with_an_event, twin=True),
     ),
     figures=("zeEventCreate", "zeEventDestroy"),

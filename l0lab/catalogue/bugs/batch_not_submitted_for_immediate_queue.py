@@ -27,7 +27,11 @@ ENTRY = Entry(
         copy stale bytes.
         """,
     cases=(
-        Case("an immediate queue waits for a batched one", immediate_consumer),
+        Case(
+            "an immediate queue waits for a batched one",
+            immediate_consumer,
+            draws="ZE-LIST-NEVER-SUBMITTED",
+        ),
         Case("both queues are batched", batched_consumer, twin=True),
     ),
 )

@@ -43,8 +43,13 @@ ENTRY = Entry(
         closes the batch for a blocking command, and still batches the others.
         """,
     cases=(
-        Case("a fill is still in flight", busy_queue),
-        Case("an idle queue, with tracing on", idle_queue, Setup(env={"SYCL_UR_TRACE": "2"})),
+        Case("a fill is still in flight", busy_queue, draws="UR-BLOCKING-RETURNED-EARLY"),
+        Case(
+            "an idle queue, with tracing on",
+            idle_queue,
+            Setup(env={"SYCL_UR_TRACE": "2"}),
+            draws="UR-BLOCKING-RETURNED-EARLY",
+        ),
         Case("an idle queue", idle_queue, twin=True),
     ),
     figures=("zeCommandQueueSynchronize",),

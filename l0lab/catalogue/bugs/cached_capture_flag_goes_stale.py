@@ -48,8 +48,7 @@ ENTRY = Entry(
         available, and no release had it.
         """,
     cases=(
-        Case("a host task on a forked queue", on_a_forked_queue),
+        Case("a host task on a forked queue", on_a_forked_queue, draws="SCENARIO-EXPECTATION"),
         Case("a host task on the queue that began", on_the_queue_that_began, twin=True),
     ),
-    needs_expectation=True,
 )

@@ -28,7 +28,12 @@ ENTRY = Entry(
         first that it finds. Level Zero lets a list run only on the group that it was made for.
         """,
     cases=(
-        Case("every copy engine is in use", copy_on_two_queues, ALL_COPY_ENGINES),
+        Case(
+            "every copy engine is in use",
+            copy_on_two_queues,
+            ALL_COPY_ENGINES,
+            draws="ZE-QUEUE-ORDINAL",
+        ),
         Case("only the main one is", copy_on_two_queues, MAIN_COPY_ENGINE, twin=True),
     ),
     figures=("zeCommandListCreate",),

@@ -42,7 +42,7 @@ ENTRY = Entry(
         driver queue. If the UR queue looks before that reset, it takes the old signal for the new.
         """,
     cases=(
-        Case("it is run twice", run_twice, _LATE),
+        Case("it is run twice", run_twice, _LATE, draws="UR-WAIT-RETURNED-EARLY"),
         Case("it is run once", run_once, _LATE, twin=True),
     ),
     figures=("zeCommandListAppendEventReset",),

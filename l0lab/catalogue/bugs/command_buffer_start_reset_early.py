@@ -27,7 +27,13 @@ ENTRY = Entry(
         lists have looked at the event, they wait for ever. Later releases wait for the end first.
         """,
     cases=(
-        Case("it is run", run_once, _LATE),
+        Case(
+            "it is run",
+            run_once,
+            _LATE,
+            draws="ZE-EVENT-RESET-IN-USE",
+            on_intel=("ZE-EVENT-NEVER-SIGNALLED",),
+        ),
         Case("it is only recorded", record_only, _LATE, twin=True),
     ),
     figures=("zeCommandListAppendEventReset",),

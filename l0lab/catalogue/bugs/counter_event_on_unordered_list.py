@@ -45,7 +45,9 @@ ENTRY = Entry(
         list, and uses regular events on it.
         """,
     cases=(
-        Case("the list is not in-order", unordered_list, IN_ORDER_LISTS),
+        Case(
+            "the list is not in-order", unordered_list, IN_ORDER_LISTS, draws="ZE-CB-OUT-OF-ORDER"
+        ),
         Case("the list is in-order", in_order_list, IN_ORDER_LISTS, twin=True),
     ),
 )

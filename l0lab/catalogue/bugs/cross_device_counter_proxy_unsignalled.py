@@ -27,7 +27,12 @@ ENTRY = Entry(
         complete until a command arms it, so the dependency is lost. A driver might stall instead.
         """,
     cases=(
-        Case("the queues are on two devices", across_devices, TWO_DEVICES | IN_ORDER_LISTS),
+        Case(
+            "the queues are on two devices",
+            across_devices,
+            TWO_DEVICES | IN_ORDER_LISTS,
+            draws="UR-ORDER",
+        ),
         Case("they are on one", on_one_device, TWO_DEVICES | IN_ORDER_LISTS, twin=True),
     ),
 )

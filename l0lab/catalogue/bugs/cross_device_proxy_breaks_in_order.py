@@ -35,7 +35,12 @@ ENTRY = Entry(
         next command follows the barrier, and not a copy that is running on a copy engine.
         """,
     cases=(
-        Case("another device waits for the first fill", from_another_device, TWO_DEVICES),
+        Case(
+            "another device waits for the first fill",
+            from_another_device,
+            TWO_DEVICES,
+            draws="UR-ORDER",
+        ),
         Case("the same device waits for it", from_the_same_device, TWO_DEVICES, twin=True),
     ),
 )

@@ -33,7 +33,12 @@ ENTRY = Entry(
         batch. If the queue is still busy, that stays open until the queue is next flushed.
         """,
     cases=(
-        Case("the queues are on two devices", from_another_device, TWO_DEVICES),
+        Case(
+            "the queues are on two devices",
+            from_another_device,
+            TWO_DEVICES,
+            draws="ZE-LIST-NEVER-SUBMITTED",
+        ),
         Case("they are on one", from_the_same_device, TWO_DEVICES, twin=True),
     ),
     figures=("zeCommandQueueExecuteCommandLists",),

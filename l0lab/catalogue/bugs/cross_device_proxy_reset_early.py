@@ -27,7 +27,12 @@ ENTRY = Entry(
         If the other device has not looked in that instant, it waits for ever.
         """,
     cases=(
-        Case("the queues are on two devices", discarding_producer, _REGULAR_EVENTS),
+        Case(
+            "the queues are on two devices",
+            discarding_producer,
+            _REGULAR_EVENTS,
+            draws="ZE-EVENT-NEVER-SIGNALLED",
+        ),
         Case("they are on one", discarding_neighbour, _REGULAR_EVENTS, twin=True),
     ),
     figures=("zeCommandListAppendEventReset",),

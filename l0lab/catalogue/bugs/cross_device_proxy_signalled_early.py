@@ -25,7 +25,12 @@ ENTRY = Entry(
         device.
         """,
     cases=(
-        Case("the queues are on two devices", across_devices, TWO_DEVICES | NO_IN_ORDER_LISTS),
+        Case(
+            "the queues are on two devices",
+            across_devices,
+            TWO_DEVICES | NO_IN_ORDER_LISTS,
+            draws="UR-ORDER",
+        ),
         Case("they are on one", on_one_device, TWO_DEVICES | NO_IN_ORDER_LISTS, twin=True),
     ),
     figures=("zeEventHostSignal",),

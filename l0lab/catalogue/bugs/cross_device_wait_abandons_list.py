@@ -37,7 +37,12 @@ ENTRY = Entry(
         command. Its next command takes another list, and follows nothing.
         """,
     cases=(
-        Case("another device waits for the timestamp", from_another_device, TWO_DEVICES),
+        Case(
+            "another device waits for the timestamp",
+            from_another_device,
+            TWO_DEVICES,
+            draws="UR-ORDER",
+        ),
         Case("the same device waits for it", from_the_same_device, TWO_DEVICES, twin=True),
     ),
 )

@@ -24,7 +24,7 @@ ENTRY = Entry(
         from which it would be released. The event is never reused, and keeps its queue alive.
         """,
     cases=(
-        Case("the queues are on two devices", to_another_device, TWO_DEVICES),
+        Case("the queues are on two devices", to_another_device, TWO_DEVICES, draws="ZE-LEAK"),
         Case("they are on one", to_the_same_device, TWO_DEVICES, twin=True),
     ),
     figures=("zeEventCreate", "zeEventDestroy"),

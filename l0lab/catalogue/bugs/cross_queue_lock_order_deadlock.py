@@ -35,7 +35,7 @@ ENTRY = Entry(
         lock before the other gets its second.
         """,
     cases=(
-        Case("the dependencies run both ways", opposite_directions),
+        Case("the dependencies run both ways", opposite_directions, draws="HOST-DEADLOCK"),
         Case("they run one way", one_direction, twin=True),
     ),
     timing_dependent=True,

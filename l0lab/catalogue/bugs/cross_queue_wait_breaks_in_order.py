@@ -43,7 +43,9 @@ ENTRY = Entry(
         thread enqueues in that gap, both commands follow the same event, and not each other.
         """,
     cases=(
-        Case("two threads wait for another queue", wait_for_another_queue, _UNEVEN),
+        Case(
+            "two threads wait for another queue", wait_for_another_queue, _UNEVEN, draws="UR-ORDER"
+        ),
         Case("they wait for the same queue", wait_for_the_same_queue, _UNEVEN, twin=True),
     ),
     timing_dependent=True,

@@ -47,7 +47,12 @@ ENTRY = Entry(
         the other order, for each event that they waited for. If that is the same event, both hang.
         """,
     cases=(
-        Case("an earlier command waited for the event too", awaited_twice, NO_IN_ORDER_LISTS),
+        Case(
+            "an earlier command waited for the event too",
+            awaited_twice,
+            NO_IN_ORDER_LISTS,
+            draws="HOST-DEADLOCK",
+        ),
         Case("none did", awaited_once, NO_IN_ORDER_LISTS, twin=True),
     ),
     timing_dependent=True,

@@ -28,7 +28,7 @@ ENTRY = Entry(
         out-of-order one does not, so each of its commands leaves a driver event behind.
         """,
     cases=(
-        Case("200 fills with no event", discarding),
+        Case("200 fills with no event", discarding, draws="ZE-GROWTH"),
         Case("the queue does not discard events", not_discarding, twin=True),
     ),
     figures=("zeEventCreate", "zeEventDestroy"),

@@ -36,7 +36,7 @@ ENTRY = Entry(
         waited for it and released it.
         """,
     cases=(
-        Case("200 rounds of fill, wait and release", discarding),
+        Case("200 rounds of fill, wait and release", discarding, draws="ZE-GROWTH"),
         Case("the queue does not discard events", not_discarding, twin=True),
     ),
     figures=("zeEventCreate",),

@@ -30,7 +30,7 @@ ENTRY = Entry(
         searched those of one device.
         """,
     cases=(
-        Case("300 fills on a discard queue", discard_queue),
+        Case("300 fills on a discard queue", discard_queue, draws="ZE-GROWTH"),
         Case("the same on an ordinary queue", ordinary_queue, twin=True),
     ),
     figures=("zeEventCreate", "zeEventPoolCreate"),

@@ -34,7 +34,7 @@ ENTRY = Entry(
         spared, as the driver leaves out a wait for an event that the host has signalled.
         """,
     cases=(
-        Case("a batched queue waits for it", on_a_batched_queue),
+        Case("a batched queue waits for it", on_a_batched_queue, draws="ZE-EVENT-NEVER-SIGNALLED"),
         Case("an immediate queue does", on_an_immediate_queue, twin=True),
     ),
     figures=("zeEventHostReset",),

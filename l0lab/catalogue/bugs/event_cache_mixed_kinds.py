@@ -46,7 +46,12 @@ ENTRY = Entry(
         each 256. The data stays correct. The fix makes the kind part of the cache's key.
         """,
     cases=(
-        Case("one out-of-order round, then 1,000 in-order", one_stray_event, IN_ORDER_LISTS),
+        Case(
+            "one out-of-order round, then 1,000 in-order",
+            one_stray_event,
+            IN_ORDER_LISTS,
+            draws="ZE-GROWTH",
+        ),
         Case("the queues strictly alternate", strictly_alternating, IN_ORDER_LISTS, twin=True),
     ),
     figures=("zeEventCreate", "zeEventPoolCreate"),

@@ -21,7 +21,7 @@ ENTRY = Entry(
         memory maps.
         """,
     cases=(
-        Case("100 rounds with event caching off", many_rounds, NO_CACHING),
+        Case("100 rounds with event caching off", many_rounds, NO_CACHING, draws="ZE-GROWTH"),
         Case("the same with caching on", many_rounds, twin=True),
     ),
     figures=("zeEventPoolCreate",),

@@ -1,6 +1,6 @@
 """A release goes on to use the event that it has deleted."""
 
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import SYMPTOMS_OF_FREED_MEMORY, Case, Entry
 from l0lab.catalogue.idioms import NO_CACHING, fill, release
 from l0lab.running.sim import Sim
 
@@ -24,7 +24,13 @@ ENTRY = Entry(
         call shows this: on a real build it takes a heap checker.
         """,
     cases=(
-        Case("event caching is off", release_a_finished_wait, NO_CACHING),
+        Case(
+            "event caching is off",
+            release_a_finished_wait,
+            NO_CACHING,
+            draws="UR-HEAP-USE-AFTER-FREE",
+            on_intel=SYMPTOMS_OF_FREED_MEMORY,
+        ),
         Case("event caching is on", release_a_finished_wait, twin=True),
     ),
 )

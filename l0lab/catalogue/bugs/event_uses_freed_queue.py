@@ -1,7 +1,7 @@
 """A profiling query reads the freed queue of its event."""
 
 from adapter import ProfilingInfo, QueueFlag
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import SYMPTOMS_OF_FREED_MEMORY, Case, Entry
 from l0lab.catalogue.idioms import fill, release
 from l0lab.running.sim import Sim
 
@@ -35,7 +35,12 @@ ENTRY = Entry(
         build it takes a heap checker. The fix stores the device in the event.
         """,
     cases=(
-        Case("the queue is released first", queue_released),
+        Case(
+            "the queue is released first",
+            queue_released,
+            draws="UR-HEAP-USE-AFTER-FREE",
+            on_intel=SYMPTOMS_OF_FREED_MEMORY,
+        ),
         Case("the queue is still held", queue_held, twin=True),
     ),
 )

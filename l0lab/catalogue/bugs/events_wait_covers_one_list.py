@@ -35,7 +35,7 @@ ENTRY = Entry(
         other. So its event follows only the commands that happen to be on that list.
         """,
     cases=(
-        Case("no wait list", no_wait_list),
+        Case("no wait list", no_wait_list, draws="UR-WAIT-RETURNED-EARLY"),
         Case("a wait list that names the fill", wait_list, twin=True),
     ),
     figures=("zeCommandListAppendWaitOnEvents",),

@@ -36,7 +36,7 @@ ENTRY = Entry(
         with its twin, as those releases also leave an open batch out of the wait.
         """,
     cases=(
-        Case("two threads share a queue", share_a_batched_queue, _UNEVEN),
+        Case("two threads share a queue", share_a_batched_queue, _UNEVEN, draws="UR-ORDER"),
         Case("the wait keeps the lock", share_a_batched_queue, _LOCK_KEPT, twin=True),
     ),
     timing_dependent=True,

@@ -1,7 +1,7 @@
 """An events-wait hands out an event that it has already recycled."""
 
 from adapter import Event, Queue
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import SYMPTOMS_OF_FREED_MEMORY, Case, Entry
 from l0lab.catalogue.idioms import fill, release
 from l0lab.running.sim import Sim
 
@@ -33,7 +33,12 @@ ENTRY = Entry(
         next command took it.
         """,
     cases=(
-        Case("no wait list", no_wait_list),
+        Case(
+            "no wait list",
+            no_wait_list,
+            draws="UR-HEAP-USE-AFTER-FREE",
+            on_intel=SYMPTOMS_OF_FREED_MEMORY,
+        ),
         Case("a wait list", wait_list, twin=True),
     ),
     figures=("zeEventCreate",),

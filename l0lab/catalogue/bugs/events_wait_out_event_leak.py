@@ -26,7 +26,7 @@ ENTRY = Entry(
         never happens for this event. The event in turn keeps its queue alive.
         """,
     cases=(
-        Case("no wait list", no_wait_list),
+        Case("no wait list", no_wait_list, draws="ZE-LEAK"),
         Case("a wait list", wait_list, twin=True),
     ),
     figures=("zeEventCreate", "zeEventDestroy"),

@@ -45,8 +45,8 @@ ENTRY = Entry(
         the one before it has ended.
         """,
     cases=(
-        Case("an in-order queue", in_order, _FIXED_BATCHES),
-        Case("an out-of-order queue", out_of_order, _FIXED_BATCHES),
+        Case("an in-order queue", in_order, _FIXED_BATCHES, draws="ZE-LIST-NEVER-SUBMITTED"),
+        Case("an out-of-order queue", out_of_order, _FIXED_BATCHES, draws="UR-WAIT-RETURNED-EARLY"),
         Case("a flush comes first", flushed, _FIXED_BATCHES, twin=True),
     ),
     figures=("zeCommandQueueExecuteCommandLists",),

@@ -39,7 +39,7 @@ ENTRY = Entry(
         thread's own finish then found nothing to wait for.
         """,
     cases=(
-        Case("two threads share a queue", shared_queue, _UNEVEN),
+        Case("two threads share a queue", shared_queue, _UNEVEN, draws="UR-WAIT-RETURNED-EARLY"),
         Case("each has its own", own_queues, _UNEVEN, twin=True),
     ),
     figures=("zeEventHostSynchronize",),

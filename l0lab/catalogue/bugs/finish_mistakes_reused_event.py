@@ -34,7 +34,7 @@ ENTRY = Entry(
         and get it back from the cache for a new command. The next one is not ordered after that.
         """,
     cases=(
-        Case("two threads share a queue", share_a_batched_queue, _UNEVEN),
+        Case("two threads share a queue", share_a_batched_queue, _UNEVEN, draws="UR-ORDER"),
         Case("the finish keeps the lock", share_a_batched_queue, _LOCK_KEPT, twin=True),
     ),
     timing_dependent=True,

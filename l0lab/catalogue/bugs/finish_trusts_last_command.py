@@ -37,7 +37,11 @@ ENTRY = Entry(
         wait list and the queue's last release.
         """,
     cases=(
-        Case("a slow kernel, then a fill that is waited for", after_a_wait),
+        Case(
+            "a slow kernel, then a fill that is waited for",
+            after_a_wait,
+            draws="UR-WAIT-RETURNED-EARLY",
+        ),
         Case("nothing waits for the fill", with_no_wait, twin=True),
     ),
     figures=("zeCommandListHostSynchronize",),

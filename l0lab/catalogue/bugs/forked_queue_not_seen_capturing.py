@@ -36,7 +36,7 @@ ENTRY = Entry(
         that. The fix asks the driver.
         """,
     cases=(
-        Case("the forked queue is asked", ask_the_fork),
+        Case("the forked queue is asked", ask_the_fork, draws="UR-CAPTURE"),
         Case("the queue that began is asked", ask_the_origin, twin=True),
     ),
 )

@@ -35,7 +35,7 @@ ENTRY = Entry(
         list and went unnoticed.
         """,
     cases=(
-        Case("one command came before", after_one_command),
+        Case("one command came before", after_one_command, draws="UR-CAPTURE"),
         Case("four commands came before", after_four_commands, twin=True),
     ),
 )

@@ -32,7 +32,11 @@ ENTRY = Entry(
         zeCommandQueueExecuteCommandLists.
         """,
     cases=(
-        Case("an immediate queue was released", after_an_immediate_queue),
+        Case(
+            "an immediate queue was released",
+            after_an_immediate_queue,
+            draws="ZE-LIST-EXEC-IMMEDIATE",
+        ),
         Case("a batched queue was released", after_a_batched_queue, twin=True),
     ),
     figures=("zeCommandListCreate",),

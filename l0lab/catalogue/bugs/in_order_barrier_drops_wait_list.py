@@ -41,8 +41,18 @@ ENTRY = Entry(
         about imported events or those of other queues, so these dependencies were lost.
         """,
     cases=(
-        Case("it waits for an imported event", behind_an_imported_event, IN_ORDER_LISTS),
-        Case("it waits for another queue", behind_another_queue, IN_ORDER_LISTS),
+        Case(
+            "it waits for an imported event",
+            behind_an_imported_event,
+            IN_ORDER_LISTS,
+            draws="UR-ORDER",
+        ),
+        Case(
+            "it waits for another queue",
+            behind_another_queue,
+            IN_ORDER_LISTS,
+            draws="UR-WAIT-RETURNED-EARLY",
+        ),
         Case("the list is not in-order", behind_an_imported_event, NO_IN_ORDER_LISTS, twin=True),
     ),
     figures=("zeCommandListAppendWaitOnEvents",),

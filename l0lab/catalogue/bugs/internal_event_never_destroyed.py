@@ -24,7 +24,7 @@ ENTRY = Entry(
         nothing destroyed the driver event. Its pool is destroyed with the events still alive.
         """,
     cases=(
-        Case("three fills with no event", without_events),
+        Case("three fills with no event", without_events, draws="ZE-LEAK"),
         Case("three fills with an event", with_events, twin=True),
     ),
     figures=("zeEventCreate", "zeEventDestroy"),

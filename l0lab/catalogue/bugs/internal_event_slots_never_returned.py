@@ -26,7 +26,7 @@ ENTRY = Entry(
         while empty pools pile up until the context ends.
         """,
     cases=(
-        Case("3,000 rounds that ask for no event", without_events),
+        Case("3,000 rounds that ask for no event", without_events, draws="ZE-GROWTH"),
         Case("the same rounds with an event", with_events, twin=True),
     ),
     figures=("zeEventPoolCreate",),

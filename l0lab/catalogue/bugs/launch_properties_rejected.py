@@ -50,10 +50,14 @@ ENTRY = Entry(
         lacks.
         """,
     cases=(
-        Case("the COOPERATIVE property", launch_with_the_property),
-        Case("the same on v2", launch_with_the_property, Setup(adapter="v2")),
+        Case("the COOPERATIVE property", launch_with_the_property, draws="SCENARIO-EXPECTATION"),
+        Case(
+            "the same on v2",
+            launch_with_the_property,
+            Setup(adapter="v2"),
+            draws="SCENARIO-EXPECTATION",
+        ),
         Case("the cooperative entry point", launch_through_its_own_entry_point, twin=True),
     ),
     figures=("zeCommandListAppendLaunchCooperativeKernel",),
-    needs_expectation=True,
 )

@@ -28,7 +28,12 @@ ENTRY = Entry(
         while in use. An in-order queue does the same if its last command asked for no event.
         """,
     cases=(
-        Case("two threads share a queue", share_an_out_of_order_queue, _UNEVEN),
+        Case(
+            "two threads share a queue",
+            share_an_out_of_order_queue,
+            _UNEVEN,
+            draws="UR-WAIT-RETURNED-EARLY",
+        ),
         Case("the wait keeps the lock", share_an_out_of_order_queue, _LOCK_KEPT, twin=True),
     ),
     figures=("zeCommandListHostSynchronize",),

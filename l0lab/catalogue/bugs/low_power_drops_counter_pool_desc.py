@@ -41,7 +41,7 @@ ENTRY = Entry(
         in-order immediate list signals it.
         """,
     cases=(
-        Case("a low-power queue on DG2", low_power_queue, _ON_DG2),
+        Case("a low-power queue on DG2", low_power_queue, _ON_DG2, draws="UR-WAIT-RETURNED-EARLY"),
         Case("an ordinary queue on DG2", ordinary_queue, _ON_DG2, twin=True),
         Case("a low-power queue on PVC", low_power_queue, IN_ORDER_LISTS, twin=True),
     ),

@@ -34,7 +34,7 @@ ENTRY = Entry(
         has. It returns success and a pointer that crashes whoever uses it.
         """,
     cases=(
-        Case("the queue of an imported event", imported_event),
+        Case("the queue of an imported event", imported_event, draws="UR-QUERY-WRONG"),
         Case("the queue of an enqueued command's event", enqueued_event, twin=True),
     ),
 )

@@ -34,7 +34,7 @@ ENTRY = Entry(
         owned, as they do in v2.
         """,
     cases=(
-        Case("null properties", null_properties),
+        Case("null properties", null_properties, draws="UR-CRASH"),
         Case("properties that say not owned", given_properties, twin=True),
     ),
 )

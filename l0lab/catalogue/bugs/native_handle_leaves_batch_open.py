@@ -36,7 +36,7 @@ ENTRY = Entry(
         the command has run.
         """,
     cases=(
-        Case("the batch is still open", without_a_flush),
+        Case("the batch is still open", without_a_flush, draws="ZE-LIST-NEVER-SUBMITTED"),
         Case("the queue is flushed first", after_a_flush, twin=True),
     ),
 )

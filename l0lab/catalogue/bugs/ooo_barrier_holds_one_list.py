@@ -38,7 +38,7 @@ ENTRY = Entry(
         missing order shows here under every schedule, and the stale data under some.
         """,
     cases=(
-        Case("an out-of-order queue", out_of_order),
+        Case("an out-of-order queue", out_of_order, draws="ZE-MEM-RACE"),
         Case("an in-order queue", in_order, twin=True),
     ),
     timing_dependent=True,

@@ -28,7 +28,7 @@ ENTRY = Entry(
         destroys them instead.
         """,
     cases=(
-        Case("500 rounds on a profiling queue", with_profiling),
+        Case("500 rounds on a profiling queue", with_profiling, draws="ZE-GROWTH"),
         Case("the same without profiling", without_profiling, twin=True),
     ),
     figures=("zeEventCreate", "zeEventPoolCreate"),

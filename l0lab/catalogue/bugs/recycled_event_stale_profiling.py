@@ -42,7 +42,9 @@ ENTRY = Entry(
         the fix.
         """,
     cases=(
-        Case("the query follows the enqueue", ask_at_once, NO_IN_ORDER_LISTS),
+        Case(
+            "the query follows the enqueue", ask_at_once, NO_IN_ORDER_LISTS, draws="UR-QUERY-WRONG"
+        ),
         Case("the query follows a wait", ask_after_a_wait, NO_IN_ORDER_LISTS, twin=True),
     ),
     figures=("zeEventCreate",),

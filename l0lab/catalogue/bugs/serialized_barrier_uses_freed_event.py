@@ -1,7 +1,7 @@
 """With every command blocking, a barrier keeps an event that it has already destroyed."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import SYMPTOMS_OF_FREED_MEMORY, Case, Entry
 from l0lab.catalogue.idioms import fill, release
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
@@ -37,7 +37,13 @@ ENTRY = Entry(
         aborts or gives the driver the dead handle, according to what the freed memory holds.
         """,
     cases=(
-        Case("the barrier has no event", barrier_without_an_event, _BLOCKING),
+        Case(
+            "the barrier has no event",
+            barrier_without_an_event,
+            _BLOCKING,
+            draws="UR-HEAP-USE-AFTER-FREE",
+            on_intel=SYMPTOMS_OF_FREED_MEMORY,
+        ),
         Case("its event is asked for", barrier_with_an_event, _BLOCKING, twin=True),
     ),
     figures=("zeEventDestroy",),

@@ -42,7 +42,11 @@ ENTRY = Entry(
         the lock is taken.
         """,
     cases=(
-        Case("the other thread asks, then signals", query_then_signal),
+        Case(
+            "the other thread asks, then signals",
+            query_then_signal,
+            draws="ZE-EVENT-NEVER-SIGNALLED",
+        ),
         Case("it only signals", only_signal, twin=True),
     ),
     timing_dependent=True,

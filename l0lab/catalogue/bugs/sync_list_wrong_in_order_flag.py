@@ -20,7 +20,12 @@ ENTRY = Entry(
         immediate list takes a queue descriptor, where in-order is 0x2 and 0x8 means nothing.
         """,
     cases=(
-        Case("driver in-order lists are on", create_a_context, IN_ORDER_LISTS),
+        Case(
+            "driver in-order lists are on",
+            create_a_context,
+            IN_ORDER_LISTS,
+            draws="ZE-FLAGS-UNDEFINED",
+        ),
         Case("they are off", create_a_context, NO_IN_ORDER_LISTS, twin=True),
     ),
 )

@@ -26,7 +26,7 @@ ENTRY = Entry(
         destroyed, and their pools are on no list, so not even the context's end destroys them.
         """,
     cases=(
-        Case("50 fills with no event", without_events, NO_CACHING),
+        Case("50 fills with no event", without_events, NO_CACHING, draws="ZE-LEAK"),
         Case("each fill has an event", with_events, NO_CACHING, twin=True),
     ),
     figures=("zeEventPoolCreate", "zeEventPoolDestroy"),

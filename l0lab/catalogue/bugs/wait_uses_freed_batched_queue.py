@@ -1,7 +1,7 @@
 """A wait for an event of a released batched queue uses the freed queue."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.entry import GENERATED, Case, Entry
+from l0lab.catalogue.entry import GENERATED, SYMPTOMS_OF_FREED_MEMORY, Case, Entry
 from l0lab.catalogue.idioms import fill, release
 from l0lab.running.sim import Sim
 
@@ -35,7 +35,12 @@ ENTRY = Entry(
         depends on the freed memory: it crashes, or submits the batch of a new queue in that place.
         """,
     cases=(
-        Case("the queue is released first", queue_released),
+        Case(
+            "the queue is released first",
+            queue_released,
+            draws="UR-HEAP-USE-AFTER-FREE",
+            on_intel=SYMPTOMS_OF_FREED_MEMORY,
+        ),
         Case("the queue is still held", queue_held, twin=True),
     ),
 )
