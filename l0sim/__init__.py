@@ -69,7 +69,10 @@ from l0sim.spec.types import (
     ZeResult,
 )
 from l0sim.ze.driver import Driver
-from l0sim.ze.kernels import SPIRV_MAGIC
+from l0sim.ze.functions import ZE_FUNCTIONS as ZE_FUNCTIONS
+from l0sim.ze.functions import concerns_work as concerns_work
+from l0sim.ze.methods import DriverMethods as DriverMethods
+from l0sim.ze.parts.kernels import SPIRV_MAGIC
 
 __all__ = [
     "FOREVER",

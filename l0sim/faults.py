@@ -1,44 +1,37 @@
 """Failures that the driver is told to have. docs/faults.md describes them for users."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 from attrs import define
 
 from l0sim.core.errors import InputError
 from l0sim.core.scheduler import Scheduler
-from l0sim.device.commands import Command, Flag, Stream
+from l0sim.device.commands import Command, Flag
 from l0sim.device.engines import Engine, Stall
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
-from l0sim.device.objects import CommandList, CommandQueue, ExecutableGraph
 from l0sim.device.registry import Registry
 from l0sim.spec.types import ZeError, ZeResult
-from l0sim.ze.base import ENTRY_POINTS
+from l0sim.ze.declaration import Needs
+from l0sim.ze.functions import ZE_FUNCTIONS
 
 _STALL, _LOST = "stall", "device-lost"
-_SUBMITS = "Append|Execute"
-_RESULTS_AND_CALLS = {
-    "out-of-host-memory": (
-        ZeResult.OUT_OF_HOST_MEMORY,
-        f"Create|MemAlloc(Host|Device|Shared)|Instantiate|Begin|{_SUBMITS}",
-    ),
-    "out-of-device-memory": (
-        ZeResult.OUT_OF_DEVICE_MEMORY,
-        "(List|Queue|Pool|Module|Kernel|CounterBased(Event)?)Create|MemAlloc(Device|Shared)|"
-        f"Instantiate|{_SUBMITS}",
-    ),
+_REFUSALS = {
+    "out-of-host-memory": (ZeResult.OUT_OF_HOST_MEMORY, Needs.HOST_MEMORY),
+    "out-of-device-memory": (ZeResult.OUT_OF_DEVICE_MEMORY, Needs.DEVICE_MEMORY),
     # Level Zero has no result of this name, and UR's adapters map none to theirs.
-    "out-of-resources": (ZeResult.UNKNOWN, "(List|Queue|Pool|Event|Based|Fence)Create|Execute"),
-    _LOST: (ZeResult.DEVICE_LOST, "^(?!.*(Destroy|Free|Get|Is[A-Z]|Init|CanAccess))"),
+    "out-of-resources": (ZeResult.UNKNOWN, Needs.RESOURCES),
+    _LOST: (ZeResult.DEVICE_LOST, Needs.DEVICE),
 }
 _UNITS_NS = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
 _SYNTAX = "KIND:N or KIND:N:FUNCTION, as in out-of-host-memory:3, or stall:N or stall:N:2ms"
 
 
 def _can_fail(kind: str, function: str) -> bool:
-    return function in ENTRY_POINTS and bool(re.search(_RESULTS_AND_CALLS[kind][1], function))
+    declared = ZE_FUNCTIONS.get(function)
+    return declared is not None and _REFUSALS[kind][1] in declared.declaration.needs
 
 
 @define(eq=False, repr=False)
@@ -57,8 +50,8 @@ class _Fault:
 
 def _parse(spec: str) -> _Fault:
     kind, _, rest = spec.partition(":")
-    if kind != _STALL and kind not in _RESULTS_AND_CALLS:
-        raise InputError.unknown("kind of fault", kind, [*_RESULTS_AND_CALLS, _STALL])
+    if kind != _STALL and kind not in _REFUSALS:
+        raise InputError.unknown("kind of fault", kind, [*_REFUSALS, _STALL])
     parts = re.fullmatch(r"([1-9][0-9]{0,17})(?::(.+))?", rest)
     if parts is None:
         raise InputError(f"fault {spec!r}: write {_SYNTAX}. N counts from 1")
@@ -70,7 +63,7 @@ def _parse(spec: str) -> _Fault:
         fault.duration_ns = int(time[1]) * _UNITS_NS[time[2]]
     elif last:
         if not _can_fail(kind, last):
-            valid = sorted(name for name in ENTRY_POINTS if _can_fail(kind, name))
+            valid = sorted(name for name in ZE_FUNCTIONS if _can_fail(kind, name))
             raise InputError.unknown(f"function for the fault {kind}:", last, valid)
         fault.function = last
     return fault
@@ -117,7 +110,7 @@ class Faults:
         """For each kind, the highest N at which this run could have had that fault."""
         points = {
             kind: sum(count for name, count in self._calls.items() if _can_fail(kind, name))
-            for kind in _RESULTS_AND_CALLS
+            for kind in _REFUSALS
         }
         return {**points, _STALL: self._executor.work_submitted}
 
@@ -137,16 +130,9 @@ class Faults:
             return
         due.reached = True
         if due.kind == _LOST:
-            executor.lose(f"the fault {due}", self._streams())
+            executor.lose(f"the fault {due}", self._registry.streams())
             raise executor.loss()
-        raise ZeError(_RESULTS_AND_CALLS[due.kind][0], f"{function} met the fault {due}")
-
-    def _streams(self) -> Iterator[Stream]:
-        for handle in self._registry.everything():
-            if isinstance(handle, CommandList | CommandQueue) and handle.stream:
-                yield handle.stream
-            elif isinstance(handle, ExecutableGraph):
-                yield from handle.streams.values()
+        raise ZeError(_REFUSALS[due.kind][0], f"{function} met the fault {due}")
 
     def _submitted(self, command: Command) -> None:
         number = self._executor.work_submitted

@@ -9,18 +9,22 @@ from l0sim.checks.reporting import Reporter
 from l0sim.core.errors import require_ran
 from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Scheduler, Thread
-from l0sim.device.commands import Access
+from l0sim.device.commands import HostStep
+from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
 from l0sim.device.host_functions import DriverThread
-from l0sim.device.memory import Allocation, MemoryType, Pointer
+from l0sim.device.memory import Access, Allocation, MemoryType, Pointer
 from l0sim.profiles.schema import Costs
 
 
 class Host:
     """The host side of a machine. Get one as `Machine.host`."""
 
-    def __init__(self, scheduler: Scheduler, hooks: Hooks, report: Reporter, costs: Costs) -> None:
+    def __init__(
+        self, scheduler: Scheduler, executor: Executor, hooks: Hooks, report: Reporter, costs: Costs
+    ) -> None:
         self._scheduler = scheduler
+        self._executor = executor
         self._hooks = hooks
         self._report = report
         self._costs = costs
@@ -55,6 +59,7 @@ class Host:
         return thread.result
 
     def lock(self, name: str | None = None) -> Lock:
+        """Return a new mutex."""
         if name is None:
             name = f"lock[{self._locks}]"
             self._locks += 1
@@ -67,7 +72,7 @@ class Host:
         pointer.allocation.made_at = self._scheduler.caller().where
         self._blocks += 1
         if not isinstance(contents, int):
-            pointer.view()[:] = np.frombuffer(contents, np.uint8)
+            pointer.store(np.frombuffer(contents, np.uint8).data)
         return pointer
 
     def read(self, pointer: Pointer, size: int) -> bytes:
@@ -79,7 +84,7 @@ class Host:
         """Store `data`. A race with the device draws a finding."""
         values = np.frombuffer(data, np.uint8)
         self._check("write", Access(pointer, len(values), True))
-        pointer.view(len(values))[:] = values
+        pointer.store(values.data)
 
     def _enter(self, function: str, subject: object) -> Thread:
         thread = self._scheduler.current
@@ -96,8 +101,12 @@ class Host:
         elif pointer.allocation.type is MemoryType.DEVICE:
             self._report(rules.MEM_ACCESS, f"touches {pointer.allocation}, which is device memory")
         if isinstance(thread, DriverThread):
-            users = pointer.allocation.users
-            if next(reversed(users), None) is not thread.command:
-                users.add(thread.command)
-        for hook in self._hooks.host_accessing:
-            hook(access)
+            self._executor.touch(thread.command, (access,))
+        elif self._hooks.accessed:
+            order = self._executor.order
+            order.step = number = order.step + 1
+            call = self._scheduler.caller()
+            step = HostStep([], None, number, number, thread.driver_function, call)
+            step.seen, step.seen_at = True, number
+            for hook in self._hooks.accessed:
+                hook(step, (access,))

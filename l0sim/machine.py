@@ -48,29 +48,27 @@ class Machine:
         self.moves_bytes = moves_bytes
         self.checks = checks
         costs = self.profile.costs
-        timing = parse_schedule(schedule)
-        self.scheduler = scheduler = Scheduler(timing)
+        self.scheduler = scheduler = Scheduler(parse_schedule(schedule))
         self.hooks = hooks = Hooks()
         self.findings = Findings(lambda: scheduler.now_ns)
-        self._registry = registry = Registry(hooks)
-        executor = Executor(scheduler, timing, costs, hooks)
+        self.report = report = Reporter(self.findings, scheduler, checks)
+        self._registry = registry = Registry(scheduler, hooks)
+        executor = Executor(scheduler, costs, hooks, checks)
         waits = Waits(scheduler, executor, hooks, costs.host_wake_ns)
-        report = Reporter(self.findings, scheduler, checks)
-        self.host = Host(scheduler, hooks, report, costs)
+        self.host = Host(scheduler, executor, hooks, report, costs)
         self.ze = Driver(
             self.profile, scheduler, executor, waits, registry, report, hooks, moves_bytes, pedantic
         )
         specs = (faults,) if isinstance(faults, str) else faults
         self.faults = Faults(specs, self.ze.calls, scheduler, executor, registry, hooks)
 
-        executor.places_commands = checks
         self.ran_to_its_end = False
         self._growth: GrowthCheck | None = None
         self._races: RaceCheck | None = None
         if checks:
             LifetimeCheck(hooks, registry, report, lambda: self.faults.device_lost)
-            self._races = RaceCheck(hooks, scheduler, executor.order, self.findings)
-            self._growth = GrowthCheck(hooks, scheduler, registry, executor, self.findings)
+            self._races = RaceCheck(hooks, executor.order, self.findings)
+            self._growth = GrowthCheck(hooks, scheduler, registry, executor.order, self.findings)
         hangs = HangCheck(scheduler, registry, self.findings)
         scheduler.on_deadlock = hangs.report_deadlock
         waits.on_endless_polling = hangs.report_endless_polling

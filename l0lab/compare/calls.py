@@ -1,7 +1,6 @@
 """The driver calls of a run, in a form that can be compared with another adapter's."""
 
 import inspect
-import re
 from collections.abc import Callable
 from enum import Enum
 from functools import cache
@@ -11,10 +10,7 @@ from adapter import Ur
 from l0lab.results.run import Run
 from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.setup import Setup
-from l0sim import FOREVER, Driver, Machine, MemoryType, Pointer
-
-_COMPARED = re.compile(r"zex?(Event|CounterBasedEvent|Fence|Command|Graph|ExecutableGraph)")
-_ONLY_ASKS = re.compile(r"Get[A-Z]|IsImmediate")
+from l0sim import FOREVER, ZE_FUNCTIONS, Machine, MemoryType, Pointer, concerns_work
 
 
 class DriverCall(NamedTuple):
@@ -54,7 +50,7 @@ class _Recorder:
     def observe(self, machine: Machine, ur: Ur) -> None:
         def calling(function: str, arguments: tuple[object, ...]) -> None:
             # The threads of a run that has ended are unwound in no particular order.
-            if _is_compared(function) and not machine.scheduler.stopped:
+            if concerns_work(function) and not machine.scheduler.stopped:
                 call = machine.scheduler.caller()
                 text = f"{function}({', '.join(self._describe(function, arguments))})"
                 self.calls.append(DriverCall(text, str(call), str(call.location)))
@@ -63,8 +59,6 @@ class _Recorder:
 
     def _describe(self, function: str, arguments: tuple[object, ...]) -> list[str]:
         parameters = _parameters(function)
-        if len(parameters) < len(arguments):
-            return [self._show(argument) for argument in arguments]
         words = []
         for parameter, value in zip(parameters, arguments, strict=False):
             shown = self._show(value, parameter.name)
@@ -97,12 +91,5 @@ class _Recorder:
 
 
 @cache
-def _is_compared(function: str) -> bool:
-    return bool(_COMPARED.match(function)) and not _ONLY_ASKS.search(function)
-
-
-@cache
 def _parameters(function: str) -> list[inspect.Parameter]:
-    name = re.sub(r"(?<=.)(?=[A-Z])", "_", re.sub(r"^zex?|Ext$", "", function)).lower()
-    method = getattr(Driver, name, None)
-    return [*inspect.signature(method).parameters.values()][1:] if method else []
+    return [*inspect.signature(ZE_FUNCTIONS[function].method).parameters.values()][1:]

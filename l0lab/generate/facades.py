@@ -1,3 +1,5 @@
 """The classes whose methods come from declarations."""
 
-FACADES: tuple[type, ...] = ()
+from l0sim import DriverMethods
+
+FACADES: tuple[type, ...] = (DriverMethods,)

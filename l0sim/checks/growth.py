@@ -24,7 +24,6 @@ from l0sim.checks import rules
 from l0sim.core.findings import Findings
 from l0sim.core.scheduler import Scheduler
 from l0sim.device.commands import Command, Op, Stream
-from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
 from l0sim.device.objects import (
     CommandList,
@@ -36,6 +35,7 @@ from l0sim.device.objects import (
     Fence,
     Handle,
 )
+from l0sim.device.ordering import Order
 from l0sim.device.registry import Registry
 
 _RISES = 8
@@ -84,7 +84,7 @@ class GrowthCheck:
         hooks: Hooks,
         scheduler: Scheduler,
         registry: Registry,
-        executor: Executor,
+        order: Order,
         findings: Findings,
     ) -> None:
         self.holdings: Holdings | None = None
@@ -92,7 +92,7 @@ class GrowthCheck:
         self._scheduler = scheduler
         self._programs_own: set[Handle] = set()
         self._registry = registry
-        self._executor = executor
+        self._order = order
         self._findings = findings
         self._stocks: defaultdict[Hashable, _Stock] = defaultdict(_Stock)
         self._signals: defaultdict[Stream, _Signals] = defaultdict(_Signals)
@@ -182,6 +182,7 @@ class GrowthCheck:
             f"driver {noun}s keep growing"
             + (" while the program holds no more than before" if holdings else ""),
             cause=handle.kind,
+            objects=[handle],
             severity=None if holdings else "warning",
         )
         # The latest figures say more than the first.
@@ -213,7 +214,7 @@ class GrowthCheck:
                 del stock.spare[event]
             self._last_signaller[event] = op
         if self.holdings is not None and op.home is not None:
-            demand = self.holdings.events + self._executor.unseen + len(op.home.ops) + 1
+            demand = self.holdings.events + self._order.unseen + len(op.home.ops) + 1
             if demand > self._peak_demand:
                 self._peak_demand = demand
 

@@ -13,4 +13,4 @@ def report_leaks(registry: Registry, findings: Findings, kept_contexts: Collecti
     for handle in registry.everything():
         if handle.context.origin not in kept_contexts:
             message = f"{handle}, made by {handle.origin}, was never destroyed"
-            findings.add(rules.LEAK, handle.origin, message, cause=handle.kind)
+            findings.add(rules.LEAK, handle.origin, message, cause=handle.kind, objects=[handle])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from l0sim.checks import rules
 from l0sim.checks.reporting import Reporter
-from l0sim.core.findings import Rule, Severity
+from l0sim.core.findings import Rule, Severity, Side
 from l0sim.device.commands import Command, Op, Point
 from l0sim.device.hooks import Hooks
 from l0sim.device.objects import (
@@ -24,10 +24,6 @@ from l0sim.device.objects import (
 )
 from l0sim.device.ordering import Unseen
 from l0sim.device.registry import Registry
-
-
-def _appended_by(op: Op) -> str:
-    return f"It was appended by {op.call.located}."
 
 
 def _some(handles: list[Handle]) -> str:
@@ -98,7 +94,7 @@ class LifetimeCheck:
         if isinstance(handle, Event):
             flag = handle.flag
             # With nothing to clear or to race with, a reset does nothing.
-            if (flag.is_set or flag.setters) and flag.users.first():
+            if (flag.is_set or flag.setters) and flag.users:
                 self._require_event_idle(rules.EVENT_RESET_IN_USE, "reset", handle)
         elif isinstance(handle, CommandList):
             self._require_idle(rules.LIST_RESET_IN_USE, "reset", handle, handle.in_flight)
@@ -113,11 +109,13 @@ class LifetimeCheck:
     def _replaying(self, executable: ExecutableGraph) -> None:
         for command_list, ops in executable.graph.lists:
             ran = f"ran {executable}, which holds {command_list}"
+            about = executable, command_list
             if command_list.destroyed_by is not None:
-                by = f"It was destroyed by {command_list.destroyed_by.located}."
-                self._report(rules.HANDLE_STALE, f"{ran}, a destroyed list", by)
+                problem, by = f"{ran}, a destroyed list", command_list.destruction
+                self._report(rules.HANDLE_STALE, problem, by, about=about)
             elif command_list.ops is not ops:
-                self._report(rules.LIST_RESET_IN_USE, f"{ran}, a list reset since its capture")
+                problem = f"{ran}, a list reset since its capture"
+                self._report(rules.LIST_RESET_IN_USE, problem, about=about)
         self._require_usable(step.op for step in executable.steps)
 
     def _require_usable(self, ops: Iterable[Op]) -> None:
@@ -127,11 +125,13 @@ class LifetimeCheck:
                     self._report(
                         rules.HANDLE_STALE,
                         f"ran {op}, which uses the destroyed {handle}",
-                        f"It was destroyed by {handle.destroyed_by.located}.",
+                        handle.destruction,
+                        about=[handle],
                     )
             for access in op.accesses:
                 if problem := access.pointer.fault(access.size):
-                    self._report(rules.MEM_ACCESS, f"ran {op}, which {problem}", _appended_by(op))
+                    problem = f"ran {op}, which {problem}"
+                    self._report(rules.MEM_ACCESS, problem, op.origin, about=[access.pointer])
 
     def _ending(self, command: Command) -> None:
         op = command.op
@@ -141,6 +141,7 @@ class LifetimeCheck:
                 op.call,
                 f"{op} signalled {op.signal_event}, which was not reset since its last signal",
                 "Whoever waits for it passes on the earlier signal.",
+                objects=[op.signal_event, op.home],
             )
         if op.resets is not None:
             self._check_appended_reset(command)
@@ -148,7 +149,7 @@ class LifetimeCheck:
     def _check_appended_reset(self, reset: Command) -> None:
         flag = reset.op.resets
         assert flag is not None
-        users = flag.users.prune()
+        users = [*flag.users]
         # A use that has yet to start may be meant for a later signal. If it is not, it hangs.
         for user in users:
             running = isinstance(user, Command) and user.started and not user.ended
@@ -157,10 +158,11 @@ class LifetimeCheck:
                     rules.EVENT_RESET_IN_USE,
                     reset.op.call,
                     f"{reset.op} of {flag.owner} is not ordered after {user.op}, which uses it",
-                    _appended_by(user.op),
+                    user.op.origin,
+                    objects=[flag.owner],
                 )
-        # Whatever follows the reset follows those too.
-        flag.users = Unseen(user for user in users if user is reset or not user.serial)
+            if user is not reset and user.serial:
+                del flag.users[user]  # Whatever follows the reset follows that too.
 
     def _require_event_idle(self, rule: Rule, verb: str, event: Event) -> None:
         # Where the driver turned the event into a counter, only the specification objects.
@@ -175,15 +177,15 @@ class LifetimeCheck:
         users: Unseen[Point] | Unseen[Command],
         severity: Severity | None = None,
     ) -> None:
-        if user := users.first():
+        if user := next(iter(users), None):
             problem = f"{verb} {handle} while {user.op} may still need it"
-            details = user.op.why_unordered(), _appended_by(user.op)
-            self._report(rule, problem, *details, severity=severity)
+            details = user.op.why_unordered(), user.op.origin
+            self._report(rule, problem, *details, about=[handle], severity=severity)
 
     def _require_no_children(
         self, rule: Rule, parent: Handle, children: list[Handle], severity: Severity | None = None
     ) -> None:
         if children:
             problem = f"destroyed {parent} while {_some(children)} still alive in it"
-            made = f"{children[0]} was made by {children[0].origin.located}."
-            self._report(rule, problem, made, severity=severity)
+            made = Side("made", children[0].origin, f"{children[0]} was made by")
+            self._report(rule, problem, made, about=[parent, children[0]], severity=severity)

@@ -7,13 +7,18 @@ def _rule(name: str, summary: str, severity: Severity = "error", *, limit: str =
     return Rule(name, severity, summary, limit=limit)
 
 
+def _adapters(name: str, summary: str, severity: Severity = "error", *, limit: str = "") -> Rule:
+    """Return a rule on what a UR program never handles, so that it is the adapter's to keep."""
+    return Rule(name, severity, summary, blame="adapter", limit=limit)
+
+
 def _pedantic(name: str, summary: str, why: str) -> Rule:
     return _rule(name, summary, "warning", limit=f"Reported only with `--pedantic`: {why}")
 
 
 HANDLE_STALE = _rule("ZE-HANDLE-STALE", "A destroyed handle is not used or destroyed again")
 HANDLE_NULL = _rule("ZE-HANDLE-NULL", "Required handles and pointers are not null")
-WAITLIST_NULL = _rule(
+WAITLIST_NULL = _adapters(
     "ZE-WAITLIST-NULL",
     "A count of events above 0 comes with an array",
     limit="Only a native program can break it, as a Python sequence has no separate count.",
@@ -24,36 +29,40 @@ CONTEXT_MIX = _rule(
 )
 CONTEXT_CHILDREN = _rule("ZE-CONTEXT-CHILDREN", "A context outlives its objects")
 LEAK = _rule("ZE-LEAK", "Every driver object is destroyed")
-GROWTH = _rule("ZE-GROWTH", "Driver objects do not pile up while the program holds no more")
+GROWTH = _adapters("ZE-GROWTH", "Driver objects do not pile up while the program holds no more")
 
-LIST_THREADS = _rule(
+LIST_THREADS = _adapters(
     "ZE-LIST-THREADS",
     "One thread at a time changes a list",
     limit="Found only in a schedule in which the calls overlap, as native locks are invisible.",
 )
-LIST_FLAGS = _rule("ZE-LIST-FLAGS", "A list is not both IN_ORDER and RELAXED_ORDERING", "warning")
+LIST_FLAGS = _adapters(
+    "ZE-LIST-FLAGS", "A list is not both IN_ORDER and RELAXED_ORDERING", "warning"
+)
 LIST_APPEND_CLOSED = _rule("ZE-LIST-APPEND-CLOSED", "Nothing is appended to a closed list")
-LIST_EXEC_OPEN = _rule("ZE-LIST-EXEC-OPEN", "A list is closed before it is executed")
-LIST_EXEC_IMMEDIATE = _rule("ZE-LIST-EXEC-IMMEDIATE", "Only regular lists are executed")
+LIST_EXEC_OPEN = _adapters("ZE-LIST-EXEC-OPEN", "A list is closed before it is executed")
+LIST_EXEC_IMMEDIATE = _adapters("ZE-LIST-EXEC-IMMEDIATE", "Only regular lists are executed")
 LIST_EXEC_IN_FLIGHT = _rule("ZE-LIST-EXEC-IN-FLIGHT", "A list is not executed while it runs")
-LIST_RESET_IN_USE = _rule("ZE-LIST-RESET-IN-USE", "A list is not reset while it runs")
+LIST_RESET_IN_USE = _adapters("ZE-LIST-RESET-IN-USE", "A list is not reset while it runs")
 LIST_DESTROY_IN_USE = _rule("ZE-LIST-DESTROY-IN-USE", "A list is not destroyed while it runs")
-LIST_SYNC_REGULAR = _rule("ZE-LIST-SYNC-REGULAR", "Calls for immediate lists get one")
-LIST_NEVER_SUBMITTED = _rule("ZE-LIST-NEVER-SUBMITTED", "A list whose signal is awaited is run")
-QUEUE_ORDINAL = _rule("ZE-QUEUE-ORDINAL", "A list runs on a queue of its own ordinal")
+LIST_SYNC_REGULAR = _adapters("ZE-LIST-SYNC-REGULAR", "Calls for immediate lists get one")
+LIST_NEVER_SUBMITTED = _adapters("ZE-LIST-NEVER-SUBMITTED", "A list whose signal is awaited is run")
+QUEUE_ORDINAL = _adapters("ZE-QUEUE-ORDINAL", "A list runs on a queue of its own ordinal")
 QUEUE_RANGE = _rule("ZE-QUEUE-RANGE", "A queue's ordinal and index exist")
 QUEUE_DESTROY_IN_USE = _rule("ZE-QUEUE-DESTROY-IN-USE", "A queue outlives its work and fences")
-FENCE_QUEUE = _rule("ZE-FENCE-QUEUE", "A fence is submitted on its own queue")
-FENCE_UNSUBMITTED = _rule("ZE-FENCE-UNSUBMITTED", "A fence is submitted before it is awaited")
-FENCE_IN_USE = _rule("ZE-FENCE-IN-USE", "A fence is not reset or destroyed while its work runs")
+FENCE_QUEUE = _adapters("ZE-FENCE-QUEUE", "A fence is submitted on its own queue")
+FENCE_UNSUBMITTED = _adapters("ZE-FENCE-UNSUBMITTED", "A fence is submitted before it is awaited")
+FENCE_IN_USE = _adapters("ZE-FENCE-IN-USE", "A fence is not reset or destroyed while its work runs")
 
-POOL_COUNT = _rule("ZE-POOL-COUNT", "An event pool has at least one slot")
-POOL_INDEX_RANGE = _rule("ZE-POOL-INDEX-RANGE", "An event's index lies inside its pool")
-POOL_INDEX_ALIAS = _rule("ZE-POOL-INDEX-ALIAS", "A slot holds one live event")
+POOL_COUNT = _adapters("ZE-POOL-COUNT", "An event pool has at least one slot")
+POOL_INDEX_RANGE = _adapters("ZE-POOL-INDEX-RANGE", "An event's index lies inside its pool")
+POOL_INDEX_ALIAS = _adapters("ZE-POOL-INDEX-ALIAS", "A slot holds one live event")
 POOL_DESTROY_LIVE = _rule("ZE-POOL-DESTROY-LIVE", "A pool outlives its events")
 EVENT_DESTROY_IN_USE = _rule("ZE-EVENT-DESTROY-IN-USE", "An event outlives its signals and waits")
-EVENT_RESET_IN_USE = _rule("ZE-EVENT-RESET-IN-USE", "A reset follows the event's signals and waits")
-EVENT_REUSE_NO_RESET = _rule(
+EVENT_RESET_IN_USE = _adapters(
+    "ZE-EVENT-RESET-IN-USE", "A reset follows the event's signals and waits"
+)
+EVENT_REUSE_NO_RESET = _adapters(
     "ZE-EVENT-REUSE-NO-RESET", "An event is reset before it is signalled again", "warning"
 )
 EVENT_NEVER_SIGNALLED = _rule("ZE-EVENT-NEVER-SIGNALLED", "Every wait has a signaller")
@@ -81,11 +90,13 @@ TS_EARLY = _pedantic(
     "the driver answers NOT_READY, so the query is a valid way to poll.",
 )
 TS_NO_FLAG = _rule("ZE-TS-NO-FLAG", "Timestamps are read only from timestamp events")
-CB_HOST_RESET = _rule("ZE-CB-HOST-RESET", "The host does not reset a counter-based event")
-CB_HOST_SIGNAL = _rule("ZE-CB-HOST-SIGNAL", "The host does not signal a counter-based event")
-CB_APPEND_RESET = _rule("ZE-CB-APPEND-RESET", "No list resets a counter-based event")
-CB_OUT_OF_ORDER = _rule("ZE-CB-OUT-OF-ORDER", "Only in-order lists signal counter-based events")
-CB_LIST_KIND = _rule("ZE-CB-LIST-KIND", "A counter-based event's flags allow its signalling list")
+CB_HOST_RESET = _adapters("ZE-CB-HOST-RESET", "The host does not reset a counter-based event")
+CB_HOST_SIGNAL = _adapters("ZE-CB-HOST-SIGNAL", "The host does not signal a counter-based event")
+CB_APPEND_RESET = _adapters("ZE-CB-APPEND-RESET", "No list resets a counter-based event")
+CB_OUT_OF_ORDER = _adapters("ZE-CB-OUT-OF-ORDER", "Only in-order lists signal counter-based events")
+CB_LIST_KIND = _adapters(
+    "ZE-CB-LIST-KIND", "A counter-based event's flags allow its signalling list"
+)
 CB_WAIT_UNBOUND = _pedantic(
     "ZE-CB-WAIT-UNBOUND",
     "A counter-based event's signal is appended before a wait for it",
@@ -94,7 +105,9 @@ CB_WAIT_UNBOUND = _pedantic(
 CB_PEER = _rule(
     "ZE-CB-PEER", "A counter-based event's waiter has peer access to its signaller", "warning"
 )
-CB_FLAGS = _rule("ZE-CB-FLAGS", "A counter-based event has at most one of IPC and the stamp flags")
+CB_FLAGS = _adapters(
+    "ZE-CB-FLAGS", "A counter-based event has at most one of IPC and the stamp flags"
+)
 
 MEM_FREE_IN_USE = _rule("ZE-MEM-FREE-IN-USE", "Memory outlives the commands that use it")
 MEM_FREE_UNKNOWN = _rule("ZE-MEM-FREE-UNKNOWN", "Only live USM is freed")
@@ -114,6 +127,7 @@ COPY_OVERLAP = _rule("ZE-COPY-OVERLAP", "A copy's source and destination are dis
 FILL_PATTERN_MAX = _rule("ZE-FILL-PATTERN-MAX", "A fill's pattern fits its engine")
 FILL_SHAPE = _rule("ZE-FILL-SHAPE", "A fill's pattern is a power of two that divides its size")
 
+KERNEL_NOT_RUN = _rule("SIM-KERNEL-NOT-RUN", "A compiled kernel only takes time", "warning")
 COOP_COUNT = _rule("ZE-COOP-COUNT", "A cooperative launch has no more groups than can run at once")
 COOP_PLAIN = _rule("ZE-COOP-PLAIN", "A kernel that synchronizes its groups launches cooperatively")
 LAUNCH_CLUSTER = _rule("ZE-LAUNCH-CLUSTER", "A cluster divides the groups and fits the device")

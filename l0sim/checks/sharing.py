@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from l0sim.checks import rules
 from l0sim.checks.reporting import Reporter
+from l0sim.core.findings import Severity
 from l0sim.core.scheduler import Scheduler
 from l0sim.device.commands import Op
 from l0sim.device.memory import Allocation, MemoryType
@@ -66,7 +67,7 @@ class SharingCheck:
     def same_context(self, user: Handle, used: Handle | Allocation) -> None:
         if used.context is not user.context:
             problem = f"used {used} of {used.context} with {user} of {user.context}"
-            self._report(rules.CONTEXT_MIX, problem)
+            self._report(rules.CONTEXT_MIX, problem, about=[used, user])
 
     def host_using(self, event: Event, waits: bool) -> None:
         """For a pedantic machine only."""
@@ -81,7 +82,7 @@ class SharingCheck:
     def _check_reach(self, device: Device, owner: Device, allocation: Allocation) -> None:
         if not self._reaches(device, owner):
             problem = f"touches {allocation} of {owner} from {device}, which has no peer access"
-            self._report(rules.MEM_ACCESS, problem)
+            self._report(rules.MEM_ACCESS, problem, about=[allocation, device])
 
     def _check_event(self, command_list: CommandList, event: Event) -> None:
         if event.context is not command_list.context:
@@ -94,7 +95,8 @@ class SharingCheck:
         if self.pedantic or not works:
             allowed = ", ".join(map(str, owners))
             problem = f"used {event} on {device}, though {event.pool} is for {allowed}"
-            self._report(rules.EVENT_DEVICE, problem, severity="warning" if works else None)
+            severity: Severity | None = "warning" if works else None
+            self._report(rules.EVENT_DEVICE, problem, about=[event, device], severity=severity)
 
     def _check_wait(self, command_list: CommandList, event: Event) -> None:
         device, signaller = command_list.device, event.signalled_in
@@ -102,10 +104,14 @@ class SharingCheck:
         if signaller is None:
             if is_counter and self.pedantic:
                 problem = f"waits for counter-based {event}, which no command is to signal yet"
-                self._report(rules.CB_WAIT_UNBOUND, problem, "The driver drops the wait.")
+                self._report(
+                    rules.CB_WAIT_UNBOUND, problem, "The driver drops the wait.", about=[event]
+                )
         elif is_counter and not self._reaches(device, signaller.device):
             problem = f"waits on {device} for {event}, a counter of {signaller.device}"
-            self._report(rules.CB_PEER, problem, "There is no peer access between them.")
+            self._report(
+                rules.CB_PEER, problem, "There is no peer access between them.", about=[event]
+            )
         elif self.pedantic:
             needed = EventScope.DEVICE if device.root is signaller.device.root else EventScope.HOST
             if device is signaller.device and not device.sub_devices:
@@ -116,4 +122,5 @@ class SharingCheck:
         # A wider scope has a higher bit, and takes in the narrower ones.
         if event.pool is not None and event.scopes < needed:
             problem = f"makes {waiter} wait for {event}, whose scopes lack {needed.name}"
-            self._report(rules.EVENT_SCOPE, problem, f"It is signalled in {event.signalled_in}.")
+            where = f"It is signalled in {event.signalled_in}."
+            self._report(rules.EVENT_SCOPE, problem, where, about=[event])

@@ -21,7 +21,7 @@ class Rule:
     severity: Severity
     summary: str
     blame: Blame = field(default="unknown", kw_only=True)
-    """Who breaks it, where the rule alone tells. A driver call of the program's own outranks it."""
+    """Who breaks it, where the rule alone tells. Driver calls of the program's own outrank it."""
     limit: str = field(default="", kw_only=True)
     """What the check cannot see or does not report, and why."""
 
@@ -34,9 +34,11 @@ class Side(NamedTuple):
     call: Call
     lead: str = ""
     """The words before the call, if they are not "It was ROLE by"."""
+    sentence: str = ""
+    """All the words, if they do not end with the call."""
 
     def __str__(self) -> str:
-        return f"{self.lead or f'It was {self.role} by'} {self.call.located}."
+        return self.sentence or f"{self.lead or f'It was {self.role} by'} {self.call.located}."
 
 
 Evidence = str | Side
@@ -115,7 +117,7 @@ class Findings:
             key = key, self._sorts[site]
         finding = self._by_cause.get(key)
         if finding is None:
-            blame = blame or ("program" if call and call.is_the_programs_own else rule.blame)
+            blame = blame or _blame_of(rule, call, evidence)
             names = _names_of((*objects, call and call.subject))
             finding = Finding(rule.id, severity, message, evidence, self._now_ns(), blame, names)
             self._by_cause[key] = finding
@@ -126,6 +128,15 @@ class Findings:
         if finding.count == 1 and self.on_new is not None:
             self.on_new()
         return finding
+
+
+def _blame_of(rule: Rule, call: Call | None, evidence: Iterable[Evidence]) -> Blame:
+    calls = [each.call for each in evidence if isinstance(each, Side)] + ([call] if call else [])
+    own = [call.is_the_programs_own for call in calls]
+    if not any(own):
+        return rule.blame
+    # Where the program works beside an adapter, either may be the one that missed the other.
+    return "program" if all(own) else "unknown"
 
 
 def _names_of(things: Iterable[object]) -> tuple[str, ...]:

@@ -19,8 +19,8 @@ class _Thread(Protocol):
 class Schedule:
     """The `timed` schedule, which follows the cost model. The others override its answers."""
 
-    uses_engines = True
-    """Whether a command waits for its engine and pays the launch latency."""
+    follows_costs = True
+    """Whether a command waits for its engine, pays the launch latency and takes its cost."""
     choices: bytes | bytearray = b""
     """Each freedom met so far, in the high four bits, and the choice made, in the low."""
 
@@ -38,14 +38,14 @@ class Schedule:
 
 
 class _Eager(Schedule):
-    uses_engines = False
+    follows_costs = False
 
     def run_ns(self, cost_ns: int, stream: object = None) -> int | None:
         return 0
 
 
 class _Lazy(Schedule):
-    uses_engines = False
+    follows_costs = False
 
     def run_ns(self, cost_ns: int, stream: object = None) -> int | None:
         return None
@@ -54,7 +54,7 @@ class _Lazy(Schedule):
 class _Chosen(Schedule):
     """Every freedom goes through `choose`, and is recorded. Zero is the ordinary choice."""
 
-    uses_engines = False
+    follows_costs = False
     choices: bytearray
 
     def __init__(self) -> None:

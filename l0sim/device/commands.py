@@ -1,17 +1,19 @@
 """Commands, the streams that they run in, and the flags that they wait on and set."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from attrs import define, evolve, field
 
 from l0sim.core.calls import Call
+from l0sim.core.findings import Side
+from l0sim.device.engines import Engine
+from l0sim.device.memory import Access
 from l0sim.device.ordering import Chain, Node, Unseen
+from l0sim.device.topology import Device
 
 if TYPE_CHECKING:
-    from l0sim.device.engines import Engine
-    from l0sim.device.memory import Pointer
     from l0sim.device.objects import CommandList, Event, Handle
 
 
@@ -39,49 +41,6 @@ class Flag:
     """Whether a command has been told to wait for it since the host last reset it."""
 
 
-class Access(NamedTuple):
-    """A range of memory that a command reads or writes."""
-
-    pointer: "Pointer"
-    size: int
-    writes: bool
-    pitch: int = 0
-    width: int = 0
-    """With a pitch, only this many bytes of each row are touched."""
-
-    @classmethod
-    def of_rows(
-        cls, pointer: "Pointer", pitch: int, width: int, height: int, writes: bool
-    ) -> "Access":
-        size = (height - 1) * pitch + width if height and width else 0
-        return cls(pointer, size, writes, pitch, width)
-
-    def overlaps(self, other: "Access") -> bool:
-        """Whether they have a byte in common."""
-        if other.pointer.allocation is not self.pointer.allocation:
-            return False
-        offset = other.pointer.offset
-        if other.pitch <= other.width:
-            return self._touches(offset, other.size)
-        if self.pitch <= self.width:
-            return other.overlaps(self)
-        if self.pitch == other.pitch:
-            # If two rows meet, so do the two before them.
-            own_first_row = self.pointer.offset, min(self.width, self.size)
-            first_row = offset, min(other.width, other.size)
-            return self._touches(*first_row) or other._touches(*own_first_row)
-        rows = range(offset, offset + other.size, other.pitch)
-        return any(self._touches(row, other.width) for row in rows)
-
-    def _touches(self, offset: int, size: int) -> bool:
-        start = max(offset - self.pointer.offset, 0)
-        end = min(offset - self.pointer.offset + size, self.size)
-        if start >= end or not self.pitch:
-            return start < end
-        column = start % self.pitch
-        return column < self.width or end - start > self.pitch - column
-
-
 @define(eq=False, repr=False)
 class Op:
     """What an append records. Each execution of it is a `Command`."""
@@ -98,12 +57,15 @@ class Op:
     """Starts the moment that what it depends on has ended."""
     on_cpu: bool = False
     """A copy that the driver does itself. It keeps its place in the list, but needs no engine."""
-    engine: "Engine | None" = None
+    engine: Engine | None = None
     """Where it runs, if not on its list's engine."""
     waits_on_pool: bool = False
     """Whether it waits for an event's slot, which is slower than waiting for a counter."""
     effect: Callable[[], object] | None = None
     accesses: Sequence[Access] = ()
+    """Those that are known at the append."""
+    late_effect: Callable[["Command"], None] | None = None
+    """In place of `effect`, one that has more accesses, and tells `Executor.touch` as it runs."""
     call: Call = field(init=False)
     home: "CommandList | None" = None
     handles: Sequence["Handle"] = ()
@@ -124,9 +86,14 @@ class Op:
         op.call = call
         return op
 
+    @property
+    def origin(self) -> Side:
+        return Side("appended", self.call)
+
     def retire(self) -> None:
         """It has run for the last time. Its waits would keep all earlier commands alive."""
-        self.effect, self.waits = None, ()
+        self.effect = self.late_effect = None
+        self.waits = ()
 
     @property
     def ordered_before_host(self) -> bool:
@@ -154,43 +121,35 @@ class Op:
         return "T" + repr(self)[1:]
 
 
+@define(eq=False, repr=False)
+class HostStep(Node):
+    """A read or write by a thread of the program."""
+
+    function: str
+    call: Call
+
+
+@define(eq=False, repr=False)
 class Point(Node):
     """A node that belongs to an op: its end, or the moment at which its waits have passed."""
 
-    __slots__ = ("op",)
-
-    def __init__(self, op: Op, after: list[Node], step: int, chain: Chain | None) -> None:
-        Node.__init__(self, after, step, chain)
-        self.op = op
+    op: Op
 
 
+@define(eq=False, repr=False)
 class Command(Point):
     """One execution of an op. As a node, it stands for the command's end."""
 
-    __slots__ = (
-        "ended",
-        "ending",
-        "entry",
-        "position",
-        "start_ns",
-        "started",
-        "stream",
-        "submitted_ns",
-        "waits_passed",
-    )
-
-    def __init__(self, op: Op, after: list[Node], step: int, stream: "Stream", now_ns: int) -> None:
-        chain = stream.barriers if op.after_all else None if op.is_work else stream.gates
-        Node.__init__(self, after, step, chain)
-        self.op = op
-        self.stream = stream
-        self.position = stream.submitted
-        self.submitted_ns = self.start_ns = now_ns
-        self.entry: Point | None = None
-        """Where its waits are passed, if later commands follow that but not its end."""
-        self.waits_passed = 0
-        self.started = self.ended = False
-        self.ending: Flag | None = None
+    stream: "Stream"
+    position: int
+    submitted_ns: int
+    start_ns: int = 0
+    entry: Point | None = None
+    """Where its waits are passed, if later commands follow that but not its end."""
+    waits_passed: int = 0
+    started: bool = False
+    ended: bool = False
+    ending: Flag | None = None
 
     def ending_flag(self) -> Flag:
         """Return a flag that is set when this command, which has not ended, does."""
@@ -199,11 +158,27 @@ class Command(Point):
         return self.ending
 
 
+def after_all_of(commands: Iterable[Command], action: Callable[[], None]) -> None:
+    """Call `action` once those commands have ended, which may be now."""
+    pending = list(commands)
+
+    def go_on() -> None:
+        while pending and pending[-1].ended:
+            pending.pop()
+        if pending:
+            pending[-1].ending_flag().waiters.append(go_on)
+        else:
+            action()
+
+    go_on()
+
+
 @define(eq=False, repr=False)
 class Stream:
     """The commands of one queue or immediate list. They start in order and may end in any."""
 
-    engine: "Engine"
+    device: Device
+    engine: Engine
     queued: deque[Command] = field(factory=deque)
     running: dict[Command, None] = field(factory=dict)
     holding: Command | None = None

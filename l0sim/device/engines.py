@@ -4,7 +4,7 @@ import heapq
 
 from attrs import frozen
 
-from l0sim.device.commands import Command
+from l0sim.device.ordering import Node
 from l0sim.profiles.schema import Costs
 
 
@@ -32,29 +32,31 @@ class Engine:
         self._switch_ns = switch_ns
         self._free_at_ns = [0] * lanes
         self._next_start_ns = self._unlocked_at_ns = 0
-        self._last_admitted: Command | None = None
-        self._last_started: Command | None = None
+        self._last_admitted: tuple[Node, object] | None = None
+        self._last_started: tuple[Node, object] | None = None
 
     def __repr__(self) -> str:
         return self.name
 
-    def admit(self, command: Command) -> int:
-        """Return the host time that other threads and lists add to the append of `command`."""
-        added_ns = self._unlocked_at_ns - command.submitted_ns
+    def admit(self, work: Node, stream: object, now_ns: int) -> int:
+        """Return the host time that other threads and lists add to the append of `work`."""
+        added_ns = self._unlocked_at_ns - now_ns
         if added_ns < 0:
             added_ns = 0
-        self._unlocked_at_ns = command.submitted_ns + added_ns + self._costs.submit_lock_ns
-        last, self._last_admitted = self._last_admitted, command
-        if last is not None and last.stream is not command.stream and not last.seen:
+        self._unlocked_at_ns = now_ns + added_ns + self._costs.submit_lock_ns
+        last, self._last_admitted = self._last_admitted, (work, stream)
+        if last is not None and last[1] is not stream and not last[0].seen:
             added_ns += self._costs.append_shared_ns
         return added_ns
 
-    def reserve(self, command: Command, ready_ns: int, run_ns: int) -> int:
+    def reserve(
+        self, work: Node, stream: object, waits_on_pool: bool, ready_ns: int, run_ns: int
+    ) -> int:
         """Book the lane that is free first, and return the start time."""
         start_ns = max(ready_ns, self._next_start_ns, self._free_at_ns[0])
-        last, self._last_started = self._last_started, command
-        if last is not None and last.stream is not command.stream and not last.seen:
-            start_ns += self._switch_ns + command.op.waits_on_pool * self._costs.pooled_switch_ns
+        last, self._last_started = self._last_started, (work, stream)
+        if last is not None and last[1] is not stream and not last[0].seen:
+            start_ns += self._switch_ns + waits_on_pool * self._costs.pooled_switch_ns
         self._next_start_ns = start_ns + self._costs.dispatch_ns
         heapq.heapreplace(self._free_at_ns, start_ns + run_ns)
         return start_ns

@@ -1,15 +1,15 @@
 """The accesses to one allocation that a later one could still race with.
 
-Accesses must arrive in an order that agrees with happens-before. A write then stands in for all
-that it covers and follows, and an access for the one before it in the same place.
+Accesses must arrive in an order that agrees with happens-before. A plain write then stands in for
+all that it covers and follows, and an access for the one before it in the same place.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from l0sim.device.commands import Access
+from l0sim.device.memory import Access
 from l0sim.device.ordering import Node
 
 _RECENT_WRITES = 16
@@ -27,6 +27,7 @@ class _Place(NamedTuple):
     pitch: int
     width: int
     writes: bool
+    atomic: bool
 
 
 class _Site:
@@ -82,9 +83,9 @@ class _Grid:
 
 
 def _place_of(access: Access) -> _Place:
-    pointer, size, writes, pitch, width = access
+    pointer, size, writes, pitch, width, atomic = access
     rows = (pitch, width) if pitch > width else (0, 0)
-    return _Place(pointer.offset, pointer.offset + size, *rows, writes)
+    return _Place(pointer.offset, pointer.offset + size, *rows, writes, atomic)
 
 
 class History:
@@ -119,7 +120,7 @@ class _Index:
         self.credit = _SMALL
         """How many more uses may come before the next sweep, which keeps sweeps linear."""
         self._sites: dict[_Place, _Site] = {}
-        self._reads, self._writes = _Grid(), _Grid()
+        self._grids: defaultdict[tuple[bool, bool], _Grid] = defaultdict(_Grid)
         self._written = 0
         self._recent: deque[Use] = deque(maxlen=_RECENT_WRITES)
         self._clean_reads: dict[_Place, tuple[Node, int]] = {}
@@ -165,11 +166,12 @@ class _Index:
             # Many reads of a range that was written in many pieces would be quadratic.
             for other in islice(self._recent, news):
                 ordered = other.node is node or node.follows(other.node)
-                if not ordered and access.overlaps(other.access):
+                both_atomic = access.atomic and other.access.atomic
+                if not (ordered or both_atomic) and access.overlaps(other.access):
                     return other
         else:
-            for found in self._writes.within(place.start, place.end):
-                if _meet(access, found) and (rival := self._sites[found].first_unordered(node)):
+            for found in self._conflicting(access, place):
+                if rival := self._sites[found].first_unordered(node):
                     return rival
         # To follow a node's past is not to follow its own writes.
         if not self._recent or self._recent[0].node is not node:
@@ -179,13 +181,12 @@ class _Index:
     def _check_write(self, use: Use, place: _Place) -> Use | None:
         followed = []
         rival = None
-        for grid in (self._writes, self._reads):
-            for found in grid.within(place.start, place.end) if rival is None else ():
-                if _meet(use.access, found):
-                    if rival := self._sites[found].first_unordered(use.node):
-                        break
-                    followed.append(found)
-        for found in followed:
+        for found in self._conflicting(use.access, place):
+            if rival := self._sites[found].first_unordered(use.node):
+                break
+            followed.append(found)
+        # An atomic write stands in for none of them: another one may race with them and not it.
+        for found in () if place.atomic else followed:
             if found == place:
                 self._sites[found].uses.clear()
                 self._sites[found].proven = 0
@@ -193,23 +194,32 @@ class _Index:
                 self._overwrite(found, place.start, place.end)
         return rival
 
+    def _conflicting(self, access: Access, place: _Place) -> Iterator[_Place]:
+        """Yield the places whose uses race with `access` unless they are ordered, writes first."""
+        for writes in (True, False) if place.writes else (True,):
+            for atomic in (False,) if place.atomic else (False, True):
+                if grid := self._grids.get((writes, atomic)):
+                    for found in grid.within(place.start, place.end):
+                        if _meet(access, found):
+                            yield found
+
     def _overwrite(self, place: _Place, start: int, end: int) -> None:
         """Cut that range off `place`, if it takes all of it or one of its ends."""
         if start <= place.start and place.end <= end:
             self._unfile(place)
         elif not place.pitch and (start <= place.start or place.end <= end):
             rest = (end, place.end) if start <= place.start else (place.start, start)
-            self._file(_Place(*rest, 0, 0, place.writes), self._unfile(place))
+            self._file(place._replace(start=rest[0], end=rest[1]), self._unfile(place))
 
     def _file(self, place: _Place, site: _Site) -> None:
         if other := self._sites.get(place):
             other.uses += site.uses
         else:
             self._sites[place] = site
-            (self._writes if place.writes else self._reads).add(place)
+            self._grids[place.writes, place.atomic].add(place)
 
     def _unfile(self, place: _Place) -> _Site:
-        (self._writes if place.writes else self._reads).remove(place)
+        self._grids[place.writes, place.atomic].remove(place)
         return self._sites.pop(place)
 
 

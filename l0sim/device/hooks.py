@@ -1,13 +1,13 @@
 """Where checks and tools listen to the machine. An empty hook costs next to nothing."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 from attrs import define, field
 
-if TYPE_CHECKING:
-    from l0sim.device.commands import Access, Command, Op
-    from l0sim.device.objects import CommandList, ExecutableGraph, Handle
+from l0sim.device.commands import Command, Op
+from l0sim.device.memory import Access, Allocation
+from l0sim.device.objects import CommandList, ExecutableGraph, Handle
+from l0sim.device.ordering import Node
 
 
 @define
@@ -18,20 +18,21 @@ class Hooks:
     """Any driver call, with its real name and its positional arguments."""
     returned: list[Callable[[str, int], None]] = field(factory=list)
     """A call of the driver or of a layer above it ended, well or not. With the time it began."""
-    created: list[Callable[["Handle"], None]] = field(factory=list)
-    destroying: list[Callable[["Handle"], None]] = field(factory=list)
-    resetting: list[Callable[["Handle"], None]] = field(factory=list)
+    created: list[Callable[[Handle], None]] = field(factory=list)
+    destroying: list[Callable[[Handle], None]] = field(factory=list)
+    released: list[Callable[[Allocation], None]] = field(factory=list)
+    """Freed memory can be used again, which a free with a policy puts off until it is idle."""
+    resetting: list[Callable[[Handle], None]] = field(factory=list)
     """The host resets an event, a list or a fence."""
-    appended: list[Callable[["Op"], None]] = field(factory=list)
+    appended: list[Callable[[Op], None]] = field(factory=list)
     """An append that is not captured. Each replay of a graph appends its ops afresh."""
-    captured: list[Callable[["Op"], None]] = field(factory=list)
+    captured: list[Callable[[Op], None]] = field(factory=list)
     """An append went into a graph. That op itself never runs."""
-    replaying: list[Callable[["ExecutableGraph"], None]] = field(factory=list)
-    executing: list[Callable[["CommandList"], None]] = field(factory=list)
-    submitted: list[Callable[["Command"], None]] = field(factory=list)
-    placed: list[Callable[["Command"], None]] = field(factory=list)
-    """All that a command follows is known: at its submission if possible, else before it runs."""
-    ending: list[Callable[["Command"], None]] = field(factory=list)
-    synchronized: list[Callable[["Command"], None]] = field(factory=list)
+    replaying: list[Callable[[ExecutableGraph], None]] = field(factory=list)
+    executing: list[Callable[[CommandList], None]] = field(factory=list)
+    submitted: list[Callable[[Command], None]] = field(factory=list)
+    ending: list[Callable[[Command], None]] = field(factory=list)
+    synchronized: list[Callable[[Command], None]] = field(factory=list)
     """A blocking host wait ended, and named this command or its stream up to it."""
-    host_accessing: list[Callable[["Access"], None]] = field(factory=list)
+    accessed: list[Callable[[Node, Sequence[Access]], None]] = field(factory=list)
+    """What a command or a step of the host touches, in an order that happens-before agrees with."""

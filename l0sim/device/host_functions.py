@@ -19,7 +19,7 @@ class DriverThread(Thread):
     command: Command = field(kw_only=True)
 
 
-def run_host_function(scheduler: Scheduler, command: Command, body: Callable[[], object]) -> None:
+def run_host_function(scheduler: Scheduler, body: Callable[[], object], command: Command) -> None:
     """Call `body` in no simulated time. Whatever would take time in it raises `RuntimeError`."""
     op = command.op
 

@@ -1,9 +1,13 @@
 """The code that a launch runs."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
+import numpy as np
 from attrs import field, frozen
+
+from l0sim.core.errors import require_ran
+from l0sim.device.memory import Access, Pointer
 
 
 @frozen
@@ -16,6 +20,8 @@ class KernelCode:
     With no `duration_ns` it takes as long as an empty kernel.
     `extent_bytes` is how far it reaches from each pointer, if not to the end of the allocation.
     A `cooperative` kernel synchronizes across groups, so a plain launch of it is refused.
+    `touches` is for a kernel whose accesses depend on data. Just before the body runs, it gets
+    the arguments, pointers as they are, and returns what the body will touch beyond the declared.
     """
 
     name: str
@@ -25,6 +31,7 @@ class KernelCode:
     writes: tuple[int, ...] = ()
     cooperative: bool = False
     extent_bytes: int | None = field(default=None, kw_only=True)
+    touches: Callable[..., Iterable[Access]] | None = field(default=None, kw_only=True)
     argument_count: int | None = field(init=False)
     """None if any number will do."""
 
@@ -34,3 +41,31 @@ class KernelCode:
             return None
         parameters = inspect.signature(self.body).parameters.values()
         return None if any(p.kind is p.VAR_POSITIONAL for p in parameters) else len(parameters)
+
+    def run(self, arguments: Sequence[object], scratch_bytes: int) -> None:
+        assert self.body is not None
+        values = list(arguments)
+        for index, value in enumerate(values):
+            if isinstance(value, Pointer):
+                values[index] = view = value.view(self.extent_bytes)
+                # A write that is not declared would escape the race check.
+                if index not in self.writes and self.touches is None:
+                    view.flags.writeable = False
+        if scratch_bytes:
+            values.append(np.zeros(scratch_bytes, np.uint8))
+        try:
+            require_ran(self.body(*values), f"the kernel {self.name!r}")
+        except (ValueError, TypeError) as error:
+            if "read-only" in str(error):
+                error.add_note(
+                    f"The kernel {self.name!r} writes an argument that it does not declare as "
+                    "written. Add the argument's index to KernelCode(writes=...)."
+                )
+            raise
+
+
+@frozen
+class CompiledKernel(KernelCode):
+    """A kernel that takes time and does not run. Nothing is known of its accesses."""
+
+    argument_count: int | None = None

@@ -1,14 +1,15 @@
-"""Allocations, and pointers into them."""
+"""Allocations, pointers into them, and the ranges that commands and the host touch."""
 
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
 from attrs import define, field, frozen
-from numpy.typing import NDArray
 
+from l0sim.core.calls import Call
 from l0sim.core.places import Where
 from l0sim.core.units import format_bytes
+from l0sim.device.backing import Backing, Bytes, PrivateBacking
+from l0sim.device.blocks import Block, Blocks
 from l0sim.device.ordering import Unseen
 from l0sim.device.topology import Device
 
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
     from l0sim.device.commands import Command
     from l0sim.device.history import History
     from l0sim.device.objects import Context
-
-Bytes = NDArray[np.uint8]
 
 
 class MemoryType(IntEnum):
@@ -31,27 +30,34 @@ class MemoryType(IntEnum):
 
 @define(eq=False, repr=False)
 class Allocation:
-    """A block of memory, zero at first. Its bytes exist only once something touches them."""
+    """What the driver or `malloc` gave out in one call. It is zero at first."""
 
     name: str
     type: MemoryType
     size: int
     device: Device | None = None
+    alignment: int = 0
+    """What its address must be a multiple of, once a native program needs one."""
     freed: bool = False
     users: Unseen["Command"] = field(factory=Unseen)
     context: "Context | None" = None
     made_at: Where | None = None
     history: "History | None" = None
-    _data: Bytes | None = None
+    blocks: Blocks | None = None
+    backing: Backing = field()
+
+    @backing.default
+    def _private_backing(self) -> Backing:
+        return PrivateBacking(self.size)
 
     def __repr__(self) -> str:
         return self.name
 
-    @property
-    def data(self) -> Bytes:
-        if self._data is None:
-            self._data = np.zeros(self.size, np.uint8)
-        return self._data
+    def move_to(self, backing: Backing) -> None:
+        """Keep the bytes in `backing`, which holds zeros, from now on."""
+        old, self.backing = self.backing, backing
+        if not isinstance(old, PrivateBacking) or old.data is not None:
+            backing.store(0, old.view(0, self.size).data)
 
 
 @frozen(repr=False)
@@ -62,10 +68,27 @@ class Pointer:
     offset: int = 0
 
     def __repr__(self) -> str:
-        return f"{self.allocation}{self.offset:+}" if self.offset else self.allocation.name
+        block = self.block
+        name, start = (block.name, block.start) if block else (self.allocation.name, 0)
+        return name if self.offset == start else f"{name}{self.offset - start:+}"
 
     def __add__(self, offset: int) -> "Pointer":
         return Pointer(self.allocation, self.offset + offset)
+
+    @property
+    def block(self) -> Block | None:
+        """The program's own block here, if an adapter hands the allocation out in parts."""
+        blocks = self.allocation.blocks
+        return blocks.at(self.offset) if blocks else None
+
+    def hand_out(self, size: int, call: Call) -> None:
+        """Note that the program got `size` bytes from here by `call`, as a block of its own."""
+        allocation = self.allocation
+        if size < allocation.size:
+            allocation.blocks = allocation.blocks or Blocks(allocation.name)
+            allocation.blocks.add(self.offset, self.offset + size, call)
+        else:
+            allocation.blocks = None
 
     def fits(self, size: int) -> bool:
         """Whether `size` bytes from here lie inside the allocation."""
@@ -81,11 +104,60 @@ class Pointer:
         return None
 
     def view(self, size: int | None = None) -> Bytes:
-        """Return the live bytes from here on, with no check. Scenarios use `Host.read`."""
-        end = None if size is None else self.offset + size
-        return self.allocation.data[self.offset : end]
+        """Return the bytes from here on, with no check. Scenarios use `Host.read`."""
+        end = self.allocation.size if size is None else self.offset + size
+        return self.allocation.backing.view(self.offset, end)
+
+    def store(self, data: bytes | memoryview) -> None:
+        """Write `data` here, with no check. Scenarios use `Host.write`."""
+        self.allocation.backing.store(self.offset, data)
 
     def fill(self, pattern: bytes, size: int) -> None:
         """Repeat `pattern` over `size` bytes from here, with no check."""
         repeats = -(-size // len(pattern))
-        self.view(size).data[:] = (pattern * repeats)[:size]
+        self.allocation.backing.store(self.offset, (pattern * repeats)[:size])
+
+
+class Access(NamedTuple):
+    """A range of memory that a command or the host reads or writes."""
+
+    pointer: Pointer
+    size: int
+    writes: bool
+    pitch: int = 0
+    width: int = 0
+    """With a pitch, only this many bytes of each row are touched."""
+    atomic: bool = False
+    """Two atomic accesses never race with each other."""
+
+    @classmethod
+    def of_rows(
+        cls, pointer: Pointer, pitch: int, width: int, height: int, writes: bool
+    ) -> "Access":
+        size = (height - 1) * pitch + width if height and width else 0
+        return cls(pointer, size, writes, pitch, width)
+
+    def overlaps(self, other: "Access") -> bool:
+        """Whether they have a byte in common."""
+        if other.pointer.allocation is not self.pointer.allocation:
+            return False
+        offset = other.pointer.offset
+        if other.pitch <= other.width:
+            return self._touches(offset, other.size)
+        if self.pitch <= self.width:
+            return other.overlaps(self)
+        if self.pitch == other.pitch:
+            # If two rows meet, so do the two before them.
+            own_first_row = self.pointer.offset, min(self.width, self.size)
+            first_row = offset, min(other.width, other.size)
+            return self._touches(*first_row) or other._touches(*own_first_row)
+        rows = range(offset, offset + other.size, other.pitch)
+        return any(self._touches(row, other.width) for row in rows)
+
+    def _touches(self, offset: int, size: int) -> bool:
+        start = max(offset - self.pointer.offset, 0)
+        end = min(offset - self.pointer.offset + size, self.size)
+        if start >= end or not self.pitch:
+            return start < end
+        column = start % self.pitch
+        return column < self.width or end - start > self.pitch - column

@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 from attrs import define, field
 
 from l0sim.core.calls import Call
+from l0sim.core.findings import Side
 from l0sim.core.scheduler import Thread
 from l0sim.device.commands import Command, Flag, Op, Stream
 from l0sim.device.kernels import KernelCode
@@ -28,6 +29,11 @@ class Handle:
 
     def __repr__(self) -> str:
         return f"{self.label}[{self.index}]"
+
+    @property
+    def destruction(self) -> Side:
+        assert self.destroyed_by is not None
+        return Side("destroyed", self.destroyed_by)
 
 
 @define(eq=False, repr=False)
@@ -147,6 +153,16 @@ class Module(Handle):
 
 
 @define(eq=False, repr=False)
+class BuildLog:
+    """No check follows its life, so it is no `Handle`."""
+
+    text: str = ""
+
+    def __repr__(self) -> str:
+        return "a build log"
+
+
+@define(eq=False, repr=False)
 class Kernel(Handle):
     kind = "kernel"
     label = "ze_kernel"
@@ -168,9 +184,9 @@ class Branch:
     """The last of its signals that its parent waits for."""
 
     @property
-    def since(self) -> str:
+    def since(self) -> Side:
         how = "began to capture" if self.parent is None else "was forked into"
-        return f"{self.command_list} {how} {self.graph} in {self.origin.located}."
+        return Side("captured", self.origin, f"{self.command_list} {how} {self.graph} in")
 
 
 class CapturedSignal(NamedTuple):

@@ -11,9 +11,11 @@ out-of-order list quadratic, so only *chains* have entries, and a stream has two
 neither chain is a *leaf*, which remembers where each chain first came to follow it.
 """
 
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any, Generic, TypeVar
+from collections import OrderedDict, deque
+from collections.abc import Collection, Sequence
+from typing import Any, TypeVar
+
+from attrs import define, field
 
 N = TypeVar("N", bound="Node")
 
@@ -33,39 +35,24 @@ class Chain:
 _NO_CLOCK: dict[Chain, int] = {}
 
 
+@define(eq=False, repr=False)
 class Node:
     """A point in the device's work, or a step of the host."""
 
-    __slots__ = (
-        "after",
-        "chain",
-        "clock",
-        "epoch",
-        "issued_at",
-        "joins",
-        "listed_in",
-        "rank",
-        "seen",
-        "seen_at",
-        "serial",
-    )
-
-    def __init__(self, after: list["Node"], step: int, chain: Chain | None = None) -> None:
-        self.after = after
-        self.chain = chain
-        self.clock = _NO_CLOCK
-        self.issued_at = step
-        self.epoch = step
-        """The last step of the host that it follows."""
-        self.joins: dict[Chain, int] | None = None
-        self.listed_in: Sequence[Unseen[Any]] = ()
-        """Lists that may never be added to again, and so must be told when it is seen."""
-        self.rank = 0
-        """Counts up as nodes are placed, which is once all that they follow is known."""
-        self.seen = False
-        self.seen_at = _NEVER
-        self.serial = 0
-        """Counts up as nodes are passed, so nothing is ordered after a later one. 0 until then."""
+    after: list["Node"]
+    chain: Chain | None
+    issued_at: int
+    epoch: int
+    """The last step of the host that it follows. At first, that is `issued_at`."""
+    clock: dict[Chain, int] = field(init=False, default=_NO_CLOCK)
+    joins: dict[Chain, int] | None = field(init=False, default=None)
+    listed_in: "list[Unseen[Any]]" = field(init=False, factory=list)
+    rank: int = field(init=False, default=0)
+    """Counts up as nodes are placed, which is once all that they follow is known."""
+    seen: bool = field(init=False, default=False)
+    seen_at: int = field(init=False, default=_NEVER)
+    serial: int = field(init=False, default=0)
+    """Counts up as nodes are passed, so nothing is ordered after a later one. 0 until then."""
 
     def follows(self, earlier: "Node") -> bool:
         """Whether this placed node is ordered after `earlier`, by the device or through the host.
@@ -101,22 +88,16 @@ class Order:
 
     def __init__(self) -> None:
         self.step = 0
+        self.unseen = 0
+        """How many submitted nodes are not yet ordered before the host."""
+        self.unplaced: deque[Node] = deque()
+        """From the oldest node whose place will be known only when it is about to run."""
         self._rank = 0
-        self._unplaced: deque[Node] = deque()
-
-    @property
-    def horizon(self) -> int:
-        """Every node that has yet to be placed follows what the host had seen by this step."""
-        return self._unplaced[0].issued_at if self._unplaced else self.step
-
-    def postpone(self, node: Node) -> None:
-        """Note that what `node` follows will be known only when it is about to run."""
-        self._unplaced.append(node)
 
     def place(self, node: Node, after: Sequence[Node]) -> None:
         """Order `node` after those placed nodes. A leaf has at most one, which is on a chain."""
         self._rank = node.rank = rank = self._rank + 1
-        unplaced = self._unplaced
+        unplaced = self.unplaced
         while unplaced and unplaced[0].rank:
             unplaced.popleft()
         chain = node.chain
@@ -147,10 +128,11 @@ class Order:
         clock[chain] = rank
         node.clock = clock
 
-    def see(self, node: Node) -> int:
-        """Order `node`, and all that it follows, before the host. Return how many were new."""
+    def see(self, node: Node | None) -> None:
+        """Note that a host wait has ordered `node`, and all that it follows, before the host."""
+        if node is None or node.seen:
+            return
         self.step = step = self.step + 1
-        count = 0
         pending = [node]
         while pending:
             node = pending.pop()
@@ -160,51 +142,26 @@ class Order:
                 chain = node.chain
                 if chain is not None and node.rank > chain.seen_rank:
                     chain.seen_rank, chain.seen_at = node.rank, step
-                count += 1
+                self.unseen -= 1
                 pending += node.after
                 node.after = []
-                if node.listed_in:
-                    for unseen in node.listed_in:
-                        unseen.note_seen()
-                    node.listed_in = ()
-                if not self._unplaced:
+                while node.listed_in:
+                    node.listed_in.pop().pop(node, None)
+                if not self.unplaced:
                     # All that is placed from now on follows it through the host.
                     node.clock = _NO_CLOCK
-        return count
 
 
-class Unseen(Generic[N]):
-    """Nodes in order of arrival. Seen ones drop out, in amortized constant time."""
+class Unseen(OrderedDict[N, None]):
+    """A set of nodes in order of arrival, which each leaves when the host sees it.
 
-    __slots__ = ("_limit", "_nodes", "_noted")
+    A plain dict that has been emptied would take as long to go through as when it was full.
+    """
 
-    def __init__(self, nodes: Iterable[N] = ()) -> None:
-        self._nodes = list(nodes)
-        self._limit = 8
-        self._noted = 0
+    __slots__ = ()
 
-    def add(self, node: N) -> None:
-        self._nodes.append(node)
-        if len(self._nodes) > self._limit:
-            self._limit = 2 * len(self.prune()) + 8
-
-    def note_seen(self) -> None:
-        self._noted += 1
-        if 2 * self._noted >= len(self._nodes):
-            self._noted = 0
-            self.prune()
-
-    def prune(self) -> list[N]:
-        """Return the nodes that are still unseen."""
-        nodes = self._nodes = [node for node in self._nodes if not node.seen]
-        return nodes
-
-    def first(self) -> N | None:
-        for node in self._nodes:
-            if not node.seen:
-                return self.prune()[0]
-        self._nodes = []
-        return None
-
-    def __reversed__(self) -> Iterator[N]:
-        return (node for node in reversed(self._nodes) if not node.seen)
+    def add(self, *nodes: N) -> None:
+        for node in nodes:
+            if node not in self:
+                self[node] = None
+                node.listed_in.append(self)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import chain
 
 from l0sim.core.errors import Hang
 from l0sim.core.scheduler import Scheduler, Thread
@@ -27,6 +28,7 @@ class Waits:
         self.on_endless_polling: Callable[[Flag, int], None] = lambda _, __: None
         self._scheduler = scheduler
         self._executor = executor
+        self._order = executor.order
         self._hooks = hooks
         self._wake_ns = wake_ns
         self._futile_polls: Counter[Thread] = Counter()
@@ -38,52 +40,55 @@ class Waits:
         """Return whether `flag` is set, without blocking."""
         if not self._test(flag):
             return False
-        self._executor.see(flag.source)
+        self._order.see(flag.source)
         return True
 
-    def for_flag(self, flag: Flag, timeout_ns: int = FOREVER, announce: bool = True) -> bool:
-        """Block until `flag` is set. Return False if the timeout came first.
-
-        A wait inside the driver does not `announce` itself, as the caller learns nothing from it.
-        """
+    def for_flag(self, flag: Flag, timeout_ns: int = FOREVER) -> bool:
+        """Block until `flag` is set. Return False if the timeout came first."""
         if timeout_ns <= 0:
             return self.poll(flag)
         is_set, source = (True, flag.source) if flag.is_set else self._block(flag, timeout_ns)
         if source is not None:
-            self._executor.see(source)
-            for hook in self._hooks.synchronized if announce else ():
+            self._order.see(source)
+            for hook in self._hooks.synchronized:
                 hook(source)
         return is_set
 
-    def for_stream(self, stream: Stream, timeout_ns: int = FOREVER) -> bool:
-        """Block until the commands submitted to `stream` so far have ended.
+    def for_streams(self, *streams: Stream, timeout_ns: int = FOREVER) -> bool:
+        """Block until the commands submitted to those streams so far have ended.
 
         A wait that expires tells the host nothing, even of the commands that did end.
         """
         scheduler = self._scheduler
         deadline_ns = scheduler.now_ns + timeout_ns
-        commands = list(reversed(stream.tail))
-        for command in commands:
+        tails = [[*reversed(stream.tail)] for stream in streams if stream.tail]
+        for command in chain(*tails):
             if not command.ended:
                 flag = command.ending_flag()
                 left_ns = FOREVER if timeout_ns >= FOREVER else deadline_ns - scheduler.now_ns
                 if not (self._block(flag, left_ns)[0] if left_ns > 0 else self._test(flag)):
                     return False
-        for command in commands:
-            self._executor.see(command)
-        if commands and timeout_ns > 0:
+        for command in chain(*tails):
+            self._order.see(command)
+        for newest, *_ in tails if timeout_ns > 0 else ():
             for hook in self._hooks.synchronized:
-                hook(commands[0])
+                hook(newest)
         return True
+
+    def inside_driver(self, command: Command) -> None:
+        """Block until `command` has ended. No hook hears of it, as the caller learns nothing."""
+        if not command.ended:
+            self._block(command.ending_flag(), FOREVER)
+        self._order.see(command)
 
     def _test(self, flag: Flag) -> bool:
         if flag.is_set:
             return True
         flag.failed_polls += 1
         if flag.failed_polls >= _POLLS_THAT_DEMAND:
-            executor = self._executor
+            deferred = self._executor.deferred
             # The signal may be up to another thread, which waits for deferred work itself.
-            while executor.run_deferred_for(flag) or executor.run_deferred_for_threads():
+            while deferred.end_for(flag) or deferred.end_for_threads():
                 if flag.is_set:
                     return True
         self._note_futile_poll(flag)
@@ -130,7 +135,7 @@ class Waits:
         polls[thread] = count = polls[thread] + 1
         if count > _POLLS_THAT_SPIN and self._is_endless(count):
             # Ending all that can end leaves only the true cause to report.
-            while executor.run_any_deferred():
+            while executor.deferred.end_oldest():
                 pass
             if not executor.running and self._changes == executor.changes:
                 self.on_endless_polling(flag, count)

@@ -1,15 +1,14 @@
 """Real addresses for simulated memory, and simulated pointers for real addresses."""
 
-import mmap
 from bisect import bisect_left, bisect_right, insort
 from collections import deque
 from collections.abc import Callable
-from functools import partial
-from typing import Any, cast
 
 import numpy as np
+from attrs import frozen
 
-from l0sim.device.memory import Allocation, Bytes, MemoryType, Pointer
+from l0sim.device.backing import Bytes
+from l0sim.device.memory import Allocation, MemoryType, Pointer
 from l0sim.native.process import Fault, Process
 from l0sim.native.shim import ARENA_BYTES, DEVICE_BYTES
 from l0sim.spec.types import ZeError, ZeResult
@@ -70,11 +69,10 @@ class AddressSpace:
         self._addresses: dict[Allocation, int] = {}
         self._freed: deque[Allocation] = deque()
 
-    def address_of(self, pointer: Pointer, alignment: int = 0) -> int:
-        """Return the address of `pointer`. `alignment` counts if its allocation has none yet."""
+    def address_of(self, pointer: Pointer) -> int:
         allocation = pointer.allocation
         if allocation not in self._addresses:
-            self._addresses[allocation] = self._place(allocation, max(alignment, PAGE_BYTES))
+            self._addresses[allocation] = self._place(allocation)
         return self._addresses[allocation] + pointer.offset
 
     def pointer_at(self, address: int) -> Pointer | None:
@@ -89,12 +87,7 @@ class AddressSpace:
         address = self._addresses.get(allocation)
         if address is None:
             return
-        if address in self._arena:
-            offset = address - self._process.arena_address
-            mapping = self._process.arena.up_to(offset + allocation.size)
-            mapping.madvise(mmap.MADV_REMOVE, offset, allocation.size)
-        else:
-            allocation._data = None
+        allocation.backing.release()
         self._freed.append(allocation)
         if len(self._freed) > _FREED_TO_REMEMBER:
             oldest = self._freed.popleft()
@@ -104,56 +97,40 @@ class AddressSpace:
     def _region(self, address: int) -> _Region:
         return self._arena if address in self._arena else self._device
 
-    def _place(self, allocation: Allocation, alignment: int) -> int:
+    def _place(self, allocation: Allocation) -> int:
+        alignment = max(allocation.alignment, PAGE_BYTES)
         if allocation.type is MemoryType.DEVICE:
             return self._device.add(allocation, alignment)
         address = self._arena.add(allocation, alignment)
         offset = address - self._process.arena_address
-        mapping = self._process.arena.up_to(offset + allocation.size)
-        shared = np.frombuffer(mapping, np.uint8, allocation.size, offset)
-        if allocation._data is not None:
-            shared[:] = allocation._data
-        allocation._data = shared
+        allocation.move_to(self._process.arena.backing(offset, allocation.size))
         return address
 
 
 def borrow(process: Process, address: int, size: int, on_fault: Callable[[], None]) -> Pointer:
     """Return a pointer to the program's own memory, which is touched only when a command runs."""
-    data = cast(Bytes, _Borrowed(process, address, size, on_fault))
-    return Pointer(Allocation("pageable memory", MemoryType.UNKNOWN, size, data=data))
+    backing = _Borrowed(process, address, on_fault)
+    return Pointer(Allocation("pageable memory", MemoryType.UNKNOWN, size, backing=backing))
 
 
+@frozen
 class _Borrowed:
-    """Stands in for an allocation's array. A slice is a fresh copy that writes itself back."""
+    _process: Process
+    _address: int
+    _on_fault: Callable[[], None]
 
-    def __init__(
-        self, process: Process, address: int, size: int, on_fault: Callable[[], None]
-    ) -> None:
-        self._process = process
-        self._addresses = range(address, address + size)
-        self._on_fault = on_fault
-
-    def __getitem__(self, part: slice) -> Bytes:
-        addresses = self._addresses[part]
-        data = np.zeros(len(addresses), np.uint8)
+    def view(self, start: int, end: int) -> Bytes:
         try:
-            data[:] = np.frombuffer(self._process.read(addresses.start, len(data)), np.uint8)
+            return np.frombuffer(self._process.read(self._address + start, end - start), np.uint8)
         except Fault:
             self._on_fault()
-        window = data.view(_Window)
-        window.write_back = partial(self._write, addresses.start, data.data)
-        return window
+            return np.zeros(end - start, np.uint8)
 
-    def _write(self, address: int, data: memoryview) -> None:
+    def store(self, start: int, data: bytes | memoryview) -> None:
         try:
-            self._process.write(address, data)
+            self._process.write(self._address + start, data)
         except Fault:
             self._on_fault()
 
-
-class _Window(np.ndarray[Any, np.dtype[np.uint8]]):
-    write_back: Callable[[], None]
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        super().__setitem__(key, value)
-        self.write_back()
+    def release(self) -> None:
+        """It is the program's to free."""

@@ -4,6 +4,7 @@ import mmap
 import os
 import weakref
 
+from l0sim.device.backing import FileBacking
 from l0sim.native.shim import ARENA_BYTES
 
 _LEAST_BYTES = 2**26
@@ -23,3 +24,6 @@ class Arena:
             self._mapping = mmap.mmap(self._file, min(max(2 * end, _LEAST_BYTES), ARENA_BYTES))
             self._mapping.madvise(mmap.MADV_DONTDUMP)
         return self._mapping
+
+    def backing(self, offset: int, size: int) -> FileBacking:
+        return FileBacking(self._file, self.up_to(offset + size), offset, size)

@@ -79,31 +79,31 @@ class NativeDriver:
 
     def address_of(self, pointer: Pointer) -> int:
         """Return a real address for USM or `Host.malloc` memory. Device memory cannot be read."""
-        return self._dispatcher.addresses.address_of(pointer)
+        return self._dispatcher.caller.addresses.address_of(pointer)
 
     def pointer_at(self, address: int) -> Pointer | None:
         """Return the simulated memory at `address`, or None if there is none."""
-        return self._dispatcher.addresses.pointer_at(address)
+        return self._dispatcher.caller.addresses.pointer_at(address)
 
     def adopt(self, address: int, size: int) -> Pointer:
         """As `pointer_at`, but `size` bytes of the process's own memory get a pointer too."""
-        return self.pointer_at(address) or self._dispatcher.adopt(address, size)
+        return self.pointer_at(address) or self._dispatcher.caller.adopt(address, size)
 
     def handle_of(self, thing: object) -> int:
         """Return the C handle of a device or a driver object, such as a `ZeEvent`."""
-        return self._dispatcher.handles.number_of(thing)
+        return self._dispatcher.caller.handles.number_of(thing)
 
     def object_of(self, handle: int) -> Any:
         """Return the device or driver object behind a C handle, or None if it is no handle."""
-        return self._dispatcher.handles.get(handle)
+        return self._dispatcher.caller.handles.get(handle)
 
     def module_image(self, kernels: Sequence[KernelCode]) -> bytes:
         """Return bytes that pass for SPIR-V, and give a module of these Python kernels."""
-        return self._dispatcher.image_of(kernels)
+        return self._dispatcher.kernels.image_of(kernels)
 
     def argument_bytes(self, value: object) -> bytes:
         """Return bytes that, as a kernel's argument, reach its body as `value`."""
-        return self._dispatcher.box(value)
+        return self._dispatcher.kernels.box(value)
 
     def _serve(self, number: int, slots: Any) -> int:
         return self._crossings.call_in(self._dispatcher.dispatch, number, slots[:SLOTS])

@@ -52,7 +52,7 @@ class Client:
 
     def pointer_at(self, address: int) -> Pointer | None:
         """Return the USM at an address of this process."""
-        return self.dispatcher.addresses.pointer_at(address)
+        return self.dispatcher.caller.addresses.pointer_at(address)
 
     def close(self) -> None:
         self.dispatcher.close()

@@ -1,42 +1,102 @@
 """The one way from a C call to the Python driver, whichever process the caller is in."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
 
 from l0sim.checks import rules as ze_rules
+from l0sim.core.declarations import declared_by
+from l0sim.machine import Machine
 from l0sim.native import rules
-from l0sim.native.calls.base import SERVED
-from l0sim.native.calls.discovery import DiscoveryCalls
-from l0sim.native.calls.events import EventCalls
-from l0sim.native.calls.graphs import GraphCalls
-from l0sim.native.calls.launches import LaunchCalls
-from l0sim.native.calls.lists import ListCalls
-from l0sim.native.calls.usm import MemoryCalls
-from l0sim.native.process import Fault
+from l0sim.native.caller import Caller
+from l0sim.native.conversion import Conversion
+from l0sim.native.faces.commands import CommandFace
+from l0sim.native.faces.declaration import ByHand
+from l0sim.native.faces.devices import DeviceFace
+from l0sim.native.faces.driver import DriverFace
+from l0sim.native.faces.kernels import KernelFace
+from l0sim.native.faces.usm import UsmFace
+from l0sim.native.process import Fault, Process
 from l0sim.spec.interface import FUNCTIONS
 from l0sim.spec.types import ZeError, ZeResult
+from l0sim.ze.declaration import BY_HAND, ZeFunction
+from l0sim.ze.entry import entry_point
+from l0sim.ze.functions import ZE_FUNCTIONS
+
+_FACES = (DriverFace, DeviceFace, CommandFace, UsmFace, KernelFace)
 
 
-class Dispatcher(DiscoveryCalls, ListCalls, EventCalls, MemoryCalls, LaunchCalls, GraphCalls):
+class _Served(NamedTuple):
+    conversion: Conversion
+    body: Callable[..., Any]
+    face: type | None = None
+    """The face whose method `body` is. Without one, it is an entry point of the dispatcher."""
+
+
+def _served() -> dict[str, _Served]:
+    faces, served = declared_by(_FACES, ByHand), {}
+    for name, function in (ZE_FUNCTIONS | declared_by(_FACES, ZeFunction)).items():
+        if function.declaration.c_arguments == (BY_HAND,):
+            face = faces[name]
+            conversion = Conversion(face.method, face.declaration.c_arguments)
+            served[name] = _Served(conversion, face.method, face.part)
+        else:
+            conversion = Conversion(function.method, function.declaration.c_arguments)
+            served[name] = _Served(conversion, entry_point(function))
+    return served
+
+
+SERVED = _served()
+
+
+class Dispatcher:
+    """There is one for each process."""
+
+    def __init__(self, machine: Machine, process: Process) -> None:
+        self.caller = caller = Caller(machine, process)
+        self.kernels = KernelFace(machine, caller)
+        faces = (
+            DriverFace(machine, caller, SERVED),
+            DeviceFace(machine, caller),
+            CommandFace(machine, caller),
+            UsmFace(machine, caller),
+            self.kernels,
+        )
+        self._faces = {type(face): face for face in faces}
+        entrance = machine.ze.entrance
+        self.entrance = entrance._replace(parts={**entrance.parts, **self._faces})
+        self._machine = machine
+        machine.hooks.destroying.append(caller.handles.retire)
+        machine.hooks.released.append(caller.addresses.release)
+
+    def close(self) -> None:
+        """Let go of a process that has ended."""
+        caller, hooks = self.caller, self._machine.hooks
+        caller.process.close()
+        with suppress(ValueError):
+            hooks.destroying.remove(caller.handles.retire)
+            hooks.released.remove(caller.addresses.release)
+
     def dispatch(self, number: int, slots: Iterable[int]) -> int:
         """Make a call on the current simulated thread, and return what C gets."""
-        name = FUNCTIONS[number]
-        thread = self._machine.scheduler.current
+        name, machine = FUNCTIONS[number], self._machine
+        thread = machine.scheduler.current
         thread.driver_function, thread.driver_subject = name, None
-        function = SERVED.get(name)
-        if function is None:
-            return self._decline(name)
+        if name not in SERVED:
+            machine.ze.calls[name] += 1
+            problem = "is not modelled, and returned UNSUPPORTED_FEATURE"
+            machine.report(rules.UNSUPPORTED, problem, blame="unknown")
+            return ZeResult.UNSUPPORTED_FEATURE
+        conversion, body, face = SERVED[name]
         try:
-            return self._run(function, iter(slots))
+            call = partial(body, self._faces[face] if face else self)
+            return conversion.run(self.caller, iter(slots), call)
         except ZeError as error:
-            return 0 if name == "zeDriverGetDefaultContext" else error.result
+            return error.result
         except Fault:
             result = ZeResult.INVALID_ARGUMENT
-            if not self._process.ended:
+            if not self.caller.process.ended:
                 problem = "was given an address at which the program has no memory"
-                self._report(ze_rules.MEM_ACCESS, problem, f"The call returned {result.name}.")
+                machine.report(ze_rules.MEM_ACCESS, problem, f"The call returned {result.name}.")
             return result
-
-    def _decline(self, name: str) -> int:
-        self._ze.calls[name] += 1
-        self._report(rules.UNSUPPORTED, "is not modelled, and returned UNSUPPORTED_FEATURE")
-        return ZeResult.UNSUPPORTED_FEATURE

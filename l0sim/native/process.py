@@ -9,7 +9,7 @@ from typing import Any
 from attrs import define
 
 from l0sim.native.arena import Arena
-from l0sim.spec.layouts import HEADER, Layout
+from l0sim.spec.structures import HEADER, Layout
 
 _PAGE = mmap.PAGESIZE
 _MAX_READ = 1 << 30

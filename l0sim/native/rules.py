@@ -3,5 +3,4 @@
 from l0sim.core.findings import Rule
 
 UNSUPPORTED = Rule("SIM-UNSUPPORTED", "warning", "The program calls only what l0sim models")
-KERNEL_NOT_RUN = Rule("SIM-KERNEL-NOT-RUN", "warning", "A compiled kernel only takes time")
 HOST_FUNCTION_STUCK = Rule("HOST-FUNCTION-STUCK", "error", "A host function returns")

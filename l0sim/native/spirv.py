@@ -2,23 +2,14 @@
 
 from array import array
 
-from attrs import frozen
-
-from l0sim.device.kernels import KernelCode
+from l0sim.device.kernels import CompiledKernel
 from l0sim.spec.types import ZeError, ZeResult
-from l0sim.ze.kernels import SPIRV_MAGIC
+from l0sim.ze.parts.kernels import SPIRV_MAGIC
 
 _HEADER_WORDS = 5
 _OP_ENTRY_POINT = 15
 _OP_FUNCTION = 54
 _OP_FUNCTION_PARAMETER = 55
-
-
-@frozen
-class CompiledKernel(KernelCode):
-    """A kernel that takes time and does not run. Nothing is known of its accesses."""
-
-    argument_count: int | None = None
 
 
 def read_kernels(module: bytes) -> list[CompiledKernel]:

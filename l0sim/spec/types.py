@@ -39,6 +39,10 @@ class ZeResult(IntEnum):
     UNKNOWN = 0x7FFFFFFE
 
 
+def status(ready: bool) -> ZeResult:
+    return ZeResult.SUCCESS if ready else ZeResult.NOT_READY
+
+
 class ZeError(Exception):
     """A driver call returned `result`. SUCCESS and NOT_READY are return values instead."""
 

@@ -8,7 +8,7 @@ import pytest
 from ze_rig import ADD, MAIN_COPY, SIZE, Rig
 
 from l0sim import SPIRV_MAGIC, CommandListFlag
-from l0sim.device.commands import Access
+from l0sim.device.memory import Access
 from l0sim.device.ordering import Node
 
 RACE = "ZE-MEM-RACE"
@@ -224,7 +224,7 @@ class Program:
                 commands, lambda: [*map(self.perform, accesses)], signal, wait
             )
         else:
-            pointer, size, writes, pitch, width = accesses[0]
+            pointer, size, writes, pitch, width, _ = accesses[0]
             ends = [(pointer, pitch), (rig.buffer(), SIZE // 4)][:: 1 if writes else -1]
             shape = (width, 3) if pitch else (size, 1)
             ze.command_list_append_memory_copy_region(

@@ -14,7 +14,7 @@ from l0lab.programs.generator import features_of, generate
 from l0lab.programs.interpreter import with_checked_reads
 from l0lab.running import rules as run_rules
 from l0lab.search.targets import EntryTarget
-from l0sim import Machine, rules
+from l0sim import Command, Machine, rules
 
 STILL_FOUND = {
     "UR-CRASH",
@@ -35,12 +35,13 @@ def watched(run, setup):
         def tell(*what):
             story.append((machine.host.now_ns, *what))
 
-        def accessing(access):
-            tell(str(access), access.pointer.view(access.size).tobytes())
+        def accessed(node, accesses):
+            if not isinstance(node, Command):
+                tell(str(accesses), accesses[0].pointer.view(accesses[0].size).tobytes())
 
         machine.hooks.calling.append(lambda function, args: tell(function, str(args[:1])[:12]))
         machine.hooks.ending.append(lambda command: tell(str(command.op), command.start_ns))
-        machine.hooks.host_accessing.append(accessing)
+        machine.hooks.accessed.append(accessed)
 
     result = run(setup | Setup(observers=(observe,)))
     return result, [*story, result.ze_calls, result.ur_calls, result.simulated_ns, result.choices]
@@ -75,7 +76,7 @@ def test_only_the_checks_listen_to_the_machine(checks):
     machine = Machine(checks=checks)
     open_adapter(machine)
     hooks = machine.hooks
-    listeners = hooks.created, hooks.appended, hooks.submitted, hooks.placed, hooks.ending
+    listeners = hooks.created, hooks.appended, hooks.submitted, hooks.accessed, hooks.ending
     assert {bool(each) for each in listeners} == {checks}
 
 

@@ -1,42 +1,62 @@
 """Kernel launches, and what a device grants them beyond a plain one."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import zip_longest
 
-import numpy as np
+from attrs import define, field
 
 from l0sim.checks import rules
-from l0sim.core.errors import require_ran
+from l0sim.checks.arguments import ArgumentCheck
+from l0sim.checks.reporting import Reporter
+from l0sim.core.scheduler import Scheduler
 from l0sim.core.units import format_bytes
-from l0sim.device.commands import Access, Op
-from l0sim.device.kernels import KernelCode
-from l0sim.device.memory import Pointer
-from l0sim.device.objects import CommandList, Event, Kernel
-from l0sim.spec.types import ZeError, ZeResult
-from l0sim.ze.appends import AppendCalls
-from l0sim.ze.base import entry
-from l0sim.ze.kernels import KernelCalls
+from l0sim.device.commands import Command, Op
+from l0sim.device.executor import Executor
+from l0sim.device.kernels import CompiledKernel, KernelCode
+from l0sim.device.memory import Access, Pointer
+from l0sim.device.objects import (
+    CommandList,
+    Event,
+    Kernel,
+)
+from l0sim.profiles.schema import Profile
+from l0sim.spec.structures import Layout
+from l0sim.spec.types import (
+    ZeResult,
+)
+from l0sim.ze.appender import Appender
+from l0sim.ze.declaration import (
+    BY_HAND,
+    EVENTS,
+    Descriptor,
+    appends,
+)
+from l0sim.ze.parts.kernels import Kernels, require_granted
 
-
-def _require_granted(granted: int, feature: str, key: str) -> None:
-    if not granted:
-        reason = f"the device has no {feature}; a profile grants that with launch.{key}"
-        raise ZeError(ZeResult.UNSUPPORTED_FEATURE, reason)
+COOPERATIVE_DESC = Layout(0x20036, "cooperative:B")
+_LAUNCH = "command_list kernel groups:*III"
 
 
 def _reach(pointer: Pointer, extent: int | None) -> int:
     return pointer.allocation.size - pointer.offset if extent is None else extent
 
 
-class LaunchCalls(KernelCalls, AppendCalls):
-    @entry("zeKernelSuggestMaxCooperativeGroupCount")
-    def kernel_suggest_max_cooperative_group_count(self, kernel: Kernel) -> int:
-        """Return how many groups of the kernel's current size can run all at once."""
-        return self._cooperative_limit(kernel)
+@define(eq=False)
+class Launches:
+    _profile: Profile
+    _scheduler: Scheduler
+    _executor: Executor
+    _kernels: Kernels
+    _appender: Appender
+    _check: ArgumentCheck
+    _report: Reporter
+    _moves_bytes: bool
+    opaque_kernels: dict[str, None] = field(init=False, factory=dict)
+    """The names of those that were launched with a pointer of which nothing is declared."""
 
-    @entry("zeCommandListAppendLaunchKernel")
+    @appends("zeCommandListAppendLaunchKernel", _LAUNCH, EVENTS)
     def command_list_append_launch_kernel(
         self,
         command_list: CommandList,
@@ -48,7 +68,7 @@ class LaunchCalls(KernelCalls, AppendCalls):
         """Append a launch, with the arguments that the kernel has now."""
         self._append(command_list, self._launch(kernel, groups, False), signal, wait)
 
-    @entry("zeCommandListAppendLaunchCooperativeKernel")
+    @appends("zeCommandListAppendLaunchCooperativeKernel", _LAUNCH, EVENTS)
     def command_list_append_launch_cooperative_kernel(
         self,
         command_list: CommandList,
@@ -60,7 +80,12 @@ class LaunchCalls(KernelCalls, AppendCalls):
         """The real driver checks the count only if the kernel needs it. This one always does."""
         self._append(command_list, self._launch(kernel, groups, True), signal, wait)
 
-    @entry("zeCommandListAppendLaunchKernelWithParameters")
+    @appends(
+        "zeCommandListAppendLaunchKernelWithParameters",
+        _LAUNCH,
+        Descriptor(None, COOPERATIVE_DESC),
+        EVENTS,
+    )
     def command_list_append_launch_kernel_with_parameters(
         self,
         command_list: CommandList,
@@ -81,7 +106,7 @@ class LaunchCalls(KernelCalls, AppendCalls):
         """
         if serialize:
             granted = self._profile.launch.opportunistic_serialization
-            _require_granted(granted, "opportunistic serialization", "opportunistic_serialization")
+            require_granted(granted, "opportunistic serialization", "opportunistic_serialization")
         if cluster is not None:
             self._check_cluster(cluster, groups)
         if work_group_memory_bytes:
@@ -90,7 +115,7 @@ class LaunchCalls(KernelCalls, AppendCalls):
         op.skips_gap = serialize
         self._append(command_list, op, signal, wait)
 
-    @entry("zeCommandListAppendLaunchKernelWithArguments")
+    @appends("zeCommandListAppendLaunchKernelWithArguments", BY_HAND)
     def command_list_append_launch_kernel_with_arguments(
         self,
         command_list: CommandList,
@@ -104,57 +129,91 @@ class LaunchCalls(KernelCalls, AppendCalls):
         cooperative: bool = False,
     ) -> None:
         """Set the kernel's group size and arguments, which it keeps, and append a launch."""
-        self._require(kernel)
-        self._set_group_size(kernel, group_size)
+        self._check.not_null(kernel)
+        self._kernels.kernel_set_group_size(kernel, group_size)
         for index, value in enumerate(arguments):
-            self._set_argument(kernel, index, value)
+            self._kernels.kernel_set_argument_value(kernel, index, value)
         self._append(command_list, self._launch(kernel, groups, cooperative), signal, wait)
+
+    def _append(
+        self, command_list: CommandList, op: Op, signal: Event | None, wait: Sequence[Event]
+    ) -> None:
+        kernel = op.handles[0]
+        self._appender.append(command_list, op, signal, wait)
+        if isinstance(kernel, Kernel) and isinstance(kernel.code, CompiledKernel):
+            self._report.findings.add(
+                rules.KERNEL_NOT_RUN,
+                self._scheduler.caller(),
+                f"compiled kernels such as {kernel.code.name} were not run",
+                "Each launch took simulated time. It computed nothing, and touched no memory.",
+                blame="unknown",
+                objects=[kernel],
+            )
 
     def _launch(
         self, kernel: Kernel, groups: Sequence[int], cooperative: bool, scratch_bytes: int = 0
     ) -> Op:
-        self._require(kernel)
-        code, arguments = kernel.code, dict(kernel.arguments)
+        self._check.not_null(kernel)
+        code, arguments = kernel.code, kernel.arguments
         extent = code.extent_bytes
         if cooperative:
             self._check_cooperative(kernel, math.prod(groups))
         elif code.cooperative:
             problem = f"was given kernel {code.name!r}, which needs a cooperative launch"
-            self._refuse(rules.COOP_PLAIN, ZeResult.INVALID_ARGUMENT, problem)
+            self._report.refuse(
+                rules.COOP_PLAIN, ZeResult.INVALID_ARGUMENT, problem, about=[kernel]
+            )
 
-        duration_ns = self._costs.kernel_ns if code.duration_ns is None else code.duration_ns
+        duration_ns = (
+            self._profile.costs.kernel_ns if code.duration_ns is None else code.duration_ns
+        )
         op = Op("kernel", duration_ns, is_work=True, handles=(kernel,))
         accesses = [
             Access(pointer, _reach(pointer, extent), index in code.writes)
             for index in dict.fromkeys((*code.writes, *code.reads))
             if isinstance(pointer := arguments.get(index), Pointer)
         ]
-        if len(accesses) < sum(isinstance(value, Pointer) for value in arguments.values()):
+        if self._appender.set_accesses(op, *accesses) and self._moves_bytes:
+            values = [arguments.get(index) for index in range(max(arguments, default=-1) + 1)]
+            if code.touches:
+                op.late_effect = partial(self._run_and_tell, code, values, scratch_bytes)
+            elif code.body:
+                op.effect = partial(code.run, values, scratch_bytes)
+        pointers = sum(isinstance(value, Pointer) for value in arguments.values())
+        if len(accesses) < pointers and not op.late_effect:
             self.opaque_kernels[code.name] = None
-        if self._set_accesses(op, *accesses) and self._moves_bytes and code.body:
-            op.effect = partial(_run_body, code, arguments, scratch_bytes)
         return op
 
-    def _cooperative_limit(self, kernel: Kernel) -> int:
-        launch = self._profile.launch
-        _require_granted(launch.cooperative, "cooperative launch", "cooperative")
-        threads_per_group = -(-kernel.group_items // launch.simd_width)
-        # With several compute engines, the driver gives each launch only a part of the tile.
-        parts = {1: 1, 2: 4}.get(self._profile.engines.compute, 8)
-        return max(launch.cooperative_threads // threads_per_group // parts, 1)
+    def _run_and_tell(
+        self, code: KernelCode, values: Sequence[object], scratch_bytes: int, command: Command
+    ) -> None:
+        assert code.touches is not None
+        op, accesses = command.op, [*code.touches(*values)]
+        for pointer, size, *_ in accesses:
+            if problem := pointer.fault(size):
+                if self._report.checks:
+                    message, outcome = f"{op} {problem}", "The kernel moves no bytes."
+                    findings = self._report.findings
+                    findings.add(rules.MEM_ACCESS, op.call, message, outcome, objects=[pointer])
+                return
+        self._executor.touch(command, accesses)
+        if code.body:
+            code.run(values, scratch_bytes)
 
     def _check_cooperative(self, kernel: Kernel, count: int) -> None:
-        if count > (limit := self._cooperative_limit(kernel)):
-            self._refuse(
+        limit = self._kernels.kernel_suggest_max_cooperative_group_count(kernel)
+        if count > limit:
+            self._report.refuse(
                 rules.COOP_COUNT,
                 ZeResult.INVALID_ARGUMENT,
                 f"launches {count:,} groups of kernel {kernel.code.name!r} cooperatively",
                 f"With a group size of {kernel.group_items:,}, the limit is {limit:,}.",
+                about=[kernel],
             )
 
     def _check_cluster(self, cluster: Sequence[int], groups: Sequence[int]) -> None:
         limit = self._profile.launch.max_cluster_groups
-        _require_granted(limit, "cluster launch", "max_cluster_groups")
+        require_granted(limit, "cluster launch", "max_cluster_groups")
         if any(n < 1 or count % n for n, count in zip_longest(cluster, groups, fillvalue=1)):
             fault = f"does not divide the group counts {tuple(groups)}"
         elif math.prod(cluster) > limit:
@@ -162,34 +221,12 @@ class LaunchCalls(KernelCalls, AppendCalls):
         else:
             return
         problem = f"has a cluster of {tuple(cluster)}, which {fault}"
-        self._refuse(rules.LAUNCH_CLUSTER, ZeResult.INVALID_ARGUMENT, problem)
+        self._report.refuse(rules.LAUNCH_CLUSTER, ZeResult.INVALID_ARGUMENT, problem)
 
     def _check_work_group_memory(self, size: int) -> None:
         limit = self._profile.launch.work_group_memory_bytes
-        _require_granted(limit, "work-group memory to give a launch", "work_group_memory_bytes")
+        require_granted(limit, "work-group memory to give a launch", "work_group_memory_bytes")
         if not 0 < size <= limit:
             problem = f"asked for {format_bytes(size)} of work-group memory"
             most = f"The device has {format_bytes(limit)}."
-            self._refuse(rules.LAUNCH_MEMORY, ZeResult.INVALID_SIZE, problem, most)
-
-
-def _run_body(code: KernelCode, arguments: Mapping[int, object], scratch_bytes: int) -> None:
-    assert code.body is not None
-    values = [arguments.get(index) for index in range(max(arguments, default=-1) + 1)]
-    for index, value in enumerate(values):
-        if isinstance(value, Pointer):
-            values[index] = view = value.view(code.extent_bytes)
-            # A write that is not declared would escape the race check.
-            if index not in code.writes:
-                view.flags.writeable = False
-    if scratch_bytes:
-        values.append(np.zeros(scratch_bytes, np.uint8))
-    try:
-        require_ran(code.body(*values), f"the kernel {code.name!r}")
-    except (ValueError, TypeError) as error:
-        if "read-only" in str(error):
-            error.add_note(
-                f"The kernel {code.name!r} writes an argument that it does not declare as written. "
-                "Add the argument's index to KernelCode(writes=...)."
-            )
-        raise
+            self._report.refuse(rules.LAUNCH_MEMORY, ZeResult.INVALID_SIZE, problem, most)

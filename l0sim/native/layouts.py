@@ -1,32 +1,6 @@
-"""The C structures that we read or fill, as they lie in memory on x86-64."""
+"""The C structures that the C driver reads or fills by hand."""
 
-import struct
-from collections import namedtuple
-from typing import Any
-
-HEADER = struct.Struct("@IP")
-"""The type and the link to the next structure, with which most structures start."""
-
-
-class Layout:
-    """Fields are `name:code`, with the codes of `struct`. `stype` is None if there is no header."""
-
-    def __init__(self, stype: int | None, fields: str) -> None:
-        self.stype = stype
-        self.offset = 0 if stype is None else HEADER.size
-        pairs = [field.split(":") for field in fields.split()]
-        self.body = struct.Struct("@" + "".join(code for _, code in pairs))
-        self.stride = self.offset + self.body.size + -self.body.size % (8 if self.offset else 4)
-        self._blank = {name: b"" if code.endswith("s") else 0 for name, code in pairs}
-        self._record: Any = namedtuple("_record", self._blank)  # type: ignore[misc]
-
-    def unpack(self, data: bytes) -> Any:
-        return self._record._make(self.body.unpack(data))
-
-    def pack(self, **values: int | bytes) -> bytes:
-        """Return what follows the header. Fields that are not given are zero."""
-        return self.body.pack(*(self._blank | values).values())
-
+from l0sim.spec.structures import Layout
 
 DRIVER_TYPE = Layout(0x20021, "flags:I")
 DRIVER = Layout(0x1, "uuid:16s version:I")
@@ -57,19 +31,9 @@ IMAGE = Layout(0xA, "d1:I d2:I d3:I buffer:Q slices:I samplers:I reads:I writes:
 PEER = Layout(0xB, "flags:I")
 PCI = Layout(0x10008, "domain:I bus:I device:I function:I generation:i width:i bandwidth:q")
 
-QUEUE_DESC = Layout(0xE, "ordinal:I slot:I flags:I mode:I priority:I")
-LIST_DESC = Layout(0xF, "ordinal:I flags:I")
-FENCE_DESC = Layout(0x12, "flags:I")
-POOL_DESC = Layout(0x10, "flags:I slots:I")
-COUNTER_POOL_DESC = Layout(0x20014, "flags:I")
-EVENT_DESC = Layout(0x11, "slot:I signal:I wait:I")
-COUNTER_EVENT_DESC = Layout(0x2003A, "flags:I signal:I wait:I")
-SYNC_MODE_DESC = Layout(0x2003C, "flags:I")
-INTEL_SYNC_MODE_DESC = Layout(0x30016, "flags:I")
 KERNEL_TIMESTAMP = Layout(None, "start:Q end:Q context_start:Q context_end:Q")
 
 ALLOCATION = Layout(0x17, "type:I id:Q page_size:Q")
-FREE_DESC = Layout(0x1000A, "policy:I")
 REGION = Layout(None, "x:I y:I z:I width:I height:I depth:I")
 
 MODULE_DESC = Layout(0x1B, "format:I size:Q code:P options:P constants:P")
@@ -83,5 +47,3 @@ KERNEL = Layout(
 )
 PREFERRED_GROUP_SIZE = Layout(0x21, "multiple:I")
 MAX_GROUP_SIZE = Layout(0x10013, "size:I")
-GROUP_COUNT = Layout(None, "x:I y:I z:I")
-COOPERATIVE_DESC = Layout(0x20036, "cooperative:B")

@@ -1,0 +1,145 @@
+"""The properties of a device.
+
+What the profile does not say, such as the number of execution units, is a plausible constant.
+"""
+
+from l0sim.device.objects import Context
+from l0sim.device.topology import Device
+from l0sim.machine import Machine
+from l0sim.native import layouts
+from l0sim.native.caller import Address, Caller
+from l0sim.native.faces.declaration import answers, converts
+from l0sim.native.faces.driver import GPU, VERSION_1_0, uuid_of
+from l0sim.ze.parts.discovery import Discovery
+
+SUB_GROUP_SIZES = (16, 32)
+_INTEL = 0x8086
+_IS_SUB_DEVICE = 2
+_SUBSLICES_PER_TILE = 56
+_EUS_PER_SUBSLICE = 8
+_FULL_ACCESS = 0b1111
+_IEEE_FLOATS = 0b111111
+_HAS_FP16_FP64_ATOMICS = 0b111
+_CLOCK_MHZ = 1550
+
+
+class DeviceFace:
+    def __init__(self, machine: Machine, caller: Caller) -> None:
+        self._ze = machine.ze
+        self._profile = machine.profile
+        self._caller = caller
+        self._process = caller.process
+        self._host = machine.host
+        self._discovery: Discovery = machine.ze.entrance.parts[Discovery]
+
+    @converts("zeDeviceGetProperties")
+    def device_get_properties(self, device: Device, address: Address) -> None:
+        process, properties = self._process, self._ze.device_get_properties(device)
+        in_hz = process.load(address, "I")[0] == layouts.DEVICE_WITH_TIMER_IN_HZ
+        tiles = len(device.sub_devices) or 1
+        process.fill(
+            address,
+            layouts.DEVICE,
+            type=GPU,
+            vendor=_INTEL,
+            id=properties.device_id,
+            flags=_IS_SUB_DEVICE if device.parent else 0,
+            sub_device=device.parent.sub_devices.index(device) if device.parent else 0,
+            clock_mhz=_CLOCK_MHZ,
+            max_alloc=properties.max_alloc_bytes,
+            contexts=65536,
+            threads_per_eu=8,
+            simd=16,
+            eus_per_subslice=_EUS_PER_SUBSLICE,
+            subslices=_SUBSLICES_PER_TILE,
+            slices=tiles,
+            timer=10**9 // properties.tick_ns if in_hz else properties.tick_ns,
+            timestamp_bits=properties.timestamp_bits,
+            kernel_timestamp_bits=properties.kernel_timestamp_bits,
+            uuid=uuid_of(device.name),
+            name=properties.name.encode()[:255],
+        )
+        process.fill_linked(address, layouts.IP_VERSION, version=properties.ip_version)
+        units = tiles * _SUBSLICES_PER_TILE * _EUS_PER_SUBSLICE
+        process.fill_linked(address, layouts.EU_COUNT, count=units)
+
+    @converts("zeDeviceGetCommandQueueGroupProperties", "device count properties?")
+    def device_get_queue_groups(self, device: Device, count: Address, properties: Address) -> None:
+        items = [
+            {"flags": g.flags, "max_pattern": g.max_fill_pattern_bytes, "queues": g.num_queues}
+            for g in self._ze.device_get_command_queue_group_properties(device)
+        ]
+        self._caller.structures_out(count, properties, layouts.QUEUE_GROUP, *items)
+
+    @answers("zeDeviceGetComputeProperties")
+    def device_get_compute_properties(self, device: Device, properties: Address) -> None:
+        sizes = ("group_size", "size_x", "size_y", "size_z")
+        self._process.fill(
+            properties,
+            layouts.COMPUTE,
+            **dict.fromkeys(sizes, self._profile.max_group_size),
+            **dict.fromkeys(("count_x", "count_y", "count_z"), 2**32 - 1),
+            local_memory=128 * 1024,
+            sub_group_sizes=len(SUB_GROUP_SIZES),
+            narrow=SUB_GROUP_SIZES[0],
+            wide=SUB_GROUP_SIZES[1],
+        )
+
+    @answers("zeDeviceGetModuleProperties")
+    def device_get_module_properties(self, device: Device, properties: Address) -> None:
+        self._process.fill(
+            properties,
+            layouts.DEVICE_MODULE,
+            spirv=VERSION_1_0 | 4,
+            flags=_HAS_FP16_FP64_ATOMICS,
+            **dict.fromkeys(("fp16", "fp32", "fp64"), _IEEE_FLOATS),
+            argument_bytes=2048,
+            printf_bytes=4 << 20,
+        )
+
+    @answers("zeDeviceGetMemoryProperties", "device count properties?")
+    def device_get_memory_properties(
+        self, device: Device, count: Address, properties: Address
+    ) -> None:
+        memory = {"size": device.memory_bytes, "name": b"HBM", "clock_mhz": 3200, "bus_width": 64}
+        self._caller.structures_out(count, properties, layouts.MEMORY, memory)
+
+    @answers("zeDeviceGetMemoryAccessProperties")
+    def device_get_memory_access_properties(self, device: Device, properties: Address) -> None:
+        kinds = dict.fromkeys(("host", "device", "shared"), _FULL_ACCESS)
+        self._process.fill(properties, layouts.MEMORY_ACCESS, **kinds)
+
+    @answers("zeDeviceGetCacheProperties", "device count properties?")
+    def device_get_cache_properties(
+        self, device: Device, count: Address, properties: Address
+    ) -> None:
+        self._caller.structures_out(count, properties, layouts.CACHE, {"size": 108 << 20})
+
+    @answers("zeDeviceGetImageProperties")
+    def device_get_image_properties(self, device: Device, properties: Address) -> None:
+        """All zeros says that there are no images."""
+        self._process.fill(properties, layouts.IMAGE)
+
+    @answers("zeDevicePciGetPropertiesExt")
+    def device_get_pci_properties(self, device: Device, properties: Address) -> None:
+        unknown = dict.fromkeys(("generation", "width", "bandwidth"), -1)
+        self._process.fill(properties, layouts.PCI, bus=device.card + 1, **unknown)
+
+    @answers("zeDeviceGetP2PProperties")
+    def device_get_p2p_properties(self, device: Device, peer: Device, properties: Address) -> None:
+        can_access = self._discovery.device_can_access_peer(device, peer)
+        self._process.fill(properties, layouts.PEER, flags=int(can_access))
+
+    @answers("zeDeviceGetGlobalTimestamps", "device host >Q")
+    def device_get_global_timestamps(self, device: Device, host: Address) -> int:
+        now_ns, timer = self._host.now_ns, self._profile.timer
+        self._process.store(host, "Q", now_ns)
+        return now_ns // timer.tick_ns % (1 << timer.global_bits)
+
+    @answers("zeDeviceGetStatus")
+    def device_get_status(self, device: Device) -> None:
+        """It does not tell of a loss."""
+
+    @answers("zeContextGetStatus")
+    def context_get_status(self, context: Context) -> None:
+        """Nor does this."""

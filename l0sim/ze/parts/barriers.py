@@ -1,0 +1,107 @@
+"""The commands that order others: barriers, events, timestamps and host functions."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from attrs import define
+
+from l0sim.checks import rules
+from l0sim.checks.arguments import ArgumentCheck
+from l0sim.checks.reporting import Reporter
+from l0sim.core.scheduler import Scheduler
+from l0sim.device.commands import Op
+from l0sim.device.host_functions import run_host_function
+from l0sim.device.memory import Access, Pointer
+from l0sim.device.objects import CommandList, Event
+from l0sim.profiles.schema import Profile
+from l0sim.spec.types import ZeResult
+from l0sim.ze.appender import Appender
+from l0sim.ze.declaration import BY_HAND, EVENTS, appends
+
+
+@define(eq=False)
+class Barriers:
+    _profile: Profile
+    _scheduler: Scheduler
+    _appender: Appender
+    _check: ArgumentCheck
+    _report: Reporter
+
+    @appends("zeCommandListAppendBarrier")
+    @appends("zeCommandListAppendMemoryRangesBarrier", "command_list - - -", EVENTS, c_only=True)
+    def command_list_append_barrier(
+        self, command_list: CommandList, signal: Event | None = None, wait: Sequence[Event] = ()
+    ) -> None:
+        """Append a barrier. As in the driver, it is a full one even with a wait list."""
+        op = Op("barrier", self._profile.costs.control_ns, after_all=True)
+        self._appender.append(command_list, op, signal, wait)
+
+    @appends("zeCommandListAppendWaitOnEvents")
+    def command_list_append_wait_on_events(
+        self, command_list: CommandList, events: Sequence[Event]
+    ) -> None:
+        """Append a wait, which holds back every later command of the list."""
+        op = Op("wait", self._profile.costs.control_ns)
+        self._appender.append(command_list, op, None, events)
+
+    @appends("zeCommandListAppendSignalEvent")
+    def command_list_append_signal_event(self, command_list: CommandList, event: Event) -> None:
+        """Append a signal. On an out-of-order list it may overtake earlier work."""
+        self._check.not_null(event)
+        self._appender.append(command_list, Op("signal", self._profile.costs.control_ns), event, ())
+
+    @appends("zeCommandListAppendEventReset")
+    def command_list_append_event_reset(self, command_list: CommandList, event: Event) -> None:
+        """Append a reset, which ends before later commands start."""
+        self._check.not_null(event)
+        if event.event_kind.counter_flags:
+            problem = f"was given {event}, which is counter-based"
+            self._report.refuse(
+                rules.CB_APPEND_RESET, ZeResult.INVALID_ARGUMENT, problem, about=[event]
+            )
+        event.may_become_counter = event.implicit_counter = False
+        event.reset_on_device = True
+        op = Op("reset", self._profile.costs.control_ns, handles=(event,), resets=event.flag)
+        self._appender.append(command_list, op, None, ())
+
+    @appends("zeCommandListAppendWriteGlobalTimestamp", "command_list destination[8]", EVENTS)
+    def command_list_append_write_global_timestamp(
+        self,
+        command_list: CommandList,
+        destination: Pointer,
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Append a write of the device's ticks, as eight little-endian bytes."""
+        timer = self._profile.timer
+
+        def write() -> None:
+            ticks = self._scheduler.now_ns // timer.tick_ns % (1 << timer.global_bits)
+            destination.store(ticks.to_bytes(8, "little"))
+
+        op = Op("timestamp", self._profile.costs.control_ns, after_all=True)
+        if self._appender.set_accesses(op, Access(destination, 8, True)):
+            op.effect = write
+        self._appender.append(command_list, op, signal, wait)
+
+    @appends("zeCommandListAppendHostFunction", BY_HAND)
+    def command_list_append_host_function(
+        self,
+        command_list: CommandList,
+        function: Callable[[], object],
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Append a call of `function`, after all earlier commands and before all later ones.
+
+        It may use `Host.read` and `Host.write`. A call that takes simulated time, as every driver
+        call does, raises `RuntimeError` in it. An exception that leaves it ends the run.
+        """
+        if function is None:
+            self._report.refuse(
+                rules.HANDLE_NULL, ZeResult.INVALID_NULL_POINTER, "was given no function"
+            )
+        cost_ns = self._profile.costs.host_wake_ns + self._profile.costs.control_ns
+        op = Op("host function", cost_ns, is_work=True, on_host=True, after_all=True)
+        op.late_effect = partial(run_host_function, self._scheduler, function)
+        self._appender.append(command_list, op, signal, wait)

@@ -1,0 +1,129 @@
+"""Modules and kernels."""
+
+import math
+from collections.abc import Sequence
+
+from attrs import define
+
+from l0sim.checks.arguments import ArgumentCheck
+from l0sim.device.kernels import KernelCode
+from l0sim.device.objects import (
+    BuildLog,
+    Context,
+    Kernel,
+    Module,
+)
+from l0sim.device.registry import Registry
+from l0sim.device.topology import Device
+from l0sim.profiles.schema import Profile
+from l0sim.spec.types import (
+    ZeError,
+    ZeResult,
+)
+from l0sim.ze.declaration import (
+    BY_HAND,
+    acts,
+    creates,
+    destroys,
+)
+
+SPIRV_MAGIC = (0x07230203).to_bytes(4, "little")
+_MAX_ARGUMENTS = 4096
+
+
+@define(eq=False)
+class Kernels:
+    _profile: Profile
+    _registry: Registry
+    _check: ArgumentCheck
+
+    @creates("zeModuleCreate", BY_HAND)
+    def module_create(
+        self, context: Context, device: Device, code: Sequence[KernelCode] | bytes
+    ) -> Module:
+        """Return a module of Python kernels, or of SPIR-V, whose kernels only take time."""
+        if not isinstance(code, bytes):
+            return self._registry.add(Module({kernel.name: kernel for kernel in code}), context)
+        if not code.startswith(SPIRV_MAGIC):
+            raise ZeError(ZeResult.INVALID_NATIVE_BINARY, "the module is not SPIR-V")
+        return self._registry.add(Module(None), context)
+
+    @destroys("zeModuleDestroy")
+    def module_destroy(self, module: Module) -> None:
+        """Destroy a module. Its kernels go on working."""
+        self._registry.remove(module)
+
+    @acts("zeModuleDynamicLink", "modules >?", c_only=True)
+    def module_dynamic_link(self, modules: Sequence[Module]) -> BuildLog:
+        """No compiled code runs, so there is nothing to resolve."""
+        return BuildLog()
+
+    @creates("zeKernelCreate", BY_HAND)
+    def kernel_create(self, module: Module, name: str) -> Kernel:
+        """Return the module's kernel of that name, with no arguments set."""
+        if module.kernels is None:
+            return self._registry.add(Kernel(KernelCode(name)), module.context)
+        if name not in module.kernels:
+            reason = f"{module} has no kernel {name!r}, only {', '.join(module.kernels)}"
+            raise ZeError(ZeResult.INVALID_KERNEL_NAME, reason)
+        return self._registry.add(Kernel(module.kernels[name]), module.context)
+
+    @destroys("zeKernelDestroy")
+    def kernel_destroy(self, kernel: Kernel) -> None:
+        """Destroy a kernel, which must outlive the regular lists that launch it."""
+        self._registry.remove(kernel)
+
+    @acts("zeKernelSetArgumentValue", BY_HAND)
+    def kernel_set_argument_value(self, kernel: Kernel, index: int, value: object) -> None:
+        """Set an argument for later launches: a `Pointer`, or any value for the body."""
+        count = kernel.code.argument_count
+        if not 0 <= index < (_MAX_ARGUMENTS if count is None else count):
+            reason = f"kernel {kernel.code.name!r} has no argument {index}"
+            raise ZeError(ZeResult.INVALID_KERNEL_ARGUMENT_INDEX, reason)
+        kernel.arguments[index] = value
+
+    @acts("zeKernelSuggestGroupSize", BY_HAND)
+    def kernel_suggest_group_size(
+        self, kernel: Kernel, global_size: Sequence[int]
+    ) -> tuple[int, ...]:
+        """Return a group size that divides `global_size` and fits the device."""
+        room = self._profile.max_group_size
+        sizes = []
+        for extent in global_size:
+            sizes.append(math.gcd(extent, room))
+            room //= sizes[-1]
+        return tuple(sizes)
+
+    @acts("zeKernelSetGroupSize", "kernel size:III")
+    def kernel_set_group_size(self, kernel: Kernel, size: Sequence[int]) -> None:
+        """Set the work-items of a group in each dimension, for later launches."""
+        items = math.prod(size)
+        if min(size) <= 0 or items > self._profile.max_group_size:
+            reason = f"a group holds 1 to {self._profile.max_group_size} items, not {tuple(size)}"
+            raise ZeError(ZeResult.INVALID_GROUP_SIZE_DIMENSION, reason)
+        kernel.group_items = items
+
+    @acts("zeKernelSetGlobalOffsetExp", "kernel offset:III")
+    def kernel_set_global_offset_exp(self, kernel: Kernel, offset: Sequence[int]) -> None:
+        """Costs its call. A kernel's body stands for the whole range, so it gets no offset."""
+
+    @acts("zeKernelSuggestMaxCooperativeGroupCount", "kernel >I")
+    def kernel_suggest_max_cooperative_group_count(self, kernel: Kernel) -> int:
+        """Return how many groups of the kernel's current size can run all at once."""
+        launch = self._profile.launch
+        require_granted(launch.cooperative, "cooperative launch", "cooperative")
+        threads_per_group = -(-kernel.group_items // launch.simd_width)
+        # With several compute engines, the driver gives each launch only a part of the tile.
+        parts = {1: 1, 2: 4}.get(self._profile.engines.compute, 8)
+        return max(launch.cooperative_threads // threads_per_group // parts, 1)
+
+    @acts("zeKernelSetIndirectAccess", "kernel -", c_only=True)
+    @acts("zeKernelSetCacheConfig", "kernel -", c_only=True)
+    def kernel_set_hint(self, kernel: Kernel) -> None:
+        """Neither residency nor caches are modelled."""
+
+
+def require_granted(granted: int, feature: str, key: str) -> None:
+    if not granted:
+        reason = f"the device has no {feature}; a profile grants that with launch.{key}"
+        raise ZeError(ZeResult.UNSUPPORTED_FEATURE, reason)

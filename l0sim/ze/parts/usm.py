@@ -1,0 +1,146 @@
+"""USM allocation."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from attrs import define, field
+
+from l0sim.checks import rules
+from l0sim.checks.arguments import ArgumentCheck
+from l0sim.checks.reporting import Reporter
+from l0sim.core.units import format_bytes
+from l0sim.device.commands import Command, after_all_of
+from l0sim.device.hooks import Hooks
+from l0sim.device.memory import Allocation, MemoryType, Pointer
+from l0sim.device.objects import Context, Memory
+from l0sim.device.registry import Registry
+from l0sim.device.topology import Device
+from l0sim.device.waiting import Waits
+from l0sim.spec.structures import Layout
+from l0sim.spec.types import FreePolicy, ZeError, ZeResult
+from l0sim.ze.declaration import BY_HAND, ON_HOST, creates, destroys, queries
+
+_LABELS = {MemoryType.HOST: "host", MemoryType.DEVICE: "device_mem", MemoryType.SHARED: "shared"}
+_FREE_DESC = Layout(0x1000A, "policy:I")
+
+
+@define(eq=False)
+class Usm:
+    _max_bytes: int
+    _waits: Waits
+    _registry: Registry
+    _hooks: Hooks
+    _check: ArgumentCheck
+    _report: Reporter
+    _made: Counter[str] = field(init=False, factory=Counter)
+    _live: dict[Pointer, Memory] = field(init=False, factory=dict)
+
+    @creates("zeMemAllocHost", "context - size:Q alignment:Q >", needs=ON_HOST)
+    def mem_alloc_host(self, context: Context, size: int, *, alignment: int = 0) -> Pointer:
+        """Return zeroed memory on the host, which every device can reach."""
+        return self._allocate(context, MemoryType.HOST, size, None, alignment)
+
+    @creates("zeMemAllocDevice", "context - size:Q alignment:Q device >")
+    def mem_alloc_device(
+        self, context: Context, size: int, device: Device, *, alignment: int = 0
+    ) -> Pointer:
+        """Return zeroed memory on `device`, which the host cannot touch."""
+        self._check.not_null(device)
+        return self._allocate(context, MemoryType.DEVICE, size, device, alignment)
+
+    @creates("zeMemAllocShared", "context - - size:Q alignment:Q device >")
+    def mem_alloc_shared(
+        self, context: Context, size: int, device: Device | None = None, *, alignment: int = 0
+    ) -> Pointer:
+        """Return zeroed memory for the host and the devices alike."""
+        return self._allocate(context, MemoryType.SHARED, size, device, alignment)
+
+    @destroys("zeMemFree", "context pointer[0]")
+    def mem_free(self, context: Context, pointer: Pointer) -> None:
+        """Free memory at once, whether or not commands still use it."""
+        self._free(pointer)
+
+    @destroys("zeMemFreeExt", "context", _FREE_DESC, "pointer[0]")
+    def mem_free_ext(self, context: Context, pointer: Pointer, policy: int) -> None:
+        """Free memory that submitted commands may still use. `policy` holds `FreePolicy` bits.
+
+        BLOCKING waits for those commands. DEFER returns at once, and the device has the room
+        back when they have ended. With neither, this is `mem_free`.
+        """
+        if int(policy) & ~sum(FreePolicy):
+            problem = f"was given {policy:#x}, which is no FreePolicy"
+            self._report.refuse(rules.FLAGS_UNDEFINED, ZeResult.INVALID_ENUMERATION, problem)
+        allocation = self._live_memory(pointer).allocation
+        users = [*allocation.users]
+        if policy & FreePolicy.BLOCKING:
+            with suppress(ZeError):  # A lost device has no work left to wait for.
+                for command in users:
+                    self._waits.inside_driver(command)
+        elif policy & FreePolicy.DEFER:
+            allocation.users.clear()
+        self._free(pointer, [command for command in users if policy and not command.ended])
+
+    @queries("zeMemGetAllocProperties", BY_HAND)
+    def mem_get_alloc_properties(
+        self, context: Context, pointer: Pointer
+    ) -> tuple[MemoryType, Device | None]:
+        """Return the memory's type and device. It is UNKNOWN unless it is live USM."""
+        allocation = pointer.allocation
+        if allocation.freed:
+            return MemoryType.UNKNOWN, None
+        return allocation.type, allocation.device
+
+    def _live_memory(self, pointer: Pointer) -> Memory:
+        memory = self._live.get(pointer)
+        if memory is None:
+            problem = f"was given {pointer}, which is not the start of live USM"
+            self._report.refuse(
+                rules.MEM_FREE_UNKNOWN, ZeResult.INVALID_ARGUMENT, problem, about=[pointer]
+            )
+        return memory
+
+    def _free(self, pointer: Pointer, after: Sequence[Command] = ()) -> None:
+        """End the allocation now, and give its room back once the commands `after` have ended."""
+        self._registry.remove(self._live_memory(pointer))
+        del self._live[pointer]
+        allocation = pointer.allocation
+        allocation.freed = True
+        allocation.history = None
+        after_all_of(after, partial(self._release, allocation))
+
+    def _release(self, allocation: Allocation) -> None:
+        if allocation.type is MemoryType.DEVICE and allocation.device:
+            allocation.device.allocated_bytes -= allocation.size
+        for hook in self._hooks.released:
+            hook(allocation)
+
+    def _allocate(
+        self,
+        context: Context,
+        memory_type: MemoryType,
+        size: int,
+        device: Device | None,
+        alignment: int,
+    ) -> Pointer:
+        if alignment.bit_count() > 1:
+            reason = f"the alignment {alignment} is no power of two"
+            raise ZeError(ZeResult.INVALID_ARGUMENT, reason)
+        limit = device.memory_bytes if device else self._max_bytes
+        if not 0 < size <= limit:
+            problem = f"asked for {format_bytes(size)}, outside 1 to {format_bytes(limit)}"
+            self._report.refuse(rules.MEM_SIZE, ZeResult.UNSUPPORTED_SIZE, problem)
+        if memory_type is MemoryType.DEVICE and device:
+            if size > device.free_bytes:
+                reason = f"{device} has {format_bytes(device.free_bytes)} free"
+                raise ZeError(ZeResult.OUT_OF_DEVICE_MEMORY, reason)
+            device.allocated_bytes += size
+        label = _LABELS[memory_type]
+        allocation = Allocation(f"{label}[{self._made[label]}]", memory_type, size, device)
+        allocation.context, allocation.alignment = context, alignment
+        self._made[label] += 1
+        pointer = Pointer(allocation)
+        memory = self._live[pointer] = self._registry.add(Memory(allocation), context)
+        allocation.made_at = memory.origin.where
+        return pointer
