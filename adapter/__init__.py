@@ -31,8 +31,9 @@ from adapter.api.types import (
 )
 from adapter.api.ur import Ur
 from adapter.assembly import open_adapter
+from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.pooling.source import EventSource
-from adapter.pooling.strategy import EventKey, EventKind, PooledEvent, PoolStrategy
+from adapter.pooling.strategy import PoolStrategy
 from adapter.sycl.queue import SyclContext, SyclError
 
 __all__ = [

@@ -9,35 +9,30 @@ from adapter.api import handles
 from adapter.api.commands import Command, Copy, Fill
 from adapter.api.handles import unsupported
 from adapter.api.types import QueueFlag
+from adapter.common import context as common
+from adapter.common.device import Device
+from adapter.common.planning import PLANNERS, Planners
 from adapter.common.work import Work, wait_then_signal
+from adapter.pooling.upstream import NoCache
 from adapter.v2 import backend, context
-from adapter.v2.in_order import ImportedQueue, InOrderQueue
-from adapter.v2.queue import Queue
+
+DEFAULTS = (
+    context.event_cache.replaced_by(NoCache),
+    context.queue_kinds.replaced_by(lambda: QueueFlag(0)),
+    context.has_graphs.replaced_by(lambda extensions: False),
+)
+"""The steps in which it differs from v2."""
 
 
-class _Stream(Queue):
+def _on_a_stream(command: Command, owner: common.Context, device: Device) -> Work:
     """A command takes no events of its own: the queue waits before it and records after it."""
-
-    def plan(self, command: Command) -> Work:
-        if not isinstance(command, Copy | Fill):
-            unsupported(f"command {type(command).__name__}")
-        work = super().plan(command)
-        return Work(work.type, wait_then_signal(self.driver, lambda to: work.append(to, None, ())))
-
-
-class _OwnStream(_Stream, InOrderQueue):
-    pass
-
-
-class _ImportedStream(_Stream, ImportedQueue):
-    pass
+    work = PLANNERS[type(command)](command, owner, device)
+    append = wait_then_signal(owner.driver, lambda to: work.append(to, *work.operands, None, ()))
+    return Work(work.type, append)
 
 
 class Context(context.Context):
-    imported_queue = _ImportedStream
-
-    def queue_kind(self, flags: QueueFlag) -> type[Queue]:
-        return _OwnStream
+    planners = Planners({Copy: _on_a_stream, Fill: _on_a_stream})
 
     def create_command_buffer(
         self, device: handles.Device, in_order: bool
@@ -47,7 +42,6 @@ class Context(context.Context):
 
 class Backend(backend.Backend):
     name = "offload"
-    has_graphs = False
 
     def create_context(self, devices: Sequence[handles.Device]) -> Context:
         return Context(self, devices)

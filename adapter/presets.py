@@ -1,87 +1,28 @@
 """Intel's releases as the Python adapters, each with its known defects and its defaults."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from adapter.api.types import QueueFlag
 from adapter.common.device import Device
-from adapter.defects import find_defect
+from adapter.defects import defect_names, find_defect
+from adapter.defects.defect import FIRST, LATEST, Span
 from adapter.intel.releases import RELEASES, Release
-from adapter.v1.discard import cache_for_no_queue
+from adapter.pooling.keys import EventKey, EventKind, PooledEvent
+from adapter.steps import Replacement
+from adapter.v1.context import in_order_flag
+from adapter.v1.core import QueueCore
+from adapter.v1.mode import prefers_immediate_lists, prefers_in_order_lists
+from adapter.v1.supply import release_recycled
+from adapter.v2.context import has_graphs, hints_at_offload, queue_kinds
 from l0sim import InputError
 
-_FIRST, _LATEST = RELEASES[0], RELEASES[-1]
+_OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
 _IN_ORDER_LISTS_DRIVER = (1, 3, 29534)
 _OFFLOAD_FLAG_DRIVER = (1, 14, 0)
 _OFFLOAD_EXTENSION = "ZEX_intel_experimental_queue_copy_operations_offload_hint"
-
-
-class Span(NamedTuple):
-    """The releases from `first` to `last`."""
-
-    first: str
-    last: str
-    seen: str = ""
-    """Where Intel's binary showed it. The rest is inferred from tags, dates and strings."""
-
-    def covers(self, version: str) -> bool:
-        return RELEASES.index(self.first) <= RELEASES.index(version) <= RELEASES.index(self.last)
-
-
-def _seen(first: str, last: str) -> Span:
-    return Span(first, last, seen=first if first == last else f"{first} to {last}")
-
-
-SHIPPED = {
-    "event-cache-mixed-kinds": _seen(_FIRST, "2025.0.3"),
-    "command-buffer-start-reset-early": _seen(_FIRST, "2025.0.5"),
-    "counter-event-on-unordered-list": _seen(_FIRST, "2025.0.5"),
-    "events-wait-out-event-leak": _seen(_FIRST, "2025.0.5"),
-    "internal-event-never-destroyed": _seen(_FIRST, "2025.0.5"),
-    "blocking-copy-left-in-batch": _seen(_FIRST, "2025.2.2"),
-    "events-wait-skips-open-batch": _seen(_FIRST, "2025.2.2"),
-    "launch-properties-rejected": _seen(_FIRST, "2025.2.2"),
-    "recycled-event-stale-profiling": _seen(_FIRST, "2026.1.2"),
-    "barrier-hands-out-hidden-event": _seen(_FIRST, _LATEST),
-    "barrier-without-event-leaks-last": _seen(_FIRST, _LATEST),
-    "barrier-misses-busy-engine": _seen(_FIRST, _LATEST),
-    "cached-list-on-wrong-engine-group": _seen(_FIRST, _LATEST),
-    "cross-device-proxy-breaks-in-order": _seen(_FIRST, _LATEST),
-    "cross-device-proxy-left-in-batch": _seen(_FIRST, _LATEST),
-    "cross-device-proxy-reset-early": _seen(_FIRST, _LATEST),
-    "cross-device-wait-abandons-list": _seen(_FIRST, _LATEST),
-    "cross-device-wait-leaks-event": _seen(_FIRST, _LATEST),
-    "cross-queue-wait-breaks-in-order": _seen(_FIRST, _LATEST),
-    "cross-queue-wait-keeps-event-locked": _seen(_FIRST, _LATEST),
-    "finish-mistakes-reused-event": _seen(_FIRST, _LATEST),
-    "events-wait-displaces-last-command": Span(_FIRST, _LATEST, seen=f"2025.3.0 to {_LATEST}"),
-    "list-wait-retires-other-threads-work": _seen(_FIRST, _LATEST),
-    "serialized-barrier-uses-freed-event": _seen(_FIRST, _LATEST),
-    "discard-queue-never-polled": _seen(_FIRST, _LATEST),
-    "finish-trusts-last-command": _seen(_FIRST, _LATEST),
-    "internal-event-slots-never-returned": _seen(_FIRST, _LATEST),
-    "native-event-null-properties": _seen(_FIRST, _LATEST),
-    "sync-list-wrong-in-order-flag": _seen("2025.1.0", "2025.1.1"),
-    "event-release-reads-deleted-event": Span("2025.1.0", "2025.2.2", seen="2025.1.0 and 2025.1.1"),
-    "discard-queue-events-never-destroyed": _seen("2025.1.0", _LATEST),
-    "barrier-event-released-twice": _seen("2025.2.0", "2026.1.2"),
-    "command-buffer-ends-on-old-signal": _seen("2025.2.0", _LATEST),
-    "ooo-barrier-holds-one-list": _seen("2025.3.0", "2025.3.3"),
-    "event-pool-per-event-piles-up": _seen("2025.3.0", "2026.0.0"),
-    "events-wait-covers-one-list": _seen("2025.3.0", _LATEST),
-    "native-event-bad-queue": _seen("2025.3.0", _LATEST),
-    "uncached-internal-pools-leak": _seen("2025.3.0", _LATEST),
-    "graph-capture-on-wrong-list": Span("2026.0.0", "2026.1.2", seen="2026.1.1 and 2026.1.2"),
-    "batch-not-submitted-for-immediate-queue": _seen("2026.0.0", _LATEST),
-    "empty-native-event-reset-in-use": _seen("2026.0.0", _LATEST),
-    "native-handle-leaves-batch-open": _seen("2026.0.0", _LATEST),
-    "wait-uses-freed-batched-queue": _seen("2026.0.0", _LATEST),
-    "profiling-events-never-reused": _seen("2026.2.0", _LATEST),
-}
-"""The releases that have each defect. The other defects are in none of `RELEASES`."""
 
 
 def _on_pvc(device: Device, driver: tuple[int, ...]) -> bool:
@@ -100,16 +41,22 @@ def _if_the_driver_offloads(extensions: Sequence[str], driver: tuple[int, ...]) 
     return _OFFLOAD_EXTENSION in extensions and driver >= _OFFLOAD_FLAG_DRIVER
 
 
+def _cache_for_no_queue(queue: QueueCore, pooled: PooledEvent) -> None:
+    """Upstream's end for a recycled event: it has no queue, so it is filed as a profiling one."""
+    key = EventKey(EventKind.REGULAR, False, True, False, None)
+    queue.context.events.release(evolve(pooled, key=key), queue.handle, False)
+
+
 _DEFAULTS = (
-    ("v1", Span(_FIRST, "2025.0.0"), "prefers_immediate_lists", _on_pvc),
-    ("v1", Span("2025.0.1", "2025.0.5"), "prefers_immediate_lists", _on_pvc_and_dg2),
-    ("v1", Span(_FIRST, "2025.0.3"), "prefers_in_order_lists", _on_recent_drivers),
-    ("v1", Span(_FIRST, "2025.0.5"), "in_order_flag", 0),
-    ("v1", Span("2026.2.0", _LATEST), "release_recycled", cache_for_no_queue),
-    ("v2", Span("2025.2.0", "2025.2.2"), "queue_kinds", QueueFlag(0)),
-    ("v2", Span("2025.3.0", "2025.3.3"), "queue_kinds", QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE),
-    ("v2", Span("2025.2.0", "2025.3.3"), "has_graphs", False),
-    ("v2", Span("2025.2.0", _LATEST), "hints_at_offload", _if_the_driver_offloads),
+    ("v1", Span(FIRST, "2025.0.0"), prefers_immediate_lists.replaced_by(_on_pvc)),
+    ("v1", Span("2025.0.1", "2025.0.5"), prefers_immediate_lists.replaced_by(_on_pvc_and_dg2)),
+    ("v1", Span(FIRST, "2025.0.3"), prefers_in_order_lists.replaced_by(_on_recent_drivers)),
+    ("v1", Span(FIRST, "2025.0.5"), in_order_flag.replaced_by(lambda: 0)),
+    ("v1", Span("2026.2.0", LATEST), release_recycled.replaced_by(_cache_for_no_queue)),
+    ("v2", Span("2025.2.0", "2025.2.2"), queue_kinds.replaced_by(lambda: QueueFlag(0))),
+    ("v2", Span("2025.3.0", "2025.3.3"), queue_kinds.replaced_by(lambda: _OUT_OF_ORDER)),
+    ("v2", Span("2025.2.0", "2025.3.3"), has_graphs.replaced_by(lambda extensions: False)),
+    ("v2", Span("2025.2.0", LATEST), hints_at_offload.replaced_by(_if_the_driver_offloads)),
 )
 """The steps in which a release differs from today's adapter without being wrong."""
 
@@ -133,30 +80,20 @@ class Preset:
     @property
     def defects(self) -> list[str]:
         return [
-            name
-            for name, span in SHIPPED.items()
-            if span.covers(self.version) and self.adapter in find_defect(name).steps
+            defect.name
+            for defect in map(find_defect, defect_names())
+            if self.adapter in defect.adapters
+            and defect.shipped is not None
+            and defect.shipped.covers(self.version)
         ]
 
     @property
-    def defaults(self) -> Mapping[str, object]:
-        return {
-            step: value
-            for adapter, span, step, value in _DEFAULTS
+    def defaults(self) -> list[Replacement]:
+        return [
+            replacement
+            for adapter, span, replacement in _DEFAULTS
             if adapter == self.adapter and span.covers(self.version)
-        }
-
-
-def describe_releases(defect: str) -> str:
-    """Return which releases have `defect`, and how that is known."""
-    if defect not in SHIPPED:
-        return f"none since {_FIRST} (inferred)"
-    first, last, seen = SHIPPED[defect]
-    releases = first if first == last else f"{first} to {last}"
-    if seen == releases:
-        return f"{releases} (seen on Intel's binaries)"
-    evidence = f"seen on Intel's {seen}, else inferred" if seen else "inferred"
-    return f"{releases} ({evidence})"
+        ]
 
 
 def spans_of(presets: Iterable[str]) -> str:

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum, IntFlag
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -10,9 +10,9 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from adapter.api.handles import Backend, Device, Event, Handle, Queue
 from adapter.api.types import Crash, NullDereference, UrError, UrResult
 from adapter.contract import rules
-from adapter.contract.crashes import report_crash
 from adapter.contract.ledger import H, Ledger
 from adapter.contract.promises import PromiseCheck
+from adapter.steps import Steps
 from l0sim import Call, Gate, Holdings, Machine, Pointer, Where, ZeError, ZeResult, format_bytes
 
 _FROM_DRIVER = {
@@ -40,7 +40,7 @@ class UrBase:
         self.adapter = backend.name
         self.calls: Counter[str] = Counter()
         """How often each function was called, by its real name."""
-        self.layer_steps: Mapping[str, object] = {}
+        self.layer_steps = Steps()
         """What the chosen defects replace in the layers above UR."""
         self._machine = machine
         self._checks = machine.checks
@@ -182,9 +182,6 @@ def entry(
                 ending = "A real process ends with a segmentation fault."
                 self._machine.findings.add(rules.CRASH, self._call, message, ending)
                 raise Crash(message) from error
-            except AttributeError as error:
-                report_crash(self._machine.findings, self._call, error)
-                raise
             finally:
                 if self._on_return:
                     for observer in self._on_return:

@@ -51,7 +51,9 @@ class Device:
 
 
 class Handle:
-    """An object with a reference count. The fields here belong to the API, not the adapter.
+    """An object that ends when its last reference is dropped. It starts with one.
+
+    An adapter that keeps its counts elsewhere overrides `retain`, `release` and `reference_count`.
 
     It is no `ABC`, as that makes each `isinstance` five times slower. mypy still demands the
     abstract methods.
@@ -61,6 +63,13 @@ class Handle:
     invalid: ClassVar[UrResult]
     """What a call returns when it is given one that the program has released."""
     context: "Context"
+    references = 1
+    """The program's and the adapter's together."""
+    destroyed = False
+    """Like a weak pointer, this may be read at any time."""
+    parts: Sequence["Part"] = ()
+
+    # These belong to the API, not the adapter.
     name = ""
     held = 0
     """How many references the program holds."""
@@ -71,11 +80,45 @@ class Handle:
     def __repr__(self) -> str:
         return self.name or f"an internal {self.kind}"
 
-    @abstractmethod
-    def retain(self) -> None: ...
+    def hold(self) -> None:
+        """Take a reference for the adapter."""
+        self.references += 1
 
-    @abstractmethod
-    def release(self) -> None: ...
+    def drop(self) -> None:
+        """Give back a reference of the adapter's."""
+        self.references -= 1
+        if not (self.references or self.destroyed):
+            self.context.heap.free(self)
+
+    def retain(self) -> None:
+        """Take a reference for the program."""
+        self.hold()
+
+    def release(self) -> None:
+        """Give back a reference of the program's."""
+        self.drop()
+
+    def reference_count(self) -> int:
+        return self.references
+
+    def destroy(self) -> None:
+        """Give back all that it holds. Only the heap calls this."""
+
+
+class Part:
+    """State of a handle that other objects point to. It is freed with that handle."""
+
+    handle: Handle
+
+
+class Heap:
+    """Ends the objects whose last reference has gone."""
+
+    def free(self, handle: Handle) -> None:
+        try:
+            handle.destroy()
+        finally:
+            handle.destroyed = True
 
 
 class Buffer(Handle):
@@ -119,9 +162,6 @@ class Event(Handle):
 
     @abstractmethod
     def command_queue(self) -> "Queue | None": ...
-
-    @abstractmethod
-    def reference_count(self) -> int: ...
 
     @abstractmethod
     def is_complete(self) -> bool: ...
@@ -181,9 +221,6 @@ class Queue(Handle):
     flags: QueueFlag
 
     @abstractmethod
-    def reference_count(self) -> int: ...
-
-    @abstractmethod
     def enqueue(
         self, command: "Command", wait: Sequence[Event], want_event: bool, blocking: bool
     ) -> Event | None: ...
@@ -222,6 +259,7 @@ class Queue(Handle):
 class Context(Handle):
     kind = "context"
     invalid = UrResult.INVALID_CONTEXT
+    heap = Heap()
 
     @abstractmethod
     def create_queue(

@@ -6,9 +6,10 @@ from functools import cached_property
 
 from adapter.api import handles
 from adapter.common.device import Device
+from adapter.common.heap import CheckedHeap
 from adapter.common.locks import AdapterLock, NoLock
 from adapter.common.settings import Settings
-from adapter.common.steps import Steps
+from adapter.steps import Steps
 from l0sim import Machine
 
 
@@ -21,6 +22,7 @@ class Backend(handles.Backend):
         self.machine = machine
         self.ze = machine.ze
         self.costs, self.spend = machine.profile.costs, machine.scheduler.spend
+        self.heap = CheckedHeap(machine) if machine.checks else handles.Heap()
         self.settings = settings
         self.driver = self.ze.driver_get_properties()
         self.next_queue_id = itertools.count().__next__

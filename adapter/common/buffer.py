@@ -3,31 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from adapter.api import handles
 from adapter.api.commands import Place
 from adapter.api.types import MapFlag, MemFlag, UrError, UrResult
-from adapter.common.counted import Counted
+from adapter.common.context import Context
 from adapter.common.device import Device
-from l0sim import CommandQueueMode, MemoryType, Pointer
-
-if TYPE_CHECKING:
-    from adapter.common.context import Context
-    from adapter.common.queue import Queue
+from l0sim import CommandQueueMode, MemoryType, Pointer, ZeError
 
 
 class Storage:
     """The memory that a buffer shares with its sub-buffers."""
 
-    def __init__(self, context: "Context", size: int) -> None:
+    def __init__(self, context: Context, size: int) -> None:
         self.serial = context.backend.next_buffer_id()
         self.lock = context.backend.lock("a buffer's lock")
         self.home: Device | None = None
         self._context = context
         self._size = size
         self._copies: dict[Device, Pointer] = {}
-        self._users: dict[Queue, None] = {}
+        self._users: dict[handles.Queue, None] = {}
         """The queues that may still have commands on the valid copy."""
 
     def on(self, device: Device) -> Pointer:
@@ -36,7 +32,7 @@ class Storage:
             self._copies[device] = self._context.allocate(MemoryType.DEVICE, self._size, device)
         return self._copies[device]
 
-    def bring_to(self, device: Device, queue: "Queue | None", exactly: bool) -> None:
+    def bring_to(self, device: Device, queue: handles.Queue | None, exactly: bool) -> None:
         """Make the valid copy one that `device` reaches, or with `exactly` its own."""
         home = self.home
         if home is None:
@@ -79,14 +75,14 @@ class Storage:
                 ze.command_list_destroy(own)
 
 
-class Buffer(Counted, handles.Buffer):
+class Buffer(handles.Buffer):
     """As upstream, its memory goes with its last reference, whatever commands are pending."""
 
-    context: "Context"
+    context: Context
     parent: "Buffer | None"
 
     def __init__(
-        self, context: "Context", size: int, parent: "Buffer | None" = None, start: int = 0
+        self, context: Context, size: int, parent: "Buffer | None" = None, start: int = 0
     ) -> None:
         self.context = context
         self.size = size
@@ -129,6 +125,17 @@ class Buffer(Counted, handles.Buffer):
         (self.parent or self.context).drop()
 
 
+def create_buffer(context: Context, flags: MemFlag, size: int, host: Pointer | None) -> Buffer:
+    buffer = Buffer(context, size)
+    if host is not None:
+        try:
+            buffer.initialize(flags, host)
+        except (UrError, ZeError):
+            buffer.drop()
+            raise
+    return buffer
+
+
 def address_of(place: Place) -> Pointer:
     """Return where the valid bytes of `place` are now."""
     if isinstance(place, Pointer):
@@ -140,7 +147,7 @@ def address_of(place: Place) -> Pointer:
 
 @contextmanager
 def resident(
-    buffers: Sequence[handles.Buffer], device: Device, queue: "Queue | None", exactly: bool
+    buffers: Sequence[handles.Buffer], device: Device, queue: handles.Queue | None, exactly: bool
 ) -> Iterator[None]:
     """Keep `buffers` within reach of `device` while a command is appended."""
     storages = {cast(Buffer, buffer).storage for buffer in buffers}

@@ -2,26 +2,21 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
 
 from adapter.api import handles
 from adapter.api.commands import Command
 from adapter.api.types import UrError, UrResult
 from adapter.common.buffer import resident
 from adapter.common.context import Context
-from adapter.common.counted import Counted
 from adapter.common.device import Device
 from adapter.common.failures import wind_down
-from adapter.common.planning import plan
-from adapter.common.work import Work
-from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
+from adapter.common.planning import PLANNERS
+from adapter.common.work import Submit, Work
+from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from l0sim import ZeCommandList
 
-if TYPE_CHECKING:
-    from adapter.common.queue import Queue
 
-
-class CommandBuffer(Counted, handles.CommandBuffer):
+class CommandBuffer(handles.CommandBuffer):
     context: Context
     device: Device
     ze: ZeCommandList
@@ -35,7 +30,7 @@ class CommandBuffer(Counted, handles.CommandBuffer):
         self._lock = context.backend.lock("a command buffer's lock")
         self._points: list[PooledEvent] = []
         self._awaited: dict[PooledEvent, None] = {}
-        self._kept: dict[Counted, None] = {}
+        self._kept: dict[handles.Handle, None] = {}
         self._finalized = False
         self._execution: handles.Event | None = None
 
@@ -43,8 +38,10 @@ class CommandBuffer(Counted, handles.CommandBuffer):
     def execution(self) -> Work:
         """Return the work that runs the list from a queue."""
 
-    def enqueue_on(self, queue: "Queue", wait: Sequence[handles.Event]) -> handles.Event | None:
-        return queue.submit_work(self.execution(), None, wait, True)
+    def enqueue_on(
+        self, queue: handles.Queue, submit: Submit, wait: Sequence[handles.Event]
+    ) -> handles.Event | None:
+        return submit(self.execution(), wait, True)
 
     def end_recording(self) -> None:
         """Append what makes the list fit to run again."""
@@ -63,14 +60,15 @@ class CommandBuffer(Counted, handles.CommandBuffer):
             self._require_finalized(False)
             if not all(0 <= point < len(self._points) for point in after):
                 raise UrError(UrResult.INVALID_VALUE, f"{self} lacks a sync point of {after}")
-            work = plan(command, self.context, self.device)
+            work = PLANNERS[type(command)](command, self.context, self.device)
             waits = [self._points[point] for point in after]
             self._awaited |= dict.fromkeys(waits)
             if want_point:
                 self._points.append(self.context.events.acquire(self.key, self))
-            work.append(self.ze, self._points[-1].ze if want_point else None, [w.ze for w in waits])
+            signal = self._points[-1].ze if want_point else None
+            work.append(self.ze, *work.operands, signal, [point.ze for point in waits])
             self.buffers |= dict.fromkeys(command.buffers)
-            for kept in (*work.keeps, *cast(Sequence[Counted], command.buffers)):
+            for kept in (*work.keeps, *command.buffers):
                 if kept not in self._kept:
                     self._kept[kept] = None
                     kept.hold()
@@ -84,12 +82,12 @@ class CommandBuffer(Counted, handles.CommandBuffer):
             self._finalized = True
 
     def run(
-        self, queue: "Queue", wait: Sequence[handles.Event], want_event: bool
+        self, queue: handles.Queue, submit: Submit, wait: Sequence[handles.Event], want_event: bool
     ) -> handles.Event | None:
         with self._lock:
             self._require_finalized(True)
             self._await_execution()
-            event = self._execution = self.enqueue_on(queue, wait)
+            event = self._execution = self.enqueue_on(queue, submit, wait)
             if event and want_event:
                 event.retain()
             return event if want_event else None

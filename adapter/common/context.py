@@ -1,40 +1,33 @@
-"""What a context is in every Python adapter: a driver context and what lives in it."""
+"""What a context is in every Python adapter: a driver context, its events and its memory."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import cast
 
 from adapter.api import handles
-from adapter.api.types import MemFlag, NativeProperties, UrError, UrResult
+from adapter.api.types import UrError, UrResult
 from adapter.common.backend import Backend
-from adapter.common.buffer import Buffer
-from adapter.common.counted import Counted
 from adapter.common.device import Device
-from adapter.common.failures import on_failure
-from adapter.common.imported import ImportedEvent
-from adapter.common.program import Program
 from adapter.pooling.source import EventSource
-from adapter.pooling.strategy import EventKey, EventKind
-from l0sim import KernelCode, MemoryType, Pointer, ZeContext, ZeError, ZeEvent, format_bytes
-
-_SIGNALLED_KEY = EventKey(EventKind.REGULAR, True, False, False, None)
+from adapter.pooling.strategy import PoolStrategy
+from l0sim import MemoryType, Pointer, ZeContext, format_bytes
 
 
-class Context(Counted, handles.Context):
+class Context(handles.Context):
     """Its queues and programs hold it, so the order of a program's releases does not matter."""
+
+    source: EventSource
+    events: PoolStrategy
+    """The strategy over `source`. A subclass makes both."""
 
     def __init__(self, backend: Backend, devices: Sequence[handles.Device]) -> None:
         self.context = self
         self.backend = backend
         self.driver = backend.ze
-        self.scheduler = backend.machine.scheduler
+        self.heap = backend.heap
         self.devices = cast(list[Device], list(dict.fromkeys(devices)))
         self.ze = self.driver.context_create()
         self._usm: dict[Pointer, None] = {}
-
-    def open_events(self, source: EventSource) -> None:
-        self._source = source
-        self.events = self.backend.steps.event_cache(source)
 
     @abstractmethod
     def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
@@ -54,35 +47,12 @@ class Context(Counted, handles.Context):
     def native(self) -> ZeContext:
         return self.ze
 
-    def import_event(
-        self, native: ZeEvent | None, properties: NativeProperties | None
-    ) -> ImportedEvent:
-        if native is not None:
-            return ImportedEvent(self, native, self.backend.steps.owns_native_event(properties))
-        pooled = self.events.acquire(_SIGNALLED_KEY, self)
-        with on_failure(self.events.release, pooled, self, False):
-            self.driver.event_host_signal(pooled.ze)
-        return ImportedEvent(self, pooled.ze, False, pooled)
-
-    def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> Buffer:
-        buffer = Buffer(self, size)
-        if host is not None:
-            try:
-                buffer.initialize(flags, host)
-            except (UrError, ZeError):
-                buffer.drop()
-                raise
-        return buffer
-
     def own_device(self, device: handles.Device) -> Device:
         """Return `device` if it, or the card that it is a tile of, is in this context."""
         assert isinstance(device, Device)
         if device not in self.devices and device.root not in self.devices:
             raise UrError(UrResult.INVALID_DEVICE, f"{device} is not in {self}")
         return device
-
-    def create_program(self, il: bytes | Sequence[KernelCode]) -> Program:
-        return Program(self, il)
 
     def allocate(
         self, memory_type: MemoryType, size: int, device: handles.Device | None
@@ -111,7 +81,7 @@ class Context(Counted, handles.Context):
 
     def destroy(self) -> None:
         self.events.close()
-        self._source.close()
+        self.source.close()
         self.close_lists()
         for pointer in list(self._usm):
             self.free(pointer)

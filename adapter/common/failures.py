@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from adapter.common.counted import Counted
+from adapter.api.handles import Handle
 from l0sim import ZeError, ZeResult
 
 
@@ -17,7 +17,7 @@ def on_failure(undo: Callable[..., object], *arguments: object) -> Iterator[None
         raise
 
 
-def dropped_on_failure(event: Counted | None) -> AbstractContextManager[None]:
+def dropped_on_failure(event: Handle | None) -> AbstractContextManager[None]:
     return nullcontext() if event is None else on_failure(event.drop)
 
 

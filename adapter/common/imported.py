@@ -1,25 +1,36 @@
 """Events that came in through a native handle."""
 
-from typing import TYPE_CHECKING
-
 from adapter.api import handles
-from adapter.api.types import CommandType, ProfilingInfo, UrError, UrResult
-from adapter.common.counted import Counted
-from adapter.pooling.strategy import PooledEvent
+from adapter.api.types import CommandType, NativeProperties, ProfilingInfo, UrError, UrResult
+from adapter.common.context import Context
+from adapter.common.failures import on_failure
+from adapter.pooling.keys import EventKey, EventKind, PooledEvent
+from adapter.steps import step
 from l0sim import ZeEvent, ZeResult
 
-if TYPE_CHECKING:
-    from adapter.common.context import Context
+_SIGNALLED_KEY = EventKey(EventKind.REGULAR, True, False, False, None)
 
 
-class ImportedEvent(Counted, handles.Event):
+@step
+def owns_native_event(properties: NativeProperties | None) -> bool:
+    """The properties of an import are optional."""
+    return properties is not None and properties.owned
+
+
+@step
+def queue_handle(queue: handles.Queue | None) -> handles.Queue | None:
+    """Return what the program is told of an event's queue."""
+    return queue
+
+
+class ImportedEvent(handles.Event):
     """It belongs to no queue, and only the driver can say whether it is complete."""
 
-    context: "Context"
+    context: Context
     type = CommandType.NATIVE_EVENT
 
     def __init__(
-        self, context: "Context", ze: ZeEvent, owned: bool, pooled: PooledEvent | None = None
+        self, context: Context, ze: ZeEvent, owned: bool, pooled: PooledEvent | None = None
     ) -> None:
         self.context = context
         self.ze = ze
@@ -30,7 +41,7 @@ class ImportedEvent(Counted, handles.Event):
         context.hold()
 
     def command_queue(self) -> handles.Queue | None:
-        return self.context.backend.steps.queue_handle(None)
+        return self.context.backend.steps[queue_handle](None)
 
     def is_complete(self) -> bool:
         return self.context.driver.event_query_status(self.ze) is ZeResult.SUCCESS
@@ -48,3 +59,15 @@ class ImportedEvent(Counted, handles.Event):
         elif self._owned:
             self.context.driver.event_destroy(self.ze)
         self.context.drop()
+
+
+def import_event(
+    context: Context, native: ZeEvent | None, properties: NativeProperties | None
+) -> ImportedEvent:
+    """Wrap the program's driver event, or for a null handle one that is signalled."""
+    if native is not None:
+        return ImportedEvent(context, native, context.backend.steps[owns_native_event](properties))
+    pooled = context.events.acquire(_SIGNALLED_KEY, context)
+    with on_failure(context.events.release, pooled, context, False):
+        context.driver.event_host_signal(pooled.ze)
+    return ImportedEvent(context, pooled.ze, False, pooled)

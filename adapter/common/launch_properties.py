@@ -4,6 +4,7 @@ from typing import TypedDict
 
 from adapter.api.commands import Launch
 from adapter.api.types import LaunchCapability, LaunchProperty, UrError, UrResult
+from adapter.steps import step
 
 
 class LaunchMode(TypedDict, total=False):
@@ -15,7 +16,9 @@ class LaunchMode(TypedDict, total=False):
     serialize: bool
 
 
-def read_properties(launch: Launch, granted: LaunchCapability) -> LaunchMode:
+@step
+def launch_mode(launch: Launch, granted: LaunchCapability) -> LaunchMode:
+    """Any launch may have properties, and is refused one that the device lacks."""
     mode: LaunchMode = {}
     for key, value in launch.properties:
         if key is LaunchProperty.IGNORE or (key is LaunchProperty.COOPERATIVE and not value):

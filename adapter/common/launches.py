@@ -8,6 +8,7 @@ from adapter.api.types import CommandType, UrError, UrResult
 from adapter.common.buffer import address_of
 from adapter.common.context import Context
 from adapter.common.device import Device
+from adapter.common.launch_properties import launch_mode
 from adapter.common.program import Kernel
 from adapter.common.work import Work
 from l0sim import ZeCommandList, ZeEvent
@@ -17,7 +18,7 @@ def plan_launch(launch: Launch, context: Context, device: Device) -> Work:
     ze, backend, kernel = context.driver, context.backend, launch.kernel
     assert isinstance(kernel, Kernel)
     ze_kernel = kernel.on(device)
-    mode = backend.steps.launch_mode(launch, device.launch_capabilities())
+    mode = backend.steps[launch_mode](launch, device.launch_capabilities())
     cooperative = mode.get("cooperative", False)
     extended = mode.keys() - {"cooperative"}
     if (

@@ -5,16 +5,15 @@ the queue is next finished.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from adapter.api.commands import Allocate, Free
 from adapter.api.handles import Event
 from adapter.api.types import CommandType
-from adapter.common.work import marker
+from adapter.common.context import Context
+from adapter.common.device import Device
+from adapter.common.work import Submit, marker
 from l0sim import MemoryType, Pointer
-
-if TYPE_CHECKING:
-    from adapter.common.queue import Queue
 
 _TYPES = {
     MemoryType.DEVICE: CommandType.ENQUEUE_USM_DEVICE_ALLOC_EXP,
@@ -30,14 +29,17 @@ class _Block(NamedTuple):
 
 
 class OrderedMemory:
-    def __init__(self, queue: "Queue") -> None:
-        self._queue = queue
+    def __init__(self, context: Context, device: Device, in_order: bool, submit: Submit) -> None:
+        self._context = context
+        self._device = device
+        self._in_order = in_order
+        self._submit = submit
         self._blocks: dict[int, _Block] = {}
         self._frees = 0
 
     def allocate(self, command: Allocate, wait: Sequence[Event], want_event: bool) -> Event | None:
-        queue, memory_type = self._queue, command.memory_type
-        device = None if memory_type is MemoryType.HOST else queue.device
+        memory_type = command.memory_type
+        device = None if memory_type is MemoryType.HOST else self._device
         fitting = [
             (block.start.allocation.size, serial)
             for serial, block in self._blocks.items()
@@ -50,11 +52,11 @@ class OrderedMemory:
             block = self._blocks.pop(serial)
         else:
             serial = self._frees = self._frees + 1
-            block = _Block(queue.context.allocate(memory_type, command.size, device), None)
+            block = _Block(self._context.allocate(memory_type, command.size, device), None)
         try:
             wait = [*wait, block.freed] if block.freed else wait
-            event = queue.submit_work(
-                marker(queue.driver, _TYPES[memory_type]), None, wait, want_event
+            event = self._submit(
+                marker(self._context.driver, _TYPES[memory_type]), wait, want_event
             )
         except BaseException:
             self._blocks[serial] = block
@@ -65,13 +67,12 @@ class OrderedMemory:
         return event
 
     def free(self, command: Free, wait: Sequence[Event], want_event: bool) -> Event | None:
-        queue = self._queue
-        work = marker(queue.driver, CommandType.ENQUEUE_USM_FREE_EXP)
-        event = queue.submit_work(work, None, wait, want_event or not queue.in_order)
-        if event and want_event and not queue.in_order:
+        work = marker(self._context.driver, CommandType.ENQUEUE_USM_FREE_EXP)
+        event = self._submit(work, wait, want_event or not self._in_order)
+        if event and want_event and not self._in_order:
             event.retain()
         self._frees += 1
-        self._blocks[self._frees] = _Block(command.start, None if queue.in_order else event)
+        self._blocks[self._frees] = _Block(command.start, None if self._in_order else event)
         return event if want_event else None
 
     def mark(self) -> int:
@@ -82,6 +83,6 @@ class OrderedMemory:
         """Free the blocks from before `mark`, as the host has waited for their commands."""
         blocks = [self._blocks.pop(serial) for serial in list(self._blocks) if serial <= mark]
         for block in blocks:
-            self._queue.context.free(block.start)
+            self._context.free(block.start)
             if block.freed:
                 block.freed.release()

@@ -16,25 +16,26 @@ from l0sim import Driver, Pointer, ZeCommandList, ZeEvent
 _MAX_PATTERN_COPIES = 4096
 
 
-def plan(command: commands.Command, context: Context, device: Device) -> Work:
-    """Refuse `command`, or return how to append it. Its buffers are where `device` reaches them."""
-    planner = _PLANNERS.get(type(command)) or unsupported(f"command {type(command).__name__}")
-    return planner(command, context, device)
+Planner = Callable[[Any, Context, Device], Work]
+"""Refuses a command, or says how to append it. Its buffers are where the device reaches them."""
+
+
+class Planners(dict[type[commands.Command], Planner]):
+    def __missing__(self, kind: type[commands.Command]) -> Planner:
+        unsupported(f"command {kind.__name__}")
 
 
 def _fill(fill: commands.Fill, context: Context, device: Device) -> Work:
-    ze, start, step = context.driver, address_of(fill.destination), len(fill.pattern)
+    ze, place, step = context.driver, fill.destination, len(fill.pattern)
+    start = place if isinstance(place, Pointer) else address_of(place)
     if step.bit_count() == 1:
-        return Work(fill.type, _fill_call(ze, start, fill.pattern, fill.size))
+        return Work(fill.type, ze.command_list_append_memory_fill, (start, fill.pattern, fill.size))
     # The driver fills only with powers of two.
     source, count = context.backend.machine.host.malloc(fill.pattern), fill.size // step
-    if count > _MAX_PATTERN_COPIES:
-        append = _rows_call(ze, start, step, source, 0, step, count)
-    else:
-        append = _in_sequence(
-            ze, [_copy_call(ze, start + n * step, source, step) for n in range(count)]
-        )
-    return Work(fill.type, append, reads_pattern=True)
+    if count <= _MAX_PATTERN_COPIES:
+        return Work(fill.type, _repeated_copy(ze, start, source, step, count), reads_pattern=True)
+    region = start, step, source, 0, step, count
+    return Work(fill.type, ze.command_list_append_memory_copy_region, region, reads_pattern=True)
 
 
 def _fill_rows(fill: commands.FillRows, context: Context, device: Device) -> Work:
@@ -46,28 +47,20 @@ def _fill_rows(fill: commands.FillRows, context: Context, device: Device) -> Wor
     source = host.malloc(
         pattern * (size // len(pattern)) if context.backend.machine.moves_bytes else size
     )
-    append = _rows_call(
-        context.driver,
-        fill.destination,
-        fill.pitch,
-        source,
-        0 if aligned else width,
-        width,
-        fill.height,
-    )
-    return Work(CommandType.USM_FILL_2D, append)
+    region = fill.destination, fill.pitch, source, 0 if aligned else width, width, fill.height
+    append = context.driver.command_list_append_memory_copy_region
+    return Work(CommandType.USM_FILL_2D, append, region)
 
 
 def _copy(copy: commands.Copy, context: Context, device: Device) -> Work:
-    ends = address_of(copy.destination), address_of(copy.source)
-    return Work(copy.type, _copy_call(context.driver, *ends, copy.size))
+    operands = address_of(copy.destination), address_of(copy.source), copy.size
+    return Work(copy.type, context.driver.command_list_append_memory_copy, operands)
 
 
 def _copy_rows(copy: commands.CopyRows, context: Context, device: Device) -> Work:
     ends = copy.destination, copy.destination_pitch, copy.source, copy.source_pitch
-    return Work(
-        CommandType.USM_MEMCPY_2D, _rows_call(context.driver, *ends, copy.width, copy.height)
-    )
+    append = context.driver.command_list_append_memory_copy_region
+    return Work(CommandType.USM_MEMCPY_2D, append, (*ends, copy.width, copy.height))
 
 
 def _prefetch(hint: commands.Prefetch, context: Context, device: Device) -> Work:
@@ -94,8 +87,8 @@ def _map(command: commands.Map, context: Context, device: Device) -> Work:
     view = command.result = cast(Buffer, buffer).map(offset, command.size, command.flags)
     if command.flags == MapFlag.WRITE_INVALIDATE_REGION:
         return Work(CommandType.MEM_BUFFER_MAP, wait_then_signal(context.driver))
-    append = _copy_call(context.driver, view, address_of(command.place), command.size)
-    return Work(CommandType.MEM_BUFFER_MAP, append)
+    append = context.driver.command_list_append_memory_copy
+    return Work(CommandType.MEM_BUFFER_MAP, append, (view, address_of(command.place), command.size))
 
 
 def _unmap(command: commands.Unmap, context: Context, device: Device) -> Work:
@@ -103,39 +96,23 @@ def _unmap(command: commands.Unmap, context: Context, device: Device) -> Work:
     if flags == MapFlag.READ:
         return Work(CommandType.MEM_UNMAP, wait_then_signal(context.driver))
     start = address_of(commands.InBuffer(command.buffer, offset))
-    return Work(CommandType.MEM_UNMAP, _copy_call(context.driver, start, command.mapped, size))
+    append = context.driver.command_list_append_memory_copy
+    return Work(CommandType.MEM_UNMAP, append, (start, command.mapped, size))
 
 
 def _timestamp(_: commands.Timestamp, context: Context, device: Device) -> Work:
     ticks = context.backend.machine.host.malloc(8)
-    append = _call(context.driver.command_list_append_write_global_timestamp, ticks)
-    return Work(CommandType.TIMESTAMP_RECORDING_EXP, append, batchable=False, timestamp=ticks)
-
-
-def _call(function: Callable[..., None], *arguments: object) -> Append:
-    return lambda target, signal, wait: function(target, *arguments, signal, wait)
-
-
-def _fill_call(ze: Driver, start: Pointer, pattern: bytes, size: int) -> Append:
-    return lambda target, signal, wait: ze.command_list_append_memory_fill(
-        target, start, pattern, size, signal, wait
+    append = context.driver.command_list_append_write_global_timestamp
+    return Work(
+        CommandType.TIMESTAMP_RECORDING_EXP, append, (ticks,), batchable=False, timestamp=ticks
     )
 
 
-def _copy_call(ze: Driver, destination: Pointer, source: Pointer, size: int) -> Append:
-    return lambda target, signal, wait: ze.command_list_append_memory_copy(
-        target, destination, source, size, signal, wait
-    )
-
-
-def _rows_call(ze: Driver, *region: Pointer | int) -> Append:
-    return _call(ze.command_list_append_memory_copy_region, *region)
-
-
-def _in_sequence(ze: Driver, pieces: Sequence[Append]) -> Append:
+def _repeated_copy(ze: Driver, start: Pointer, source: Pointer, size: int, count: int) -> Append:
     def append(target: ZeCommandList, signal: ZeEvent | None, wait: Sequence[ZeEvent]) -> None:
-        for piece in pieces:
-            piece(target, signal if target.in_order and piece is pieces[-1] else None, wait)
+        for n in range(count):
+            own = signal if target.in_order and n == count - 1 else None
+            ze.command_list_append_memory_copy(target, start + n * size, source, size, own, wait)
             wait = ()
         if not target.in_order:
             ze.command_list_append_barrier(target, signal)
@@ -143,15 +120,17 @@ def _in_sequence(ze: Driver, pieces: Sequence[Append]) -> Append:
     return append
 
 
-_PLANNERS: dict[type, Callable[[Any, Context, Device], Work]] = {
-    commands.Fill: _fill,
-    commands.FillRows: _fill_rows,
-    commands.Copy: _copy,
-    commands.CopyRows: _copy_rows,
-    commands.Prefetch: _prefetch,
-    commands.Advise: _advise,
-    commands.Map: _map,
-    commands.Unmap: _unmap,
-    commands.Launch: plan_launch,
-    commands.Timestamp: _timestamp,
-}
+PLANNERS = Planners(
+    {
+        commands.Fill: _fill,
+        commands.FillRows: _fill_rows,
+        commands.Copy: _copy,
+        commands.CopyRows: _copy_rows,
+        commands.Prefetch: _prefetch,
+        commands.Advise: _advise,
+        commands.Map: _map,
+        commands.Unmap: _unmap,
+        commands.Launch: plan_launch,
+        commands.Timestamp: _timestamp,
+    }
+)

@@ -1,23 +1,19 @@
 """Programs and kernels: one driver object for each device of the context."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from adapter.api import handles
 from adapter.api.types import UrError, UrResult
-from adapter.common.counted import Counted
+from adapter.common.context import Context
 from adapter.common.device import Device
 from adapter.common.failures import on_failure
 from l0sim import SPIRV_MAGIC, KernelCode, ZeKernel, ZeModule
 
-if TYPE_CHECKING:
-    from adapter.common.context import Context
 
+class Program(handles.Program):
+    context: Context
 
-class Program(Counted, handles.Program):
-    context: "Context"
-
-    def __init__(self, context: "Context", il: bytes | Sequence[KernelCode]) -> None:
+    def __init__(self, context: Context, il: bytes | Sequence[KernelCode]) -> None:
         if isinstance(il, bytes) and not il.startswith(SPIRV_MAGIC):
             raise UrError(UrResult.INVALID_BINARY, "the IL is not SPIR-V")
         self.context = context
@@ -42,8 +38,8 @@ class Program(Counted, handles.Program):
         self.context.drop()
 
 
-class Kernel(Counted, handles.Kernel):
-    context: "Context"
+class Kernel(handles.Kernel):
+    context: Context
 
     def __init__(self, program: Program, name: str) -> None:
         self.context = program.context

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from adapter.pooling.keys import EventKey, PooledEvent
 from adapter.pooling.source import COUNTER_FLAGS, EventSource
-from adapter.pooling.strategy import EventKey, PooledEvent
 from l0sim import CounterFlag, EventScope, Machine, ZeContext, ZeDevice, ZeEventPool
 
 _POOL_SIZE = 64

@@ -3,9 +3,17 @@
 from l0sim import Rule
 
 FREED_WHILE_HELD = Rule(
-    "UR-HEAP-FREED-WHILE-HELD", "error", "The adapter keeps an object while the program holds it"
+    "UR-HEAP-FREED-WHILE-HELD",
+    "error",
+    "The adapter keeps an object while the program holds it",
+    blame="adapter",
 )
-OVER_RELEASED = Rule("UR-HEAP-OVER-RELEASED", "error", "No reference count drops below zero")
+OVER_RELEASED = Rule(
+    "UR-HEAP-OVER-RELEASED", "error", "No reference count drops below zero", blame="adapter"
+)
 USE_AFTER_FREE = Rule(
-    "UR-HEAP-USE-AFTER-FREE", "error", "The adapter does not touch an object that it has destroyed"
+    "UR-HEAP-USE-AFTER-FREE",
+    "error",
+    "The adapter does not touch an object that it has destroyed",
+    blame="adapter",
 )

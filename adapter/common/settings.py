@@ -62,11 +62,6 @@ class ScopeMode(IntEnum):
     PROXY_PER_BATCH = 2
 
 
-# Every command tests for these, and to get a member from its enumeration is slow.
-ALL_HOST_VISIBLE = ScopeMode.ALL_HOST_VISIBLE
-PROXY_ON_DEMAND = ScopeMode.PROXY_ON_DEMAND
-
-
 @frozen
 class BatchPolicy:
     fixed_size: int = 0

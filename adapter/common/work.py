@@ -1,28 +1,36 @@
 """A UR command as driver appends, for whichever list an adapter picks."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from attrs import define
 
+from adapter.api.handles import Event, Handle
 from adapter.api.types import CommandType
-from adapter.common.counted import Counted
 from l0sim import Driver, Pointer, ZeCommandList, ZeEvent
 
 Append = Callable[[ZeCommandList, ZeEvent | None, Sequence[ZeEvent]], None]
+"""Appends a command to a list, with a signal event and the events to wait for."""
 
 
 @define
 class Work:
+    """To append it, call `append(target, *operands, signal, wait)`, as with the driver's own."""
+
     type: CommandType
-    append: Append
-    """Appends it to a list, with a signal event and the events to wait for."""
-    keeps: Sequence[Counted] = ()
+    append: Callable[..., None]
+    operands: tuple[Any, ...] = ()
+    keeps: Sequence[Handle] = ()
     """What must live until it has run."""
     batchable: bool = True
     reads_pattern: bool = False
     """Whether it copies from the caller's fill pattern, which v1 then waits for."""
     timestamp: Pointer | None = None
     """Where it writes the device's ticks."""
+
+
+Submit = Callable[[Work, Sequence[Event], bool], Event | None]
+"""Gives a queue work and its wait list. It returns the work's event, if that is wanted."""
 
 
 def wait_then_signal(ze: Driver, between: Callable[[ZeCommandList], None] | None = None) -> Append:

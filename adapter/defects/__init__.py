@@ -3,8 +3,10 @@
 import pkgutil
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 
 from adapter.defects.defect import Defect
+from adapter.steps import declared_in
 from l0sim import InputError
 
 
@@ -17,8 +19,18 @@ def defect_names() -> list[str]:
 def find_defect(name: str) -> Defect:
     if name not in defect_names():
         raise InputError.unknown("defect", name, defect_names())
-    module = import_module(f"{__name__}.{name.replace('-', '_')}")
+    module = _load(f"{__name__}.{name.replace('-', '_')}")
     defect = getattr(module, "DEFECT", None)
     if not isinstance(defect, Defect) or defect.name != name:
         raise InputError(f"{module.__name__} must define DEFECT = Defect({name!r}, ...)")
     return defect
+
+
+def _load(module: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except AttributeError as error:
+        if isinstance(error.obj, ModuleType) and (steps := declared_in(error.obj)):
+            names = (step.name for step in steps)
+            raise InputError.unknown("step", str(error.name), names) from None
+        raise

@@ -2,19 +2,19 @@
 
 from weakref import WeakSet
 
-from adapter.common.counted import Counted
+from adapter.api.handles import Handle
 from adapter.v1.event import Event
 
-_immortal: WeakSet[Counted] = WeakSet()
+_immortal: WeakSet[Handle] = WeakSet()
 
 
 def leak(event: Event) -> None:
     """Take a reference that nobody gives back. The event's queue then lives for ever too."""
     event.hold()
-    outlive_context(event.queue)
+    outlive_context(event.queue.handle)
 
 
-def outlive_context(child: Counted) -> None:
+def outlive_context(child: Handle) -> None:
     """Keep a queue or a program for ever. Upstream's do not keep their context alive."""
     if child not in _immortal:
         _immortal.add(child)

@@ -1,16 +1,18 @@
 """Only the wait list of a batched queue submits the open batch of an event's own queue."""
 
-from adapter.defects.defect import Defect
-from adapter.v2.batched import BatchedQueue
+from adapter.defects.defect import LATEST, Defect, seen
 from adapter.v2.event import Event
-from adapter.v2.queue import Queue
+from adapter.v2.queue import Queue, submit_producer
 
 
 def only_for_a_batched_queue(consumer: Queue, event: Event) -> None:
-    if isinstance(consumer, BatchedQueue):
+    if consumer.dispatch.batches:
         event.ensure_submitted()
 
 
 DEFECT = Defect(
-    "batch-not-submitted-for-immediate-queue", {"v2": {"submit_producer": only_for_a_batched_queue}}
+    "batch-not-submitted-for-immediate-queue",
+    ["v2"],
+    [submit_producer.replaced_by(only_for_a_batched_queue)],
+    shipped=seen("2026.0.0", LATEST),
 )

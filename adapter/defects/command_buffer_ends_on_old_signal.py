@@ -1,7 +1,7 @@
 """The event that ends an execution is reset by the next one, on the command buffer's own queue."""
 
-from adapter.defects.defect import Defect
-from adapter.v1.command_buffer import CommandBuffer
+from adapter.defects.defect import LATEST, Defect, seen
+from adapter.v1.command_buffer import CommandBuffer, new_command_buffer
 from l0sim import ZeCommandList
 
 
@@ -22,4 +22,9 @@ class ResetsAsItStarts(CommandBuffer):
         pass
 
 
-DEFECT = Defect("command-buffer-ends-on-old-signal", {"v1": {"command_buffer": ResetsAsItStarts}})
+DEFECT = Defect(
+    "command-buffer-ends-on-old-signal",
+    ["v1"],
+    [new_command_buffer.replaced_by(ResetsAsItStarts)],
+    shipped=seen("2025.2.0", LATEST),
+)

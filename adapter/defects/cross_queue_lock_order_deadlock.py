@@ -2,11 +2,12 @@
 
 from adapter.common.locks import AdapterLock
 from adapter.defects.defect import Defect
-from adapter.v1.queue import Queue
+from adapter.v1.core import QueueCore
+from adapter.v1.dependencies import lock_producer
 
 
-def hold_both(consumer: Queue, producer: Queue) -> AdapterLock:
+def hold_both(consumer: QueueCore, producer: QueueCore) -> AdapterLock:
     return producer.lock
 
 
-DEFECT = Defect("cross-queue-lock-order-deadlock", {"v1": {"lock_producer": hold_both}})
+DEFECT = Defect("cross-queue-lock-order-deadlock", ["v1"], [lock_producer.replaced_by(hold_both)])

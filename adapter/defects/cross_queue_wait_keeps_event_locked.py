@@ -5,10 +5,10 @@ from contextlib import ExitStack, contextmanager
 from typing import cast
 
 from adapter.common.locks import AdapterLock
-from adapter.defects.defect import Defect
+from adapter.defects.defect import FIRST, LATEST, Defect, seen
+from adapter.v1.core import QueueCore
 from adapter.v1.dependencies import visit_event
 from adapter.v1.event import Event, Waited
-from adapter.v1.queue import Queue
 
 
 class LockableEvent(Event):
@@ -29,10 +29,15 @@ def lock_of(event: Event) -> AdapterLock:
 
 
 @contextmanager
-def leave_it_locked(consumer: Queue, event: Event) -> Iterator[None]:
-    with ExitStack() as after_the_visit, visit_event(consumer, event):
+def leave_it_locked(consumer: QueueCore, event: Event) -> Iterator[None]:
+    with ExitStack() as after_the_visit, visit_event.correct(consumer, event):
         yield
         after_the_visit.enter_context(lock_of(event))
 
 
-DEFECT = Defect("cross-queue-wait-keeps-event-locked", {"v1": {"visit_event": leave_it_locked}})
+DEFECT = Defect(
+    "cross-queue-wait-keeps-event-locked",
+    ["v1"],
+    [visit_event.replaced_by(leave_it_locked)],
+    shipped=seen(FIRST, LATEST),
+)

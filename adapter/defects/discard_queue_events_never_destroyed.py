@@ -3,17 +3,20 @@
 That suits an in-order queue, which recycles them. On an out-of-order queue nothing else has them.
 """
 
-from adapter.defects.defect import Defect
-from adapter.pooling.strategy import PooledEvent
+from adapter.defects.defect import LATEST, Defect, seen
+from adapter.pooling.keys import PooledEvent
+from adapter.v1.core import QueueCore
 from adapter.v1.event import release_internal
-from adapter.v1.queue import Queue
 
 
-def unless_the_queue_discards(queue: Queue, pooled: PooledEvent) -> None:
-    if not queue.discards:
-        release_internal(queue, pooled)
+def unless_the_queue_discards(queue: QueueCore, pooled: PooledEvent) -> None:
+    if not queue.mode.discards:
+        release_internal.correct(queue, pooled)
 
 
 DEFECT = Defect(
-    "discard-queue-events-never-destroyed", {"v1": {"release_internal": unless_the_queue_discards}}
+    "discard-queue-events-never-destroyed",
+    ["v1"],
+    [release_internal.replaced_by(unless_the_queue_discards)],
+    shipped=seen("2025.1.0", LATEST),
 )

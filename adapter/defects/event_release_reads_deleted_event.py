@@ -1,19 +1,22 @@
 """Before 5db30f7fa, a release went on to clean up an event that it may just have deleted."""
 
-from adapter.defects.defect import Defect
-from adapter.v1.event import Event
+from adapter.defects.defect import Defect, Span
+from adapter.v1.event import Event, clean_up_wait, release_finished_wait
 
 
 def clean_up_regardless(event: Event) -> None:
     queue = event.queue
     # With caching on, upstream's object lies in the cache, where the cleanup does no harm.
     outlives_its_count = not queue.settings.no_event_cache
-    clean_up = queue.steps.clean_up_wait
+    clean_up = queue.steps[clean_up_wait]
     event.drop()
     if not (event.destroyed and outlives_its_count):
         clean_up(event)
 
 
 DEFECT = Defect(
-    "event-release-reads-deleted-event", {"v1": {"release_finished_wait": clean_up_regardless}}
+    "event-release-reads-deleted-event",
+    ["v1"],
+    [release_finished_wait.replaced_by(clean_up_regardless)],
+    shipped=Span("2025.1.0", "2025.2.2", seen="2025.1.0 and 2025.1.1"),
 )

@@ -2,11 +2,11 @@
 
 from adapter.common.device import Device
 from adapter.defects.defect import Defect
-from adapter.v2.event import Event
+from adapter.v2.event import Event, device_of
 
 
 def ask_the_queue(event: Event) -> Device:
     return event.queue.device
 
 
-DEFECT = Defect("event-uses-freed-queue", {"v2": {"device_of": ask_the_queue}})
+DEFECT = Defect("event-uses-freed-queue", ["v2"], [device_of.replaced_by(ask_the_queue)])

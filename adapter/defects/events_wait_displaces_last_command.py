@@ -1,6 +1,7 @@
 """An events-wait makes its finished event the queue's last, whatever came while it was unlocked."""
 
-from adapter.defects.defect import Defect
+from adapter.defects.defect import FIRST, LATEST, Defect, Span
+from adapter.v1.barriers import note_host_wait
 from adapter.v1.event import Event
 
 
@@ -8,4 +9,9 @@ def always_the_last(event: Event) -> None:
     event.queue.last = event
 
 
-DEFECT = Defect("events-wait-displaces-last-command", {"v1": {"note_host_wait": always_the_last}})
+DEFECT = Defect(
+    "events-wait-displaces-last-command",
+    ["v1"],
+    [note_host_wait.replaced_by(always_the_last)],
+    shipped=Span(FIRST, LATEST, seen=f"2025.3.0 to {LATEST}"),
+)

@@ -2,16 +2,18 @@
 
 from adapter.defects.defect import Defect
 from adapter.v1.barriers import wait_on_host
+from adapter.v1.core import QueueCore
 from adapter.v1.event import Event
-from adapter.v1.queue import Queue
 
 
-def wait_and_release(queue: Queue, want_event: bool) -> Event | None:
-    event = wait_on_host(queue, want_event)
+def wait_and_release(queue: QueueCore, want_event: bool) -> Event | None:
+    event = wait_on_host.correct(queue, want_event)
     if event is not None:
         event.clean_up()
         event.drop()
     return event
 
 
-DEFECT = Defect("events-wait-out-event-born-recycled", {"v1": {"wait_on_host": wait_and_release}})
+DEFECT = Defect(
+    "events-wait-out-event-born-recycled", ["v1"], [wait_on_host.replaced_by(wait_and_release)]
+)

@@ -1,6 +1,7 @@
 """A finish knows the last command by its event's address, which the cache hands out again."""
 
-from adapter.defects.defect import Defect
+from adapter.defects.defect import FIRST, LATEST, Defect, seen
+from adapter.v1.batched import identity_of
 from adapter.v1.event import Event
 
 
@@ -9,4 +10,9 @@ def by_address(last: Event | None) -> object:
     return last and last.ze
 
 
-DEFECT = Defect("finish-mistakes-reused-event", {"v1": {"identity_of": by_address}})
+DEFECT = Defect(
+    "finish-mistakes-reused-event",
+    ["v1"],
+    [identity_of.replaced_by(by_address)],
+    shipped=seen(FIRST, LATEST),
+)

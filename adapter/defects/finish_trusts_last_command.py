@@ -2,23 +2,22 @@
 
 from adapter.common.program import Kernel
 from adapter.defects._leaks import leak, outlive_context
-from adapter.defects.defect import Defect
+from adapter.defects.defect import FIRST, LATEST, Defect, seen
 from adapter.v1.event import Event
-from adapter.v1.idleness import Idleness
-from adapter.v1.immediate import ImmediateQueue
+from adapter.v1.idleness import Idleness, idleness
 from adapter.v1.lists import CommandList
-from adapter.v1.queue import Queue
+from adapter.v1.polling import Poller
 
 
 class TakenForGranted(Idleness):
-    def may_be_busy(self, queue: Queue) -> bool:
+    def may_be_busy(self) -> bool:
         return False
 
-    def take_last_events(self, queue: ImmediateQueue, command_list: CommandList) -> list[Event]:
+    def take_last_events(self, command_list: CommandList, poller: Poller) -> list[Event]:
         """The last release has not waited either, and forgets the events that it cannot retire."""
-        if queue.in_order:
+        if self.mode.in_order:
             return command_list.take_events()
-        finished = queue.poller.finished(command_list)
+        finished = poller.finished(command_list)
         forgotten = command_list.take_events()
         for kept in (kept for event in forgotten if not event.cleaned for kept in event.keeps):
             if isinstance(kept, Kernel):
@@ -31,4 +30,9 @@ class TakenForGranted(Idleness):
         return finished
 
 
-DEFECT = Defect("finish-trusts-last-command", {"v1": {"idleness": TakenForGranted()}})
+DEFECT = Defect(
+    "finish-trusts-last-command",
+    ["v1"],
+    [idleness.replaced_by(TakenForGranted)],
+    shipped=seen(FIRST, LATEST),
+)

@@ -1,7 +1,7 @@
 """Before 22ad8ed76, the capture query read a flag that only the queue's own begin call set."""
 
 from adapter.defects.defect import Defect
-from adapter.v2.capture import Capture
+from adapter.v2.capture import Capture, new_capture
 
 
 class OwnFlag(Capture):
@@ -9,4 +9,4 @@ class OwnFlag(Capture):
         return self._began
 
 
-DEFECT = Defect("forked-queue-not-seen-capturing", {"v2": {"capture": OwnFlag}})
+DEFECT = Defect("forked-queue-not-seen-capturing", ["v2"], [new_capture.replaced_by(OwnFlag)])

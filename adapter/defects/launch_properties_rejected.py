@@ -3,8 +3,8 @@
 from adapter.api.commands import Launch
 from adapter.api.handles import unsupported
 from adapter.api.types import LaunchCapability
-from adapter.common.launch_properties import LaunchMode
-from adapter.defects.defect import Defect
+from adapter.common.launch_properties import LaunchMode, launch_mode
+from adapter.defects.defect import FIRST, Defect, seen
 
 
 def by_entry_point(launch: Launch, granted: LaunchCapability) -> LaunchMode:
@@ -15,5 +15,9 @@ def by_entry_point(launch: Launch, granted: LaunchCapability) -> LaunchMode:
     return {}
 
 
-_STEPS = {"launch_mode": by_entry_point}
-DEFECT = Defect("launch-properties-rejected", {"v1": _STEPS, "v2": _STEPS})
+DEFECT = Defect(
+    "launch-properties-rejected",
+    ["v1", "v2"],
+    [launch_mode.replaced_by(by_entry_point)],
+    shipped=seen(FIRST, "2025.2.2"),
+)

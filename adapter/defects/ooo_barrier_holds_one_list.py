@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from adapter.defects.defect import Defect
+from adapter.defects.defect import Defect, seen
+from adapter.v2.out_of_order import lists_behind_barrier
 from l0sim import ZeCommandList
 
 
@@ -10,4 +11,9 @@ def the_first_each_time(lists: Sequence[ZeCommandList]) -> Sequence[ZeCommandLis
     return [lists[0] for _ in lists]
 
 
-DEFECT = Defect("ooo-barrier-holds-one-list", {"v2": {"lists_behind_barrier": the_first_each_time}})
+DEFECT = Defect(
+    "ooo-barrier-holds-one-list",
+    ["v2"],
+    [lists_behind_barrier.replaced_by(the_first_each_time)],
+    shipped=seen("2025.3.0", "2025.3.3"),
+)

@@ -1,8 +1,9 @@
 """Since 8840488c1, a lookup for a profiling event always misses, yet released ones are cached."""
 
-from adapter.defects.defect import Defect
-from adapter.pooling.strategy import EventKey, PooledEvent
+from adapter.defects.defect import LATEST, Defect, seen
+from adapter.pooling.keys import EventKey, PooledEvent
 from adapter.pooling.upstream import KeyedFifo
+from adapter.v1.context import event_cache
 
 
 class InsertsButNeverFinds(KeyedFifo):
@@ -14,7 +15,12 @@ class InsertsButNeverFinds(KeyedFifo):
             self.source.destroy(event)
         else:
             with self._lock:
-                self.list_for(event.key).append(event)
+                self._lists[event.key].append(event)
 
 
-DEFECT = Defect("profiling-events-never-reused", {"v1": {"event_cache": InsertsButNeverFinds}})
+DEFECT = Defect(
+    "profiling-events-never-reused",
+    ["v1"],
+    [event_cache.replaced_by(InsertsButNeverFinds)],
+    shipped=seen("2026.2.0", LATEST),
+)

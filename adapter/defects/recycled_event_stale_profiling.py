@@ -1,12 +1,17 @@
 """Before 8840488c1, a profiling event was reused after a reset, like any other."""
 
-from adapter.defects.defect import Defect
-from adapter.pooling.strategy import EventKey
-from adapter.v1.slots import Slots
+from adapter.defects.defect import FIRST, Defect, seen
+from adapter.pooling.keys import EventKey
+from adapter.v1.slots import Slots, can_reuse_profiled
 
 
 def every_kind(slots: Slots, key: EventKey) -> bool:
     return True
 
 
-DEFECT = Defect("recycled-event-stale-profiling", {"v1": {"can_reuse": every_kind}})
+DEFECT = Defect(
+    "recycled-event-stale-profiling",
+    ["v1"],
+    [can_reuse_profiled.replaced_by(every_kind)],
+    shipped=seen(FIRST, "2026.1.2"),
+)

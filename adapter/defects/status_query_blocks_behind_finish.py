@@ -2,10 +2,13 @@
 
 from adapter.common.locks import AdapterLock
 from adapter.defects.defect import Defect
+from adapter.v1.event import lock_for_query
 
 
 def wait_for_lock(lock: AdapterLock) -> bool:
     return lock.acquire()
 
 
-DEFECT = Defect("status-query-blocks-behind-finish", {"v1": {"lock_for_query": wait_for_lock}})
+DEFECT = Defect(
+    "status-query-blocks-behind-finish", ["v1"], [lock_for_query.replaced_by(wait_for_lock)]
+)

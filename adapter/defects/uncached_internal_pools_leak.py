@@ -1,8 +1,9 @@
 """With caching off each event has a pool of its own, and only an owned event gives its pool up."""
 
-from adapter.defects.defect import Defect
-from adapter.pooling.strategy import EventKey, PooledEvent
+from adapter.defects.defect import LATEST, Defect, seen
+from adapter.pooling.keys import EventKey, PooledEvent
 from adapter.pooling.upstream import NoCache
+from adapter.v1.context import no_cache
 from adapter.v1.slots import Slots
 
 
@@ -31,4 +32,9 @@ class LosesPools(NoCache):
         self._parked.add(event.key)
 
 
-DEFECT = Defect("uncached-internal-pools-leak", {"v1": {"no_cache": LosesPools}})
+DEFECT = Defect(
+    "uncached-internal-pools-leak",
+    ["v1"],
+    [no_cache.replaced_by(LosesPools)],
+    shipped=seen("2025.3.0", LATEST),
+)

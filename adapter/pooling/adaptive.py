@@ -5,8 +5,9 @@ from collections import defaultdict, deque
 
 from attrs import define, field
 
+from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.pooling.source import EventSource
-from adapter.pooling.strategy import EventKey, EventKind, PooledEvent, PoolStrategy
+from adapter.pooling.strategy import PoolStrategy
 from l0sim import Lock, ZeError
 
 _TRIALS = 3

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 
+from adapter.pooling.keys import EventKey, PooledEvent
 from adapter.pooling.source import EventSource
-from adapter.pooling.strategy import EventKey, PooledEvent, PoolStrategy
+from adapter.pooling.strategy import PoolStrategy
 from l0sim import ZeError
 
 _MAX_IDLE = 32

@@ -7,7 +7,8 @@ from typing import Any
 
 from adapter.pooling.adaptive import Adaptive
 from adapter.pooling.caches import Bounded, KeyedLifo, ThreadShards
-from adapter.pooling.strategy import EventKey, PooledEvent, PoolStrategy
+from adapter.pooling.keys import EventKey, PooledEvent
+from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import KeyedFifo, NoCache, QueuePools, SingleList
 from l0sim import InputError
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
+from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from l0sim import (
     CounterFlag,
     EventPoolFlag,

@@ -1,46 +1,10 @@
-"""The interface that a pooling strategy implements, and what it works with."""
+"""The interface that a pooling strategy implements."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from enum import Enum
-from typing import TYPE_CHECKING, NamedTuple
 
-from attrs import define
-
-from l0sim import ZeDevice, ZeEvent, ZeEventPool
-
-if TYPE_CHECKING:
-    from adapter.pooling.source import EventSource
-
-
-class EventKind(Enum):
-    REGULAR = "regular"
-    COUNTER = "counter-based, for immediate lists"
-    COUNTER_FOR_REGULAR_LISTS = "counter-based, for regular lists"
-    COUNTER_FOR_ANY_LIST = "counter-based, for both kinds of list"
-
-    __hash__ = object.__hash__  # Enum's own is Python code, and every command looks up a key.
-
-
-class EventKey(NamedTuple):
-    """All that makes two events interchangeable."""
-
-    kind: EventKind
-    host_visible: bool
-    profiling: bool
-    interrupt: bool
-    device: ZeDevice | None
-    """None for an event that every device of the context can use."""
-
-
-@define(eq=False)
-class PooledEvent:
-    """A driver event and the slot that it occupies if it has a pool."""
-
-    key: EventKey
-    ze: ZeEvent
-    pool: ZeEventPool | None = None
-    index: int = 0
+from adapter.pooling.keys import EventKey, PooledEvent
+from adapter.pooling.source import EventSource
 
 
 class PoolStrategy(ABC):
@@ -49,7 +13,7 @@ class PoolStrategy(ABC):
     Several threads may call it at once, and any call on `source` lets the others run.
     """
 
-    def __init__(self, source: "EventSource") -> None:
+    def __init__(self, source: EventSource) -> None:
         self.source = source
 
     @abstractmethod

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from attrs import define, field
 
+from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.pooling.source import EventSource
-from adapter.pooling.strategy import EventKey, EventKind, PooledEvent, PoolStrategy
+from adapter.pooling.strategy import PoolStrategy
 from l0sim import Lock
 
 _BURST = 64
@@ -38,14 +39,11 @@ class KeyedFifo(PoolStrategy):
     def __init__(self, source: EventSource) -> None:
         super().__init__(source)
         self._lock = source.lock("event cache lock")
-        self._lists: defaultdict[EventKey, deque[PooledEvent]] = defaultdict(deque)
-
-    def list_for(self, key: EventKey) -> deque[PooledEvent]:
-        return self._lists[key]
+        self._lists: dict[EventKey, deque[PooledEvent]] = defaultdict(deque)
 
     def acquire(self, key: EventKey, queue: object) -> PooledEvent:
         with self._lock:
-            events = self.list_for(key)
+            events = self._lists[key]
             if events and events[0].key == key:
                 self.source.reset(events[0])
                 return events.popleft()
@@ -56,7 +54,7 @@ class KeyedFifo(PoolStrategy):
             self.source.destroy(event)
         else:
             with self._lock:
-                self.list_for(event.key).append(event)
+                self._lists[event.key].append(event)
 
     def close(self) -> None:
         for key in sorted(self._lists, key=_cache_index):
@@ -65,11 +63,17 @@ class KeyedFifo(PoolStrategy):
                 self.source.destroy(events.popleft())
 
 
+class _KindsTogether(dict[EventKey, deque[PooledEvent]]):
+    def __missing__(self, key: EventKey) -> deque[PooledEvent]:
+        return self.setdefault(key._replace(kind=EventKind.REGULAR), deque())
+
+
 class SingleList(KeyedFifo):
     """v1's cache before 252b3822f: regular and counter-based events share a list."""
 
-    def list_for(self, key: EventKey) -> deque[PooledEvent]:
-        return super().list_for(key._replace(kind=EventKind.REGULAR))
+    def __init__(self, source: EventSource) -> None:
+        super().__init__(source)
+        self._lists = _KindsTogether()
 
 
 @define(eq=False)

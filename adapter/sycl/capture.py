@@ -3,6 +3,7 @@
 from adapter.api.handles import Queue
 from adapter.api.types import UrError, UrResult
 from adapter.api.ur import Ur
+from adapter.steps import step
 
 __tracebackhide__ = True
 
@@ -38,6 +39,12 @@ class AskWhilePossible(AskEveryTime):
     def is_recording(self, queue: Queue) -> bool:
         possible = bool(self.recording) or self.gave_native_handle
         return possible and super().is_recording(queue)
+
+
+@step
+def default_capture_state(ur: Ur) -> AskEveryTime:
+    """Make what a SYCL context asks, if the program chose none."""
+    return AskEveryTime(ur)
 
 
 CAPTURE_STATES = {

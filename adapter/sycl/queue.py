@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import cast
 
 from adapter.api.handles import Buffer, Event, Graph, Kernel, NativeQueue, Queue
 from adapter.api.queues import OutEvent
 from adapter.api.types import QueueFlag
 from adapter.api.ur import Ur
-from adapter.sycl.capture import CAPTURE_STATES, AskEveryTime
+from adapter.sycl.capture import CAPTURE_STATES, AskEveryTime, default_capture_state
 from l0sim import InputError, Pointer
 
 __tracebackhide__ = True
@@ -112,7 +111,7 @@ class SyclContext:
 
     def __init__(self, ur: Ur, capture_state: str | None = None) -> None:
         if capture_state is None:
-            kind = cast(type[AskEveryTime], ur.layer_steps.get("capture_state", AskEveryTime))
+            kind = ur.layer_steps[default_capture_state]
         elif capture_state in CAPTURE_STATES:
             kind = CAPTURE_STATES[capture_state]
         else:

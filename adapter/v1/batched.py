@@ -1,67 +1,65 @@
-"""A queue on regular lists: commands gather in an open list, which is executed with a fence."""
+"""The lists of a batched queue: commands gather in an open one, which is executed with a fence."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from attrs import define
-
-from adapter.api.types import QueueFlag
-from adapter.common.device import Device, Engine
+from adapter.common.device import Engine
 from adapter.common.failures import on_failure, unless_lost
 from adapter.common.locks import unlocked
 from adapter.common.settings import ScopeMode
+from adapter.steps import step
 from adapter.v1 import barriers, discard, proxies
-from adapter.v1.batching import Batch
+from adapter.v1.batching import Batch, RegularList, batch_stays_open
+from adapter.v1.core import QueueCore
+from adapter.v1.engines import Rotations
 from adapter.v1.event import Event, Waited
-from adapter.v1.lists import CommandList, ListKind, retire
-from adapter.v1.queue import Queue
+from adapter.v1.idleness import idleness
+from adapter.v1.list_cache import ListCache, ListKind
+from adapter.v1.lists import CommandList, Lists, retire
 from l0sim import (
     CommandListFlag,
     CommandQueueFlag,
     CommandQueueMode,
     ZeCommandList,
     ZeCommandQueue,
-    ZeFence,
     ZeResult,
 )
-
-if TYPE_CHECKING:
-    from adapter.v1.context import Context
 
 _WARM_LISTS = 10
 
 
-@define(eq=False)
-class RegularList(CommandList):
-    fence: ZeFence
-    in_use: bool = True
-    closed: bool = False
+@step
+def is_regular(kind: ListKind) -> bool:
+    """The cache holds immediate lists too, which a driver queue cannot execute."""
+    return kind.immediate is None
 
 
+@step
 def is_of_group(kind: ListKind, ordinal: int) -> bool:
     """A list may run only on the engine group that it was made for."""
     return kind.ordinal == ordinal
 
 
+@step
 def engine_after_miss(engine: Engine | None) -> Engine | None:
     """A barrier needs a list on the engine that it named, whether or not the cache has one."""
     return engine
 
 
+@step
 def identity_of(last: Event | None) -> object:
     """What tells a finish whether another thread has enqueued a command while it waited."""
     return last
 
 
-class BatchedQueue(Queue):
-    immediate = False
-
-    def __init__(
-        self, context: "Context", device: Device, flags: QueueFlag, compute_index: int | None
-    ) -> None:
-        super().__init__(context, device, flags, compute_index)
-        self.scope_mode = ScopeMode(self.settings.scope_mode)
-        self._batches = Batch(self.settings.compute_batch), Batch(self.settings.copy_batch)
+class BatchedLists(Lists):
+    def __init__(self, cache: ListCache, rotations: Rotations, queue: QueueCore) -> None:
+        self._cache = cache
+        self._rotations = rotations
+        self._queue = queue
+        self._driver, self._steps = queue.driver, queue.steps
+        self._mode, self._settings = queue.mode, queue.settings
+        self._idleness = queue.steps[idleness](queue.mode)
+        self._batches = Batch(self._settings.compute_batch), Batch(self._settings.copy_batch)
         self._ze_queues: dict[Engine, ZeCommandQueue] = {}
         self._lists: dict[ZeCommandList, RegularList] = {}
         """Each list that it has used, with its own fence. Idle ones may be with other queues."""
@@ -70,32 +68,32 @@ class BatchedQueue(Queue):
         self._due: list[RegularList] = []
         """The lists to execute before anything else is done. Only a failure leaves one here."""
 
-    def acquire_list(
+    def acquire(
         self, is_copy: bool, batchable: bool, waits: list[Waited], engine: Engine | None = None
     ) -> RegularList:
         self._execute_due()
-        if len(self._lists) > self.settings.list_threshold:
+        if len(self._lists) > self._settings.list_threshold:
             self.reclaim()
         command_list = self._batches[is_copy].open
         is_fresh = False
         if not (command_list and batchable and engine in (None, command_list.engine)):
             self._submit_open(is_copy)
             command_list = self._from_cache(is_copy, engine)
-            engine = self.steps.engine_after_miss(engine)
+            engine = self._steps[engine_after_miss](engine)
             own = None if command_list else self._own_finished_list(is_copy, engine)
             command_list = command_list or own or self._create_list(is_copy, engine)
             is_fresh = own is None
-        discard.enter_list(self, command_list, waits)
+        discard.enter_list(self._queue, command_list, waits)
         # As upstream, an open or recycled list does not wait for a barrier on another engine.
         if is_fresh:
-            barriers.follow_active_barriers(self, command_list)
+            barriers.follow_active_barriers(self._queue, command_list)
         return command_list
 
-    def lists_on_busy_engines(self) -> Sequence[CommandList]:
+    def on_busy_engines(self) -> Sequence[CommandList]:
         try:
             for engine in sorted(self._ze_queues):
-                is_copy = engine in self.device.copy_engines
-                self._reserved.append(self.acquire_list(is_copy, True, [], engine))
+                is_copy = engine in self._queue.device.copy_engines
+                self._reserved.append(self.acquire(is_copy, True, [], engine))
             return self._reserved
         finally:
             self._reserved = []
@@ -104,12 +102,12 @@ class BatchedQueue(Queue):
         assert isinstance(command_list, RegularList)
         if command_list.closed:
             return
-        settings, batch = self.settings, self._batches[command_list.is_copy]
+        settings, batch = self._settings, self._batches[command_list.is_copy]
         # Work for an idle queue goes out at once. Tracing turns that off, to be repeatable.
-        hurry = batch.adapts and self.last is None and not settings.print_trace
-        self.note_submission(command_list)
+        hurry = batch.adapts and self._queue.last is None and not settings.print_trace
+        self._queue.note_submission(command_list)
         if batchable and batch.size and not hurry and not settings.always_block:
-            if self.steps.batch_stays_open(batch, len(command_list.events), blocking):
+            if self._steps[batch_stays_open](batch, len(command_list.events), blocking):
                 batch.open = command_list
                 return
             batch.closed_full()
@@ -118,11 +116,11 @@ class BatchedQueue(Queue):
         self._due.append(command_list)
         self._execute_due()
         if blocking or settings.always_block:
-            self.driver.command_queue_synchronize(self._ze_queues[command_list.engine])
+            self._driver.command_queue_synchronize(self._ze_queues[command_list.engine])
 
     def submit_together(self, lists: Sequence[CommandList]) -> None:
         # Waiting at once for the first would hang, as it waits for the others.
-        for each in reversed(lists) if self.settings.always_block else lists:
+        for each in reversed(lists) if self._settings.always_block else lists:
             self.submit(each, False, self._batches[each.is_copy].open is each)
 
     def submit_batch_of(self, event: Event, unless_copy_is: bool | None = None) -> None:
@@ -137,7 +135,16 @@ class BatchedQueue(Queue):
         self._submit_open(False)
         self._submit_open(True)
 
-    def gather_stray_lists(self) -> None:
+    def make_waitable(self, event: Event) -> None:
+        scope = self._mode.scope
+        if scope is not ScopeMode.PROXY_ON_DEMAND:
+            self.submit_batches()
+        if scope is not ScopeMode.ALL_HOST_VISIBLE:
+            if not (event.host_visible or event.completed):
+                proxies.append_proxy(event)
+            self.submit_batches()
+
+    def gather_strays(self) -> None:
         placed = [*self._due, *(batch.open for batch in self._batches)]
         self._due += [
             each
@@ -146,29 +153,32 @@ class BatchedQueue(Queue):
         ]
 
     def prepare_switch(self, is_copy: bool) -> None:
-        if self.last is not None:
-            self.submit_batch_of(self.last, unless_copy_is=is_copy)
+        if self._queue.last is not None:
+            self.submit_batch_of(self._queue.last, unless_copy_is=is_copy)
+
+    def keeps_order(self, is_copy: bool) -> bool:
+        return False
 
     def drain(self) -> None:
-        with self.lock:
-            self.submit_batches()
-            last = self.steps.identity_of(self.last)
-            self._wait_for_engines(unlock=not self.settings.finish_holds_lock)
-            if self.steps.identity_of(self.last) is last:
-                self.last = None
-            self.reclaim()
+        queue, identify = self._queue, self._steps[identity_of]
+        self.submit_batches()
+        last = identify(queue.last)
+        self._wait_for_engines(unlock=not self._settings.finish_holds_lock)
+        if identify(queue.last) is last:
+            queue.last = None
+        self.reclaim()
 
     def synchronize(self) -> None:
-        last, passed = self.last, self.active_barriers
+        last, passed = self._queue.last, self._queue.active_barriers
         # A batch's proxy is signalled after its last command.
-        last_is_all = self.in_order and self.scope_mode is not ScopeMode.PROXY_PER_BATCH
+        last_is_all = self._mode.in_order and self._mode.scope is not ScopeMode.PROXY_PER_BATCH
         if last_is_all and last and not last.discarded:
-            self.driver.event_host_synchronize(last.ze)
+            self._driver.event_host_synchronize(last.ze)
         elif last or (self._may_have_work() and any(e.in_use for e in self._lists.values())):
-            self._wait_for_engines(unlock=self.settings.unlock_to_wait)
-        if self.last is last:
-            self.last = None
-        barriers.forget_barriers(self, passed)
+            self._wait_for_engines(unlock=self._settings.unlock_to_wait)
+        if self._queue.last is last:
+            self._queue.last = None
+        barriers.forget_barriers(self._queue, passed)
 
     def wait_for_engines(self) -> None:
         self._wait_for_engines(unlock=False)
@@ -183,39 +193,36 @@ class BatchedQueue(Queue):
         finally:
             retire(events)
 
-    def give_up_lists(self) -> list[Event]:
+    def give_up(self) -> list[Event]:
         events = []
         while self._lists:
             _, command_list = self._lists.popitem()
             if command_list.in_use:
                 events += self._make_idle(command_list)
-            self.driver.fence_destroy(command_list.fence)
+            self._driver.fence_destroy(command_list.fence)
         return events
 
     def native(self) -> ZeCommandQueue:
-        with self.lock:
-            return self._ze_queues[self._pick_engine(False, None)]
+        return self._ze_queues[self._pick_engine(False, None)]
 
     def warm_up(self) -> None:
-        for is_copy, rotation in enumerate(self.rotations):
-            for _ in range(_WARM_LISTS * len(rotation.engines)):
+        for is_copy, rotation in enumerate(self._rotations):
+            for _ in range(_WARM_LISTS * len(rotation)):
                 self._make_idle(self._create_list(bool(is_copy), None))
 
     def engines_are_idle(self) -> bool:
         unsubmitted = self._due or any(batch.open for batch in self._batches)
         return not unsubmitted and all(
-            self.driver.command_queue_synchronize(ze_queue, 0) is ZeResult.SUCCESS
+            self._driver.command_queue_synchronize(ze_queue, 0) is ZeResult.SUCCESS
             for ze_queue in self._queues_in_order()
         )
 
     def destroy(self) -> None:
-        self.release_recycled()
         for ze_queue in self._queues_in_order():
-            self.driver.command_queue_destroy(ze_queue)
-        super().destroy()
+            self._driver.command_queue_destroy(ze_queue)
 
     def _may_have_work(self) -> bool:
-        return self.steps.idleness.may_be_busy(self) or self.scope_mode is ScopeMode.PROXY_PER_BATCH
+        return self._idleness.may_be_busy() or self._mode.scope is ScopeMode.PROXY_PER_BATCH
 
     def _submit_open(self, is_copy: bool) -> None:
         batch = self._batches[is_copy]
@@ -232,13 +239,13 @@ class BatchedQueue(Queue):
 
     def _execute(self, command_list: RegularList) -> None:
         if not command_list.closed:
-            if not proxies.end_batch_with_proxy(self, command_list):
-                discard.leave_list(self, command_list)
-            self.driver.command_list_close(command_list.ze)
+            if not proxies.end_batch_with_proxy(self._queue, command_list):
+                discard.leave_list(self._queue, command_list)
+            self._driver.command_list_close(command_list.ze)
             command_list.closed = True
-            self.last_list = None
+            self._queue.last_list = None
         ze_queue = self._ze_queues[command_list.engine]
-        self.driver.command_queue_execute_command_lists(
+        self._driver.command_queue_execute_command_lists(
             ze_queue, [command_list.ze], command_list.fence
         )
 
@@ -247,75 +254,91 @@ class BatchedQueue(Queue):
 
     def _wait_for_engines(self, unlock: bool) -> None:
         ze_queues = self._queues_in_order()
-        with unlocked(self.lock, unlock):
+        with unlocked(self._queue.lock, unlock):
             for ze_queue in ze_queues:
-                self.driver.command_queue_synchronize(ze_queue)
+                self._driver.command_queue_synchronize(ze_queue)
 
     def _has_finished(self, command_list: RegularList) -> bool:
-        poll = self.driver.fence_query_status
+        poll = self._driver.fence_query_status
         return command_list.in_use and poll(command_list.fence) is ZeResult.SUCCESS
 
     def _reset(self, command_list: RegularList) -> list[Event]:
         with unless_lost():
-            self.driver.fence_reset(command_list.fence)
-            self.driver.command_list_reset(command_list.ze)
+            self._driver.fence_reset(command_list.fence)
+            self._driver.command_list_reset(command_list.ze)
         command_list.closed = False
         return command_list.take_events()
 
     def _make_idle(self, command_list: RegularList) -> list[Event]:
         events = self._reset(command_list)
         command_list.in_use = False
-        self.context.lists.put(self.device, command_list)
+        self._cache.put(
+            self._queue.device, command_list.is_copy, command_list.ze, command_list.kind
+        )
         return events
 
     def _from_cache(self, is_copy: bool, engine: Engine | None) -> RegularList | None:
-        ordinal = (engine or self.rotations[is_copy].peek()).ordinal
+        ordinal = (engine or self._rotations[is_copy][0]).ordinal
 
         def suits(ze: ZeCommandList, kind: ListKind) -> bool:
-            if not self.steps.is_regular(kind) or (self.in_order_lists and not kind.in_order):
+            if not self._steps[is_regular](kind) or (
+                self._mode.in_order_lists and not kind.in_order
+            ):
                 return False
             if known := self._lists.get(ze):
                 return engine in (None, known.engine)
-            return self.steps.is_of_group(kind, ordinal)
+            return self._steps[is_of_group](kind, ordinal)
 
-        cached = self.context.lists.take(self.device, is_copy, suits)
+        cached = self._cache.take(self._queue.device, is_copy, suits)
         if cached is None:
             return None
         if known := self._lists.get(cached[0]):
             known.in_use = True
             return known
-        with on_failure(self.driver.command_list_destroy, cached[0]):
+        with on_failure(self._driver.command_list_destroy, cached[0]):
             return self._adopt(*cached, self._pick_engine(is_copy, engine), is_copy)
 
     def _own_finished_list(self, is_copy: bool, engine: Engine | None) -> RegularList | None:
         for each in reversed(self._lists.values()):
             suits = each.is_copy is is_copy and engine in (None, each.engine)
             # As upstream, even an idle list's fence is asked. It is never signalled.
-            if suits and self.driver.fence_query_status(each.fence) is ZeResult.SUCCESS:
+            if suits and self._driver.fence_query_status(each.fence) is ZeResult.SUCCESS:
                 retire(self._reset(each))
                 return each
         return None
 
     def _create_list(self, is_copy: bool, engine: Engine | None) -> RegularList:
         engine = self._pick_engine(is_copy, engine)
-        flags = self.in_order_lists * CommandListFlag.IN_ORDER
-        ze = self.driver.command_list_create(self.context.ze, self.device.ze, engine.ordinal, flags)
-        with on_failure(self.driver.command_list_destroy, ze):
-            return self._adopt(ze, ListKind(engine.ordinal, self.in_order_lists), engine, is_copy)
+        flags = self._mode.in_order_lists * CommandListFlag.IN_ORDER
+        ze = self._driver.command_list_create(
+            self._queue.context.ze, self._queue.device.ze, engine.ordinal, flags
+        )
+        with on_failure(self._driver.command_list_destroy, ze):
+            return self._adopt(
+                ze, ListKind(engine.ordinal, self._mode.in_order_lists), engine, is_copy
+            )
 
     def _adopt(
         self, ze: ZeCommandList, kind: ListKind, engine: Engine, is_copy: bool
     ) -> RegularList:
-        fence = self.driver.fence_create(self._ze_queues[engine])
+        fence = self._driver.fence_create(self._ze_queues[engine])
         command_list = self._lists[ze] = RegularList(ze, kind, engine, is_copy, fence)
         return command_list
 
     def _pick_engine(self, is_copy: bool, forced: Engine | None) -> Engine:
-        engine = forced or self.rotations[is_copy].take()
+        rotation = self._rotations[is_copy]
+        engine = forced or rotation[0]
+        if forced is None:
+            rotation.rotate(-1)
         if engine not in self._ze_queues:
             flags = bool(engine.slot) * CommandQueueFlag.EXPLICIT_ONLY
             mode = CommandQueueMode.ASYNCHRONOUS
-            self._ze_queues[engine] = self.driver.command_queue_create(
-                self.context.ze, self.device.ze, *engine, flags, mode, self.priority
+            self._ze_queues[engine] = self._driver.command_queue_create(
+                self._queue.context.ze,
+                self._queue.device.ze,
+                *engine,
+                flags,
+                mode,
+                self._mode.priority,
             )
         return engine

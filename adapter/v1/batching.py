@@ -1,11 +1,18 @@
 """When a regular list is left open for more commands, and how the batch size adapts."""
 
-from typing import TYPE_CHECKING
+from attrs import define
 
 from adapter.common.settings import BatchPolicy
+from adapter.steps import step
+from adapter.v1.lists import CommandList
+from l0sim import ZeFence
 
-if TYPE_CHECKING:
-    from adapter.v1.batched import RegularList
+
+@define(eq=False)
+class RegularList(CommandList):
+    fence: ZeFence
+    in_use: bool = True
+    closed: bool = False
 
 
 class Batch:
@@ -38,6 +45,7 @@ class Batch:
         self._early = self._full = 0
 
 
+@step
 def batch_stays_open(batch: Batch, length: int, blocking: bool) -> bool:
     """Whether a list of `length` commands waits for more. A blocking command must run now."""
     return length < batch.size and not blocking

@@ -6,32 +6,28 @@ it with one event and waits for its end with a second.
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
 
 from adapter.api import handles
 from adapter.api.types import CommandType
 from adapter.common import command_buffer
+from adapter.common.context import Context
 from adapter.common.device import Device
 from adapter.common.failures import on_failure
-from adapter.common.queue import Queue
-from adapter.common.work import Work
-from adapter.pooling.strategy import EventKind, PooledEvent
+from adapter.common.work import Submit, Work
+from adapter.pooling.keys import EventKind, PooledEvent
+from adapter.steps import step
 from l0sim import CommandListFlag, ZeCommandList, ZeEvent
 
-if TYPE_CHECKING:
-    from adapter.v1.context import Context
 
-
-def await_end(context: "Context", target: ZeCommandList, start: ZeEvent, end: ZeEvent) -> None:
+@step
+def await_end(context: Context, target: ZeCommandList, start: ZeEvent, end: ZeEvent) -> None:
     """Only the end shows that the execution has seen the event that starts it."""
     context.driver.command_list_append_barrier(target, None, [end])
     context.driver.command_list_append_event_reset(target, start)
 
 
 class CommandBuffer(command_buffer.CommandBuffer):
-    context: "Context"
-
-    def __init__(self, context: "Context", device: Device, in_order: bool) -> None:
+    def __init__(self, context: Context, device: Device, in_order: bool) -> None:
         super().__init__(context, device, in_order, EventKind.REGULAR)
         ze, ordinal = context.driver, device.compute_engines[0].ordinal
         flags = in_order * CommandListFlag.IN_ORDER
@@ -56,7 +52,7 @@ class CommandBuffer(command_buffer.CommandBuffer):
             # In this order, no failure leaves a list waiting for a signal that never comes.
             ze.command_list_append_barrier(target, start, wait)
             self.execute(self.ze)
-            self.context.backend.steps.await_end(self.context, target, start, end)
+            self.context.backend.steps[await_end](self.context, target, start, end)
             self.rearm(target)
             ze.command_list_append_barrier(target, signal)
 
@@ -69,9 +65,11 @@ class CommandBuffer(command_buffer.CommandBuffer):
         """The list that waited for the end resets it, so the next wait sees no old signal."""
         self.context.driver.command_list_append_event_reset(target, self._end.ze)
 
-    def enqueue_on(self, queue: Queue, wait: Sequence[handles.Event]) -> handles.Event | None:
+    def enqueue_on(
+        self, queue: handles.Queue, submit: Submit, wait: Sequence[handles.Event]
+    ) -> handles.Event | None:
         with on_failure(self._rewind, queue):
-            return super().enqueue_on(queue, wait)
+            return super().enqueue_on(queue, submit, wait)
 
     def give_up_list(self) -> None:
         self._made.close()
@@ -81,9 +79,15 @@ class CommandBuffer(command_buffer.CommandBuffer):
         made.callback(self.context.events.release, event, self, True)
         return event
 
-    def _rewind(self, queue: Queue) -> None:
+    def _rewind(self, queue: handles.Queue) -> None:
         """Let what was appended of an execution end, and reset the events in its place."""
         queue.finish()
         self.context.driver.command_queue_synchronize(self._ze_queue)
         for event in (self._start, self._end):
             self.context.driver.event_host_reset(event.ze)
+
+
+@step
+def new_command_buffer(context: Context, device: Device, in_order: bool) -> CommandBuffer:
+    """Make a command buffer."""
+    return CommandBuffer(context, device, in_order)

@@ -1,76 +1,144 @@
-"""v1's context, which owns the event cache and the list cache."""
+"""v1's context, which owns the event cache and the list cache, and puts queues together."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from functools import partial
 
 from adapter.api import handles
-from adapter.api.types import QueueFlag, UrError, UrResult
+from adapter.api.types import MemFlag, NativeProperties, QueueFlag, UrError, UrResult
 from adapter.common import context
-from adapter.common.device import Device
+from adapter.common.backend import Backend
+from adapter.common.buffer import create_buffer
+from adapter.common.device import Device, Engine
 from adapter.common.failures import on_failure
-from adapter.v1.batched import BatchedQueue
-from adapter.v1.command_buffer import CommandBuffer
-from adapter.v1.immediate import ImmediateQueue
-from adapter.v1.imported import ImportedBatchedQueue, ImportedImmediateQueue
-from adapter.v1.lists import ListCache
+from adapter.common.imported import import_event
+from adapter.common.program import Program
+from adapter.pooling.strategy import PoolStrategy
+from adapter.pooling.upstream import KeyedFifo, NoCache
+from adapter.steps import step
+from adapter.v1.batched import BatchedLists
+from adapter.v1.command_buffer import new_command_buffer
+from adapter.v1.engines import allowed_engines
+from adapter.v1.immediate import ImmediateLists
+from adapter.v1.imported import ImportedList, ListsOnImportedQueue, imported_list_is_in_order
+from adapter.v1.list_cache import ListCache
+from adapter.v1.mode import Modes
 from adapter.v1.queue import Queue
 from adapter.v1.slots import Slots
-from l0sim import CommandQueueMode, Pointer, ZeCommandQueue
+from l0sim import (
+    CommandQueueFlag,
+    CommandQueueMode,
+    KernelCode,
+    Pointer,
+    ZeCommandList,
+    ZeCommandQueue,
+    ZeEvent,
+)
 
-if TYPE_CHECKING:
-    from adapter.v1.backend import Backend
+
+@step
+def event_cache(slots: Slots) -> PoolStrategy:
+    """Make a context's pooling strategy."""
+    return KeyedFifo(slots)
+
+
+@step
+def no_cache(slots: Slots) -> PoolStrategy:
+    """Make a context's pooling strategy under `UR_L0_DISABLE_EVENTS_CACHING`."""
+    return NoCache(slots)
+
+
+@step
+def in_order_flag() -> int:
+    """Return the flag that makes the context's own list in-order."""
+    return CommandQueueFlag.IN_ORDER
 
 
 class Context(context.Context):
-    backend: "Backend"
-
-    def __init__(self, backend: "Backend", devices: Sequence[handles.Device]) -> None:
+    def __init__(self, backend: Backend, modes: Modes, devices: Sequence[handles.Device]) -> None:
         super().__init__(backend, devices)
-        settings = backend.settings
+        self._modes = modes
+        settings, steps = backend.settings, backend.steps
         natives = [device.ze for device in self.devices]
-        self.open_events(Slots(backend.machine, self.ze, natives, settings, backend.steps))
+        self.source = slots = Slots(backend.machine, self.ze, natives, settings, steps)
+        self.events = steps[no_cache if settings.no_event_cache else event_cache](slots)
         self._synchronous_lock = backend.lock("synchronous list lock")
-        self.lists = ListCache(backend.lock("list cache lock"))
+        self._lists = ListCache(backend.lock("list cache lock"))
         device = self.devices[0]
         may_copy = device.copy_engines and settings.copy_engines != range(0)
         engine = (device.copy_engines if may_copy else device.compute_engines)[0]
-        flags = backend.has_counter_events * backend.in_order_lists * backend.steps.in_order_flag
+        flags = modes.has_counter_events * modes.in_order_lists * steps[in_order_flag]()
         with on_failure(self.driver.context_destroy, self.ze):
-            self.synchronous_list = self.driver.command_list_create_immediate(
+            self._synchronous_list = self.driver.command_list_create_immediate(
                 self.ze, device.ze, *engine, flags, CommandQueueMode.SYNCHRONOUS
             )
 
     def create_queue(
         self, device: handles.Device, flags: QueueFlag, compute_index: int | None
     ) -> Queue:
-        own = self.own_device(device)
+        own, settings = self.own_device(device), self.backend.settings
+        by_default = self._modes.immediate_by_default(own)
         immediate = QueueFlag.SUBMISSION_IMMEDIATE in flags or (
-            QueueFlag.SUBMISSION_BATCHED not in flags and self.backend.immediate_by_default(own)
+            QueueFlag.SUBMISSION_BATCHED not in flags and by_default
         )
-        queue = (ImmediateQueue if immediate else BatchedQueue)(self, own, flags, compute_index)
-        if self.backend.settings.eager_init:
+        rotations = allowed_engines(settings, own, compute_index, by_default)
+        lists = partial(ImmediateLists if immediate else BatchedLists, self._lists, rotations)
+        mode = self._modes.choose(flags, immediate)
+        queue = Queue(self, own, flags, mode, lists, has_copy_engines=bool(rotations[True]))
+        if settings.eager_init:
             with on_failure(queue.release):
-                queue.warm_up()
+                queue.core.lists.warm_up()
         return queue
 
     def import_queue(
         self, native: handles.NativeQueue, device: handles.Device, flags: QueueFlag, owned: bool
     ) -> Queue:
-        own = self.own_device(device)
         if isinstance(native, ZeCommandQueue):
-            return ImportedBatchedQueue(self, own, flags, native, owned)
-        if not self.driver.command_list_is_immediate(native):
-            raise UrError(UrResult.INVALID_VALUE, f"{native} is a regular list")
-        return ImportedImmediateQueue(self, own, flags, native, owned)
+            return self._around_queue(native, self.own_device(device), flags, owned)
+        return self._around_list(native, self.own_device(device), flags, owned)
 
-    def create_command_buffer(self, device: handles.Device, in_order: bool) -> CommandBuffer:
-        return self.backend.steps.command_buffer(self, self.own_device(device), in_order)
+    def import_event(
+        self, native: ZeEvent | None, properties: NativeProperties | None
+    ) -> handles.Event:
+        return import_event(self, native, properties)
+
+    def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> handles.Buffer:
+        return create_buffer(self, flags, size, host)
+
+    def create_program(self, il: bytes | Sequence[KernelCode]) -> handles.Program:
+        return Program(self, il)
+
+    def create_command_buffer(
+        self, device: handles.Device, in_order: bool
+    ) -> handles.CommandBuffer:
+        return self.backend.steps[new_command_buffer](self, self.own_device(device), in_order)
 
     def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
         with self._synchronous_lock:
             copy = self.driver.command_list_append_memory_copy
-            copy(self.synchronous_list, destination, source, size)
+            copy(self._synchronous_list, destination, source, size)
 
     def close_lists(self) -> None:
-        for command_list in (self.synchronous_list, *self.lists.everything()):
+        for command_list in (self._synchronous_list, *self._lists.everything()):
             self.driver.command_list_destroy(command_list)
+
+    def _around_queue(
+        self, ze: ZeCommandQueue, device: Device, flags: QueueFlag, owned: bool
+    ) -> Queue:
+        driver = self.driver
+        engine = Engine(driver.command_queue_get_ordinal(ze), driver.command_queue_get_index(ze))
+        lists = partial(ListsOnImportedQueue, self._lists, engine, ze, owned)
+        return Queue(self, device, flags, self._modes.choose(flags, False), lists)
+
+    def _around_list(
+        self, ze: ZeCommandList, device: Device, flags: QueueFlag, owned: bool
+    ) -> Queue:
+        driver = self.driver
+        if not driver.command_list_is_immediate(ze):
+            raise UrError(UrResult.INVALID_VALUE, f"{ze} is a regular list")
+        engine = Engine(
+            driver.command_list_get_ordinal(ze), driver.command_list_immediate_get_index(ze)
+        )
+        in_order = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE not in flags
+        can_order = self.backend.steps[imported_list_is_in_order](driver, ze, in_order)
+        lists = partial(ImportedList, self._lists, engine, ze, owned)
+        return Queue(self, device, flags, self._modes.choose(flags, True, can_order), lists)

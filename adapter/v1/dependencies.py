@@ -2,35 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import TYPE_CHECKING
 
 from adapter.common.failures import dropped_on_failure
 from adapter.common.locks import unlocked
+from adapter.steps import step
+from adapter.v1.core import QueueCore
 from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList
-from adapter.v1.recovery import Attempt
+from adapter.v1.recovery import own_command, record
 from l0sim import ZeCommandList, ZeEvent
 
-if TYPE_CHECKING:
-    from adapter.v1.queue import Queue
 
-
-def gather_dependencies(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
+def gather_dependencies(queue: QueueCore, wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
     """Return the events to wait for, each held and each on its way to the device."""
     if wait and not all(map(queue.owns, wait)):
-        return queue.steps.gather_across_queues(queue, wait, is_copy)
-    named = gather_named(queue, wait, is_copy) if wait and not queue.in_order_lists else []
+        return queue.steps[gather_across_queues](queue, wait, is_copy)
+    named = gather_named(queue, wait, is_copy) if wait and not queue.mode.in_order_lists else []
     return add_last_command(queue, named, is_copy)
 
 
-def gather_across_queues(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
+@step
+def gather_across_queues(queue: QueueCore, wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
     """The queue is unlocked for each event of another, so its last command is read afterwards."""
-    if queue.in_order and queue.last is not None:
-        queue.prepare_switch(is_copy)
+    if queue.mode.in_order and queue.last is not None:
+        queue.lists.prepare_switch(is_copy)
     return add_last_command(queue, gather_named(queue, wait, is_copy), is_copy)
 
 
-def gather_named(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
+def gather_named(queue: QueueCore, wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
     gathered: list[Waited] = []
     try:
         for event in wait:
@@ -39,7 +38,7 @@ def gather_named(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -> list[
                     gathered.append(_from_other_queue(queue, event))
             elif not isinstance(event, Event) or _is_pending(queue, event):
                 if isinstance(event, Event):
-                    queue.submit_batch_of(event, unless_copy_is=is_copy)
+                    queue.lists.submit_batch_of(event, unless_copy_is=is_copy)
                 event.hold()
                 gathered.append(event)
     except BaseException:
@@ -49,94 +48,112 @@ def gather_named(queue: "Queue", wait: Sequence[Waited], is_copy: bool) -> list[
     return gathered
 
 
-def add_last_command(queue: "Queue", gathered: list[Waited], is_copy: bool) -> list[Waited]:
+def add_last_command(queue: QueueCore, gathered: list[Waited], is_copy: bool) -> list[Waited]:
     """Put an in-order queue's last event first, unless the next command follows it anyway."""
-    if not queue.in_order or queue.last is None:
+    if not queue.mode.in_order or queue.last is None:
         return gathered
     try:
-        queue.prepare_switch(is_copy)
+        queue.lists.prepare_switch(is_copy)
     except BaseException:
         for event in gathered:
             event.drop()
         raise
     if (last := queue.last) is not None:
-        already_reset = last.discarded and queue.reuses_discarded
-        if not already_reset and not queue.list_keeps_order(is_copy):
+        already_reset = last.discarded and queue.mode.reuses_discarded
+        if not already_reset and not queue.lists.keeps_order(is_copy):
             last.hold()
             gathered.insert(0, last)
     return gathered
 
 
-def _is_pending(queue: "Queue", event: Event) -> bool:
+def _is_pending(queue: QueueCore, event: Event) -> bool:
     visible = event.host_visible if queue.settings.filter_wait_lists else None
     return not (event.completed or (visible is not None and visible.poll()))
 
 
-def _from_other_queue(queue: "Queue", event: Event) -> Event:
+def _from_other_queue(queue: QueueCore, event: Event) -> Event:
     """Return a held event that `queue` can wait for in place of `event`."""
     producer = event.queue
-    with queue.steps.visit_event(queue, event):
-        producer.submit_batch_of(event)
+    with queue.steps[visit_event](queue, event):
+        producer.lists.submit_batch_of(event)
         if producer.device is not queue.device and (
-            proxy := queue.steps.cross_devices(queue, event)
+            proxy := queue.steps[cross_devices](queue, event)
         ):
             return proxy
         event.hold()
         return event
 
 
-def is_out_of_reach(queue: "Queue", event: Event) -> bool:
+def is_out_of_reach(queue: QueueCore, event: Event) -> bool:
     return event.key.device is not None and event.queue.device.root is not queue.device.root
 
 
-def cross_devices(queue: "Queue", event: Event) -> Event | None:
+@step
+def cross_devices(queue: QueueCore, event: Event) -> Event | None:
     """Return a held proxy for all devices, if `queue` cannot wait for `event` itself."""
     if event.completed or not is_out_of_reach(queue, event):
         return None
     return _signal_to_all_devices(event.queue, event)
 
 
-def visit_event(consumer: "Queue", event: Event) -> AbstractContextManager[object]:
+@step
+def visit_event(consumer: QueueCore, event: Event) -> AbstractContextManager[object]:
     """The lock of an event's queue guards the event too."""
-    return consumer.steps.lock_producer(consumer, event.queue)
+    return consumer.steps[lock_producer](consumer, event.queue)
+
+
+@step
+def lock_producer(consumer: QueueCore, producer: QueueCore) -> AbstractContextManager[object]:
+    """Holding both locks would deadlock with a thread whose dependency runs the other way."""
+    return _swapped_locks(consumer, producer)
 
 
 @contextmanager
-def lock_producer(consumer: "Queue", producer: "Queue") -> Iterator[None]:
-    """Holding both locks would deadlock with a thread whose dependency runs the other way."""
+def _swapped_locks(consumer: QueueCore, producer: QueueCore) -> Iterator[None]:
     with unlocked(consumer.lock), producer.lock:
         yield
 
 
-def _signal_to_all_devices(producer: "Queue", event: Event) -> Event:
+def _signal_to_all_devices(producer: QueueCore, event: Event) -> Event:
     steps = producer.steps
-    with Attempt(producer) as attempt:
-        command_list = steps.list_for_proxy(event, attempt)
-        proxy = steps.create_proxy(event, command_list)
-        attempt.record(proxy, lambda to, _, wait: steps.signal_proxy(to, proxy, wait))
-        steps.hand_to_proxy(event, proxy)
+    with own_command(producer) as waits:
+        command_list = steps[list_for_proxy](event, waits)
+        proxy = steps[create_proxy](event, command_list)
+        record(proxy, waits, lambda to, _, wait: steps[signal_proxy](to, proxy, wait))
+        steps[hand_to_proxy](event, proxy)
         proxy.hold()
         with dropped_on_failure(proxy):
-            producer.submit(command_list, False, steps.proxy_may_batch)
+            producer.lists.submit(command_list, False, steps[proxy_may_batch]())
     return proxy
 
 
-def list_for_proxy(event: Event, attempt: Attempt) -> CommandList:
+@step
+def list_for_proxy(event: Event, waits: list[Waited]) -> CommandList:
     """The proxy becomes its queue's last command, so on an in-order one it follows all others."""
-    attempt.waits = gather_dependencies(event.queue, (event,), False)
-    return event.queue.acquire_list(False, True, attempt.waits)
+    waits += gather_dependencies(event.queue, (event,), False)
+    return event.queue.lists.acquire(False, True, waits)
 
 
+@step
 def create_proxy(event: Event, command_list: CommandList) -> Event:
     """It is not a discarded event, which a discard queue would reset at once."""
-    proxy = event.queue.create_event(event.type, command_list, False, False, True)
+    proxy = event.queue.supply.create(event.type, command_list, multi_device=True)
     proxy.cacheable = False
     return proxy
 
 
+@step
 def hand_to_proxy(event: Event, proxy: Event) -> None:
     """`event` is among the proxy's dependencies already, and is released with them."""
 
 
+@step
 def signal_proxy(target: ZeCommandList, proxy: Event, wait: Sequence[ZeEvent]) -> None:
+    """The list signals the proxy, as the host does not know when to."""
     proxy.context.driver.command_list_append_barrier(target, proxy.ze, wait)
+
+
+@step
+def proxy_may_batch() -> bool:
+    """Another queue is about to wait for the proxy, and would not submit its batch."""
+    return False

@@ -1,55 +1,66 @@
 """Which engines a queue may use, and which type a command goes to."""
 
-from typing import TYPE_CHECKING
+from collections import deque
+from collections.abc import Sequence
 
 from adapter.api.commands import Command, Copy, CopyRows, Fill
 from adapter.api.types import CommandType, UrError, UrResult
-from adapter.common.device import Device
-from adapter.v1.lists import Rotation
+from adapter.common.context import Context
+from adapter.common.device import Device, Engine
+from adapter.common.settings import Settings
 from l0sim import MemoryType, Pointer
 
-if TYPE_CHECKING:
-    from adapter.v1.backend import Backend
-    from adapter.v1.queue import Queue
+Rotations = tuple[deque[Engine], deque[Engine]]
+"""A queue's compute engines, then its copy engines: index it with `is_copy`. The first is next."""
 
 
-def rotations(
-    backend: "Backend", device: Device, compute_index: int | None
-) -> tuple[Rotation, Rotation]:
-    index = backend.settings.compute_engine if compute_index is None else compute_index
+def rotations_over(compute: Sequence[Engine], copy: Sequence[Engine] = ()) -> Rotations:
+    return deque(compute), deque(copy)
+
+
+def allowed_engines(
+    settings: Settings, device: Device, compute_index: int | None, immediate_by_default: bool
+) -> Rotations:
+    index = settings.compute_engine if compute_index is None else compute_index
     compute = device.compute_engines if index < 0 else device.compute_engines[index : index + 1]
     if not compute:
         reason = f"{device} has no compute engine {index}, only {len(device.compute_engines)}"
         raise UrError(UrResult.INVALID_VALUE, reason)
-    allowed = backend.settings.copy_engines
+    allowed = settings.copy_engines
     if allowed is None:
         # It is the device's default that counts here, whatever the queue's own flags say.
-        allowed = range(1 if backend.immediate_by_default(device) else len(device.copy_engines))
-    return Rotation(compute), Rotation(device.copy_engines[allowed.start : allowed.stop])
+        allowed = range(1 if immediate_by_default else len(device.copy_engines))
+    return rotations_over(compute, device.copy_engines[allowed.start : allowed.stop])
 
 
-def uses_copy_engine(queue: "Queue", command: Command) -> bool:
-    return (
-        _prefers_copy_engine(queue, command)
-        and bool(queue.rotations[True].engines)
-        and (queue.settings.copy_engine_in_order or not queue.in_order)
-    )
+class CopyChoice:
+    """Decides which of a queue's commands go to a copy engine."""
 
+    def __init__(self, context: Context, device: Device, in_order: bool, has_engines: bool) -> None:
+        self._context = context
+        self._device = device
+        self._settings = settings = context.backend.settings
+        self._allowed = has_engines and (settings.copy_engine_in_order or not in_order)
+        self.candidates = {Copy, CopyRows, *([Fill] if settings.copy_engine_for_fill else [])}
+        """The kinds of command that are worth asking about."""
 
-def _prefers_copy_engine(queue: "Queue", command: Command) -> bool:
-    settings = queue.settings
-    if isinstance(command, Fill):
-        size = len(command.pattern)
-        return settings.copy_engine_for_fill and queue.device.copy_engines_can_fill(size)
-    match command:
-        case (
-            Copy(Pointer() as destination, Pointer() as source)
-            | CopyRows(destination=destination, source=source)
-        ):
-            types = {queue.context.memory_type(source), queue.context.memory_type(destination)}
-            slow_on_dg2 = queue.device.is_dg2 and MemoryType.SHARED in types
-            crosses_bus = types != {MemoryType.DEVICE}
-            return settings.copy_engine_for_d2d or (crosses_bus and not slow_on_dg2)
-        case Copy(type=CommandType.MEM_BUFFER_COPY):
-            return settings.copy_engine_for_d2d
-    return isinstance(command, Copy)
+    def takes(self, command: Command | None) -> bool:
+        # As upstream, the driver is asked about the memory even if there is no choice.
+        return self._prefers(command) and self._allowed
+
+    def _prefers(self, command: Command | None) -> bool:
+        for_d2d = self._settings.copy_engine_for_d2d
+        match command:
+            case Fill(pattern=pattern):
+                return self._device.copy_engines_can_fill(len(pattern))
+            case (
+                Copy(Pointer() as destination, Pointer() as source)
+                | CopyRows(destination=destination, source=source)
+            ):
+                types = {self._context.memory_type(source), self._context.memory_type(destination)}
+                slow_on_dg2 = self._device.is_dg2 and MemoryType.SHARED in types
+                crosses_bus = types != {MemoryType.DEVICE}
+                return for_d2d or (crosses_bus and not slow_on_dg2)
+            case Copy(type=CommandType.MEM_BUFFER_COPY):
+                return for_d2d
+        return True

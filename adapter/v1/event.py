@@ -6,40 +6,42 @@ from typing import TYPE_CHECKING
 
 from adapter.api import handles
 from adapter.api.types import CommandType, ProfilingInfo, UrError, UrResult
-from adapter.common.counted import Counted
+from adapter.common.context import Context
 from adapter.common.imported import ImportedEvent
 from adapter.common.locks import AdapterLock
 from adapter.common.profiling import recorded_ns, span_ns
-from adapter.pooling.strategy import PooledEvent
+from adapter.pooling.keys import PooledEvent
+from adapter.steps import step
 from l0sim import Pointer, ZeEvent, ZeResult
 
 if TYPE_CHECKING:
-    from adapter.v1.context import Context
+    from adapter.v1.core import QueueCore
     from adapter.v1.lists import CommandList
-    from adapter.v1.queue import Queue
 
 _WAITS = (CommandType.EVENTS_WAIT, CommandType.EVENTS_WAIT_WITH_BARRIER)
 
 
-class Event(Counted, handles.Event):
+class Event(handles.Event):
     """Its first reference is dropped by `clean_up`. Its list and each waiter hold another."""
 
-    context: "Context"
+    context: Context
     completed = False
     cleaned = False
-    user_references = 0
-    for_program = False
-    """Whether it was made to be handed out."""
-    home: "CommandList | None" = None
     position = 0
     dependencies: Sequence["Waited"] = ()
-    keeps: Sequence[Counted] = ()
+    keeps: Sequence[handles.Handle] = ()
     proxy: "Event | None" = None
     """What the host watches in place of a device-scope event."""
     timestamp: Pointer | None = None
 
     def __init__(
-        self, queue: "Queue", command_type: CommandType, pooled: PooledEvent, discarded: bool
+        self,
+        queue: "QueueCore",
+        command_type: CommandType,
+        pooled: PooledEvent,
+        home: "CommandList | None",
+        for_program: bool,
+        discarded: bool,
     ) -> None:
         self.queue = queue
         self.context = queue.context
@@ -50,7 +52,15 @@ class Event(Counted, handles.Event):
         self.key = pooled.key
         self.discarded = discarded
         self.cacheable = not discarded
-        queue.hold()
+        self.for_program = for_program
+        """Whether it was made to be handed out, and so starts with the program's reference."""
+        self.user_references = int(for_program)
+        self.references = 1 + for_program + (home is not None)
+        self.home = home
+        if home is not None:
+            self.position = home.appended = home.appended + 1
+            home.events.append(self)
+        queue.handle.hold()
 
     @property
     def host_visible(self) -> "Event | None":
@@ -63,17 +73,17 @@ class Event(Counted, handles.Event):
     def release(self) -> None:
         self.user_references -= 1
         if self.completed and self.type in _WAITS:
-            self.queue.steps.release_finished_wait(self)
+            self.queue.steps[release_finished_wait](self)
         else:
             self.drop()
 
-    def command_queue(self) -> "Queue":
-        return self.queue
+    def command_queue(self) -> handles.Queue:
+        return self.queue.handle
 
     def is_complete(self) -> bool:
-        if self.queue.steps.lock_for_query(self.queue.lock):
+        if self.queue.steps[lock_for_query](self.queue.lock):
             try:
-                self.queue.submit_batch_of(self)
+                self.queue.lists.submit_batch_of(self)
             finally:
                 self.queue.lock.release()
         visible = self.host_visible
@@ -81,7 +91,7 @@ class Event(Counted, handles.Event):
 
     def native(self) -> ZeEvent:
         with self.queue.lock:
-            self.queue.submit_batch_of(self)
+            self.queue.lists.submit_batch_of(self)
         return self.ze
 
     def poll(self) -> bool:
@@ -94,7 +104,7 @@ class Event(Counted, handles.Event):
         if self.timestamp is not None:
             return recorded_ns(self.queue.device, self.timestamp)
         if not self.key.profiling:
-            reason = f"{self.queue} was made without PROFILING_ENABLE"
+            reason = f"{self.queue.handle} was made without PROFILING_ENABLE"
             raise UrError(UrResult.PROFILING_INFO_NOT_AVAILABLE, reason)
         if moment is ProfilingInfo.COMMAND_COMPLETE:
             raise UrError(UrResult.UNSUPPORTED_ENUMERATION, "v1 has no COMMAND_COMPLETE time")
@@ -126,10 +136,10 @@ class Event(Counted, handles.Event):
         if self.proxy is not None:
             self.proxy.drop()
         if self.pooled is not None and self.cacheable:
-            self.context.events.release(self.pooled, self.queue, False)
+            self.context.events.release(self.pooled, self.queue.handle, False)
         elif self.pooled is not None:
-            self.queue.steps.release_internal(self.queue, self.pooled)
-        self.queue.drop()
+            self.queue.steps[release_internal](self.queue, self.pooled)
+        self.queue.handle.drop()
 
     def _take_dependencies(self) -> Sequence["Waited"]:
         dependencies, self.dependencies = self.dependencies, ()
@@ -139,13 +149,15 @@ class Event(Counted, handles.Event):
 Waited = Event | ImportedEvent
 
 
+@step
 def release_finished_wait(event: Event) -> None:
     """Drop the program's reference to the event of a completed barrier or events-wait."""
     event.drop()
     if not event.destroyed:
-        event.queue.steps.clean_up_wait(event)
+        event.queue.steps[clean_up_wait](event)
 
 
+@step
 def clean_up_wait(event: Event) -> None:
     """An events-wait with no wait list is on no list, so nothing else would clean it up."""
     if not event.cleaned:
@@ -156,10 +168,13 @@ def clean_up_wait(event: Event) -> None:
         event.drop()
 
 
-def release_internal(queue: "Queue", pooled: PooledEvent) -> None:
-    queue.context.events.release(pooled, queue, True)
+@step
+def release_internal(queue: "QueueCore", pooled: PooledEvent) -> None:
+    """Give back the driver event of a command whose event nobody asked for."""
+    queue.context.events.release(pooled, queue.handle, True)
 
 
+@step
 def lock_for_query(lock: AdapterLock) -> bool:
     """A thread in a finish holds the lock, and may be waiting for the thread that asks."""
     return lock.acquire(blocking=False)

@@ -1,60 +1,45 @@
-"""v1's queues around the program's own driver list or queue. They use no other engine."""
+"""The lists of a queue around the program's own driver list or queue. They use no other engine."""
 
-from typing import TYPE_CHECKING
-
-from adapter.api.types import QueueFlag
-from adapter.common.device import Device, Engine
-from adapter.pooling.strategy import EventKind
-from adapter.v1.batched import BatchedQueue
-from adapter.v1.immediate import ImmediateQueue
-from adapter.v1.lists import CommandList, ListKind, Rotation
-from l0sim import CommandQueueFlag, ZeCommandList, ZeCommandQueue
-
-if TYPE_CHECKING:
-    from adapter.v1.context import Context
+from adapter.common.device import Engine
+from adapter.steps import step
+from adapter.v1.batched import BatchedLists
+from adapter.v1.core import QueueCore
+from adapter.v1.engines import rotations_over
+from adapter.v1.immediate import ImmediateLists
+from adapter.v1.list_cache import ListCache, ListKind
+from adapter.v1.lists import CommandList
+from l0sim import CommandQueueFlag, Driver, ZeCommandList, ZeCommandQueue
 
 
-class ImportedImmediateQueue(ImmediateQueue):
+@step
+def imported_list_is_in_order(driver: Driver, ze: ZeCommandList, queue_is_in_order: bool) -> bool:
+    """Only the driver knows: the program may have given the queue other flags than the list."""
+    return CommandQueueFlag.IN_ORDER in driver.command_list_immediate_get_flags(ze)
+
+
+class ImportedList(ImmediateLists):
     def __init__(
-        self, context: "Context", device: Device, flags: QueueFlag, ze: ZeCommandList, owned: bool
+        self, cache: ListCache, engine: Engine, ze: ZeCommandList, owned: bool, queue: QueueCore
     ) -> None:
-        super().__init__(context, device, flags, 0)
-        driver = self.driver
-        engine = Engine(
-            driver.command_list_get_ordinal(ze), driver.command_list_immediate_get_index(ze)
-        )
-        if not self.steps.imported_list_is_in_order(self, ze):
-            self.in_order_lists = self.interrupts = False
-            self.event_kind = EventKind.REGULAR
-        self.rotations = Rotation([engine]), Rotation([])
-        kind = ListKind(engine.ordinal, self.in_order_lists)
-        self._lists[self._key(engine)] = CommandList(ze, kind, engine, False)
+        super().__init__(cache, rotations_over([engine]), queue)
+        kind = ListKind(engine.ordinal, queue.mode.in_order_lists)
+        self._per_thread = False
+        self._lists[engine, False] = CommandList(ze, kind, engine, False)
         self._owned = owned
 
     def shelve(self, command_list: CommandList) -> None:
         if self._owned:
-            self.driver.command_list_destroy(command_list.ze)
-
-    def _key(self, engine: Engine) -> tuple[Engine, object]:
-        return engine, None
+            self._driver.command_list_destroy(command_list.ze)
 
 
-class ImportedBatchedQueue(BatchedQueue):
+class ListsOnImportedQueue(BatchedLists):
     def __init__(
-        self, context: "Context", device: Device, flags: QueueFlag, ze: ZeCommandQueue, owned: bool
+        self, cache: ListCache, engine: Engine, ze: ZeCommandQueue, owned: bool, queue: QueueCore
     ) -> None:
-        super().__init__(context, device, flags, 0)
-        driver = self.driver
-        engine = Engine(driver.command_queue_get_ordinal(ze), driver.command_queue_get_index(ze))
-        self.rotations = Rotation([engine]), Rotation([])
+        super().__init__(cache, rotations_over([engine]), queue)
         self._ze_queues[engine] = ze
         self._owned = owned
 
     def destroy(self) -> None:
-        if not self._owned:
-            self._ze_queues.clear()
-        super().destroy()
-
-
-def imported_list_is_in_order(queue: ImmediateQueue, ze: ZeCommandList) -> bool:
-    return CommandQueueFlag.IN_ORDER in queue.driver.command_list_immediate_get_flags(ze)
+        if self._owned:
+            super().destroy()

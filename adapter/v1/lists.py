@@ -1,30 +1,18 @@
-"""A queue's record of a driver list, the engines that it rotates over, and the list cache."""
+"""A queue's driver lists: the record of one, and what immediate and batched ones both can do."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from attrs import define, field
 
-from adapter.common.device import Device, Engine
-from adapter.common.locks import AdapterLock
-from l0sim import CommandQueuePriority, ZeCommandList
+from adapter.common.device import Engine
+from adapter.v1.list_cache import ListKind
+from l0sim import ZeCommandList, ZeCommandQueue
 
 if TYPE_CHECKING:
-    from adapter.v1.event import Event
-
-
-class ListKind(NamedTuple):
-    """What a cached list must match."""
-
-    ordinal: int
-    in_order: bool
-    immediate: tuple[int, CommandQueuePriority] | None = None
-    """An immediate list's engine index and priority."""
-
-
-def is_regular(kind: ListKind) -> bool:
-    return kind.immediate is None
+    from adapter.v1.event import Event, Waited
 
 
 @define(eq=False)
@@ -34,14 +22,8 @@ class CommandList:
     engine: Engine
     is_copy: bool
     events: deque["Event"] = field(factory=deque, init=False)
-    """The events of its commands that have yet to be retired, oldest first."""
+    """The held events of its commands that have yet to be retired, oldest first."""
     appended: int = field(default=0, init=False)
-
-    def add(self, event: "Event") -> None:
-        event.home = self
-        event.position = self.appended = self.appended + 1
-        event.hold()
-        self.events.append(event)
 
     def take_events(self, through: int | None = None) -> list["Event"]:
         """Remove and return the events up to the position `through`, or all."""
@@ -60,45 +42,76 @@ def retire(events: Sequence["Event"]) -> None:
         backend.spend(backend.costs.v1_retire_ns)
 
 
-class Rotation:
-    """Deals out a queue's engines of one type in turn."""
+class Lists:
+    """The part of a queue that gets commands to the device. The caller holds the queue's lock."""
 
-    def __init__(self, engines: Sequence[Engine]) -> None:
-        self.engines = engines
-        self._turn = 0
+    @abstractmethod
+    def acquire(self, is_copy: bool, batchable: bool, waits: list["Waited"]) -> CommandList:
+        """Return the list for the next command, which `waits` holds the dependencies of."""
 
-    def peek(self) -> Engine:
-        return self.engines[self._turn]
+    @abstractmethod
+    def on_busy_engines(self) -> Sequence[CommandList]:
+        """Return a list to append to for each engine that the queue has used."""
 
-    def take(self) -> Engine:
-        engine = self.engines[self._turn]
-        self._turn = (self._turn + 1) % len(self.engines)
-        return engine
+    @abstractmethod
+    def submit(self, command_list: CommandList, blocking: bool, batchable: bool) -> None:
+        """Finish the command that was just appended: run its list, or leave it to fill."""
 
+    @abstractmethod
+    def submit_together(self, lists: Sequence[CommandList]) -> None:
+        """As `submit`, for one command that spans several lists."""
 
-class ListCache:
-    """The idle lists of a context, by device and engine type. The oldest match goes first."""
+    @abstractmethod
+    def prepare_switch(self, is_copy: bool) -> None:
+        """Make the last command of an in-order queue something that another list can wait for."""
 
-    def __init__(self, lock: AdapterLock) -> None:
-        self._lock = lock
-        self._idle: defaultdict[tuple[Device, bool], dict[ZeCommandList, ListKind]]
-        self._idle = defaultdict(dict)
+    @abstractmethod
+    def keeps_order(self, is_copy: bool) -> bool:
+        """Whether the driver itself puts the next command after the last one."""
 
-    def put(self, device: Device, command_list: CommandList) -> None:
-        with self._lock:
-            self._idle[device, command_list.is_copy][command_list.ze] = command_list.kind
+    @abstractmethod
+    def synchronize(self) -> None:
+        """Wait for all that is submitted."""
 
-    def take(
-        self, device: Device, is_copy: bool, suits: Callable[[ZeCommandList, ListKind], bool]
-    ) -> tuple[ZeCommandList, ListKind] | None:
-        with self._lock:
-            idle = self._idle[device, is_copy]
-            found = next((entry for entry in idle.items() if suits(*entry)), None)
-            if found is not None:
-                del idle[found[0]]
-            return found
+    @abstractmethod
+    def drain(self) -> None:
+        """Submit all that is enqueued, and wait for it."""
 
-    def everything(self) -> list[ZeCommandList]:
-        """Compute lists come first, and of each type those of the newest device, as upstream."""
-        places = [p for is_copy in (False, True) for p in reversed(self._idle) if p[1] == is_copy]
-        return [command_list for place in places for command_list in self._idle[place]]
+    @abstractmethod
+    def wait_for_engines(self) -> None:
+        """As `synchronize`, but trust no event, keep the lock and retire nothing."""
+
+    @abstractmethod
+    def engines_are_idle(self) -> bool: ...
+
+    @abstractmethod
+    def reclaim(self) -> None:
+        """Retire what has finished, without waiting."""
+
+    @abstractmethod
+    def warm_up(self) -> None:
+        """Create lists ahead of their first use."""
+
+    @abstractmethod
+    def native(self) -> ZeCommandList | ZeCommandQueue: ...
+
+    @abstractmethod
+    def give_up(self) -> list["Event"]:
+        """Hand the lists of a finished queue to the cache. Return the events left on them."""
+
+    # Immediate lists hold nothing back and have no driver queue, so for them these do nothing.
+
+    def submit_batch_of(self, event: "Event", unless_copy_is: bool | None = None) -> None:
+        """Submit the open batch that holds `event`, if there is one."""
+
+    def submit_batches(self) -> None:
+        """Submit the open batches."""
+
+    def make_waitable(self, event: "Event") -> None:
+        """See that `event` will be signalled, in a way that the host can see."""
+
+    def gather_strays(self) -> None:
+        """See that the lists which a failed command had taken are still run."""
+
+    def destroy(self) -> None:
+        """Destroy the driver's queues, once no event of this queue is left."""

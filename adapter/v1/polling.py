@@ -2,23 +2,27 @@
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from attrs import define, field
 
 from adapter.common.failures import on_failure, unless_lost
-from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
+from adapter.pooling.keys import EventKey, EventKind, PooledEvent
+from adapter.steps import step
+from adapter.v1.core import QueueCore
 from adapter.v1.event import Event
 from adapter.v1.lists import CommandList
 from l0sim import ZeResult
-
-if TYPE_CHECKING:
-    from adapter.v1.queue import Queue
 
 _PROBES = 4
 # Upstream never polls a discard queue, so its events pile up without bound. This adapter lets a
 # short backlog stand, which keeps the calls of small programs the same as upstream's.
 _DISCARD_BACKLOG = 24
+
+
+@step
+def polls_discard_queues() -> bool:
+    """A queue that discards events has them all the same, and they pile up unless it is polled."""
+    return True
 
 
 @define
@@ -30,10 +34,10 @@ class _Groups:
 
 
 class Poller:
-    def __init__(self, queue: "Queue") -> None:
+    def __init__(self, queue: QueueCore) -> None:
         settings = queue.settings
         self._queue = queue
-        self._grouped = settings.group_completions and not queue.in_order
+        self._grouped = settings.group_completions and not queue.mode.in_order
         self.threshold = settings.group_size if self._grouped else settings.event_threshold
         self._groups: defaultdict[CommandList, _Groups] = defaultdict(_Groups)
         self._spare_seals: list[PooledEvent] = []
@@ -42,14 +46,14 @@ class Poller:
     def finished_at_threshold(self, command_list: CommandList) -> list[Event]:
         """Take the finished events of a list that has grown long."""
         queue = self._queue
-        if not queue.in_order:
+        if not queue.mode.in_order:
             return self.finished(command_list)
         if queue.last is None:
             return command_list.take_events()
-        if queue.discards and not queue.steps.polls_discard_queues:
+        if queue.mode.discards and not queue.steps[polls_discard_queues]():
             return []
         events: Sequence[Event] = command_list.events
-        if queue.reuses_discarded:
+        if queue.mode.reuses_discarded:
             # Few of these events can be polled, and finding them takes a pass over all.
             if command_list.appended < self._next_search.get(command_list, 0):
                 return []
@@ -61,7 +65,7 @@ class Poller:
         """Take the finished events at the start of an out-of-order list."""
         events = command_list.events
         is_due = len(events) >= min(_DISCARD_BACKLOG, self.threshold)
-        if self._queue.discards and not (is_due and self._queue.steps.polls_discard_queues):
+        if self._queue.mode.discards and not (is_due and self._queue.steps[polls_discard_queues]()):
             return []
         # They are taken only after the last poll, so that one which fails loses none.
         through = 0
@@ -91,7 +95,7 @@ class Poller:
                     self._queue.driver.command_list_host_synchronize(command_list.ze)
                 self.note_finished(command_list, command_list.appended)
         for seal in self._spare_seals:
-            self._queue.context.events.release(seal, self._queue, False)
+            self._queue.context.events.release(seal, self._queue.handle, False)
 
     def _finished_groups(self, command_list: CommandList) -> int:
         sealed, through = self._groups[command_list].sealed, 0
@@ -107,9 +111,9 @@ class Poller:
             return True
         if len(groups.sealed) + 1 >= queue.settings.max_groups:
             return False
-        key = EventKey(EventKind.REGULAR, True, queue.profiling, False, queue.device.ze)
+        key = EventKey(EventKind.REGULAR, True, queue.mode.profiling, False, queue.device.ze)
         spare = self._spare_seals
-        seal = spare.pop() if spare else queue.context.events.acquire(key, queue)
+        seal = spare.pop() if spare else queue.context.events.acquire(key, queue.handle)
         with on_failure(spare.append, seal):
             queue.driver.command_list_append_barrier(command_list.ze, seal.ze)
         # The barrier takes a position, so that a wait which began before it does not cover it.
@@ -118,7 +122,7 @@ class Poller:
         return True
 
     def _reuse(self, seal: PooledEvent) -> None:
-        self._queue.context.events.source.reset(seal)
+        self._queue.context.source.reset(seal)
         self._spare_seals.append(seal)
 
 

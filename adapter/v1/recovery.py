@@ -3,74 +3,65 @@
 Appends cannot be taken back, so part of the command may stay on a list with no event behind it.
 What that part needs is left over with the queue until the host has waited for all its engines.
 Nothing here blocks: earlier work may wait for something that the caller has yet to do.
+
+A command keeps the held events that it waits for in one list, `waits`. Either `record` hands them
+to its event, or `undo` leaves them over.
 """
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from adapter.common.work import Append
+from adapter.v1.core import QueueCore
 from adapter.v1.event import Event, Waited
 from l0sim import ZeError
 
-if TYPE_CHECKING:
-    from adapter.v1.queue import Queue
+
+def record(
+    event: Event, waits: list[Waited], append: Callable[..., None], *operands: object
+) -> None:
+    """Append the command that signals `event`, which is the newest of its list."""
+    home = event.home
+    assert home is not None
+    try:
+        append(home.ze, *operands, event.ze, [other.ze for other in waits] if waits else ())
+    except ZeError:
+        # Nothing will signal it, so it must leave the list before anything waits for it.
+        waits.append(home.events.pop())
+        event.clean_up()
+        raise
+    if waits:
+        event.dependencies = waits.copy()
+        waits.clear()
 
 
-class Attempt:
-    """A block that enqueues one command. Its references are given back if the driver fails."""
-
-    __slots__ = ("_event", "_queue", "waits")
-
-    def __init__(self, queue: "Queue") -> None:
-        self._queue = queue
-        self._event: Event | None = None
-        """The event that the program gets, unless the command fails."""
-        self.waits: list[Waited] = []
-        """The held events that the command waits for, until its own event takes them over."""
-
-    def __enter__(self) -> "Attempt":
-        return self
-
-    def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        if isinstance(error, ZeError):
-            self._undo()
-
-    def record(self, event: Event, append: Append) -> Event:
-        """Append the command that signals `event`, which is the newest of its list."""
-        home = event.home
-        if event.for_program:
-            self._event = event
-        assert home is not None
-        try:
-            append(home.ze, event.ze, [other.ze for other in self.waits] if self.waits else ())
-        except ZeError:
-            # Nothing will signal it, so it must leave the list before anything waits for it.
-            self.waits.append(home.events.pop())
-            event.clean_up()
-            raise
-        event.dependencies, self.waits = self.waits, []
-        return event
-
-    def _undo(self) -> None:
-        queue, entered = self._queue, self._queue.entered_after
-        if queue.last is None and entered and not (entered.destroyed or entered.cleaned):
-            queue.last = entered
-        leave_over(queue, self.waits)
-        queue.gather_stray_lists()
-        if self._event is not None:
-            self._event.user_references -= 1
-            self._event.drop()
+def undo(queue: QueueCore, waits: list[Waited], for_program: Event | None = None) -> None:
+    """Give back the references of a command that failed, such as that meant `for_program`."""
+    entered = queue.entered_after
+    if queue.last is None and entered and not (entered.destroyed or entered.cleaned):
+        queue.last = entered
+    queue.leave_over(waits)
+    queue.lists.gather_strays()
+    if for_program is not None:
+        for_program.user_references -= 1
+        for_program.drop()
 
 
-def leave_over(queue: "Queue", held: Sequence[Waited]) -> None:
-    queue.leftovers = [*(queue.leftovers or ()), *held]
+@contextmanager
+def own_command(queue: QueueCore) -> Iterator[list[Waited]]:
+    """Give the `waits` of a command that the adapter adds by itself, and undo it if it fails."""
+    waits: list[Waited] = []
+    try:
+        yield waits
+    except ZeError:
+        undo(queue, waits)
+        raise
 
 
-def settle(queue: "Queue") -> None:
+def settle(queue: QueueCore) -> None:
     """Wait for what failed commands have left on the lists, and let go of its events."""
     if (leftovers := queue.leftovers) is not None:
-        queue.submit_batches()
-        queue.wait_for_engines()
+        queue.lists.submit_batches()
+        queue.lists.wait_for_engines()
         queue.leftovers = None
         for event in leftovers:
             event.drop()

@@ -2,15 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from adapter.common.settings import Settings
+from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.pooling.source import EventSource
-from adapter.pooling.strategy import EventKey, EventKind, PooledEvent
+from adapter.steps import Steps, step
 from l0sim import EventScope, Machine, ZeContext, ZeDevice, ZeEventPool
-
-if TYPE_CHECKING:
-    from adapter.v1.steps import Steps
 
 Slot = tuple[ZeEventPool, int]
 
@@ -24,7 +21,7 @@ class Slots(EventSource):
         context: ZeContext,
         devices: Sequence[ZeDevice],
         settings: Settings,
-        steps: "Steps",
+        steps: Steps,
     ) -> None:
         super().__init__(machine, context)
         self.driver = machine.ze
@@ -38,7 +35,7 @@ class Slots(EventSource):
         self._returned: defaultdict[EventKey, list[Slot]] = defaultdict(list)
 
     def can_reuse(self, key: EventKey) -> bool:
-        return self._steps.can_reuse(self, key)
+        return not key.profiling or self._steps[can_reuse_profiled](self, key)
 
     def create(self, key: EventKey) -> PooledEvent:
         self._scheduler.spend(self._new_event_ns)
@@ -48,9 +45,9 @@ class Slots(EventSource):
             event = self._ze.event_create(pool, index, EventScope.HOST if seen_by_host else 0)
         except BaseException:
             if self._pool_per_event:
-                self.retire_pool(pool)
+                self.destroy_pool(pool)
             else:
-                self.return_slot(key, (pool, index))
+                self.put_back(key, (pool, index))
             raise
         return PooledEvent(key, event, pool, index)
 
@@ -60,16 +57,16 @@ class Slots(EventSource):
         if self._pool_per_event:
             self.give_up_pool(event.pool)
         else:
-            self._steps.return_slot(self, event.key, (event.pool, event.index))
+            self._steps[return_slot](self, event.key, (event.pool, event.index))
 
     def give_up_pool(self, pool: ZeEventPool) -> None:
-        self._steps.retire_pool(self, pool)
+        self._steps[retire_pool](self, pool)
 
-    def retire_pool(self, pool: ZeEventPool) -> None:
+    def destroy_pool(self, pool: ZeEventPool) -> None:
         del self.pools[pool]
         self._ze.event_pool_destroy(pool)
 
-    def return_slot(self, key: EventKey, slot: Slot) -> None:
+    def put_back(self, key: EventKey, slot: Slot) -> None:
         self._returned[key].append(slot)
 
     def close(self) -> None:
@@ -92,7 +89,7 @@ class Slots(EventSource):
 
     def _add_pool(self, key: EventKey) -> ZeEventPool:
         devices = [key.device] if key.device else self._devices
-        pool = self._create_pool(self._steps.describe_pool(key), self._pool_size, devices)
+        pool = self._create_pool(self._steps[describe_pool](key), self._pool_size, devices)
         self.pools[pool] = key
         return pool
 
@@ -105,6 +102,25 @@ def _closing_order(key: EventKey) -> tuple[bool, ...]:
     return False, key.interrupt, is_counter, not key.host_visible, not key.profiling
 
 
+@step
+def can_reuse_profiled(slots: Slots, key: EventKey) -> bool:
+    """Whether a used event that takes timestamps is as good as a new one after a reset."""
+    return EventSource.can_reuse(slots, key)
+
+
+@step
+def return_slot(slots: Slots, key: EventKey, slot: Slot) -> None:
+    """The slot of a destroyed event serves the next one."""
+    slots.put_back(key, slot)
+
+
+@step
+def retire_pool(slots: Slots, pool: ZeEventPool) -> None:
+    """With caching off, a pool ends with its one event."""
+    slots.destroy_pool(pool)
+
+
+@step
 def describe_pool(key: EventKey) -> EventKey:
     """Return what the driver is told of a pool for `key`: every extension that it needs."""
     return key

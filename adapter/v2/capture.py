@@ -1,46 +1,63 @@
 """A queue's part in graph capture. The driver does the recording, and knows who records."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
-from adapter.v2.graph import Graph
-from l0sim import ZeError, ZeGraph
-
-if TYPE_CHECKING:
-    from adapter.v2.queue import Queue
+from adapter.steps import step
+from adapter.v2.graph import Graph, Graphs
+from adapter.v2.lists import QueueLists
+from l0sim import ZeCommandList, ZeError, ZeGraph
 
 
 class Capture:
-    def __init__(self, queue: "Queue") -> None:
-        self._queue = queue
-        self._driver = queue.driver
+    def __init__(
+        self, graphs: Graphs, lists: QueueLists, pick: Callable[[], ZeCommandList]
+    ) -> None:
+        """`pick` returns the list that the queue captures on."""
+        self._graphs = graphs
+        self._lists = lists
+        self._pick = pick
+        self._driver = lists.driver
         self._began = False
 
     def begin(self, graph: Graph | None) -> None:
-        command_list = self._queue.capture_list()
         if graph is None:
-            self._driver.command_list_begin_graph_capture(command_list)
+            self._driver.command_list_begin_graph_capture(self._list())
         else:
-            self._driver.command_list_begin_capture_into_graph(command_list, graph.ze)
+            self._driver.command_list_begin_capture_into_graph(self._list(), graph.ze)
         self._began = True
 
     def end(self) -> Graph:
-        context = self._queue.context
         try:
-            ended = self._driver.command_list_end_graph_capture(self._queue.capture_list())
+            ended = self._driver.command_list_end_graph_capture(self._list())
         except ZeError as error:
             # The driver ends a capture with unjoined forks, and still makes the graph.
-            if isinstance(error.output, ZeGraph) and error.output not in context.graphs:
+            if isinstance(error.output, ZeGraph) and error.output not in self._graphs.live:
                 self._driver.graph_destroy(error.output)
             raise
         self._began = False
-        return context.graph_of(ended)
+        return self._graphs.wrap(ended)
 
     def is_active(self) -> bool:
-        return self._driver.command_list_is_graph_capture_enabled(self._queue.capture_list())
+        return self._driver.command_list_is_graph_capture_enabled(self._list())
+
+    def graph(self) -> Graph:
+        """Return the graph of the active capture."""
+        return self._graphs.wrap(self._driver.command_list_get_graph(self._list()))
 
     def abandon(self) -> None:
         """Destroy the graph of a capture that was never ended, unless the program has it."""
-        if self._began and self._queue.first_list_captures():
-            graph = self._driver.command_list_get_graph(self._queue.lists[0])
-            if graph not in self._queue.context.graphs:
+        if self._began and self._lists.first_captures():
+            graph = self._driver.command_list_get_graph(self._lists.ze[0])
+            if graph not in self._graphs.live:
                 self._driver.graph_destroy(graph)
+
+    def _list(self) -> ZeCommandList:
+        self._graphs.require()
+        self._graphs.may_capture = True
+        return self._pick()
+
+
+@step
+def new_capture(graphs: Graphs, lists: QueueLists, pick: Callable[[], ZeCommandList]) -> Capture:
+    """Make the part of a queue that begins, ends and reports a capture."""
+    return Capture(graphs, lists, pick)

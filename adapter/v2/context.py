@@ -1,56 +1,85 @@
-"""v2's context, which owns the event pools and the list cache."""
+"""v2's context, which owns the event pools and the list cache, and puts queues together."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from adapter.api import handles
-from adapter.api.types import QueueFlag, UrError, UrResult
+from adapter.api.types import MemFlag, NativeProperties, QueueFlag, UrError, UrResult
 from adapter.common import context
+from adapter.common.backend import Backend
+from adapter.common.buffer import create_buffer
 from adapter.common.device import Device
+from adapter.common.imported import import_event
+from adapter.common.program import Program
 from adapter.common.providers import Providers
-from adapter.v2.batched import BatchedQueue
+from adapter.common.queue import priority_of
+from adapter.pooling.source import EventSource
+from adapter.pooling.strategy import PoolStrategy
+from adapter.pooling.upstream import QueuePools
+from adapter.steps import step
+from adapter.v2.batched import Batched
 from adapter.v2.command_buffer import CommandBuffer
-from adapter.v2.graph import Graph
-from adapter.v2.in_order import ImportedQueue, InOrderQueue
-from adapter.v2.lists import ImmediateKind, ListCache
-from adapter.v2.out_of_order import OutOfOrderQueue
+from adapter.v2.dispatch import Dispatch
+from adapter.v2.graph import Graph, Graphs
+from adapter.v2.in_order import InOrder, OnImportedList
+from adapter.v2.lists import ImmediateKind, ListCache, QueueLists, require_appended_lists
+from adapter.v2.out_of_order import OutOfOrder
+from adapter.v2.planning import PLANNERS
 from adapter.v2.queue import Queue
-from l0sim import CommandQueueFlag, CommandQueueMode, Pointer, ZeCommandList, ZeGraph
+from l0sim import CommandQueueFlag, CommandQueueMode, KernelCode, Pointer, ZeCommandList, ZeEvent
 
-if TYPE_CHECKING:
-    from adapter.v2.backend import Backend
+_OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
 
-_APPENDED_LISTS = "ZE_experimental_immediate_command_list_append"
+
+@step
+def event_cache(source: EventSource) -> PoolStrategy:
+    """Make a context's pooling strategy."""
+    return QueuePools(source)
+
+
+@step
+def queue_kinds() -> QueueFlag:
+    """Return the flags that have a kind of queue to themselves."""
+    return _OUT_OF_ORDER | QueueFlag.SUBMISSION_BATCHED
+
+
+@step
+def has_graphs(extensions: Sequence[str]) -> bool:
+    """Whether graphs can be captured, on a driver with those extensions."""
+    return any("record_replay_graph" in name for name in extensions)
+
+
+@step
+def hints_at_offload(extensions: Sequence[str], driver: tuple[int, ...]) -> bool:
+    """By the driver's extensions and version, whether lists get the flag for copy offload."""
+    return True
 
 
 class Context(context.Context):
-    backend: "Backend"
-    imported_queue = ImportedQueue
-    may_capture = False
-    """Whether a capture has been begun in it, or the program has had a list to begin one on."""
+    planners = PLANNERS
 
-    def __init__(self, backend: "Backend", devices: Sequence[handles.Device]) -> None:
+    def __init__(self, backend: Backend, devices: Sequence[handles.Device]) -> None:
         super().__init__(backend, devices)
-        singly = "zexCounterBasedEventCreate2" not in backend.driver.missing_functions
+        driver, steps = backend.driver, backend.steps
+        singly = "zexCounterBasedEventCreate2" not in driver.missing_functions
         natives = [device.ze for device in self.devices]
-        self.open_events(Providers(backend.machine, self.ze, natives, singly))
-        offload = backend.steps.hints_at_offload(backend.driver.extensions, backend.driver.version)
+        self.source = Providers(backend.machine, self.ze, natives, singly)
+        self.events = steps[event_cache](self.source)
+        offload = steps[hints_at_offload](driver.extensions, driver.version)
         offload = offload and not backend.settings.no_copy_offload
-        self.lists = ListCache(self.driver, self.ze, backend.lock("list cache lock"), offload)
-        self.graphs: dict[ZeGraph, Graph] = {}
+        self._lists = ListCache(self.driver, self.ze, backend.lock("list cache lock"), offload)
+        self._graphs = Graphs(self, steps[has_graphs](driver.extensions))
 
     def create_queue(
         self, device: handles.Device, flags: QueueFlag, compute_index: int | None
     ) -> Queue:
         if self.backend.settings.force_batched:
             flags = flags & ~QueueFlag.SUBMISSION_IMMEDIATE | QueueFlag.SUBMISSION_BATCHED
-        kind = self.queue_kind(flags & self.backend.steps.queue_kinds)
-        return self._opened(kind(self, self.own_device(device), flags, compute_index))
-
-    def queue_kind(self, flags: QueueFlag) -> type[Queue]:
-        if QueueFlag.SUBMISSION_BATCHED in flags:
-            return BatchedQueue
-        return OutOfOrderQueue if QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE in flags else InOrderQueue
+        heeded = flags & self.backend.steps[queue_kinds]()
+        dispatch: type[Dispatch] = OutOfOrder if _OUT_OF_ORDER in heeded else InOrder
+        if QueueFlag.SUBMISSION_BATCHED in heeded:
+            dispatch = Batched
+        return self._queue(device, flags, compute_index, dispatch)
 
     def import_queue(
         self, native: handles.NativeQueue, device: handles.Device, flags: QueueFlag, owned: bool
@@ -63,52 +92,53 @@ class Context(context.Context):
         ):
             reason = f"only an in-order immediate list can be imported, which {native} is not"
             raise UrError(UrResult.UNSUPPORTED_FEATURE, reason)
-        return self._opened(
-            self.imported_queue(self, self.own_device(device), flags, native, owned)
-        )
+        return self._queue(device, flags, None, partial(OnImportedList, native, owned))
+
+    def import_event(
+        self, native: ZeEvent | None, properties: NativeProperties | None
+    ) -> handles.Event:
+        return import_event(self, native, properties)
+
+    def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> handles.Buffer:
+        return create_buffer(self, flags, size, host)
+
+    def create_program(self, il: bytes | Sequence[KernelCode]) -> handles.Program:
+        return Program(self, il)
 
     def create_command_buffer(
         self, device: handles.Device, in_order: bool
     ) -> handles.CommandBuffer:
-        self.require_appended_lists()
-        return CommandBuffer(self, self.own_device(device), in_order)
+        require_appended_lists(self.backend.driver.extensions)
+        return CommandBuffer(self, self._lists, self.own_device(device), in_order)
 
     def create_graph(self) -> Graph:
-        self.require_graphs()
-        return self.graph_of(self.driver.graph_create(self.ze))
-
-    def graph_of(self, ze: ZeGraph) -> Graph:
-        if ze not in self.graphs:
-            self.graphs[ze] = Graph(self, ze)
-        return self.graphs[ze]
-
-    def require_graphs(self) -> None:
-        if not self.backend.has_graphs:
-            raise UrError(UrResult.UNSUPPORTED_FEATURE, "the driver has no graph extension")
-
-    def require_appended_lists(self) -> None:
-        if _APPENDED_LISTS not in self.backend.driver.extensions:
-            raise UrError(UrResult.UNSUPPORTED_FEATURE, f"the driver lacks {_APPENDED_LISTS}")
+        self._graphs.require()
+        return self._graphs.wrap(self.driver.graph_create(self.ze))
 
     def reaches(self, device: Device, home: Device) -> bool:
         return self.can_copy(device, home)
 
     def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
         kind = ImmediateKind(device, CommandQueueMode.SYNCHRONOUS)
-        command_list = self.lists.take(kind)
+        command_list = self._lists.take(kind)
         try:
             self.driver.command_list_append_memory_copy(command_list, destination, source, size)
         finally:
-            self.lists.put(kind, command_list)
+            self._lists.put(kind, command_list)
 
     def close_lists(self) -> None:
-        self.lists.close()
+        self._lists.close()
 
-    def _opened(self, queue: Queue) -> Queue:
-        try:
-            queue.open()
-        except Exception:
-            queue.close()
-            raise
-        self.hold()
-        return queue
+    def _queue(
+        self,
+        device: handles.Device,
+        flags: QueueFlag,
+        compute_index: int | None,
+        dispatch: Callable[[Queue], Dispatch],
+    ) -> Queue:
+        own = self.own_device(device)
+        kind = ImmediateKind(own, CommandQueueMode.ASYNCHRONOUS, priority_of(flags), compute_index)
+        lists = QueueLists(self.driver, self._lists, kind, self._graphs.available)
+        # A batched queue is in-order whatever its flags say.
+        in_order = dispatch is Batched or _OUT_OF_ORDER not in flags
+        return Queue(self, own, flags, in_order, self.planners, self._graphs, lists, dispatch)

@@ -4,23 +4,29 @@ from typing import TYPE_CHECKING
 
 from adapter.api import handles
 from adapter.api.types import CommandType, ProfilingInfo, UrError, UrResult
-from adapter.common.counted import Counted
+from adapter.common.context import Context
 from adapter.common.device import Device
+from adapter.common.imported import ImportedEvent, queue_handle
 from adapter.common.profiling import recorded_ns, span_ns
-from adapter.pooling.strategy import PooledEvent
+from adapter.pooling.keys import PooledEvent
+from adapter.steps import step
 from l0sim import Pointer, ZeEvent, ZeResult
 
 if TYPE_CHECKING:
-    from adapter.v2.batched import Batch
-    from adapter.v2.context import Context
     from adapter.v2.queue import Queue
 
 
-class Event(Counted, handles.Event):
+class Batch:
+    """What events know of their batch. Unlike its queue, it lives as long as they do."""
+
+    is_open = True
+
+
+class Event(handles.Event):
     """It holds neither its queue nor its dependencies, and may be reused while it is pending."""
 
-    context: "Context"
-    batch: "Batch | None" = None
+    context: Context
+    batch: Batch | None = None
     timestamp: Pointer | None = None
     _recorded_ns = 0
 
@@ -35,16 +41,16 @@ class Event(Counted, handles.Event):
 
     def ensure_submitted(self) -> None:
         if self.batch is not None:
-            self.context.backend.steps.submit_batch(self, self.batch)
+            self.context.backend.steps[submit_batch](self, self.batch)
 
     def command_queue(self) -> handles.Queue | None:
-        return self.context.backend.steps.queue_handle(self.queue)
+        return self.context.backend.steps[queue_handle](self.queue)
 
     def is_complete(self) -> bool:
         return self.context.driver.event_query_status(self.ze) is ZeResult.SUCCESS
 
     def time_ns(self, moment: ProfilingInfo) -> int:
-        device = self.context.backend.steps.device_of(self)
+        device = self.context.backend.steps[device_of](self)
         if self.timestamp is not None:
             if not self._recorded_ns and self.is_complete():
                 self._recorded_ns = recorded_ns(device, self.timestamp)
@@ -58,7 +64,7 @@ class Event(Counted, handles.Event):
         return start_ns if moment is ProfilingInfo.COMMAND_START else end_ns
 
     def native(self) -> ZeEvent:
-        self.context.backend.steps.prepare_export(self)
+        self.context.backend.steps[prepare_export](self)
         return self.ze
 
     def destroy(self) -> None:
@@ -66,12 +72,23 @@ class Event(Counted, handles.Event):
         self.context.drop()
 
 
-def submit_batch(event: Event, batch: "Batch") -> None:
+Waited = Event | ImportedEvent
+
+
+@step
+def submit_batch(event: Event, batch: Batch) -> None:
     """The batch knows if it is still open, as the event's queue may be gone."""
-    if batch.open_on is not None:
-        batch.open_on.submit_batch(batch)
+    if batch.is_open:
+        event.queue.submit_batch(batch)
 
 
+@step
+def prepare_export(event: Event) -> None:
+    """The program may wait for a native handle in ways that the adapter does not see."""
+    event.ensure_submitted()
+
+
+@step
 def device_of(event: Event) -> Device:
     """The event knows it, as its queue may be gone."""
     return event.device

@@ -1,46 +1,40 @@
 """v2's in-order queue: one immediate list."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from adapter.api.types import QueueFlag
-from adapter.common.device import Device
 from adapter.common.work import Work
-from adapter.v2.event import Event
-from adapter.v2.queue import Queue, Waited
+from adapter.v2.dispatch import Dispatch
+from adapter.v2.event import Event, Waited
+from adapter.v2.queue import Queue
 from l0sim import ZeCommandList
 
-if TYPE_CHECKING:
-    from adapter.v2.context import Context
 
-
-class InOrderQueue(Queue):
+class InOrder(Dispatch):
     def open(self) -> None:
-        self.take_lists(1)
-        self.context.events.open_queue(self, [self.key])
+        self.lists.take(1)
+        self._pool.open_queue(self._queue, [self.appender.key])
 
     def run(
         self, work: Work, wait: Sequence[Waited], want_event: bool, blocking: bool
     ) -> Event | None:
-        return self.append(self.lists[0], work, wait, self.key if want_event else None, blocking)
+        key = self.appender.key if want_event else None
+        return self.appender.append(self.lists.ze[0], work, wait, key, blocking)
 
 
-class ImportedQueue(InOrderQueue):
-    """A queue around the program's own immediate list."""
+class OnImportedList(InOrder):
+    """The list is the program's own."""
 
-    def __init__(
-        self, context: "Context", device: Device, flags: QueueFlag, ze: ZeCommandList, owned: bool
-    ) -> None:
-        super().__init__(context, device, flags, None)
-        self.lists = [ze]
+    def __init__(self, ze: ZeCommandList, owned: bool, queue: Queue) -> None:
+        super().__init__(queue)
+        self.lists.ze.append(ze)
         self._owned = owned
-        context.may_capture = True
+        self._graphs.may_capture = True
 
     def open(self) -> None:
-        self.context.events.open_queue(self, [self.key])
+        self._pool.open_queue(self._queue, [self.appender.key])
 
     def close(self) -> None:
-        imported = self.lists.pop()
+        imported = self.lists.ze.pop()
         if self._owned:
-            self.driver.command_list_destroy(imported)
+            self._driver.command_list_destroy(imported)
         super().close()

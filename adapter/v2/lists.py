@@ -1,8 +1,10 @@
-"""v2's cache of driver lists."""
+"""v2's driver lists: the context's cache, and those that a queue has taken from it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from adapter.api.types import UrError, UrResult
 from adapter.common.device import Device
 from adapter.common.failures import on_failure
 from adapter.common.locks import AdapterLock
@@ -14,7 +16,10 @@ from l0sim import (
     Driver,
     ZeCommandList,
     ZeContext,
+    ZeResult,
 )
+
+_APPENDED_LISTS = "ZE_experimental_immediate_command_list_append"
 
 
 class ImmediateKind(NamedTuple):
@@ -74,3 +79,42 @@ class ListCache:
         return self._ze.command_list_create_immediate(
             *where, index, flags, kind.mode, kind.priority
         )
+
+
+class QueueLists:
+    """The immediate lists of one queue. Graphs are captured on the first."""
+
+    def __init__(
+        self, driver: Driver, cache: ListCache, kind: ImmediateKind, has_graphs: bool
+    ) -> None:
+        self.driver = driver
+        self.cache = cache
+        self.ze: list[ZeCommandList] = []
+        self._kind = kind
+        self._has_graphs = has_graphs
+
+    def take(self, count: int) -> None:
+        for _ in range(count):
+            self.ze.append(self.cache.take(self._kind))
+
+    def first_captures(self) -> bool:
+        ask = self.driver.command_list_is_graph_capture_enabled
+        return self._has_graphs and bool(self.ze) and ask(self.ze[0])
+
+    def synchronize(self) -> None:
+        for command_list in self.ze:
+            self.driver.command_list_host_synchronize(command_list)
+
+    def are_idle(self) -> bool:
+        poll = self.driver.command_list_host_synchronize
+        return all(poll(command_list, 0) is ZeResult.SUCCESS for command_list in self.ze)
+
+    def give_back(self) -> None:
+        while self.ze:
+            self.cache.put(self._kind, self.ze.pop())
+
+
+def require_appended_lists(extensions: Sequence[str]) -> None:
+    """Batches and command buffers are regular lists, which an immediate one must be able to run."""
+    if _APPENDED_LISTS not in extensions:
+        raise UrError(UrResult.UNSUPPORTED_FEATURE, f"the driver lacks {_APPENDED_LISTS}")

@@ -2,8 +2,8 @@
 
 from attrs import field, frozen
 
+from adapter.defects import find_defect
 from adapter.intel.releases import names_a_build
-from adapter.presets import describe_releases
 from l0lab.results.run import Run
 from l0lab.running.rules import EXPECTATION
 from l0lab.running.runner import Scenario
@@ -69,4 +69,4 @@ class Entry:
 
     @property
     def releases(self) -> str:
-        return describe_releases(self.name)
+        return find_defect(self.name).describe_releases()

@@ -30,7 +30,9 @@ def command(names: tuple[str, ...], everything: bool, setup: Setup, json_path: s
         raise InputError(f"give either --all or some of: {', '.join(entries())}")
     chosen = [find_entry(name) for name in dict.fromkeys(names or entries())]
     if everything and (adapter := plain_adapter(setup.adapter)):
-        chosen = [entry for entry in chosen if adapter in find_defect(entry.name).steps] or chosen
+        chosen = [
+            entry for entry in chosen if adapter in find_defect(entry.name).adapters
+        ] or chosen
     if setup.timeline is not None and len(chosen) > 1:
         raise InputError("--timeline shows one run, so give one entry")
     guard_outputs(setup, {"--json": json_path})

@@ -67,7 +67,7 @@ def _replay_on_any(part: Part, setup: Setup) -> Run:
         return replay_on_releases(part, setup)
     if setup.adapter is None:
         likeliest = likely_adapters(part, setup)[0]
-        if all(likeliest in find_defect(name).steps for name in setup.defects):
+        if all(likeliest in find_defect(name).adapters for name in setup.defects):
             setup = evolve(setup, adapter=likeliest)
     return replay_part(part, setup).run
 

@@ -63,7 +63,7 @@ def _before_and_after(variants: list[Variant], marker: pytest.Mark) -> list[Vari
     if len(marker.args) != 1 or marker.kwargs.keys() - {"expect"}:
         raise InputError("l0sim_regression takes a defect's name, and optionally expect=RULE")
     defect, rules = Setup(defects=marker.args), _rules(marker.kwargs.get("expect"))
-    homes, pairs = find_defect(marker.args[0]).steps, []
+    homes, pairs = find_defect(marker.args[0]).adapters, []
     home = next(iter(homes))
     takers = [v for v in variants if (v.setup.adapter or home).partition("@")[0] in homes]
     for variant in variants:

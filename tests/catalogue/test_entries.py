@@ -29,7 +29,7 @@ def test_each_defect_has_an_entry_and_replaces_one_step():
     for name in entries():
         defect = find_defect(name)
         assert defect.name == name
-        assert {len(steps) + len(defect.above) for steps in defect.steps.values()} == {1}
+        assert len(defect.replacements) == 1
 
 
 @pytest.mark.parametrize("name", entries())
@@ -66,7 +66,7 @@ def test_a_case_is_a_trigger_with_its_rule_or_a_twin(kind):
 
 def test_no_check_names_a_defect():
     folders = Path(l0sim.__path__[0], "checks"), Path(adapter.__path__[0], "contract")
-    heap_checker = Path(adapter.__path__[0], "common", "counted.py")
+    heap_checker = Path(adapter.__path__[0], "common", "heap.py")
     names = re.compile("|".join(name.replace("-", "[-_]") for name in entries()), re.IGNORECASE)
     for folder in folders:
         sources = [heap_checker, *folder.glob("*.py")]
@@ -117,7 +117,7 @@ def test_repro_of_all_keeps_to_the_entries_of_the_adapter():
     result = CliRunner().invoke(repro.command, ["--all", "--adapter", "v2", "--json", "-"])
     names = {bug["name"] for bug in json.loads(result.stdout)["bugs"]}
     assert result.exit_code == 0
-    assert names == {name for name in entries() if "v2" in find_defect(name).steps}
+    assert names == {name for name in entries() if "v2" in find_defect(name).adapters}
 
 
 def test_the_manual_lists_every_entry():

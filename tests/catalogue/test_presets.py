@@ -9,9 +9,10 @@ import pytest
 from attrs import evolve
 
 from adapter import QueueFlag
-from adapter.defects import defect_names
+from adapter.defects import defect_names, find_defect
+from adapter.defects.defect import Span
 from adapter.intel.releases import RELEASES
-from adapter.presets import SHIPPED, Preset
+from adapter.presets import Preset
 from l0lab import Setup, replay_log, run_scenario
 from l0lab.catalogue import find_entry
 from l0lab.catalogue.idioms import repeat_fill
@@ -23,20 +24,23 @@ EXAMPLE_LOG = Path(__file__).parents[2] / "examples/mixed-kinds-2025.0.3.log"
 RECORDED = json.loads((DATA / "expected.json").read_text("utf-8"))
 LOGS = {path.stem: path for path in DATA.glob("*.gz")} | {EXAMPLE_LOG.name: EXAMPLE_LOG}
 PRESETS = [f"v1@{r}" for r in RELEASES] + [f"v2@{r}" for r in RELEASES if r >= "2025.2"]
+SHIPPED = {name: span for name in defect_names() if (span := find_defect(name).shipped)}
 
 
 def distinct_presets():
     """Return one of each group of releases that have the same defects and defaults."""
     presets = {name: Preset.parse(name) for name in PRESETS}
-    return list({(*p.defects, *p.defaults.items()): name for name, p in presets.items()}.values())
+    return list({(*p.defects, *p.defaults): name for name, p in presets.items()}.values())
 
 
 def one_fill(sim):
     repeat_fill(sim, sim.queue(), 1)
 
 
-def test_the_table_names_only_defects():
-    assert set(SHIPPED) <= set(defect_names())
+def test_a_span_names_only_releases():
+    assert Span("2025.1.0", "2025.1.1").covers("2025.1.1")
+    with pytest.raises(InputError, match=r"unknown release '2025\.1\.9'"):
+        Span("2025.1.0", "2025.1.9")
 
 
 def test_the_defects_of_every_preset_combine_and_spare_a_plain_program():

@@ -5,14 +5,14 @@ from pathlib import Path
 import pytest
 
 from adapter import QueueFlag
-from adapter.presets import SHIPPED
+from adapter.defects import defect_names, find_defect
 from l0lab import Setup, replay_log, run_scenario
 from l0lab.catalogue import entries, find_entry
 from l0lab.catalogue.idioms import fill, release, repeat_fill
 from l0lab.catalogue.reproduction import reproduce
 
 LATEST = "2026.2.1"
-LIVE = [name for name, span in SHIPPED.items() if span.last == LATEST]
+LIVE = [n for n in defect_names() if (span := find_defect(n).shipped) and span.last == LATEST]
 MIXED_KINDS_LOG = Path(__file__).parents[2] / "examples/mixed-kinds-2025.0.3.log"
 
 

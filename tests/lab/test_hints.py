@@ -9,6 +9,7 @@ from click.testing import CliRunner
 import adapter.defects
 from adapter.defects import defect_names
 from adapter.defects.defect import Defect
+from adapter.v1.batching import batch_stays_open
 from l0lab.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -68,15 +69,16 @@ def test_a_misspelt_rule_in_a_suppression(folder):
 @pytest.mark.parametrize(
     ("name", "source", "message"),
     [
-        ("a-typo", "{'batch_stays_opne': len}", "Did you mean batch_stays_open?"),
-        ("a-bug", "{'batch_stays_open': lambda *_: wiats}", "a_bug.py:2: NameError"),
+        ("a-typo", "batch_stays_opne.replaced_by(len)", "Did you mean batch_stays_open?"),
+        ("a-bug", "batch_stays_open.replaced_by(lambda *_: wiats)", "a_bug.py:3: NameError"),
         ("no-defect", None, "must define DEFECT"),
     ],
 )
 def test_a_mistake_in_a_new_defect(folder, monkeypatch, request, name, source, message):
-    definition = f"DEFECT = Defect({name!r}, {{'v1': {source}}})\n" if source else ""
+    definition = f"DEFECT = Defect({name!r}, ['v1'], [batching.{source}])\n" if source else ""
     module = folder / f"{name.replace('-', '_')}.py"
-    module.write_text(f"from adapter.defects.defect import Defect\n{definition}")
+    imports = "from adapter.defects.defect import Defect\nfrom adapter.v1 import batching\n"
+    module.write_text(imports + definition)
     monkeypatch.setattr(adapter.defects, "__path__", [str(folder)])
     defect_names.cache_clear()
     request.addfinalizer(defect_names.cache_clear)
@@ -98,7 +100,7 @@ def test_no_output_replaces_the_module_of_a_pool(folder, words):
 
 
 def test_a_step_with_other_arguments_names_its_defect(monkeypatch):
-    defect = Defect("mine", {"v1": {"batch_stays_open": lambda batch: True}})
+    defect = Defect("mine", ["v1"], [batch_stays_open.replaced_by(lambda batch: True)])
     monkeypatch.setattr("adapter.assembly.find_defect", lambda _: defect)
     message = refusal("run", SCRIPT, "--defect", "mine")
     assert "mine replaces batch_stays_open, so its function must take (batch, " in message

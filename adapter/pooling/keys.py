@@ -1,0 +1,38 @@
+"""A driver event as pooling sees it, and what makes two of them interchangeable."""
+
+from enum import Enum
+from typing import NamedTuple
+
+from attrs import define
+
+from l0sim import ZeDevice, ZeEvent, ZeEventPool
+
+
+class EventKind(Enum):
+    REGULAR = "regular"
+    COUNTER = "counter-based, for immediate lists"
+    COUNTER_FOR_REGULAR_LISTS = "counter-based, for regular lists"
+    COUNTER_FOR_ANY_LIST = "counter-based, for both kinds of list"
+
+    __hash__ = object.__hash__  # Enum's own is Python code, and every command looks up a key.
+
+
+class EventKey(NamedTuple):
+    """All that makes two events interchangeable."""
+
+    kind: EventKind
+    host_visible: bool
+    profiling: bool
+    interrupt: bool
+    device: ZeDevice | None
+    """None for an event that every device of the context can use."""
+
+
+@define(eq=False)
+class PooledEvent:
+    """A driver event and the slot that it occupies if it has a pool."""
+
+    key: EventKey
+    ze: ZeEvent
+    pool: ZeEventPool | None = None
+    index: int = 0

@@ -1,0 +1,60 @@
+"""The parts of a queue that its lock guards, and the order that they keep between them."""
+
+from collections.abc import Callable, Sequence
+
+from adapter.api import handles
+from adapter.common.context import Context
+from adapter.common.device import Device
+from adapter.common.locks import AdapterLock
+from adapter.v1.event import Event, Waited
+from adapter.v1.lists import CommandList, Lists
+from adapter.v1.mode import QueueMode
+from adapter.v1.supply import EventSupply
+
+
+class QueueCore(handles.Part):
+    """A queue as its events and other queues see it. Hold `lock` to use it."""
+
+    handle: handles.Queue
+
+    def __init__(
+        self,
+        handle: handles.Queue,
+        context: Context,
+        device: Device,
+        mode: QueueMode,
+        lock: AdapterLock,
+        make_lists: Callable[["QueueCore"], Lists],
+    ) -> None:
+        self.handle = handle
+        self.context = context
+        self.device = device
+        self.mode = mode
+        self.lock = lock
+        self.driver = context.driver
+        self.settings = context.backend.settings
+        self.steps = context.backend.steps
+        self.last: Event | None = None
+        """The latest command's event, until it is cleaned up. None means an idle queue."""
+        self.last_list: CommandList | None = None
+        self.entered_after: Event | None = None
+        """A discard queue's last command when it last changed lists. It is not held."""
+        self.active_barriers: list[Waited] = []
+        self.leftovers: list[Waited] | None = None
+        """Not None once a command has failed part way: see `recovery`."""
+        self.supply = EventSupply(self)
+        self.lists = make_lists(self)
+
+    def owns(self, event: Waited) -> bool:
+        return isinstance(event, Event) and event.queue is self
+
+    def note_submission(self, command_list: CommandList) -> None:
+        """Make the newest command of `command_list` the queue's last."""
+        self.last_list = command_list
+        if command_list.events and self.last is not command_list.events[-1]:
+            self.last = last = command_list.events[-1]
+            if self.mode.reuses_discarded and last.discarded:
+                self.supply.recycle(last, command_list)
+
+    def leave_over(self, held: Sequence[Waited]) -> None:
+        self.leftovers = [*(self.leftovers or ()), *held]

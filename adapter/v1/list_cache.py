@@ -1,0 +1,46 @@
+"""The driver lists that no queue is using."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+from adapter.common.device import Device
+from adapter.common.locks import AdapterLock
+from l0sim import CommandQueuePriority, ZeCommandList
+
+
+class ListKind(NamedTuple):
+    """What a cached list must match."""
+
+    ordinal: int
+    in_order: bool
+    immediate: tuple[int, CommandQueuePriority] | None = None
+    """An immediate list's engine index and priority."""
+
+
+class ListCache:
+    """The idle lists of a context, by device and engine type. The oldest match goes first."""
+
+    def __init__(self, lock: AdapterLock) -> None:
+        self._lock = lock
+        self._idle: defaultdict[tuple[Device, bool], dict[ZeCommandList, ListKind]]
+        self._idle = defaultdict(dict)
+
+    def put(self, device: Device, is_copy: bool, ze: ZeCommandList, kind: ListKind) -> None:
+        with self._lock:
+            self._idle[device, is_copy][ze] = kind
+
+    def take(
+        self, device: Device, is_copy: bool, suits: Callable[[ZeCommandList, ListKind], bool]
+    ) -> tuple[ZeCommandList, ListKind] | None:
+        with self._lock:
+            idle = self._idle[device, is_copy]
+            found = next((entry for entry in idle.items() if suits(*entry)), None)
+            if found is not None:
+                del idle[found[0]]
+            return found
+
+    def everything(self) -> list[ZeCommandList]:
+        """Compute lists come first, and of each type those of the newest device, as upstream."""
+        places = [p for is_copy in (False, True) for p in reversed(self._idle) if p[1] == is_copy]
+        return [command_list for place in places for command_list in self._idle[place]]
