@@ -65,6 +65,7 @@ from l0sim.spec.types import (
     EventScope,
     FreePolicy,
     MemoryAdvice,
+    SchedulingHint,
     ZeError,
     ZeResult,
 )
@@ -98,6 +99,7 @@ __all__ = [
     "Pointer",
     "Profile",
     "QueueGroupFlag",
+    "SchedulingHint",
     "Thread",
     "ZeCommandList",
     "ZeCommandQueue",

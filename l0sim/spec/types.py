@@ -119,6 +119,12 @@ class FreePolicy(IntFlag):
     DEFER = 2
 
 
+class SchedulingHint(IntFlag):
+    OLDEST_FIRST = 1
+    ROUND_ROBIN = 2
+    STALL_BASED_ROUND_ROBIN = 4
+
+
 class MemoryAdvice(IntEnum):
     SET_READ_MOSTLY = 0
     CLEAR_READ_MOSTLY = 1

@@ -104,6 +104,9 @@ class DriverMethods:
     def command_queue_synchronize(self, queue: CommandQueue, timeout_ns: int = FOREVER) -> ZeResult:
         """Wait for the work submitted so far. Return NOT_READY if the timeout comes first."""
 
+    def device_synchronize(self, device: Device) -> None:
+        """Wait for all that was submitted on `device`, in any context. A tile is a device apart."""
+
     def command_queue_get_ordinal(self, queue: CommandQueue) -> int:
         """Return the ordinal of its group of engines."""
 
@@ -453,3 +456,6 @@ class DriverMethods:
 
     def kernel_suggest_max_cooperative_group_count(self, kernel: Kernel) -> int:
         """Return how many groups of the kernel's current size can run all at once."""
+
+    def kernel_scheduling_hint_exp(self, kernel: Kernel, flags: int) -> None:
+        """Take `SchedulingHint` bits. Hardware threads are not modelled, so they change nothing."""

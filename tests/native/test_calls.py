@@ -6,7 +6,7 @@ from ctypes import byref, c_uint32, c_uint64, create_string_buffer
 
 import pytest
 
-from l0sim import FOREVER, Hang, KernelCode, ZeResult, load_profile
+from l0sim import FOREVER, SPIRV_MAGIC, Hang, KernelCode, ZeResult, load_profile
 from l0sim.native import NativeDriver
 
 ASYNCHRONOUS, IN_ORDER = 2, 2
@@ -269,3 +269,28 @@ def test_a_process_has_one_driver_at_a_time(c, attach):
     c.driver.close()
     assert c.Init(0) == ZeResult.UNINITIALIZED
     assert C(*attach()).device == c.device
+
+
+def test_a_wait_for_the_device_ends_its_work(c):
+    memory = c.host_memory()
+    c.fill(memory, b"x", 4)
+    assert ctypes.string_at(memory, 4) == bytes(4)
+    assert c.DeviceSynchronize(c.device) == 0
+    assert (ctypes.string_at(memory, 4), c.MemFree(c.context, memory), c.rules) == (b"xxxx", 0, [])
+
+
+@pytest.mark.parametrize(("flags", "rules"), [(2, []), (8, ["ZE-FLAGS-UNDEFINED"])])
+def test_a_descriptor_reaches_the_checks_and_the_trace(c, flags, rules):
+    kernel = c.kernel(c.module(SPIRV_MAGIC)[1], b"any")
+    calls = []
+    c.machine.hooks.calling.append(lambda name, arguments: calls.append(f"{name}{arguments}"))
+    assert c.KernelSchedulingHintExp(kernel, desc(0x20004, "I", flags)) == 0
+    assert (calls, c.rules) == ([f"zeKernelSchedulingHintExp(ze_kernel[0], {flags})"], rules)
+    assert c.KernelSchedulingHintExp(kernel, 0) == ZeResult.INVALID_NULL_POINTER
+
+
+def test_a_fill_reaches_the_programs_own_memory(c):
+    memory = create_string_buffer(6)
+    c.fill(memory, b"x", 4)
+    c.finish()
+    assert memory.raw == b"xxxx\0\0"

@@ -16,7 +16,9 @@ from l0sim.device.objects import (
 from l0sim.device.registry import Registry
 from l0sim.device.topology import Device
 from l0sim.profiles.schema import Profile
+from l0sim.spec.structures import Layout
 from l0sim.spec.types import (
+    SchedulingHint,
     ZeError,
     ZeResult,
 )
@@ -116,6 +118,11 @@ class Kernels:
         # With several compute engines, the driver gives each launch only a part of the tile.
         parts = {1: 1, 2: 4}.get(self._profile.engines.compute, 8)
         return max(launch.cooperative_threads // threads_per_group // parts, 1)
+
+    @acts("zeKernelSchedulingHintExp", "kernel", Layout(0x20004, "flags:I"))
+    def kernel_scheduling_hint_exp(self, kernel: Kernel, flags: int) -> None:
+        """Take `SchedulingHint` bits. Hardware threads are not modelled, so they change nothing."""
+        self._check.flags(flags, SchedulingHint)
 
     @acts("zeKernelSetIndirectAccess", "kernel -", c_only=True)
     @acts("zeKernelSetCacheConfig", "kernel -", c_only=True)

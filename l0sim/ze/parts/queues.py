@@ -89,6 +89,13 @@ class Queues:
         """Wait for the work submitted so far. Return NOT_READY if the timeout comes first."""
         return status(self._waits.for_streams(queue.stream, timeout_ns=timeout_ns))
 
+    @acts("zeDeviceSynchronize")
+    def device_synchronize(self, device: Device) -> None:
+        """Wait for all that was submitted on `device`, in any context. A tile is a device apart."""
+        self._waits.for_streams(
+            *(each for each in self._registry.streams() if each.device is device)
+        )
+
     @queries("zeCommandQueueGetOrdinal", "queue >I")
     def command_queue_get_ordinal(self, queue: CommandQueue) -> int:
         """Return the ordinal of its group of engines."""
