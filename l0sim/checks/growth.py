@@ -98,6 +98,7 @@ class GrowthCheck:
         self._signals: defaultdict[Stream, _Signals] = defaultdict(_Signals)
         self._last_signaller: dict[Event, Op] = {}
         self._spare_in: dict[Handle, _Stock] = {}
+        self._lent: set[Event] = set()
         self._unused_lent: set[Event] = set()
         self._live: Counter[Hashable] = Counter()
         self._peak_demand = 0
@@ -130,16 +131,14 @@ class GrowthCheck:
             self._peak_demand = max(self._peak_demand, holdings.events)
         if isinstance(handle, Event) and handle.pool:
             self._stocks[_kind_of(handle.pool)].spare.pop(handle.pool, None)
-        if isinstance(handle, Event) and self._is_lent(handle):
+        if isinstance(handle, Event) and (not handle.pool or (holdings and holdings.lends_events)):
+            self._lent.add(handle)
             self._unused_lent.add(handle)
         elif isinstance(handle, Event | EventPool) and self._has_surplus(handle, self._stocks[key]):
             return
         if holdings and self._live[key] > self._peak_demand + self._allowance(handle, holdings):
             demand = f"never had more than {self._peak_demand:,} events and commands outstanding"
             self._report(handle, f"{self._live[key]:,} were alive, though the program {demand}.")
-
-    def _is_lent(self, event: Event) -> bool:
-        return event.pool is None or (self.holdings is not None and self.holdings.lends_events)
 
     def _has_surplus(self, new: Event | EventPool, stock: _Stock) -> bool:
         """Note that `new` was needed in spite of `stock`, and report it if that has gone on."""
@@ -165,7 +164,7 @@ class GrowthCheck:
         lists = max(1, len(self._registry.live[CommandList.kind]))
         if isinstance(handle, Event):
             # Each lent set keeps the size that its queue once needed.
-            other_sets = max(self._peak_queues - 1, 0) if self._is_lent(handle) else 0
+            other_sets = max(self._peak_queues - 1, 0) if handle in self._lent else 0
             lazy_cleanup = lists * (holdings.cleanup_interval + _EVENTS_PER_BATCH)
             return lazy_cleanup + other_sets * self._peak_demand
         if isinstance(handle, EventPool):
@@ -202,6 +201,7 @@ class GrowthCheck:
         self._spare_in.pop(handle, self._stocks[key]).spare.pop(handle, None)
         if isinstance(handle, Event):
             self._last_signaller.pop(handle, None)
+            self._lent.discard(handle)
             self._unused_lent.discard(handle)
             pool = handle.pool
             if pool and len(pool.events) == 1 and pool.destroyed_by is None:
@@ -244,7 +244,7 @@ class GrowthCheck:
             awaited = command.position <= signals.awaited_through
             if awaited and event and self._last_signaller.get(event) is command.op:
                 kind = event.event_kind
-                stock = signals.lent[kind] if self._is_lent(event) else self._stocks[kind]
+                stock = signals.lent[kind] if event in self._lent else self._stocks[kind]
                 stock.spare[event] = None
                 self._spare_in[event] = stock
 

@@ -37,7 +37,7 @@ class Lock:
         if self.holder is None or scheduler.stopped:
             self.holder = thread
         elif not blocking:
-            if self.holder.needs_waking:
+            if self.holder.needs_waking and scheduler.on_idle:
                 # The caller may spin, and then the host never falls idle by itself.
                 scheduler.on_idle()
             return False

@@ -68,7 +68,7 @@ class Scheduler:
         """How many threads were ever started."""
         self.stopped = False
         self.pinned_location: Place | None = None
-        self.on_idle: Callable[[], bool] = lambda: False
+        self.on_idle: Callable[[], bool] | None = None
         """Called while no thread can run. Returns whether it made progress."""
         self.on_deadlock: Callable[[], None] = lambda: None
         self.polls_for_ever: Callable[[int, int], bool] | None = None
@@ -239,7 +239,7 @@ class Scheduler:
 
     def _next_thread(self) -> Thread:
         while self._woken is None:
-            if not self._runnable and self.on_idle():
+            if self.on_idle and not self._runnable and self.on_idle():
                 continue
             if not self._timers:
                 self.on_deadlock()

@@ -64,7 +64,8 @@ class Crossings:
         self._arrivals: SimpleQueue[Callable[[], object]] = SimpleQueue()
         """What OS threads that lack the turn ask of the one that has it."""
         self._guests = 0
-        self._on_idle, scheduler.on_idle = scheduler.on_idle, self._use_idle_host
+        self._on_idle = scheduler.on_idle or (lambda: False)
+        scheduler.on_idle = self._use_idle_host
         self._on_deadlock, scheduler.on_deadlock = scheduler.on_deadlock, self._blame_holders
 
     @property

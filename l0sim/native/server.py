@@ -53,7 +53,8 @@ class DriverServer:
         self._in_call: dict[Link, None] = {}
         self._calls = self._drained_at = 0
         self._spin: Spin | None = None
-        self._on_idle, scheduler.on_idle = scheduler.on_idle, self._use_idle_host
+        self._on_idle = scheduler.on_idle or (lambda: False)
+        scheduler.on_idle = self._use_idle_host
         self._on_deadlock, scheduler.on_deadlock = scheduler.on_deadlock, self._report_deadlock
         scheduler.polls_for_ever = self._polls_for_ever
         scheduler.main_is_the_programs = False

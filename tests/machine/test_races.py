@@ -7,7 +7,7 @@ import attrs
 import pytest
 from ze_rig import ADD, MAIN_COPY, SIZE, Rig
 
-from l0sim import SPIRV_MAGIC, CommandListFlag
+from l0sim import SPIRV_MAGIC, CommandListFlag, KernelCode
 from l0sim.device.memory import Access
 from l0sim.device.ordering import Node
 
@@ -158,10 +158,15 @@ def test_overlap_agrees_with_the_bytes():
         assert a.overlaps(b) == bool(bytes_of(a) & bytes_of(b))
 
 
+def conflict(a, b):
+    return (a.writes or b.writes) and not (a.atomic and b.atomic)
+
+
 class Program:
     """Random calls, beside the plain closure of the order that Level Zero gives them."""
 
-    def __init__(self, seed, schedule):
+    def __init__(self, seed, schedule, kernels):
+        self.kinds = ["copy"] * 6 + ["barrier", "function"] + ["kernel"] * kernels
         self.rng, self.rig = random.Random(seed), Rig(schedule)
         self.buffer = self.rig.buffer()
         self.lists = [self.rig.immediate(in_order=n == 0) for n in range(3)]
@@ -172,12 +177,12 @@ class Program:
 
     def touch(self, before, *accesses):
         self.count += 1
-        self.accesses += [(self.count, set(before), a.writes, bytes_of(a)) for a in accesses]
+        self.accesses += [(self.count, set(before), a, bytes_of(a)) for a in accesses]
         return before | {self.count}
 
     def rivals(self, access):
         touched = bytes_of(access)
-        return {n for n, _, w, other in self.accesses if (w or access.writes) and touched & other}
+        return {n for n, _, a, other in self.accesses if conflict(a, access) and touched & other}
 
     def needed(self, before, accesses):
         """Return the events that order these accesses, less one now and then."""
@@ -207,13 +212,16 @@ class Program:
     def append(self):
         rng, rig, ze = self.rng, self.rig, self.rig.ze
         commands, signal = rng.choice(self.lists), rig.event()
-        kind = rng.choice(["copy"] * 6 + ["barrier", "function"])
-        count = {"copy": 1, "barrier": 0, "function": 2}[kind]
+        kind = rng.choice(self.kinds)
+        count = {"copy": 1, "barrier": 0, "function": 2, "kernel": 2}[kind]
         accesses = [random_access(rng, self.buffer, rng.random() < 0.4) for _ in range(count)]
         if kind == "function":
             accesses = [Access(*access[:3]) for access in accesses]
+        elif kind == "kernel":
+            accesses = [access._replace(atomic=rng.random() < 0.6) for access in accesses]
         before = self.host | self.gate[commands]
-        if kind != "copy" or commands.in_order:
+        overlaps = kind in ("copy", "kernel")
+        if not overlaps or commands.in_order:
             before |= self.appended[commands]
         wait = self.needed(before, accesses)
         before = before.union(*(self.signals[event] for event in wait))
@@ -223,6 +231,9 @@ class Program:
             ze.command_list_append_host_function(
                 commands, lambda: [*map(self.perform, accesses)], signal, wait
             )
+        elif kind == "kernel":
+            code = KernelCode("late", duration_ns=rng.choice([1, 10**5]), touches=lambda: accesses)
+            rig.launch(commands, code, signal=signal, wait=wait)
         else:
             pointer, size, writes, pitch, width, _ = accesses[0]
             ends = [(pointer, pitch), (rig.buffer(), SIZE // 4)][:: 1 if writes else -1]
@@ -232,7 +243,7 @@ class Program:
             )
         self.signals[signal] = after = self.touch(before, *accesses)
         self.appended[commands] |= after
-        if kind != "copy":
+        if not overlaps:
             self.gate[commands] = after
         else:
             self.gate[commands] = self.gate[commands].union(*(self.signals[e] for e in wait))
@@ -244,17 +255,18 @@ class Program:
             self.host_step() if self.rng.random() < 0.1 else self.append()
         finish(self.rig, *self.lists)
         return any(
-            a != b and a not in before and (a_writes or b_writes) and a_bytes & b_bytes
-            for (a, _, a_writes, a_bytes), (b, before, b_writes, b_bytes) in combinations(
+            a != b and a not in before and conflict(first, second) and a_bytes & b_bytes
+            for (a, _, first, a_bytes), (b, before, second, b_bytes) in combinations(
                 self.accesses, 2
             )
         )
 
 
-def test_random_programs_race_exactly_when_a_plain_closure_says_so(schedule):
+@pytest.mark.parametrize("kernels", [0, 12])
+def test_random_programs_race_exactly_when_a_plain_closure_says_so(schedule, kernels):
     verdicts = []
     for seed in range(60):
-        program = Program(seed, schedule)
+        program = Program(seed, schedule, kernels)
         verdicts.append(program.run())
         assert {f.rule for f in program.rig.findings} == ({RACE} if verdicts[-1] else set()), seed
     assert 10 < sum(verdicts) < 50
