@@ -52,7 +52,7 @@ class LifetimeCheck:
         hooks.resetting.append(self._resetting)
         hooks.executing.append(self._executing)
         hooks.replaying.append(self._replaying)
-        hooks.ending.append(self._ending)
+        hooks.overwriting.append(self._overwriting)
 
     def _destroying(self, handle: Handle) -> None:
         match handle:
@@ -133,9 +133,9 @@ class LifetimeCheck:
                     problem = f"ran {op}, which {problem}"
                     self._report(rules.MEM_ACCESS, problem, op.origin, about=[access.pointer])
 
-    def _ending(self, command: Command) -> None:
+    def _overwriting(self, command: Command) -> None:
         op = command.op
-        if op.signal_event and op.signal and op.signal.is_set and not _unwatched_repeat(op):
+        if op.signal_event and not _unwatched_repeat(op):
             self._report.findings.add(
                 rules.EVENT_REUSE_NO_RESET,
                 op.call,

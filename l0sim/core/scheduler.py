@@ -138,7 +138,7 @@ class Scheduler:
             until += self.schedule.thread_stall_ns(self.current, self.threads)
             if self._due_ns <= until:
                 self._resume_at(self.current, until)
-                self._give_way()
+                self._give_way(self._next_thread())
         self.now_ns = until
 
     def block(self, reason: object, deadline_ns: int | None = None) -> None:
@@ -151,7 +151,9 @@ class Scheduler:
         if deadline_ns is not None:
             thread.has_deadline = True
             self.at(deadline_ns, partial(self._expire, thread, thread.wakeups))
-        self._give_way()
+        following = self._next_thread()
+        if following is not thread or self._failure is not None:
+            self._give_way(following)
 
     def wake(self, thread: Thread) -> None:
         """Let a blocked thread go on."""
@@ -253,8 +255,7 @@ class Scheduler:
         previous, self.current = self.current, thread
         thread.fiber.resume(previous.fiber)
 
-    def _give_way(self) -> None:
-        thread = self._next_thread()
+    def _give_way(self, thread: Thread) -> None:
         if thread is not self.current:
             self._switch_to(thread)
         if self._failure is not None:

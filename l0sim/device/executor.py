@@ -205,6 +205,9 @@ class Executor:
         self._serial = command.serial = self._serial + 1
         for hook in self._hooks.ending:
             hook(command)
+        if op.resets is not None or (op.signal is not None and op.signal.is_set):
+            for hook in self._hooks.overwriting:
+                hook(command)
         try:
             if op.effect is not None:
                 op.effect()

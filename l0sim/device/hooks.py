@@ -32,6 +32,8 @@ class Hooks:
     executing: list[Callable[[CommandList], None]] = field(factory=list)
     submitted: list[Callable[[Command], None]] = field(factory=list)
     ending: list[Callable[[Command], None]] = field(factory=list)
+    overwriting: list[Callable[[Command], None]] = field(factory=list)
+    """A command ends, and is about to reset a flag or to set one that is set already."""
     synchronized: list[Callable[[Command], None]] = field(factory=list)
     """A blocking host wait ended, and named this command or its stream up to it."""
     accessed: list[Callable[[Node, Sequence[Access]], None]] = field(factory=list)

@@ -42,9 +42,10 @@ class Appender:
                 result = ZeResult.INVALID_NULL_POINTER
                 self._report.refuse(rules.HANDLE_NULL, result, "was given a null pointer")
         for access in accesses:
-            if problem := access.pointer.fault(access.size):
+            pointer, size = access.pointer, access.size
+            if pointer.allocation.freed or not pointer.fits(size):
                 outcome = f"The {op.kind} moves no bytes."
-                self._report(rules.MEM_ACCESS, problem, outcome, about=[access.pointer])
+                self._report(rules.MEM_ACCESS, str(pointer.fault(size)), outcome, about=[pointer])
                 return False
         op.accesses = accesses
         return True

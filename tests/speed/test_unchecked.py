@@ -76,7 +76,7 @@ def test_only_the_checks_listen_to_the_machine(checks):
     machine = Machine(checks=checks)
     open_adapter(machine)
     hooks = machine.hooks
-    listeners = hooks.created, hooks.appended, hooks.submitted, hooks.accessed, hooks.ending
+    listeners = hooks.created, hooks.appended, hooks.submitted, hooks.accessed, hooks.overwriting
     assert {bool(each) for each in listeners} == {checks}
 
 
