@@ -4,16 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from l0lab.errors import InternalError
     from l0lab.replay.logs import replay_log
     from l0lab.results.run import Run
     from l0lab.running.runner import run_scenario
     from l0lab.running.setup import Setup
     from l0lab.running.sim import Sim
 
-__all__ = ["Run", "Setup", "Sim", "replay_log", "run_scenario"]
+__all__ = ["InternalError", "Run", "Setup", "Sim", "replay_log", "run_scenario"]
 
 # Imported on use, so that `l0sim --help` does not wait for numpy.
 _HOMES = {
+    "InternalError": "errors",
     "Run": "results.run",
     "Setup": "running.setup",
     "Sim": "running.sim",

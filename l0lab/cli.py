@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 import click
 
+from l0lab.errors import OWN_ERROR_STATUS, InternalError
 from l0lab.reports.streams import give_up_stdout, say
 
 _COMMANDS = {
@@ -23,6 +24,7 @@ _COMMANDS = {
     "bisect": "Name the first and last of Intel's releases that have a fault.",
     "exec": "Run an unmodified Level Zero, UR or SYCL program on the simulated device.",
 }
+_NOT_OUR_BUGS = click.ClickException, click.Abort, click.exceptions.Exit, MemoryError, OSError
 
 
 class _Terminated(KeyboardInterrupt):
@@ -91,6 +93,11 @@ class _Commands(click.Group):
             # click would exit with 1, which here means error findings.
             number = signal.SIGTERM if isinstance(error, _Terminated) else signal.SIGINT
             _give_up("Interrupted.", error, 128 + number)
+        except _NOT_OUR_BUGS:
+            raise
+        except Exception as error:
+            own = InternalError.of(error)
+            _give_up(f"{own.trace}\nInternal error: {own}", own, OWN_ERROR_STATUS)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -98,6 +105,6 @@ class _Commands(click.Group):
 def main() -> None:
     """Reproduce Unified Runtime adapter bugs on a simulated Level Zero GPU.
 
-    Start with `l0sim repro --all`. The exit status is 0 with no error finding, 1 with one, and 2
-    for bad usage or input.
+    Start with `l0sim repro --all`. The exit status is 0 with no error finding, 1 with one, 2
+    for bad usage or input, and 70 for a bug in l0sim itself.
     """

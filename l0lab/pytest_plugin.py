@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from l0lab.errors import OWN_ERROR_STATUS, InternalError
+
 if TYPE_CHECKING:
     from l0lab.running.sim import Sim
     from l0lab.testing.variants import Variant
@@ -22,6 +24,26 @@ _MARKERS = (
     "l0sim_regression(defect, expect=None): run the test with that defect, where it must draw an "
     "error, and without, where it must not.",
 )
+_OWN_ERROR = "l0sim_own_error"
+
+
+class _OwnErrors:
+    """Keeps a bug in l0sim from passing for a test's failure, expected or not."""
+
+    def __init__(self) -> None:
+        self._seen = False
+
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+        # This runs before pytest's own, whose report takes the property to xdist's controller.
+        if call.excinfo is not None and isinstance(call.excinfo.value, InternalError):
+            item.user_properties.append((_OWN_ERROR, str(call.excinfo.value)))
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._seen |= any(name == _OWN_ERROR for name, _ in report.user_properties)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self._seen:
+            session.exitstatus = OWN_ERROR_STATUS
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -45,6 +67,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     for marker in _MARKERS:
         config.addinivalue_line("markers", marker)
+    config.pluginmanager.register(_OwnErrors())
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

@@ -19,6 +19,7 @@ from l0lab.commands.options import (
 )
 from l0lab.commands.parallel import executor_options
 from l0lab.commands.reporting import again, conclude, files_of_command, guard_outputs
+from l0lab.errors import InternalError
 from l0lab.executors import open_executor
 from l0lab.reports.files import write_text
 from l0lab.reports.text import plural, render_coverage, render_doubts, render_run, wrap
@@ -126,6 +127,8 @@ def command(
     finally:
         if found.interrupt and found.failure is None:
             raise found.interrupt
+        if isinstance(found.problem, InternalError):
+            raise found.problem
 
 
 def _default_adapter(setup: Setup) -> str:
@@ -215,7 +218,7 @@ def _as_data(found: Exploration, path: str | None) -> dict[str, Any]:
         "kinds": kinds,
         "exhausted": found.exhausted,
         "interrupted": found.interrupt is not None,
-        "problem": found.problem,
+        "problem": found.problem and str(found.problem),
         "checked": found.coverage.checked,
         "not_checked": found.coverage.not_checked,
         "inconclusive": [*found.inconclusive],

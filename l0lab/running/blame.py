@@ -7,12 +7,12 @@ from pathlib import Path
 
 import adapter
 import l0sim
+from l0lab.running.slips import is_a_wrong_call
 from l0sim import InputError, Location
 
 _MAX_QUOTED = 200
 _LAB = Path(__file__).parent.parent
-# People add entries and defects of their own.
-_EXTENSIBLE = (str(_LAB / "catalogue" / "bugs"), os.path.join(adapter.__path__[0], "defects"))
+_ENTRIES = str(_LAB / "catalogue" / "bugs")
 _NOT_THE_USERS = (
     *(f"{folder}{os.sep}" for folder in (*l0sim.__path__, *adapter.__path__, _LAB)),
     *(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")),
@@ -20,13 +20,12 @@ _NOT_THE_USERS = (
 )
 
 
-def users_frames(error: BaseException, defects: bool = False) -> list[traceback.FrameSummary]:
-    """Return the frames in the user's files, outermost first. Those may include `defects`."""
+def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """Return the frames in the user's files, outermost first. An entry's scenario counts as one."""
     return [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith(_NOT_THE_USERS)
-        or frame.filename.startswith(_EXTENSIBLE[: 1 + defects])
+        if not frame.filename.startswith(_NOT_THE_USERS) or frame.filename.startswith(_ENTRIES)
     ]
 
 
@@ -41,13 +40,11 @@ def as_input_error(error: BaseException) -> InputError | None:
         where, source = Location(error.filename, error.lineno), (error.text or "").strip()
         source = source if len(source) <= _MAX_QUOTED else f"{source[:_MAX_QUOTED]}..."
         return InputError(f"{where}: {type(error).__name__}: {error.msg}\n    {source}")
-    frames = users_frames(error, defects=not isinstance(error, InputError))
+    frames = users_frames(error)
     if not frames:
-        return None
-    # An entry and its defect have the same file name.
-    folder = "adapter/defects/" * frames[-1].filename.startswith(_EXTENSIBLE[1])
+        return InputError(problem) if is_a_wrong_call(error) else None
     lines = [
-        f"{folder}{location_of(frames[-1])}: {problem.removesuffix(': ')}",
+        f"{location_of(frames[-1])}: {problem.removesuffix(': ')}",
         f"    {frames[-1].line}",
     ]
     callers = dict.fromkeys(location_of(frame) for frame in reversed(frames[:-1]))

@@ -9,6 +9,8 @@ import click
 from adapter import Crash, Ur, open_adapter
 from adapter.common.settings import NOT_MODELLED
 from adapter.intel.releases import names_a_build
+from adapter.pooling.registry import STRATEGIES
+from l0lab.errors import InternalError
 from l0lab.reports.files import write_text
 from l0lab.reports.text import render_findings
 from l0lab.reports.timeline import Timeline
@@ -17,6 +19,7 @@ from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
 from l0lab.running.collector import collecting_seldom
 from l0lab.running.setup import Setup
+from l0lab.running.slips import is_in_a_defect, is_our_slip
 from l0lab.running.summary import sum_up
 from l0sim import Hang, InputError, Machine
 
@@ -50,15 +53,18 @@ class Rig:
         if setup.suppress:
             self.machine.findings.tell_apart = setup.suppress.covering
         self._timeline = None if setup.timeline is None else Timeline(self.machine)
+        self._adapter = "the adapter"
         self._unheeded: list[str] = []
         """The variables that a Python adapter was given, and does not model."""
         self.ended_early = False
 
     def open_adapter(self) -> Ur:
         setup, machine = self.setup, self.machine
-        ur = open_adapter(
-            machine, setup.adapter, env=setup.env, defects=setup.defects, pool=setup.pool
-        )
+        with self.owning_up():
+            ur = open_adapter(
+                machine, setup.adapter, env=setup.env, defects=setup.defects, pool=setup.pool
+            )
+        self._adapter = ur.adapter
         if not names_a_build(setup.adapter):
             self._unheeded = sorted(setup.env.keys() & NOT_MODELLED)
         for observe in setup.observers:
@@ -69,7 +75,7 @@ class Rig:
     def running(self) -> Iterator[None]:
         """Stop the machine after the block. A hang or a crash only ends the block."""
         try:
-            with collecting_seldom():
+            with collecting_seldom(), self.owning_up():
                 yield
         except (Hang, Crash):
             self.ended_early = True
@@ -78,6 +84,21 @@ class Rig:
             raise
         finally:
             self.machine.scheduler.stop()
+
+    @contextmanager
+    def owning_up(self) -> Iterator[None]:
+        """Turn a slip of our own code into an `InternalError`, so that no user's line is blamed."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, InternalError) or not is_our_slip(error):
+                raise
+            pool = self.setup.pool_name
+            # A pool holds the adapter's own objects, and what it does to them shows anywhere.
+            if pool is not None and pool not in STRATEGIES and not is_in_a_defect(error):
+                problem = f"{type(error).__name__}: {error}"
+                raise InputError(f"the pool {pool} broke {self._adapter}: {problem}") from error
+            raise InternalError.of(error) from error
 
     def result(
         self, adapter: str, ur_calls: Mapping[str, int], through_a_runtime: bool = False

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from adapter import UrError
+from l0lab.errors import InternalError
 from l0lab.results.run import Run
 from l0lab.running import rules
 from l0lab.running.blame import as_input_error, location_of, users_frames
@@ -13,6 +14,7 @@ from l0lab.running.plain_threads import watching_plain_threads
 from l0lab.running.rig import Rig, require_outputs
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
+from l0lab.running.slips import is_our_slip
 from l0sim import Call, Machine, ZeError, require_ran
 
 Scenario = Callable[[Sim], object]
@@ -22,7 +24,7 @@ def run_scenario(scenario: Scenario, setup: Setup | None = None) -> Run:
     """Call `scenario(sim)` and return what the checks found.
 
     A hang, a failed `assert` and an uncaught `UrError` or `ZeError` end the scenario and are
-    findings. Any other exception is passed on.
+    findings. A bug in l0sim raises `InternalError`, and any other exception is passed on.
     """
     setup = setup or Setup()
     if needs_a_child(setup):
@@ -49,6 +51,8 @@ def run_scenario(scenario: Scenario, setup: Setup | None = None) -> Run:
 
 
 def record_failure(machine: Machine, error: UrError | ZeError | AssertionError) -> None:
+    if is_our_slip(error):
+        raise error
     frames = users_frames(error)
     if frames:
         call, source = Call("", None, location_of(frames[-1])), [frames[-1].line or ""]
@@ -68,7 +72,7 @@ def users_code() -> Iterator[None]:
     """Turn an exception that the user's code led to into an `InputError` about that line."""
     try:
         yield
-    except MemoryError:
+    except (MemoryError, InternalError):
         raise
     except (Exception, SystemExit) as error:
         raise as_input_error(error) or error from None

@@ -10,6 +10,7 @@ from functools import partial
 
 from attrs import define, field, frozen
 
+from l0lab.errors import InternalError
 from l0lab.executors import Executor
 from l0lab.replay.logs import likeliest_culprit
 from l0lab.reports.progress import Progress
@@ -60,7 +61,7 @@ class Exploration:
     exhausted: bool = False
     """Whether every schedule within the bound was tried."""
     interrupt: KeyboardInterrupt | None = None
-    problem: str | None = None
+    problem: InputError | InternalError | None = None
     """What ended the search or the shrinking early, once there was a failure to report."""
 
     def note(self, run: Run) -> None:
@@ -89,7 +90,7 @@ def explore(target: Target | str, setup: Setup, plan: Plan, executor: Executor) 
     except Exception as error:
         if found.failure is None:
             raise
-        found.problem = str(error) if isinstance(error, InputError) else repr(error)
+        found.problem = error if isinstance(error, InputError) else InternalError.of(error)
     return found
 
 

@@ -125,7 +125,8 @@ class CheckedTest:
     @contextmanager
     def _findings_for_exceptions(self) -> Iterator[None]:
         try:
-            yield
+            with self._rig.owning_up():
+                yield
         except (Hang, Crash):
             pass
         except pytest.skip.Exception:

@@ -70,7 +70,6 @@ def test_a_misspelt_rule_in_a_suppression(folder):
     ("name", "source", "message"),
     [
         ("a-typo", "batch_stays_opne.replaced_by(len)", "Did you mean batch_stays_open?"),
-        ("a-bug", "batch_stays_open.replaced_by(lambda *_: wiats)", "a_bug.py:3: NameError"),
         ("no-defect", None, "must define DEFECT"),
     ],
 )

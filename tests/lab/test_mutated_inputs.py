@@ -80,7 +80,7 @@ def test_no_mutation_gives_a_traceback(kind, here):
         statuses.add(l0sim(*words, *last).exit_code)
 
     check()
-    assert 2 in statuses
+    assert {2} <= statuses <= {0, 1, 2}
     assert statuses & {0, 1}
 
 

@@ -8,7 +8,6 @@ from contextlib import chdir, redirect_stdout
 
 from attrs import evolve, frozen
 
-from adapter.pooling.registry import STRATEGIES
 from l0lab.bench.pooling.meter import Cost, Meter
 from l0lab.bench.pooling.probes import PROBES
 from l0lab.bench.pooling.sweep import PROFILE, Point
@@ -20,7 +19,7 @@ from l0lab.results.run import Run
 from l0lab.running.runner import run_scenario, users_code
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
-from l0sim import InputError, Profile, load_profile
+from l0sim import Profile, load_profile
 
 
 @frozen(kw_only=True)
@@ -66,16 +65,8 @@ class Result:
 
 def measure(case: Case) -> Result:
     meter = Meter()
-    try:
-        with redirect_stdout(sys.stderr), users_code(), chdir(os.curdir):
-            run = _run(case, meter)
-    except InputError:
-        raise
-    except Exception as error:
-        if case.strategy in STRATEGIES:
-            raise
-        problem = f"{type(error).__name__}: {error}"
-        raise InputError(f"the pool {case.strategy} broke {case.adapter}: {problem}") from None
+    with redirect_stdout(sys.stderr), users_code(), chdir(os.curdir):
+        run = _run(case, meter)
     warm = meter.commands[len(meter.commands) // PERIODS :]
     mean, times = _mean(warm), sorted(command.host_ns for command in warm) or [0.0]
     return Result(
