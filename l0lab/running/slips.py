@@ -14,7 +14,8 @@ _OURS = ("l0sim.", "adapter.", "l0lab.")
 _DEFECTS = "adapter.defects."
 _ENTRIES = "l0lab.catalogue.bugs."
 _BEHIND_THE_API = (_DEFECTS, "adapter.v1.", "adapter.v2.", "adapter.common.", "adapter.offload.")
-_LIBRARIES = sys.stdlib_module_names | {"attr", "cattrs", "numpy", "simpy"}
+# Only a user's plain thread has `threading` in its traceback.
+_LIBRARIES = sys.stdlib_module_names - {"threading"} | {"attr", "cattrs", "numpy", "simpy"}
 _OUTCOMES = InputError, UrError, ZeError, SyclError, Hang, Crash, MemoryError, OSError
 _REFUSALS = TypeError, ValueError, IndexError, RuntimeError
 _WRONG_CALL = re.compile(
