@@ -21,6 +21,7 @@ from l0sim.core.findings import Findings as Findings
 from l0sim.core.findings import Rule as Rule
 from l0sim.core.findings import Side as Side
 from l0sim.core.inputs import read_input as read_input
+from l0sim.core.inputs import read_text as read_text
 from l0sim.core.inputs import read_toml as read_toml
 from l0sim.core.locks import Gate as Gate
 from l0sim.core.locks import Lock
@@ -53,6 +54,7 @@ from l0sim.device.topology import QueueGroupFlag
 from l0sim.device.waiting import FOREVER
 from l0sim.host import Host
 from l0sim.machine import Machine
+from l0sim.profiles.loading import DEFAULT_DEVICE as DEFAULT_DEVICE
 from l0sim.profiles.loading import load_profile
 from l0sim.profiles.schema import Profile
 from l0sim.spec.types import (

@@ -19,7 +19,7 @@ from l0sim.device.registry import Registry
 from l0sim.device.waiting import Waits
 from l0sim.faults import Faults
 from l0sim.host import Host
-from l0sim.profiles.loading import load_profile
+from l0sim.profiles.loading import DEFAULT_DEVICE, load_profile
 from l0sim.profiles.schema import Profile
 from l0sim.ze.driver import Driver
 
@@ -36,7 +36,7 @@ class Machine:
 
     def __init__(
         self,
-        device: str | Path | Profile = "pvc",
+        device: str | Path | Profile = DEFAULT_DEVICE,
         schedule: str = "timed",
         *,
         moves_bytes: bool = True,

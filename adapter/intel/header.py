@@ -8,9 +8,9 @@ from pathlib import Path
 from adapter.api import types
 from adapter.intel import interface
 from adapter.intel.interface import FORMS, STRUCTURES, Form
-from l0sim import InputError
+from l0sim import InputError, read_input
 
-_MAX_BYTES = 16 * 2**20
+_MAX_MIB = 16
 _MAX_NAMED = 5
 _COMMENT = re.compile(r"//[^\n]*|/\*(?:.*?\*/|.*)", re.DOTALL)
 _FUNCTION = re.compile(r"UR_APICALL\s+(ur\w+)\s*\(([^()]*)\)")
@@ -72,13 +72,7 @@ def read_header(path: Path) -> dict[str, Form]:
 
 
 def _read(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > _MAX_BYTES:
-        raise InputError(f"{path} is larger than the limit of 16 MiB for a header")
+    data = read_input(path, "header", _MAX_MIB)
     if b"\0" in data:
         raise InputError(f"{path} is binary or UTF-16: save it as UTF-8")
     return data.decode(errors="replace").replace("\r", "\n")

@@ -16,7 +16,7 @@ from l0lab.results.run import FORMAT, Run
 from l0lab.running.rulebook import all_rules
 from l0lab.running.setup import Setup
 from l0lab.search.targets import EntryTarget, find_target
-from l0sim import InputError
+from l0sim import DEFAULT_DEVICE, InputError
 
 
 @click.command("bisect")
@@ -28,7 +28,9 @@ from l0sim import InputError
 )
 @click.option("--rule", metavar="ID", help="The fault is a finding of this rule, and no other.")
 @click.option("--env", metavar="NAME=VALUE", multiple=True, help="A variable to set. Repeatable.")
-@click.option("--device", metavar="PROFILE", help="The device profile; pvc by default.")
+@click.option(
+    "--device", metavar="PROFILE", help=f"The device profile; {DEFAULT_DEVICE} by default."
+)
 @click.option("--schedule", metavar="NAME", help="timed (default), eager, lazy or random:SEED.")
 @click.option("--rank", metavar="N", type=int, help="The MPI rank to take from a log.")
 @json_option

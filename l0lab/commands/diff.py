@@ -9,7 +9,7 @@ from l0lab.compare.difference import compare
 from l0lab.compare.text import render_comparison
 from l0lab.running.setup import Setup
 from l0lab.search.targets import find_target
-from l0sim import InputError
+from l0sim import DEFAULT_DEVICE, InputError
 
 
 @click.command("diff")
@@ -22,7 +22,9 @@ from l0sim import InputError
     help="Twice: v1, v2, v1@RELEASE, v2@RELEASE, intel:RELEASE[:v1|:v2] or the path of a build.",
 )
 @click.option("--env", metavar="NAME=VALUE", multiple=True, help="A variable for both. Repeatable.")
-@click.option("--device", metavar="PROFILE", help="The device profile; pvc by default.")
+@click.option(
+    "--device", metavar="PROFILE", help=f"The device profile; {DEFAULT_DEVICE} by default."
+)
 @click.option("--schedule", metavar="NAME", help="eager (default), timed, lazy or random:SEED.")
 @click.option("--rank", metavar="N", type=int, help="The MPI rank to take from a log.")
 @click.option(

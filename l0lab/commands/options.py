@@ -14,7 +14,7 @@ from l0lab.commands.variables import read_variables
 from l0lab.reports.files import is_open_as
 from l0lab.running.runner import users_code
 from l0lab.running.setup import Setup
-from l0sim import InputError
+from l0sim import DEFAULT_DEVICE, InputError
 
 
 def output_path(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
@@ -57,7 +57,8 @@ _SETUP_OPTIONS = (
     click.option(
         "--device",
         metavar="PROFILE",
-        help="pvc (default), pvc-1550, pvc-1550-composite, dg2, bmg or FILE.toml; :N for N cards.",
+        help="pvc, pvc-1550, pvc-1550-composite, dg2, bmg or FILE.toml; :N for N cards. "
+        f"{DEFAULT_DEVICE} by default.",
     ),
     click.option("--schedule", metavar="NAME", help="timed (default), eager, lazy or random:SEED."),
     click.option("--pool", metavar="NAME", help="An event pooling strategy, or module:Class."),

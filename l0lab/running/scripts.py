@@ -37,12 +37,7 @@ class ScriptFile:
 
     @classmethod
     def read(cls, path: str) -> "ScriptFile":
-        try:
-            source = read_input(path, _MAX_MIB)
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}. Give {_SHAPE}") from None
-        except ValueError as error:
-            raise InputError(f"{path}: {error} for a scenario") from None
+        source = read_input(path, "scenario", _MAX_MIB, f"Give {_SHAPE}")
         if b"\0" in source:
             raise InputError(f"{path} is binary or UTF-16. A scenario is UTF-8 text: {_SHAPE}")
         if not path.endswith(".py") and b"---> ur" in source:

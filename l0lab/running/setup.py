@@ -9,7 +9,7 @@ from attrs import field, frozen
 from adapter import PoolStrategy, Ur
 from adapter.common.settings import RUNTIME_PREFIXES
 from l0lab.running.suppressions import Suppressions, load_suppressions
-from l0sim import Machine, Profile, load_profile
+from l0sim import DEFAULT_DEVICE, Machine, Profile, load_profile
 
 _SOUNDS_SECRET = re.compile("TOKEN|SECRET|PASSW|CREDENTIAL|LICENSE|KEY|AUTH|://.*@")
 
@@ -67,7 +67,7 @@ class Setup:
 
     @property
     def device_name(self) -> str:
-        return "pvc" if self.device is None else self.device
+        return DEFAULT_DEVICE if self.device is None else self.device
 
     def load_profile(self) -> Profile:
         """Return the profile that a run has. It may read a file, and raise `InputError`."""

@@ -67,12 +67,7 @@ def suppress(run: Run, known: Suppressions) -> Run:
 def load_suppressions(path: str | os.PathLike[str]) -> Suppressions:
     """Read a suppression file. Raises `InputError`."""
     path = os.fspath(path)
-    try:
-        return Suppressions(path, _parse(read_toml(path)))
-    except OSError as error:
-        raise InputError(f"cannot read the suppression file {path}: {error.strerror}") from None
-    except ValueError as error:
-        raise InputError(f"suppression file {path}: {error}") from None
+    return Suppressions(path, read_toml(path, "suppression file", _parse))
 
 
 def _parse(table: dict[str, object]) -> tuple[Suppression, ...]:

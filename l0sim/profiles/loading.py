@@ -15,6 +15,7 @@ from l0sim.core.errors import InputError
 from l0sim.core.inputs import read_toml
 from l0sim.profiles.schema import MAX_CARDS, Profile
 
+DEFAULT_DEVICE = "pvc"
 _BUILT_IN = {
     entry.name.removesuffix(".toml"): entry
     for entry in sorted(files("l0sim.profiles").iterdir(), key=lambda entry: Path(entry.name).stem)
@@ -40,14 +41,8 @@ def load_profile(name: str | Path) -> Profile:
         return _built_in(name)
     if not name.endswith(".toml") and not os.path.isfile(name):
         raise InputError.unknown("device", name, [*_BUILT_IN, "NAME:CARDS", "FILE.toml"])
-    try:
-        return _parse(read_toml(name))
-    except OSError as error:
-        valid = f"Give a TOML file or one of: {', '.join(_BUILT_IN)}"
-        problem = f"cannot read the device profile {name}: {error.strerror}"
-        raise InputError(f"{problem}. {valid}") from None
-    except ValueError as error:
-        raise InputError(f"device profile {name}: {error}") from None
+    advice = f"Give a TOML file or one of: {', '.join(_BUILT_IN)}"
+    return read_toml(name, "device profile", _parse, advice)
 
 
 @cache

@@ -9,7 +9,7 @@ from pathlib import Path
 from attrs import frozen
 
 from l0lab.bench.hardware.families import ADAPTERS, FAMILIES, NO_ADAPTER, Family
-from l0sim import InputError, read_input
+from l0sim import InputError, read_text
 
 PUBLISHED = Path(__file__).with_name("published.csv")
 CREDIT = (
@@ -54,20 +54,9 @@ def read_cases(path: str | Path = PUBLISHED) -> list[Case]:
     return cases
 
 
-def _read_text(path: str | Path) -> str:
-    try:
-        return read_input(path, _MAX_MIB).decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"cannot read the cases {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
 def _read_rows(path: str | Path) -> tuple[dict[int, Row], str]:
     """Return the rows under the header by their first line, and the delimiter."""
-    lines = io.StringIO(_read_text(path), newline="").readlines()
+    lines = io.StringIO(read_text(path, "file of cases", _MAX_MIB), newline="").readlines()
     for start, line in enumerate(lines, 1):
         for delimiter in ",;\t" if _REQUIRED[0] in line.lower() else "":
             header = [cell.strip('" \t\r\n').casefold() for cell in line.split(delimiter)]

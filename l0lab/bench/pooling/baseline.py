@@ -25,12 +25,7 @@ class Comparison:
 
 def read_baseline(path: str, plan: Plan) -> list[dict[str, Any]]:
     """Return the results in the report at `path`."""
-    try:
-        contents = read_input(path, _MAX_MIB)
-    except OSError as error:
-        raise InputError(f"cannot read the baseline {path}: {error.strerror}") from None
-    except ValueError as error:
-        raise InputError(f"the baseline {path}: {error}") from None
+    contents = read_input(path, "baseline", _MAX_MIB)
     try:
         data = json.loads(contents)
     except (ValueError, RecursionError) as error:

@@ -19,7 +19,7 @@ from l0lab.results.run import Run
 from l0lab.running.runner import run_scenario, users_code
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
-from l0sim import Profile, load_profile
+from l0sim import DEFAULT_DEVICE, Profile, load_profile
 
 
 @frozen(kw_only=True)
@@ -102,7 +102,7 @@ def _run(case: Case, meter: Meter) -> Run:
             pool=case.strategy,
             observers=(meter.attach,),
         )
-        profile = case.point.apply(case.profile or load_profile(setup.device or "pvc"))
+        profile = case.point.apply(case.profile or load_profile(setup.device or DEFAULT_DEVICE))
         return evolve(setup, profile=evolve(profile, cards=max(cards, profile.cards)))
 
     if workload := (WORKLOADS | PROBES).get(case.workload):

@@ -35,7 +35,7 @@ def as_data(study: Study) -> dict[str, Any]:
     ]
     return {
         "format": FORMAT,
-        "device": study.plan.device or "pvc",
+        "device": study.plan.device_name,
         "env": dict(study.plan.env),
         "scale": study.plan.scale,
         "results": [row for row in rows if row["costs"] == PROFILE.name],

@@ -18,7 +18,7 @@ from l0lab.replay.reading import Log, read_log
 from l0lab.reports.progress import Progress
 from l0lab.running.runner import users_code
 from l0lab.running.scripts import ScriptFile
-from l0sim import InputError, load_profile
+from l0sim import DEFAULT_DEVICE, InputError, load_profile
 
 UPSTREAM = {"v1": "keyed-fifo", "v2": "queue-pools"}
 """Each adapter's own strategy."""
@@ -43,6 +43,10 @@ class Plan:
     env: Mapping[str, str] = field(factory=dict)
     scale: int = 1
     sweep: bool = True
+
+    @property
+    def device_name(self) -> str:
+        return self.device or DEFAULT_DEVICE
 
     @property
     def points(self) -> tuple[Point, ...]:

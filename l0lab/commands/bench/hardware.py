@@ -14,7 +14,7 @@ from l0lab.commands.reporting import conclude, guard_outputs
 from l0lab.reports.progress import Progress
 from l0lab.reports.text import wrap
 from l0lab.running.setup import Setup
-from l0sim import InputError, Profile, load_profile
+from l0sim import DEFAULT_DEVICE, InputError, Profile, load_profile
 
 
 @click.command("hardware")
@@ -24,7 +24,9 @@ from l0sim import InputError, Profile, load_profile
     metavar="FILE",
     help="A CSV of benchmark, adapter, parameters and value. By default, published PVC figures.",
 )
-@click.option("--device", metavar="PROFILE", help="The profile to simulate: pvc by default.")
+@click.option(
+    "--device", metavar="PROFILE", help=f"The profile to simulate: {DEFAULT_DEVICE} by default."
+)
 @click.option(
     "--fit",
     "fit_path",
@@ -41,7 +43,7 @@ def command(
     if fit_path == "-":
         raise InputError("--fit takes a file, as standard output has the report")
     guard_outputs(Setup(device=device), {"--json": json_path, "--fit": fit_path}, [path])
-    name = "pvc" if device is None else device
+    name = DEFAULT_DEVICE if device is None else device
     cases, profile = read_cases(path), load_profile(name)
     files = {}
     if fit_path is not None:

@@ -20,7 +20,7 @@ from l0lab.reports.text import plural
 from l0lab.running.modules import users_modules
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
-from l0sim import InputError
+from l0sim import DEFAULT_DEVICE, InputError
 
 
 @click.command("pooling")
@@ -46,7 +46,9 @@ from l0sim import InputError
     help="Run only on this: v1, v2 or a preset such as v1@2025.0.3. Repeatable.",
 )
 @click.option(
-    "--device", metavar="PROFILE", help="The profile whose costs are used: pvc by default."
+    "--device",
+    metavar="PROFILE",
+    help=f"The profile whose costs are used: {DEFAULT_DEVICE} by default.",
 )
 @click.option(
     "--env", metavar="NAME=VALUE", multiple=True, help="An adapter's variable. Repeatable."
