@@ -74,6 +74,7 @@ from l0sim.spec.types import (
 from l0sim.ze.driver import Driver
 from l0sim.ze.functions import ZE_FUNCTIONS as ZE_FUNCTIONS
 from l0sim.ze.functions import concerns_work as concerns_work
+from l0sim.ze.functions import is_an_append as is_an_append
 from l0sim.ze.methods import DriverMethods as DriverMethods
 from l0sim.ze.parts.kernels import SPIRV_MAGIC
 

@@ -1,15 +1,14 @@
 """Runs an entry before and after its fix."""
 
-import re
 from typing import Any, NamedTuple
 
 from attrs import evolve, frozen
 
-from adapter.assembly import ADAPTERS
 from adapter.intel.builds import find_build
 from adapter.intel.releases import names_a_build
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.results.run import Run
+from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.runner import run_scenario
 from l0lab.running.setup import Setup
 
@@ -72,14 +71,6 @@ def reproduce(entry: Entry, choices: Setup | None = None) -> Reproduction:
     """
     choices = choices or Setup()
     return Reproduction(entry, [_run_case(entry, case, choices) for case in entry.cases])
-
-
-def plain_adapter(name: str | None) -> str | None:
-    """Return the plain adapter that `name` is a form of, if the name says."""
-    if name is None or name in ADAPTERS:
-        return name
-    named = re.fullmatch(r"(v[12])@.*|.*:(v[12])", name)
-    return named and (named[1] or named[2])
 
 
 def _run_case(entry: Entry, case: Case, choices: Setup) -> Outcome:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import click
 
 from adapter.intel.releases import FIRST_WITH_V2, RELEASES
-from l0lab.catalogue.reproduction import plain_adapter
 from l0lab.commands.options import json_option, running_users_code
 from l0lab.commands.reporting import again, conclude, guard_outputs
 from l0lab.commands.variables import read_variables
@@ -13,6 +12,7 @@ from l0lab.compare.bisection import find_span
 from l0lab.reports.progress import Progress
 from l0lab.reports.text import render_doubts, render_finding, table
 from l0lab.results.run import FORMAT, Run
+from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.rulebook import all_rules
 from l0lab.running.setup import Setup
 from l0lab.search.targets import EntryTarget, find_target

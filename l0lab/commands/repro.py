@@ -4,11 +4,12 @@ import click
 
 from adapter.defects import find_defect
 from l0lab.catalogue import entries, find_entry
-from l0lab.catalogue.reproduction import plain_adapter, reproduce
+from l0lab.catalogue.reproduction import reproduce
 from l0lab.catalogue.text import render_reproduction, render_verdicts
 from l0lab.commands.options import json_option, run_options, running_users_code
 from l0lab.commands.reporting import again, conclude, guard_outputs
 from l0lab.results.run import FORMAT
+from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.setup import Setup
 from l0sim import InputError
 

@@ -17,7 +17,7 @@ from l0lab.results.run import Run
 from l0lab.running.rig import Rig
 from l0lab.running.rules import PROGRAM_CRASHED
 from l0lab.running.setup import Setup
-from l0sim import Call, Holdings, InputError, Machine
+from l0sim import Call, Holdings, InputError, Machine, is_an_append
 from l0sim.native import GRACE_S, NAPS, Backtrace, DriverServer, Life, require_supported_system
 
 _CRASHES = ("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE", "SIGTRAP", "SIGSYS")
@@ -96,7 +96,7 @@ def _omit_the_unseen(coverage: Coverage, machine: Machine, used_ur: bool) -> Non
     coverage.omit(Omission.NATIVE_ACCESSES)
     if used_ur:
         coverage.omit(Omission.NATIVE_UR_MEMORY)
-    if not any("Append" in function for function in machine.ze.calls):
+    if not any(map(is_an_append, machine.ze.calls)):
         coverage.omit(Omission.DEVICE_WORK)
 
 

@@ -17,6 +17,7 @@ from l0lab.programs.moves import (
 from l0lab.programs.order import Touch
 from l0lab.programs.source import Program
 from l0lab.programs.writer import Dice, Writer
+from l0lab.running.adapter_names import python_adapter
 from l0lab.running.setup import Setup
 
 __all__ = ["BASIC", "features_of", "generate", "recording_moves"]
@@ -46,9 +47,9 @@ _VARIABLES = (
 
 def features_of(adapter: str) -> frozenset[str]:
     """Return what a program for that adapter may use."""
-    if adapter.startswith("v1"):
+    if python_adapter(adapter) == "v1":
         return _PYTHON
-    if adapter.startswith("v2"):
+    if python_adapter(adapter) == "v2":
         return _PYTHON - {"variables"} | {"batched-barriers", "graphs", "host-tasks"}
     return BASIC | {"native-events", "rounds", "threads"}
 

@@ -42,8 +42,10 @@ class LogLines:
     def __iter__(self) -> Iterator[Line]:
         number = 1
         idle_chars = idle_lines = 0
-        for block in self._blocks():
+        for block, is_cut in self._blocks():
             count = block.count("\n")
+            if is_cut:
+                raise self._too_long(number + count - block.endswith("\n"))
             self.has_nul = self.has_nul or "\0" in block
             if not block.isspace() and any(piece in block for piece in _MAY_MATTER):
                 idle_lines += count
@@ -82,18 +84,13 @@ class LogLines:
                 return ""
         return line
 
-    def _blocks(self) -> Iterator[str]:
-        """Yield whole lines, many at a time."""
-        number = 1
+    def _blocks(self) -> Iterator[tuple[str, bool]]:
+        """Yield whole lines, many at a time, and whether the last of them is past the limit."""
         try:
             with self._opened() as file:
                 while block := file.read(_BLOCK_CHARS):
                     rest = "" if block.endswith("\n") else file.readline(MAX_LINE_CHARS)
-                    number += block.count("\n")
-                    if len(rest) == MAX_LINE_CHARS:
-                        raise self._too_long(number)
-                    number += rest.endswith("\n")
-                    yield block + rest
+                    yield block + rest, len(rest) == MAX_LINE_CHARS
         except (OSError, zlib.error) as error:
             reason = getattr(error, "strerror", None) or error
             raise InputError(

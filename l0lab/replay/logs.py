@@ -13,6 +13,7 @@ from l0lab.replay.reading import Log, read_log
 from l0lab.replay.releases import likely_adapters, replay_on_releases
 from l0lab.results.coverage import Coverage, Omission
 from l0lab.results.run import Run
+from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.rig import keep_with, require_outputs
 from l0lab.running.setup import Setup
 from l0sim import InputError
@@ -56,7 +57,7 @@ def likeliest_culprit(log: Log, setup: Setup, schedules: Sequence[str]) -> str:
             return run.adapter
     # A release's bugs cannot be judged from assumed state.
     is_whole = all(part.process.signs.has_start and not part.follows_a_gap for part in log.parts)
-    own = [preset for preset in run.releases if preset.startswith(run.adapter)]
+    own = [preset for preset in run.releases if plain_adapter(preset) == run.adapter]
     return own[-1] if own and is_whole else run.adapter
 
 

@@ -12,6 +12,7 @@ from l0lab.replay.races import RaceDoubts
 from l0lab.replay.reading import RECIPE
 from l0lab.results.coverage import Omission
 from l0lab.results.run import Run
+from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.rig import Rig
 from l0lab.running.setup import Setup
@@ -96,7 +97,7 @@ def _what_is_missing(player: Player, part: Part) -> list[str]:
 def _remarks(part: Part, run: Run) -> list[str]:
     remarks = []
     other = {"v1": "v2", "v2": "v1"}.get(logged := part.process.signs.adapter or "")
-    if other and other in (run.adapter[:2], run.adapter[-2:]):
+    if other and other == plain_adapter(run.adapter):
         remarks.append(f"The log was recorded on {logged}; --adapter {logged} replays it on that.")
     if part.overlapped:
         remarks.append(

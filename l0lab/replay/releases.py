@@ -19,6 +19,7 @@ from l0lab.running.setup import Setup
 
 
 class _Tried(NamedTuple):
+    adapter: str
     presets: list[str]
     """Those that are the same model, oldest first."""
     replayed: Replayed
@@ -42,12 +43,12 @@ def replay_on_releases(part: Part, setup: Setup) -> Run:
     adapters = likely_adapters(part, setup)
     tried = _best_fitting(
         [
-            _Tried(presets, replay_part(part, evolve(setup, adapter=presets[-1])))
+            _Tried(adapter, presets, replay_part(part, evolve(setup, adapter=presets[-1])))
             for adapter in adapters
             for presets in reversed(_distinct_models(adapter, signs.releases(adapter)))
         ]
     )
-    plain_name = tried[0].presets[0].partition("@")[0] if tried else adapters[0]
+    plain_name = tried[0].adapter if tried else adapters[0]
     plain = replay_part(part, evolve(setup, adapter=plain_name))
     theirs = _errors_of_releases(tried, plain.run)
     faulty = [each for each in tried if any(_key(e) in theirs for e in each.replayed.run.errors)]
@@ -115,7 +116,7 @@ def _errors_of_releases(
     """Return the errors that the plain adapter does not draw, each with its presets."""
     the_programs = {_key(error) for error in plain.errors}
     errors: dict[tuple[str, ...], ReportedFinding] = {}
-    for presets, replayed in tried:
+    for _, presets, replayed in tried:
         for error in replayed.run.errors:
             if (key := _key(error)) not in the_programs:
                 known = errors.setdefault(key, evolve(error, releases=[])).releases

@@ -15,6 +15,7 @@ from l0lab.programs.shrinking import Shrinker, remove_chunks
 from l0lab.programs.source import with_setup
 from l0lab.results.run import Run
 from l0lab.running import rules
+from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.runner import run_scenario
 from l0lab.running.setup import Setup
 from l0lab.search.strategies import NAMED
@@ -118,7 +119,7 @@ class Reduction:
                 return
 
     def _shrink(self, shrinker: Shrinker) -> None:
-        plain = Setup(adapter="v2" if "v2" in self.run.adapter else "v1")
+        plain = Setup(adapter="v2" if plain_adapter(self.run.adapter) == "v2" else "v1")
         # If the correct adapter passes, it vouches for each step.
         self._plain = plain if self._passes(shrinker.text, _on(plain, self._setup)) else None
         self._needs_timing = self._plain is None and self._passes(shrinker.text, self._when_timed)

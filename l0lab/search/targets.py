@@ -7,7 +7,7 @@ import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import chdir, suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -85,8 +85,9 @@ class ScriptTarget(Target):
 
     file: ScriptFile
 
-    @property
+    @cached_property
     def setup(self) -> Setup:
+        """It takes a run of the script's top level. It stays here, as it need not pickle."""
         with chdir(os.curdir):
             return self.file.load().setup
 

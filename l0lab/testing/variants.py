@@ -9,6 +9,7 @@ from attrs import evolve
 
 from adapter.common.settings import understood
 from adapter.defects import find_defect
+from l0lab.running.adapter_names import plain_adapter, python_adapter
 from l0lab.running.rulebook import all_rules
 from l0lab.running.setup import Setup
 from l0sim import InputError
@@ -65,7 +66,7 @@ def _before_and_after(variants: list[Variant], marker: pytest.Mark) -> list[Vari
     defect, rules = Setup(defects=marker.args), _rules(marker.kwargs.get("expect"))
     homes, pairs = find_defect(marker.args[0]).adapters, []
     home = next(iter(homes))
-    takers = [v for v in variants if (v.setup.adapter or home).partition("@")[0] in homes]
+    takers = [v for v in variants if python_adapter(v.setup.adapter or home) in homes]
     for variant in variants:
         label, setup, expected = variant
         setup = Setup(adapter=home) | setup
@@ -79,7 +80,7 @@ def _before_and_after(variants: list[Variant], marker: pytest.Mark) -> list[Vari
 
 def _on_the_model(setup: Setup, homes: Collection[str]) -> Setup:
     """Return `setup` on a Python adapter that can take the defect, of the same kind if one can."""
-    kind = (setup.adapter or "")[-2:]
+    kind = plain_adapter(setup.adapter)
     adapter = kind if kind in homes else next(iter(homes))
     return evolve(setup, adapter=adapter, env=understood(setup.env))
 

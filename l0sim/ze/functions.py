@@ -24,3 +24,8 @@ def concerns_work(name: str) -> bool:
     """Whether the function has a part in giving the device work, in ordering or in awaiting it."""
     function = ZE_FUNCTIONS.get(name)
     return bool(function and function.part in _OF_WORK and function.declaration.role != Role.QUERY)
+
+
+def is_an_append(name: str) -> bool:
+    function = ZE_FUNCTIONS.get(name)
+    return bool(function and function.declaration.role is Role.APPEND)

@@ -179,3 +179,9 @@ def test_losing_the_last_worker_ends_the_run(cluster, monkeypatch):
             cluster.sync(cluster._correct_state)
         with pytest.raises(ValueError, match="lost its last worker"):
             list(executor.map(sys.intern, ["never"]))
+
+
+def test_a_scripts_top_level_runs_once_for_its_setup_and_once_for_each_run(l0sim):
+    write(NOISE, top="with open('loads', 'a') as loads: loads.write('x')")
+    assert l0sim("explore", "app.py", "--schedules=3")[1]["schedules"] == 3
+    assert Path("loads").read_text() == "x" * (1 + 3)

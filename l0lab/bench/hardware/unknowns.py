@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from l0sim import Profile
+from l0sim import ZE_FUNCTIONS, Profile
 
 # Standard deviations of a cost's logarithm: a factor of 1.6, and one of 2.7.
 _TRACED, _GUESSED = 0.5, 1.0
@@ -65,7 +65,7 @@ PRIORS = {name: unknown.prior for name, unknown in UNKNOWNS.items()}
 
 
 def is_call(name: str) -> bool:
-    return name.startswith("ze")
+    return name in ZE_FUNCTIONS
 
 
 def values_in(profile: Profile) -> dict[str, int]:

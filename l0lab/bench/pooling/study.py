@@ -16,6 +16,7 @@ from l0lab.bench.pooling.workloads import WORKLOADS
 from l0lab.executors import Executor
 from l0lab.replay.reading import Log, read_log
 from l0lab.reports.progress import Progress
+from l0lab.running.adapter_names import python_adapter
 from l0lab.running.runner import users_code
 from l0lab.running.scripts import ScriptFile
 from l0sim import DEFAULT_DEVICE, InputError, load_profile
@@ -29,7 +30,7 @@ Inherited = dict[tuple[str, str], list[str]]
 
 def own_strategy(adapter: str) -> str:
     """Return the strategy that the others are measured against, on a preset as on its adapter."""
-    return UPSTREAM[adapter.partition("@")[0]]
+    return UPSTREAM[python_adapter(adapter) or adapter]
 
 
 @frozen(kw_only=True)
@@ -176,7 +177,7 @@ def _workloads_by_adapter(
     plan: Plan, files: Mapping[str, ScriptFile | Log]
 ) -> dict[str, list[str]]:
     for adapter in plan.adapters:
-        if adapter.partition("@")[0] not in UPSTREAM:
+        if python_adapter(adapter) not in UPSTREAM:
             raise InputError.unknown("adapter", adapter, [*UPSTREAM, "v1@RELEASE", "v2@RELEASE"])
     adapters = list(dict.fromkeys(plan.adapters or UPSTREAM))
     chosen: dict[str, list[str]] = {adapter: [] for adapter in adapters}
@@ -185,6 +186,6 @@ def _workloads_by_adapter(
         if isinstance(script := files.get(name), ScriptFile) and not plan.adapters:
             with redirect_stdout(sys.stderr), chdir(os.curdir):
                 only = script.load().setup.adapter or ""
-        for adapter in [only] if only.partition("@")[0] in UPSTREAM else adapters:
+        for adapter in [only] if python_adapter(only) in UPSTREAM else adapters:
             chosen.setdefault(adapter, []).append(name)
     return {adapter: names for adapter, names in chosen.items() if names}
