@@ -29,12 +29,12 @@ from adapter.api.types import (
     UrError,
     UrResult,
 )
-from adapter.api.ur import Ur
 from adapter.assembly import open_adapter
 from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
 from adapter.sycl.queue import SyclContext, SyclError
+from adapter.ur.facade import Ur
 
 __all__ = [
     "Buffer",

@@ -5,7 +5,6 @@ from functools import partial
 
 from adapter import offload
 from adapter.api.handles import Backend
-from adapter.api.ur import Ur
 from adapter.common.settings import Settings, read_settings
 from adapter.defects import find_defect
 from adapter.defects.defect import Defect
@@ -14,6 +13,7 @@ from adapter.pooling.registry import load_strategy
 from adapter.pooling.strategy import PoolStrategy
 from adapter.presets import Preset
 from adapter.steps import Replacement, Steps, combine
+from adapter.ur.facade import Ur
 from adapter.v1 import context as v1_context
 from adapter.v1.backend import Backend as V1Backend
 from adapter.v2 import context as v2_context

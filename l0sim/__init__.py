@@ -19,6 +19,7 @@ from l0sim.core.findings import Evidence as Evidence
 from l0sim.core.findings import Finding
 from l0sim.core.findings import Findings as Findings
 from l0sim.core.findings import Rule as Rule
+from l0sim.core.findings import Severity as Severity
 from l0sim.core.findings import Side as Side
 from l0sim.core.inputs import read_input as read_input
 from l0sim.core.inputs import read_text as read_text

@@ -1,1 +1,1 @@
-"""The UR API, as programs see it. It validates, counts and checks, then calls an adapter."""
+"""What UR and an adapter have in common: its values, its commands and the interface of handles."""

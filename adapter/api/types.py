@@ -155,6 +155,13 @@ class EventInfo(IntEnum):
     REFERENCE_COUNT = 4
 
 
+class ExecutionInfo(IntEnum):
+    COMPLETE = 0
+    RUNNING = 1
+    SUBMITTED = 2
+    QUEUED = 3
+
+
 class ProfilingInfo(IntEnum):
     COMMAND_QUEUED = 0
     COMMAND_SUBMIT = 1

@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from adapter.api.handles import Handle, Heap, Part
 from adapter.common import rules
-from adapter.contract.ledger import history_of, note
+from adapter.contract.ledger import history_of
 from l0sim import Machine, Rule
 
 _THE_ADAPTERS = tuple(
@@ -25,7 +25,7 @@ class CheckedHeap(Heap):
 
     def free(self, handle: Handle) -> None:
         if call := self._scheduler.current.call:
-            note(handle, "destroyed", call)
+            handle.history += (("destroyed", call),)
         if handle.held:
             problem = f"destroyed {handle} while the program still holds it"
             self.report(rules.FREED_WHILE_HELD, handle, problem)

@@ -3,16 +3,23 @@
 from adapter.api.handles import Queue
 from adapter.contract import rules
 from adapter.contract.promise import Promise
-from l0sim import Call, Findings, Op
+from adapter.contract.records import Record
+from adapter.contract.sides import Told
+from l0sim import Call, Findings, Op, Side
 
 
 class CaptureCheck:
-    def __init__(self, findings: Findings, checks: bool) -> None:
+    def __init__(self, findings: Findings) -> None:
         self.begun: dict[Queue, Call] = {}
         """The queues on which the program has begun a capture and not ended it."""
         self._findings = findings
-        self._checks = checks
         self._latest: dict[Queue, Op] = {}
+
+    def note_start(self, record: Record) -> None:
+        self.begun[record.subject] = record.call
+
+    def note_end(self, record: Record) -> None:
+        self.begun.pop(record.subject, None)
 
     def note_captured(self, op: Op, promise: Promise) -> None:
         promise.captured = True
@@ -22,26 +29,27 @@ class CaptureCheck:
         """Judge a command of a queue in `begun`."""
         for op in promise.ops[:1]:
             message = f"{promise.call} ran its {op.kind} although the queue is recording a graph"
-            begun = f"The capture began with {self.begun[promise.queue].located}."
-            self._findings.add(
-                rules.CAPTURE, promise.call, message, begun, f"{op.home} is no part of it."
-            )
+            evidence = self._start(promise.queue), f"{op.home} is no part of it."
+            self._findings.add(rules.CAPTURE, promise.call, message, *evidence, objects=[op.home])
 
-    def check_query(self, call: Call, queue: Queue, answer: bool) -> bool:
-        """Return what the query said, once it is checked."""
+    def judge_query(self, record: Record) -> None:
+        call, queue = record.call, record.subject
         op = self._latest.get(queue)
-        if answer or not self._checks:
-            return answer
+        if record.result:
+            return
         if queue in self.begun:
-            truth = f"The capture began with {self.begun[queue].located}."
+            truth = self._start(queue)
         elif op and op.home and op.home.branch:
-            truth = f"{op.home} has been capturing since {op.call.located} or before."
+            sentence = f"{op.home} has been capturing since {op.call.located} or before."
+            truth = Told("captured", op.call, sentence)
         else:
-            return answer
+            return
         message = f"{call} said false while the queue's commands are being recorded"
         self._findings.add(rules.CAPTURE, call, message, truth)
-        return answer
 
     def forget(self, queue: Queue) -> None:
         self.begun.pop(queue, None)
         self._latest.pop(queue, None)
+
+    def _start(self, queue: Queue) -> Side:
+        return Side("began", self.begun[queue], "The capture began with")

@@ -1,20 +1,24 @@
 """While the program holds an event, it stands for its own command and no other."""
 
-from adapter.api.handles import Event, Queue
-from adapter.api.types import QueueFlag
+from adapter.api.handles import Event
+from adapter.api.types import EventInfo, ProfilingInfo, QueueFlag
 from adapter.contract import rules
 from adapter.contract.ledger import history_of
 from adapter.contract.promise import Promise
-from l0sim import Call, Machine, Op, ZeEvent, format_ns
+from adapter.contract.records import Record
+from adapter.contract.sides import Told
+from l0sim import Evidence, Machine, Op, Side, ZeEvent, format_ns
 
 
 class EventCheck:
     def __init__(self, machine: Machine) -> None:
-        self.bindings: dict[Event, Promise] = {}
+        self.bindings: dict[Event | None, Promise] = {}
         """The latest command that gave the program each event that it holds."""
+        self.holders: dict[ZeEvent, Event] = {}
+        """The event that the program holds for each driver event."""
+        self.imported: dict[Event, ZeEvent] = {}
         self._machine = machine
         self._findings = machine.findings
-        self._holders: dict[ZeEvent, Event] = {}
         if machine.checks:
             machine.hooks.resetting.append(self._resetting)
             machine.hooks.destroying.append(self._destroying)
@@ -27,37 +31,47 @@ class EventCheck:
                 if op.signal_event:
                     promise.signal = op
             if promise.signal and promise.signal.signal_event:
-                self._holders[promise.signal.signal_event] = event
+                self.holders[promise.signal.signal_event] = event
         self.bindings[event] = promise
 
+    def note_import(self, record: Record) -> None:
+        if isinstance(record.made, Event) and record.subject is not None:
+            self.imported[record.made] = record.subject
+
     def forget(self, event: Event) -> None:
+        self.imported.pop(event, None)
         promise = self.bindings.pop(event, None)
         if promise and promise.signal and promise.signal.signal_event:
-            self._holders.pop(promise.signal.signal_event, None)
+            self.holders.pop(promise.signal.signal_event, None)
 
-    def note_op(self, op: Op) -> None:
-        if op.signal_event in self._holders:
+    def note_reuse(self, op: Op) -> None:
+        """Judge an op that signals a held event, or resets any."""
+        if op.signal_event in self.holders:
             self._recycled(op.signal_event, "gave another command")
         elif op.resets is not None:
             self._recycled(op.resets.owner, "appended a reset of")
 
-    def check_queue(self, call: Call, event: Event, answer: Queue | None) -> Queue | None:
-        """Return what a query gave as the queue of `event`, once it is checked."""
-        promise = self.bindings.get(event)
+    def judge_queue(self, record: Record) -> None:
+        """Judge what a query gave as the queue of an event."""
+        if record.arguments["info"] != EventInfo.COMMAND_QUEUE:
+            return
+        call, promise = record.call, self.bindings.get(record.subject)
         own = promise and promise.queue
-        if answer is not own and self._machine.checks:
-            truth = (
-                f"Its command was enqueued on {own}." if own else "It has none, so that is null."
+        if record.result is not own:
+            truth: Evidence = "It has none, so that is null."
+            if promise:
+                truth = Told("enqueued", promise.call, f"Its command was enqueued on {own}.")
+            message = f"{call} gave {record.result} as the event's queue"
+            self._findings.add(
+                rules.QUERY_WRONG, call, message, truth, cause="queue", objects=[own]
             )
-            message = f"{call} gave {answer} as the event's queue"
-            self._findings.add(rules.QUERY_WRONG, call, message, truth, cause="queue")
-        return answer
 
-    def check_time(self, call: Call, event: Event, time_ns: int) -> int:
-        """Return what a query gave as the start or end of a command, once it is checked."""
-        promise = self.bindings.get(event)
-        if promise is None or promise.signal is None or not time_ns:
-            return time_ns
+    def judge_time(self, record: Record) -> None:
+        """Judge what a query gave as the start or end of a command."""
+        call, time_ns, promise = record.call, record.result, self.bindings.get(record.subject)
+        is_the_devices = record.arguments["info"] >= ProfilingInfo.COMMAND_START
+        if not (is_the_devices and time_ns and promise and promise.signal):
+            return
         timer = self._machine.profile.timer
         latest = promise.signal.latest
         # The clock wraps, so only the distance from the enqueue can be compared.
@@ -65,21 +79,22 @@ class EventCheck:
             timer.tick_ns << timer.kernel_bits
         )
         if promise.borrowed_from and QueueFlag.PROFILING_ENABLE in promise.queue.flags:
-            truth = f"That event is also the event of {promise.borrowed_from.located}."
+            truth = Side("shared", promise.borrowed_from, "That event is also the event of")
         elif promise.borrowed_from:
-            return time_ns
+            return
         elif latest is None or not latest.ended:
-            truth = "That command has not ended, so the time is an earlier command's."
+            sentence = "That command has not ended, so the time is an earlier command's."
+            truth = Told("enqueued", promise.call, sentence)
         elif since_ns > self._machine.scheduler.now_ns - promise.began_ns + 2 * timer.tick_ns:
-            truth = f"That command was enqueued only at {format_ns(promise.began_ns)}."
+            sentence = f"That command was enqueued only at {format_ns(promise.began_ns)}."
+            truth = Told("enqueued", promise.call, sentence)
         else:
-            return time_ns
+            return
         message = f"{call} gave {format_ns(time_ns)}, which is no time of {promise.call.located}"
         self._findings.add(rules.QUERY_WRONG, call, message, truth, cause="time")
-        return time_ns
 
     def _resetting(self, handle: object) -> None:
-        if handle in self._holders:
+        if handle in self.holders:
             self._recycled(handle, "reset")
 
     def _destroying(self, handle: object) -> None:
@@ -87,7 +102,9 @@ class EventCheck:
 
     def _recycled(self, native: object, verb: str) -> None:
         # Outside a UR call, it is the program that does this to a native handle.
-        if native in self._holders and (call := self._machine.host.current_thread.call):
-            event = self._holders.pop(native)
+        if native in self.holders and (call := self._machine.host.current_thread.call):
+            event = self.holders.pop(native)
             message = f"{call} {verb} {native} while the program holds it as {event}"
-            self._findings.add(rules.EVENT_RECYCLED, call, message, *history_of(event))
+            self._findings.add(
+                rules.EVENT_RECYCLED, call, message, *history_of(event), objects=(event, native)
+            )

@@ -6,7 +6,8 @@ from weakref import WeakSet
 from adapter.api.handles import Event
 from adapter.contract import rules
 from adapter.contract.promise import Promise
-from l0sim import Command, Machine, Op, ZeEvent
+from adapter.contract.sides import Told
+from l0sim import Command, Evidence, Machine, Op, Rule, Severity, Side, ZeEvent
 
 
 class OrderCheck:
@@ -45,14 +46,23 @@ class OrderCheck:
         if not (told or flag.is_set or promise.captured):
             message = f"{call} does not wait for {event}, which is in its wait list"
             detail = f"No driver command of that call waits for {native}, which is not signalled."
-            self._findings.add(rules.ORDER, call, message, detail, cause="imported")
+            self._findings.add(
+                rules.ORDER, call, message, detail, cause="imported", objects=(event, native)
+            )
 
     def report_lost_work(self) -> None:
         """Report work that was never submitted, although its queue has been released."""
         for op in self._batched:
             if not getattr(op.call.subject, "held", True):
                 message = f"the {op.kind} of {op.call} never ran"
-                self._findings.add(rules.RUNS_ONCE, op.call, message, op.why_unordered(), cause=0)
+                self._findings.add(
+                    rules.RUNS_ONCE,
+                    op.call,
+                    message,
+                    op.why_unordered(),
+                    cause=0,
+                    objects=[op.home],
+                )
 
     def _listen(self) -> None:
         """A program that waits for each command on an immediate list never gets here."""
@@ -68,7 +78,7 @@ class OrderCheck:
             self._submitted.add(op)
         elif op.home and op.home.stream is None and op in self._submitted:
             message = f"the {op.kind} of {op.call} ran again, as {op.home} was submitted twice"
-            self._findings.add(rules.RUNS_ONCE, op.call, message, cause=2)
+            self._findings.add(rules.RUNS_ONCE, op.call, message, cause=2, objects=[op.home])
 
     def _judge(self, command: Command) -> None:
         op = command.op
@@ -81,36 +91,31 @@ class OrderCheck:
                 _first_unordered(command, [promise], promise.barrier is not None)
             return
         if missed := _first_unordered(command, promise.after, False):
-            why = "its wait list or its in-order queue"
-            self._findings.add(
-                rules.ORDER, op.call, _message(op, missed), *_details(op, missed, why)
-            )
+            why = "UR promises that order through its wait list or its in-order queue."
+            self._report(rules.ORDER, op, missed, why)
         elif promise.barrier and (missed := _first_unordered(command, [promise.barrier], True)):
-            why = f"{promise.barrier.call.located}"
+            barrier = Side("barrier", promise.barrier.call, "UR promises that order through")
             # Intel's v1 lets batches pass barriers. If their data conflict, that is a race too.
             batched = op.home is not None and op.home.stream is None
-            self._findings.add(
-                rules.BARRIER,
-                op.call,
-                _message(op, missed),
-                *_details(op, missed, why),
-                severity="warning" if batched else None,
-            )
+            self._report(rules.BARRIER, op, missed, barrier, "warning" if batched else None)
         elif len(promise.ops) == 1:
             # Whoever follows this command follows those too.
             promise.after, promise.barrier = (), None
 
-
-def _message(op: Op, missed: Op) -> str:
-    earlier = f"the {missed.kind} of {missed.call.located}"
-    return f"the {op.kind} of {op.call} is not ordered after {earlier}"
-
-
-def _details(op: Op, missed: Op, why: str) -> tuple[str, str]:
-    return (
-        f"UR promises that order through {why}.",
-        f"No wait, barrier or list order leads from {missed} to {op}.",
-    )
+    def _report(
+        self, rule: Rule, op: Op, missed: Op, why: Evidence, severity: Severity | None = None
+    ) -> None:
+        earlier = f"the {missed.kind} of {missed.call.located}"
+        gap = f"No wait, barrier or list order leads from {missed} to {op}."
+        self._findings.add(
+            rule,
+            op.call,
+            f"the {op.kind} of {op.call} is not ordered after {earlier}",
+            why,
+            Told("first", missed.call, gap),
+            severity=severity,
+            objects=(missed.home, op.home),
+        )
 
 
 def _first_unordered(command: Command, promises: Sequence[Promise], barriers: bool) -> Op | None:

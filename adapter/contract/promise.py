@@ -1,6 +1,6 @@
 """What UR promises of one command."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from attrs import define, field
 
@@ -18,6 +18,8 @@ class Promise:
     turn: int
     """How many commands had returned when it began, and then when it returned itself."""
     after: Sequence["Promise"]
+    follows_queue: bool
+    """Whether it follows every command that its queue had when it began."""
     barrier: "Promise | None" = None
     """The latest barrier of its out-of-order queue."""
     ops: list[Op] = field(factory=list)
@@ -37,8 +39,22 @@ class Promise:
     def is_over(self) -> bool:
         return self.settled or (not self.after and all(op.ordered_before_host for op in self.ops))
 
-    def settle(self) -> None:
-        self.settled = True
-        self.after = ()
-        self.controls.clear()
-        self.barrier = self.witnesses = None
+
+def settle(promises: Iterable[Promise]) -> Op | None:
+    """Judge the host against those, and all that they follow, for the last time.
+
+    Return the first work among them that the host is not ordered after.
+    """
+    broken: Op | None = None
+    pending = list(promises)
+    while pending:
+        promise = pending.pop()
+        if not promise.settled:
+            for op in promise.ops:
+                if broken is None and not op.ordered_before_host:
+                    broken = op
+            pending += promise.after
+            promise.settled, promise.after = True, ()
+            promise.controls.clear()
+            promise.barrier = promise.witnesses = None
+    return broken

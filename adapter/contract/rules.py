@@ -3,25 +3,47 @@
 from l0sim import Rule
 
 BLOCKING_RETURNED_EARLY = Rule(
-    "UR-BLOCKING-RETURNED-EARLY", "error", "A blocking call returns after its work"
+    "UR-BLOCKING-RETURNED-EARLY", "error", "A blocking call returns after its work", blame="adapter"
 )
 WAIT_RETURNED_EARLY = Rule(
-    "UR-WAIT-RETURNED-EARLY", "error", "A wait or finish returns after the work that it covers"
+    "UR-WAIT-RETURNED-EARLY",
+    "error",
+    "A wait or finish returns after the work that it covers",
+    blame="adapter",
 )
 COMPLETE_TOO_EARLY = Rule(
-    "UR-COMPLETE-TOO-EARLY", "error", "A query says complete or empty only after the work"
+    "UR-COMPLETE-TOO-EARLY",
+    "error",
+    "A query says complete or empty only after the work",
+    blame="adapter",
 )
-USE_AFTER_RELEASE = Rule("UR-USE-AFTER-RELEASE", "error", "A released handle is not used again")
-LEAK = Rule("UR-LEAK", "error", "Every handle is released and all USM is freed")
-CONTEXT_KEPT = Rule("UR-CONTEXT-KEPT", "warning", "A context is released before the program ends")
-QUERY_WRONG = Rule("UR-QUERY-WRONG", "error", "A query answers for the event's own command")
-CRASH = Rule("UR-CRASH", "error", "The adapter does not crash")
-ORDER = Rule("UR-ORDER", "error", "A command follows its wait list and its in-order queue")
+USE_AFTER_RELEASE = Rule(
+    "UR-USE-AFTER-RELEASE", "error", "A released handle is not used again", blame="program"
+)
+LEAK = Rule("UR-LEAK", "error", "Every handle is released and all USM is freed", blame="program")
+CONTEXT_KEPT = Rule(
+    "UR-CONTEXT-KEPT", "warning", "A context is released before the program ends", blame="runtime"
+)
+QUERY_WRONG = Rule(
+    "UR-QUERY-WRONG", "error", "A query answers for the event's own command", blame="adapter"
+)
+CRASH = Rule("UR-CRASH", "error", "The adapter does not crash", blame="adapter")
+ORDER = Rule(
+    "UR-ORDER", "error", "A command follows its wait list and its in-order queue", blame="adapter"
+)
 BARRIER = Rule(
-    "UR-BARRIER", "error", "A command follows its queue's barrier (in a batch: a warning)"
+    "UR-BARRIER",
+    "error",
+    "A command follows its queue's barrier (in a batch: a warning)",
+    blame="adapter",
 )
-RUNS_ONCE = Rule("UR-RUNS-ONCE", "error", "Each command runs exactly once")
+RUNS_ONCE = Rule("UR-RUNS-ONCE", "error", "Each command runs exactly once", blame="adapter")
 EVENT_RECYCLED = Rule(
-    "UR-EVENT-RECYCLED", "error", "A held event's driver event is not reset, reused or destroyed"
+    "UR-EVENT-RECYCLED",
+    "error",
+    "A held event's driver event is not reset, reused or destroyed",
+    blame="adapter",
 )
-CAPTURE = Rule("UR-CAPTURE", "error", "A capturing queue records its commands, and says so")
+CAPTURE = Rule(
+    "UR-CAPTURE", "error", "A capturing queue records its commands, and says so", blame="adapter"
+)

@@ -2,8 +2,8 @@
 
 from adapter.api.handles import Queue
 from adapter.api.types import UrError, UrResult
-from adapter.api.ur import Ur
 from adapter.steps import step
+from adapter.ur.facade import Ur
 
 __tracebackhide__ = True
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from adapter.api.handles import Buffer, Event, Graph, Kernel, NativeQueue, Queue
-from adapter.api.queues import OutEvent
 from adapter.api.types import QueueFlag
-from adapter.api.ur import Ur
 from adapter.sycl.capture import CAPTURE_STATES, AskEveryTime, default_capture_state
+from adapter.ur.declaration import OutEvent
+from adapter.ur.facade import Ur
 from l0sim import InputError, Pointer
 
 __tracebackhide__ = True

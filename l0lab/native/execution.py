@@ -193,7 +193,7 @@ def _conclude(
     name = next((each.name for each in signal.Signals if each == -code), f"signal {-code}")
     if name not in _CRASHES:
         return [f"The program was ended by {name}, so leaks are not judged."]
-    inside = observer.open_calls
+    inside = observer.checker.open_calls
     call = inside[-1] if inside else server.last_call
     when = "" if call is None else f" {'inside' if inside else 'after'} {call.function}"
     machine.findings.add(PROGRAM_CRASHED, call, f"the program crashed with {name}{when}")
@@ -213,7 +213,7 @@ def _judge_leaks(
         # Unless its calls were seen, a context that UR has may well be one that the program kept.
         kept = adapters.contexts
         if observer.calls:
-            kept = observer.ledger.report_leaks(observer.under_sycl, ended_well)
+            kept = observer.checker.ledger.report_leaks(observer.under_sycl, ended_well)
         machine.finish(kept | {each for each in adapters.all_contexts if not ended_well(each)})
     return [
         f"{'A process' if count == 1 else f'{count:,} processes'} of the program {fate}, "

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
-from adapter.api.base import entry
-from adapter.api.buffers import BufferCalls
-from adapter.api.commands import Advise, Command, Copy, Prefetch, RunCommandBuffer
+from adapter.api.commands import Advise, Command, Prefetch, RunCommandBuffer
 from adapter.api.handles import Buffer, CommandBuffer, Context, Device, Event, Kernel, Queue
-from adapter.api.launches import LaunchCalls
-from adapter.api.queues import OutEvent
 from adapter.api.types import UrError, UrResult
+from adapter.contract.records import Role
+from adapter.ur.arguments import check_range
+from adapter.ur.declaration import OutEvent, UrFunction
+from adapter.ur.parts.buffers import COPY_NAMES, buffer_copy, buffer_fill, buffer_read, buffer_write
+from adapter.ur.parts.launches import Launches
+from adapter.ur.parts.usm import usm_copy, usm_fill
 from l0sim import Pointer
 
 SyncPoint = int | Any
@@ -23,29 +25,33 @@ class Links(TypedDict, total=False):
     sync_point: bool
 
 
-class CommandBufferCalls(BufferCalls, LaunchCalls):
-    @entry("urCommandBufferCreateExp")
+class CommandBuffers:
+    def __init__(self, launches: Launches) -> None:
+        self._launches = launches
+
+    @UrFunction("urCommandBufferCreateExp")
     def command_buffer_create_exp(
         self, context: Context, device: Device, *, in_order: bool = False
     ) -> CommandBuffer:
-        self._check(context, Context)
-        self._check(device, Device)
-        return self._hand_out(context.create_command_buffer(device, in_order))
+        """Return an empty command buffer. Unless it is `in_order`, only sync points order it."""
+        return context.create_command_buffer(device, in_order)
 
-    @entry("urCommandBufferRetainExp")
+    @UrFunction("urCommandBufferRetainExp", Role.RETAIN)
     def command_buffer_retain_exp(self, commands: CommandBuffer) -> None:
-        self._retain(commands, CommandBuffer)
+        """Take another reference to the command buffer."""
+        commands.retain()
 
-    @entry("urCommandBufferReleaseExp")
+    @UrFunction("urCommandBufferReleaseExp", Role.RELEASE)
     def command_buffer_release_exp(self, commands: CommandBuffer) -> None:
-        self._release(commands, CommandBuffer)
+        """Give back a reference to the command buffer."""
+        commands.release()
 
-    @entry("urCommandBufferFinalizeExp")
+    @UrFunction("urCommandBufferFinalizeExp")
     def command_buffer_finalize_exp(self, commands: CommandBuffer) -> None:
-        self._check(commands, CommandBuffer)
+        """End the recording, so that the command buffer can be enqueued."""
         commands.finalize()
 
-    @entry("urEnqueueCommandBufferExp")
+    @UrFunction("urEnqueueCommandBufferExp", Role.EXECUTION, also=("urCommandBufferEnqueueExp",))
     def enqueue_command_buffer_exp(
         self,
         queue: Queue,
@@ -55,17 +61,16 @@ class CommandBufferCalls(BufferCalls, LaunchCalls):
         event: bool = False,
     ) -> OutEvent:
         """Run a finalized command buffer. The host first waits for its previous execution."""
-        self._check_enqueue(queue, wait)
-        self._check(commands, CommandBuffer)
         if commands.device is not queue.device or commands.context is not queue.context:
             reason = f"{commands} is for another device or context than {queue}"
             raise UrError(UrResult.INVALID_QUEUE, reason)
-        self._promises.before_execution(commands)
-        execution = self._enqueue(queue, RunCommandBuffer(commands), wait, event)
-        self._promises.after_execution(commands, self._call)
-        return execution
+        return queue.enqueue(RunCommandBuffer(commands), wait, event, False)
 
-    @entry("urCommandBufferAppendKernelLaunchExp")
+    @UrFunction(
+        "urCommandBufferAppendKernelLaunchExp",
+        Role.RECORDING,
+        also=("urCommandBufferAppendKernelLaunchWithArgsExp",),
+    )
     def command_buffer_append_kernel_launch_exp(
         self,
         commands: CommandBuffer,
@@ -78,10 +83,10 @@ class CommandBufferCalls(BufferCalls, LaunchCalls):
         **links: Unpack[Links],
     ) -> SyncPoint:
         """Record a launch with `arguments`, or with those that the kernel has now."""
-        launch = self._launch(kernel, global_size, local_size, offset, arguments)
-        return self._record(commands, launch, **links)
+        launch = self._launches.describe(kernel, global_size, local_size, offset, arguments)
+        return _record(commands, launch, **links)
 
-    @entry("urCommandBufferAppendUSMMemcpyExp")
+    @UrFunction("urCommandBufferAppendUSMMemcpyExp", Role.RECORDING)
     def command_buffer_append_usm_memcpy_exp(
         self,
         commands: CommandBuffer,
@@ -90,11 +95,12 @@ class CommandBufferCalls(BufferCalls, LaunchCalls):
         size: int,
         **links: Unpack[Links],
     ) -> SyncPoint:
-        self._check_span(destination, size)
-        self._check_span(source, size)
-        return self._record(commands, Copy(destination, source, size), **links)
+        """Record what `enqueue_usm_memcpy` does."""
+        return _record(commands, usm_copy(destination, source, size), **links)
 
-    @entry("urCommandBufferAppendUSMFillExp")
+    @UrFunction(
+        "urCommandBufferAppendUSMFillExp", Role.RECORDING, logged={"destination": "pMemory"}
+    )
     def command_buffer_append_usm_fill_exp(
         self,
         commands: CommandBuffer,
@@ -103,10 +109,10 @@ class CommandBufferCalls(BufferCalls, LaunchCalls):
         size: int,
         **links: Unpack[Links],
     ) -> SyncPoint:
-        self._check_pointer(destination)
-        return self._record(commands, self._usm_fill(destination, pattern, size), **links)
+        """Record what `enqueue_usm_fill` does."""
+        return _record(commands, usm_fill(destination, pattern, size), **links)
 
-    @entry("urCommandBufferAppendUSMPrefetchExp")
+    @UrFunction("urCommandBufferAppendUSMPrefetchExp", Role.RECORDING, logged={"start": "pMemory"})
     def command_buffer_append_usm_prefetch_exp(
         self,
         commands: CommandBuffer,
@@ -116,10 +122,11 @@ class CommandBufferCalls(BufferCalls, LaunchCalls):
         to_device: bool = True,
         **links: Unpack[Links],
     ) -> SyncPoint:
-        self._check_span(start, size)
-        return self._record(commands, Prefetch(start, size, to_device), **links)
+        """Record what `enqueue_usm_prefetch` does."""
+        check_range(start, size)
+        return _record(commands, Prefetch(start, size, to_device), **links)
 
-    @entry("urCommandBufferAppendUSMAdviseExp")
+    @UrFunction("urCommandBufferAppendUSMAdviseExp", Role.RECORDING, logged={"start": "pMemory"})
     def command_buffer_append_usm_advise_exp(
         self,
         commands: CommandBuffer,
@@ -128,10 +135,11 @@ class CommandBufferCalls(BufferCalls, LaunchCalls):
         advice: int = 0,
         **links: Unpack[Links],
     ) -> SyncPoint:
-        self._check_span(start, size)
-        return self._record(commands, Advise(start, size, advice), **links)
+        """Record what `enqueue_usm_advise` does."""
+        check_range(start, size)
+        return _record(commands, Advise(start, size, advice), **links)
 
-    @entry("urCommandBufferAppendMemBufferReadExp")
+    @UrFunction("urCommandBufferAppendMemBufferReadExp", Role.RECORDING)
     def command_buffer_append_mem_buffer_read_exp(
         self,
         commands: CommandBuffer,
@@ -141,9 +149,10 @@ class CommandBufferCalls(BufferCalls, LaunchCalls):
         destination: Pointer,
         **links: Unpack[Links],
     ) -> SyncPoint:
-        return self._record(commands, self._buffer_read(buffer, offset, size, destination), **links)
+        """Record what `enqueue_mem_buffer_read` does."""
+        return _record(commands, buffer_read(buffer, offset, size, destination), **links)
 
-    @entry("urCommandBufferAppendMemBufferWriteExp")
+    @UrFunction("urCommandBufferAppendMemBufferWriteExp", Role.RECORDING)
     def command_buffer_append_mem_buffer_write_exp(
         self,
         commands: CommandBuffer,
@@ -153,9 +162,10 @@ class CommandBufferCalls(BufferCalls, LaunchCalls):
         source: Pointer,
         **links: Unpack[Links],
     ) -> SyncPoint:
-        return self._record(commands, self._buffer_write(buffer, offset, size, source), **links)
+        """Record what `enqueue_mem_buffer_write` does."""
+        return _record(commands, buffer_write(buffer, offset, size, source), **links)
 
-    @entry("urCommandBufferAppendMemBufferCopyExp")
+    @UrFunction("urCommandBufferAppendMemBufferCopyExp", Role.RECORDING, logged=COPY_NAMES)
     def command_buffer_append_mem_buffer_copy_exp(
         self,
         commands: CommandBuffer,
@@ -166,10 +176,11 @@ class CommandBufferCalls(BufferCalls, LaunchCalls):
         size: int,
         **links: Unpack[Links],
     ) -> SyncPoint:
-        copy = self._buffer_copy(source, destination, source_offset, destination_offset, size)
-        return self._record(commands, copy, **links)
+        """Record what `enqueue_mem_buffer_copy` does."""
+        copy = buffer_copy(source, destination, source_offset, destination_offset, size)
+        return _record(commands, copy, **links)
 
-    @entry("urCommandBufferAppendMemBufferFillExp")
+    @UrFunction("urCommandBufferAppendMemBufferFillExp", Role.RECORDING)
     def command_buffer_append_mem_buffer_fill_exp(
         self,
         commands: CommandBuffer,
@@ -179,20 +190,15 @@ class CommandBufferCalls(BufferCalls, LaunchCalls):
         size: int,
         **links: Unpack[Links],
     ) -> SyncPoint:
-        return self._record(commands, self._buffer_fill(buffer, pattern, offset, size), **links)
+        """Record what `enqueue_mem_buffer_fill` does."""
+        return _record(commands, buffer_fill(buffer, pattern, offset, size), **links)
 
-    def _record(
-        self,
-        commands: CommandBuffer,
-        command: Command,
-        *,
-        after: Sequence[int] = (),
-        sync_point: bool = False,
-    ) -> SyncPoint:
-        self._check(commands, CommandBuffer)
-        call = self._call
-        self._promises.record(call, commands)
-        try:
-            return commands.append(command, after, sync_point)
-        finally:
-            self._promises.abandon(call)
+
+def _record(
+    commands: CommandBuffer,
+    command: Command,
+    *,
+    after: Sequence[int] = (),
+    sync_point: bool = False,
+) -> SyncPoint:
+    return commands.append(command, after, sync_point)

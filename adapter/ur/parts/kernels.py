@@ -2,69 +2,69 @@
 
 from collections.abc import Sequence
 
-from adapter.api.base import UrBase, entry
 from adapter.api.handles import Buffer, Context, Kernel, Program
 from adapter.api.types import UrError, UrResult
+from adapter.contract.records import Role
+from adapter.ur.arguments import null
+from adapter.ur.declaration import UrFunction
 from l0sim import KernelCode, Pointer
 
 
-class KernelCalls(UrBase):
-    @entry("urProgramCreateWithIL")
+class Kernels:
+    @UrFunction("urProgramCreateWithIL")
     def program_create_with_il(self, context: Context, il: Sequence[KernelCode] | bytes) -> Program:
         """Return a program of Python kernels, or of SPIR-V, whose kernels only take time."""
-        self._check(context, Context)
         if il is None:
-            raise UrError(UrResult.INVALID_NULL_POINTER, "the IL is null")
+            raise null("the IL")
         if not isinstance(il, bytes | list | tuple):
             raise TypeError("urProgramCreateWithIL wants a list of KernelCode, or SPIR-V bytes")
         if not il:
             raise UrError(UrResult.INVALID_SIZE, "the IL is empty")
-        return self._hand_out(context.create_program(il))
+        return context.create_program(il)
 
-    @entry("urProgramBuild")
+    @UrFunction("urProgramBuild")
     def program_build(self, context: Context, program: Program) -> None:
-        self._check(context, Context)
-        self._check(program, Program)
+        """Build the program, so that its kernels can be made."""
         program.build()
 
-    @entry("urProgramRetain")
+    @UrFunction("urProgramRetain", Role.RETAIN)
     def program_retain(self, program: Program) -> None:
-        self._retain(program, Program)
+        """Take another reference to the program."""
+        program.retain()
 
-    @entry("urProgramRelease")
+    @UrFunction("urProgramRelease", Role.RELEASE)
     def program_release(self, program: Program) -> None:
-        self._release(program, Program)
+        """Give back a reference to the program."""
+        program.release()
 
-    @entry("urKernelCreate")
+    @UrFunction("urKernelCreate")
     def kernel_create(self, program: Program, name: str) -> Kernel:
-        self._check(program, Program)
+        """Return the kernel of that name in a program that is built."""
         if name is None:
-            raise UrError(UrResult.INVALID_NULL_POINTER, "the kernel's name is null")
-        return self._hand_out(program.create_kernel(name))
+            raise null("the kernel's name")
+        return program.create_kernel(name)
 
-    @entry("urKernelRetain")
+    @UrFunction("urKernelRetain", Role.RETAIN)
     def kernel_retain(self, kernel: Kernel) -> None:
-        self._retain(kernel, Kernel)
+        """Take another reference to the kernel."""
+        kernel.retain()
 
-    @entry("urKernelRelease")
+    @UrFunction("urKernelRelease", Role.RELEASE)
     def kernel_release(self, kernel: Kernel) -> None:
-        self._release(kernel, Kernel)
+        """Give back a reference to the kernel."""
+        kernel.release()
 
-    @entry("urKernelSetArgValue")
+    @UrFunction("urKernelSetArgValue", logged={"index": "argIndex"})
     def kernel_set_arg_value(self, kernel: Kernel, index: int, value: object) -> None:
-        self._check(kernel, Kernel)
+        """Set an argument that is passed by value, for later launches."""
         kernel.set_argument(index, value)
 
-    @entry("urKernelSetArgPointer")
+    @UrFunction("urKernelSetArgPointer", logged={"index": "argIndex", "pointer": "pArgValue"})
     def kernel_set_arg_pointer(self, kernel: Kernel, index: int, pointer: Pointer | None) -> None:
-        self._check(kernel, Kernel)
-        if pointer is not None:
-            self._check_pointer(pointer)
+        """Set an argument that is a pointer, or null."""
         kernel.set_argument(index, pointer)
 
-    @entry("urKernelSetArgMemObj")
+    @UrFunction("urKernelSetArgMemObj", logged={"index": "argIndex", "buffer": "hArgValue"})
     def kernel_set_arg_mem_obj(self, kernel: Kernel, index: int, buffer: Buffer | None) -> None:
-        self._check(kernel, Kernel)
-        if buffer is not None:
-            self._check(buffer, Buffer)
+        """Set an argument that is a buffer, or null."""
         kernel.set_argument(index, buffer)

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from typing import TypedDict, Unpack
 
-from adapter.api.base import entry
 from adapter.api.commands import Launch
-from adapter.api.handles import Buffer, Device, Event, Kernel, Queue
-from adapter.api.queues import OutEvent, QueueCalls
+from adapter.api.handles import Device, Event, Kernel, Queue
 from adapter.api.types import LaunchProperties, LaunchProperty, UrError, UrResult
+from adapter.contract.ledger import Ledger
+from adapter.contract.records import Role
+from adapter.ur.arguments import member, null
+from adapter.ur.declaration import OutEvent, UrFunction
+from l0sim import Machine
 
 
 class LaunchOptions(TypedDict, total=False):
@@ -19,8 +22,12 @@ class LaunchOptions(TypedDict, total=False):
     event: bool
 
 
-class LaunchCalls(QueueCalls):
-    @entry("urEnqueueKernelLaunch")
+class Launches:
+    def __init__(self, machine: Machine, ledger: Ledger) -> None:
+        self._scheduler = machine.scheduler
+        self._ledger = ledger
+
+    @UrFunction("urEnqueueKernelLaunch", Role.SINGLE_COMMAND)
     def enqueue_kernel_launch(
         self,
         queue: Queue,
@@ -33,9 +40,9 @@ class LaunchCalls(QueueCalls):
 
         With no `properties`, this is the entry point of that name from before they existed.
         """
-        return self._enqueue_launch(queue, kernel, global_size, properties, None, **options)
+        return self._enqueue(queue, kernel, global_size, properties, None, **options)
 
-    @entry("urEnqueueCooperativeKernelLaunchExp")
+    @UrFunction("urEnqueueCooperativeKernelLaunchExp", Role.COMMAND)
     def enqueue_cooperative_kernel_launch_exp(
         self,
         queue: Queue,
@@ -43,10 +50,11 @@ class LaunchCalls(QueueCalls):
         global_size: Sequence[int] = (1,),
         **options: Unpack[LaunchOptions],
     ) -> OutEvent:
+        """Launch with all work-groups running at once, as releases up to 2025.2 ask for it."""
         properties = [(LaunchProperty.COOPERATIVE, 1)]
-        return self._enqueue_launch(queue, kernel, global_size, properties, None, **options)
+        return self._enqueue(queue, kernel, global_size, properties, None, **options)
 
-    @entry("urEnqueueKernelLaunchCustomExp")
+    @UrFunction("urEnqueueKernelLaunchCustomExp", Role.COMMAND)
     def enqueue_kernel_launch_custom_exp(
         self,
         queue: Queue,
@@ -55,9 +63,10 @@ class LaunchCalls(QueueCalls):
         properties: LaunchProperties = (),
         **options: Unpack[LaunchOptions],
     ) -> OutEvent:
-        return self._enqueue_launch(queue, kernel, global_size, properties, None, **options)
+        """Launch with `properties`, as releases up to 2025.2 ask for it."""
+        return self._enqueue(queue, kernel, global_size, properties, None, **options)
 
-    @entry("urEnqueueKernelLaunchWithArgsExp")
+    @UrFunction("urEnqueueKernelLaunchWithArgsExp", Role.SINGLE_COMMAND)
     def enqueue_kernel_launch_with_args_exp(
         self,
         queue: Queue,
@@ -70,40 +79,18 @@ class LaunchCalls(QueueCalls):
         """Launch with `arguments`, each of which is a pointer, a buffer or any other value."""
         if arguments is None:
             raise UrError(UrResult.INVALID_NULL_POINTER, "the arguments are null")
-        return self._enqueue_launch(queue, kernel, global_size, properties, arguments, **options)
+        return self._enqueue(queue, kernel, global_size, properties, arguments, **options)
 
-    @entry("urKernelSuggestMaxCooperativeGroupCount")
+    @UrFunction("urKernelSuggestMaxCooperativeGroupCount")
     def kernel_suggest_max_cooperative_group_count(
         self, kernel: Kernel, device: Device, local_size: Sequence[int]
     ) -> int:
-        self._check(kernel, Kernel)
-        self._check(device, Device)
+        """Return how many work-groups of that size a cooperative launch may have."""
         if not 1 <= len(local_size) <= 3:
             raise UrError(UrResult.INVALID_WORK_DIMENSION, "the local size needs 1 to 3 extents")
         return kernel.max_cooperative_groups(device, local_size)
 
-    def _enqueue_launch(
-        self,
-        queue: Queue,
-        kernel: Kernel,
-        global_size: Sequence[int],
-        properties: LaunchProperties,
-        arguments: Sequence[object] | None,
-        *,
-        local_size: Sequence[int] | None = None,
-        offset: Sequence[int] | None = None,
-        wait: Sequence[Event] = (),
-        event: bool = False,
-    ) -> OutEvent:
-        self._check_enqueue(queue, wait)
-        launch = self._launch(kernel, global_size, local_size, offset, arguments)
-        if properties is None:
-            raise UrError(UrResult.INVALID_NULL_POINTER, "the property list is null")
-        launch.properties = [(self._member(LaunchProperty, key), v) for key, v in properties]
-        launch.entry_point = self._call.function
-        return self._enqueue(queue, launch, wait, event)
-
-    def _launch(
+    def describe(
         self,
         kernel: Kernel,
         global_size: Sequence[int],
@@ -111,9 +98,9 @@ class LaunchCalls(QueueCalls):
         offset: Sequence[int] | None,
         arguments: Sequence[object] | None,
     ) -> Launch:
-        self._check(kernel, Kernel)
+        """Return the command, once its sizes and its buffers are checked."""
         if global_size is None:
-            raise UrError(UrResult.INVALID_NULL_POINTER, "the global size is null")
+            raise null("the global size")
         sizes = tuple(global_size)
         lengths = {len(given) for given in (sizes, local_size, offset) if given is not None}
         if not 1 <= len(sizes) <= 3 or len(lengths) > 1 or min(sizes) <= 0:
@@ -132,5 +119,26 @@ class LaunchCalls(QueueCalls):
             arguments=None if arguments is None else tuple(arguments),
         )
         for buffer in launch.buffers:
-            self._check(buffer, Buffer)
+            if not buffer.held:
+                raise self._ledger.refuse_stale(buffer, self._scheduler.caller())
         return launch
+
+    def _enqueue(
+        self,
+        queue: Queue,
+        kernel: Kernel,
+        global_size: Sequence[int],
+        properties: LaunchProperties,
+        arguments: Sequence[object] | None,
+        *,
+        local_size: Sequence[int] | None = None,
+        offset: Sequence[int] | None = None,
+        wait: Sequence[Event] = (),
+        event: bool = False,
+    ) -> OutEvent:
+        launch = self.describe(kernel, global_size, local_size, offset, arguments)
+        if properties is None:
+            raise null("the property list")
+        launch.properties = [(member(LaunchProperty, key), value) for key, value in properties]
+        launch.entry_point = self._scheduler.caller().function
+        return queue.enqueue(launch, wait, event, False)

@@ -1,0 +1,140 @@
+"""The one way into the contract checks: what is done before and after a call of each role."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from adapter.api.handles import CommandBuffer, Event, Queue
+from adapter.contract.capture import CaptureCheck
+from adapter.contract.events import EventCheck
+from adapter.contract.late import LateCalls
+from adapter.contract.ledger import Ledger
+from adapter.contract.ordering import OrderCheck
+from adapter.contract.promises import PromiseCheck
+from adapter.contract.recordings import Recordings
+from adapter.contract.records import COMMANDS, Record, Role
+from adapter.contract.waits import WaitCheck, unfinished_under
+from l0sim import Call, Holdings, Machine
+
+Step = Callable[[Record], None]
+
+
+class Steps(NamedTuple):
+    before: tuple[Step, ...] = ()
+    """Once the arguments are known, and before the adapter acts."""
+    after: tuple[Step, ...] = ()
+    """Once it has succeeded, and the ledger has the handle that it made."""
+    on_failure: tuple[Step, ...] = ()
+
+
+_WHEN_LATE = {
+    Role.ORDERED_ALLOCATION: Role.COMMAND,
+    Role.EXECUTION: Role.COMMAND,
+    Role.EVENT_IMPORT: Role.PLAIN,
+    Role.RECORDING: Role.PLAIN,
+    Role.CAPTURE_START: Role.PLAIN,
+    Role.TIME_QUERY: Role.PLAIN,
+    Role.CAPTURE_QUERY: Role.PLAIN,
+}
+"""What is left of a role when the arguments come only with the result."""
+
+
+class Checker:
+    """A caller that has the arguments as a call begins runs `steps` around it.
+
+    One that learns them only on return has `open`, `close` and `judge` do that afterwards.
+    """
+
+    def __init__(self, machine: Machine, holdings: Holdings) -> None:
+        findings = machine.findings
+        self.ledger = Ledger(findings, holdings, machine.checks)
+        self._order = OrderCheck(machine)
+        self._events = EventCheck(machine)
+        self._capture = CaptureCheck(findings)
+        self._waits = WaitCheck(findings)
+        self._promises = PromiseCheck(
+            machine, self._order, self._events, self._capture, self._waits
+        )
+        self._recordings = Recordings(machine, self._promises)
+        self._late = LateCalls(machine, self._promises, self._order)
+        self.ledger.on_last_release = {
+            Event.kind: (self._events.forget,),
+            Queue.kind: (self._promises.forget, self._capture.forget),
+            CommandBuffer.kind: (self._recordings.forget,),
+        }
+        self.steps = dict.fromkeys(Role, Steps())
+        for table in (self._accounts(), self._checks() if machine.checks else {}):
+            for role, steps in table.items():
+                self.steps[role] = _both(self.steps[role], steps)
+
+    @property
+    def open_calls(self) -> list[Call]:
+        return list(self._late.interims)
+
+    def open(self, call: Call) -> None:
+        """Note that `call` has begun, with arguments that are not known yet."""
+        self._late.open(call)
+
+    def close(self, call: Call) -> Record:
+        """Return the record of an open call that has ended, for the caller to fill in."""
+        record = Record()
+        record.call, record.interim = call, self._late.interims.pop(call)
+        return record
+
+    def judge(self, record: Record) -> None:
+        """Take all the steps of a closed call."""
+        steps = self.steps[_WHEN_LATE.get(record.role, record.role)]
+        for step in steps.before:
+            step(record)
+        self._late.catch_up(record)
+        if record.made is not None:
+            self.ledger.hand_out(record.made, record.call)
+        for step in steps.after:
+            step(record)
+
+    def unfinished(self, handle: Event | Queue) -> list[Call]:
+        """Return the calls whose work a wait for `handle` would still have to see end."""
+        if isinstance(handle, Queue):
+            return unfinished_under(self._promises.of_queue(handle))
+        return unfinished_under(self._promises.of_events((handle,)))
+
+    def report_lost_work(self) -> None:
+        self._order.report_lost_work()
+
+    def _accounts(self) -> dict[Role, Steps]:
+        """The API needs these with or without the checks."""
+        ledger = self.ledger
+        return {
+            Role.RETAIN: Steps((ledger.retain,)),
+            Role.RELEASE: Steps((ledger.release,)),
+            Role.ALLOCATION: Steps(after=(ledger.allocated,)),
+            Role.ORDERED_ALLOCATION: Steps(after=(ledger.allocated,)),
+            Role.FREE: Steps((ledger.free,)),
+            Role.ORDERED_FREE: Steps((ledger.free,), on_failure=(ledger.undo_free,)),
+        }
+
+    def _checks(self) -> dict[Role, Steps]:
+        promises, waits, events = self._promises, self._waits, self._events
+        capture, recordings = self._capture, self._recordings
+        command = Steps((promises.begin,), (promises.commit,), (promises.abandon,))
+        execution = Steps((recordings.before_execution,), (recordings.after_execution,))
+        return dict.fromkeys(COMMANDS, command) | {
+            Role.EXECUTION: _both(command, execution),
+            Role.RECORDING: Steps((recordings.begin,), (recordings.end,), (recordings.end,)),
+            Role.EVENT_IMPORT: Steps(after=(events.note_import,)),
+            Role.CAPTURE_START: Steps(after=(capture.note_start,)),
+            Role.CAPTURE_END: Steps((capture.note_end,)),
+            # From here on the program may end a capture without UR's knowledge.
+            Role.QUEUE_EXPORT: Steps((capture.note_end,)),
+            Role.WAIT: Steps((promises.cover_events,), (waits.judge_wait,)),
+            Role.FINISH: Steps((promises.cover_queue,), (waits.judge_wait,)),
+            Role.EVENT_QUERY: Steps(
+                (promises.cover_event,), (waits.judge_status, events.judge_queue)
+            ),
+            Role.QUEUE_QUERY: Steps((promises.cover_emptiness,), (waits.judge_emptiness,)),
+            Role.TIME_QUERY: Steps(after=(events.judge_time,)),
+            Role.CAPTURE_QUERY: Steps(after=(capture.judge_query,)),
+        }
+
+
+def _both(first: Steps, second: Steps) -> Steps:
+    return Steps(*map(tuple.__add__, first, second))
