@@ -9,10 +9,11 @@ from typing import Any
 
 from adapter import Context, Device, EventStatus, QueueInfo, Ur, UrError
 from adapter.api.handles import Handle
+from adapter.contract.records import QUERIES
+from adapter.ur.functions import METHODS, RELEASED_BY, RETAINED_BY
 from l0lab.programs.blocks import Block
 from l0lab.programs.source import Program
 from l0lab.programs.spelling import Spelling
-from l0lab.replay.objects import counting_method
 from l0lab.results.run import Run
 from l0lab.running import rules
 from l0lab.running.child import in_child, needs_a_child
@@ -22,6 +23,8 @@ from l0sim import Lock, Machine, Pointer, Thread, ZeDevice, ZeError, ZeResult
 _MAX_REAL_BYTES = 2**26
 _MAX_STATEMENTS = 500_000
 _NOT_CALLS = ("finish", "unfinished", "holds_usm")
+_GIVE_NOTHING_NEW = {"join", *(name for name, each in METHODS.items() if each.role in QUERIES)}
+_USM_KINDS = {"usm_host_alloc": "host", "usm_device_alloc": "device", "usm_shared_alloc": "shared"}
 _MAY_FAIL = "with suppress(UrError, ZeError):\n    "
 
 
@@ -83,7 +86,7 @@ class _Transcript:
                 len(list(self._main.walk())) > 1
             )
             self._main.statements += [
-                f"ur.{counting_method(handle.kind, 'release')}({name})"
+                f"ur.{RELEASED_BY[handle.kind]}({name})"
                 for handle, names in reversed(self._held.items())
                 for name in names
             ]
@@ -150,29 +153,28 @@ class _Transcript:
         self._block.statements.append(statement)
 
     def _call(self, part: str, method: str, call: Any, args: Any, options: dict[str, Any]) -> str:
+        parameters = inspect.signature(call).parameters
         numbers = [each for each in args if type(each) is int]
-        is_2d = method.endswith("2d") and len(numbers) > 1
+        is_2d = "height" in parameters and len(numbers) > 1
         reach = max(numbers[:-1]) * numbers[-1] if is_2d else max(numbers, default=0)
         self._spell.reach = reach
-        self._largest = max(self._largest, reach * ("kernel" not in method))
+        self._largest = max(self._largest, reach * ("kernel" not in parameters))
         given = [self._spell(each) for each in args]
         if args and isinstance(args[0], Handle) and (names := self._held.get(args[0])):
             # v1 may hand out an event again, and another adapter would need both released.
-            if method == counting_method(args[0].kind, "release"):
+            if method == RELEASED_BY[args[0].kind]:
                 given = [names.pop(0)]
-            elif method == counting_method(args[0].kind, "retain"):
+            elif method == RETAINED_BY.get(args[0].kind):
                 names.append(given[0])
-        defaults = inspect.signature(call).parameters if options else {}
         given += [
             f"{name}={self._spell(value)}"
             for name, value in options.items()
-            if name not in defaults or not _is_default(value, defaults[name].default)
+            if name not in parameters or not _is_default(value, parameters[name].default)
         ]
         if given[:1] == ["sim.context"] and len(given) == len(args):
             if method == "queue_create":
                 return f"sim.queue({', '.join(_trimmed([[*given, '0'][2], given[1]]))})"
-            if method.startswith("usm_") and method.endswith("_alloc"):
-                kind = method.split("_")[1]
+            if kind := _USM_KINDS.get(method):
                 return f"sim.usm({', '.join(_trimmed([repr(kind), given[-1], *given[1:-1]]))})"
         return f"{part}.{method}({', '.join(given)})"
 
@@ -190,7 +192,7 @@ class _Transcript:
             while self._block.statements[-1:] == [text]:
                 self._block.statements.pop()
             self._write(loop)
-        elif "_get_info" in method or method == "join" or not (names := self._name(result, text)):
+        elif method in _GIVE_NOTHING_NEW or not (names := self._name(result, text)):
             self._write(text)
         else:
             self._write(f"{names} = {text}")
@@ -240,7 +242,7 @@ def _polling_loop(method: str, text: str, args: Any, result: object) -> str | No
         return f"while {text} != EventStatus.COMPLETE:\n    pass"
     if method == "queue_get_info" and args[1:] == [QueueInfo.EMPTY] and result:
         return f"while not {text}:\n    pass"
-    if method.endswith("_query_status") and result is ZeResult.SUCCESS:
+    if method in ("event_query_status", "fence_query_status") and result is ZeResult.SUCCESS:
         return f"while {text} != ZeResult.SUCCESS:\n    pass"
     return None
 

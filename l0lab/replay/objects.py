@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 from adapter import Context, Device, Event, Kernel, Program, Queue, QueueFlag, Ur
+from adapter.contract.records import MARKERS
 from adapter.intel.releases import names_a_build
+from adapter.ur.functions import FUNCTIONS, RELEASED_BY, RETAINED_BY, role_of
 from l0lab.replay.addresses import AddressSpace, References
 from l0lab.replay.call import LoggedCall, Value, flags_of
 from l0lab.replay.processes import Part
@@ -21,31 +22,12 @@ _ASSUMPTIONS = {
     "graph capture": "its commands run at once",
     "allocation": "pageable memory",
 }
-_COUNTERS = {
-    "buffer": "mem_{}",
-    "command_buffer": "command_buffer_{}_exp",
-    "graph": "graph_destroy_exp",
-    "executable_graph": "graph_executable_graph_destroy_exp",
-}
-"""The methods that retain and release a kind, where they are not named after it."""
 _OUTPUTS = {
-    "phBuffer": "buffer",
-    "phCommandBuffer": "command_buffer",
-    "phContext": "context",
-    "phEvent": "event",
-    "phExecGraph": "executable_graph",
-    "phGraph": "graph",
-    "phKernel": "kernel",
-    "phMem": "buffer",
-    "phProgram": "program",
-    "phQueue": "queue",
+    name: function.makes.kind
+    for function in FUNCTIONS.values()
+    if function.makes
+    for name in function.output
 }
-
-
-@cache
-def counting_method(kind: str, verb: str) -> str:
-    """Return the method of `Ur` that does `retain` or `release` to a kind of handle."""
-    return _COUNTERS.get(kind, f"{kind}_{{}}").format(verb)
 
 
 class Unknown(Exception):
@@ -86,7 +68,7 @@ class Objects:
         if call.succeeded:
             self.references[kind].add(output.target.number, handle)
             # v1 may answer a barrier with an event that the program holds from before the log.
-            if "EventsWait" in call.function and self.lacks_state:
+            if role_of(call.function) in MARKERS and self.lacks_state:
                 self._assumed.add(handle)
         else:
             self.made.append((kind, handle))
@@ -149,7 +131,7 @@ class Objects:
     def retain(self, kind: str, value: Value) -> None:
         handle = self.find(kind, value)
         if handle is not None:
-            getattr(self.ur, counting_method(kind, "retain"))(handle)
+            getattr(self.ur, RETAINED_BY[kind])(handle)
         self.references[kind].add(value.number, handle or _UNKNOWN)
 
     def release(self, kind: str, value: Value) -> None:
@@ -166,7 +148,7 @@ class Objects:
                 self._assumed.discard(handle)
 
     def give_back(self, kind: str, handle: object) -> None:
-        getattr(self.ur, counting_method(kind, "release"))(handle)
+        getattr(self.ur, RELEASED_BY[kind])(handle)
 
     def context(self, call: LoggedCall) -> Context:
         context: Context = self.find("context", call["hContext"])

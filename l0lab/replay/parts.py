@@ -10,14 +10,13 @@ from l0lab.replay.player import Player
 from l0lab.replay.processes import Part
 from l0lab.replay.races import RaceDoubts
 from l0lab.replay.reading import RECIPE
+from l0lab.replay.traits import may_wait
 from l0lab.results.coverage import Omission
 from l0lab.results.run import Run
 from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.rig import Rig
 from l0lab.running.setup import Setup
-
-_MAY_WAIT = ("urEventWait", "urQueueFinish", "urQueueRelease", "urDeviceWait", "urEnqueue")
 
 
 class Replayed(NamedTuple):
@@ -47,7 +46,7 @@ def replay_part(part: Part, setup: Setup) -> Replayed:
         if part.cut_short or not player.saw_the_end:
             if part.gap is None:
                 doubts.append("The log ends before the program does, so leaks are not judged.")
-            if waits := [call for call in part.open if call.function.startswith(_MAY_WAIT)]:
+            if waits := [call for call in part.open if may_wait(call.function)]:
                 player.finish_open_call(waits[-1], notes, sees_all)
         elif sees_all:
             ur.finish(part.process.signs.under_sycl)

@@ -1,27 +1,23 @@
 """Makes a log's calls, one by one, and compares their results."""
 
-import re
 from collections import Counter
 from contextlib import suppress
 
 from adapter import Ur, UrError, UrResult
+from adapter.contract.records import Role
+from adapter.ur.functions import role_of
 from l0lab.replay.call import LoggedCall
-from l0lab.replay.handlers import HANDLERS
-from l0lab.replay.handlers.table import Handler
+from l0lab.replay.handlers.table import HANDLERS, Handler
 from l0lab.replay.objects import Objects, Unknown
 from l0lab.replay.processes import Part
 from l0lab.replay.scanner import OpenCall
 from l0lab.replay.stand_ins import carries_events, carries_sync_points, stand_in
+from l0lab.replay.traits import may_change_order
 from l0lab.running import rules
 from l0sim import Call, Location, Machine
 
 _TEARDOWN = ("urAdapterRelease", "urLoaderTearDown")
 _MAX_NAMED = 5
-_CHANGES_NO_ORDER = re.compile(
-    r"ur(Loader|Adapter|Platform|Device|Program|Kernel|Sampler|USMPool|UsmP2P|USMImport|USMRelease)"
-    r"|ur\w*?(Get|Is[A-Z]|Retain|Release|SetExtendedDeleter|Dump)"
-)
-"""The functions that a replay can leave out and still know all that the checks ask."""
 
 
 class Player:
@@ -57,7 +53,7 @@ class Player:
             self._do_without(call)
             return
         # SYCL releases the adapters that it has no use for as it starts.
-        self._torn_down = self._torn_down and function.endswith(("Release", "Free"))
+        self._torn_down = self._torn_down and role_of(function) in (Role.RELEASE, Role.FREE)
         self._replay(handler, call)
 
     def _do_without(self, call: LoggedCall) -> None:
@@ -65,7 +61,7 @@ class Player:
         if not call.succeeded:
             return
         self.objects.note_unmade(call)
-        if not _CHANGES_NO_ORDER.match(call.function):
+        if may_change_order(call.function):
             self.unmade.setdefault(call.function, call.location)
         if carries_events(call) or carries_sync_points(call):
             with suppress(Unknown, UrError):

@@ -79,7 +79,7 @@ class Process:
 
     def _keep_track(self, call: LoggedCall) -> None:
         made = _MADE.search(call.text)
-        if call.function.startswith("urAdapter"):
+        if call.function in ("urAdapterRetain", "urAdapterRelease"):
             self.adapter_references += 1 if call.function == "urAdapterRetain" else -1
         elif call.function == "urContextRelease":
             self.contexts.discard(call.text.rpartition(" ")[2])

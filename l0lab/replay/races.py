@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 
 from attrs import define, field
 
+from adapter.contract.records import MARKERS, Role
+from adapter.ur.functions import role_of
 from l0lab.replay.call import LoggedCall
 from l0lab.replay.processes import Part
 from l0lab.replay.stand_ins import carries_events
@@ -15,7 +17,6 @@ from l0sim import Call, Findings, Location
 
 _SHOWS_AN_EVENT = ("urEventGetNativeHandle", "urEventSetCallback")
 _RUNS_OUTSIDE = ("urEnqueueHostTaskExp", "urEnqueueNativeCommandExp")
-_RECORDS = ("urQueueBeginGraphCaptureExp", "urQueueBeginCaptureIntoGraphExp")
 _UNMADE_QUEUE = "the log does not show how its queue was made and used before"
 _AFTER_A_BARRIER = "it may follow from the UR-BARRIER warning"
 
@@ -85,7 +86,7 @@ class RaceDoubts:
     def _read(self, call: LoggedCall) -> None:
         function = call.function
         if function in ("urQueueCreate", "urQueueCreateWithNativeHandle"):
-            outside = self._doubt(_way_round(call)) if "Native" in function else None
+            outside = self._doubt(_way_round(call)) if function != "urQueueCreate" else None
             self._queues[call["phQueue"].target.number] = _Queue(_is_in_order(call), outside)
         elif function == "urQueueGetNativeHandle":
             queue = self._queue(call)
@@ -96,7 +97,7 @@ class RaceDoubts:
         elif function == "urEventCreateWithNativeHandle":
             imported = _Command([], self._doubt(_way_round(call)))
             self._events[call["phEvent"].target.number] = imported
-        elif function in _RECORDS:
+        elif role_of(function) is Role.CAPTURE_START:
             self._records = True
         elif function == "urQueueFinish":
             self._note_overlap(call, self._queue(call))
@@ -105,7 +106,7 @@ class RaceDoubts:
 
     def _enqueue(self, call: LoggedCall, queue: _Queue) -> None:
         waits = call["phEventWaitList"].items
-        covers_queue = call.function.startswith("urEnqueueEventsWait") and not waits
+        covers_queue = role_of(call.function) in MARKERS and not waits
         after = [*filter(None, (self._events.get(each.number) for each in waits)), *queue.floor]
         command = self._commands[self._line] = _Command(after + queue.ends * covers_queue)
         outside = self._doubt(_way_round(call)) if call.function in _RUNS_OUTSIDE else queue.outside
@@ -113,7 +114,7 @@ class RaceDoubts:
             filter(None, (c.held_back for c in command.after)), None
         )
         command.latest_barrier = max((each.latest_barrier for each in command.after), default=0)
-        is_barrier = "Barrier" in call.function and not queue.in_order
+        is_barrier = role_of(call.function) is Role.BARRIER and not queue.in_order
         if is_barrier:
             command.latest_barrier = self._line
             for each in _unmarked(command.after, "barred_at"):

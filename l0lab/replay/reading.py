@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from attrs import frozen
 
-from l0lab.replay.handlers import HANDLERS
+from l0lab.replay.handlers.table import HANDLERS
 from l0lab.replay.labels import Writer, lines_of_rank
 from l0lab.replay.lines import LogLines
 from l0lab.replay.processes import Part, Process, Sorter

@@ -188,7 +188,7 @@ class Scanner:
         end = _END.search(text)
         arguments = text[: end.start()] if end else text
         # A string that a query returns may hold anything.
-        if has_a_mark(arguments) and not (end and call.function.endswith("Info")):
+        if has_a_mark(arguments) and not (end and ".propName = " in arguments):
             self._note_gap(call.location)
             return None
         if end:

@@ -12,7 +12,15 @@ from l0lab.replay.scanner import Style
 _LAST_WITH_ONE_LINE = "2025.0"
 _ADDED_IN = {"urEnqueueEventsWaitWithBarrierExt": "2025.1", "urDeviceWaitExp": "2026.0"}
 """Functions that the table of signatures lacks, as l0sim never calls them."""
-_ONLY_IN_V2 = ("urGraph", "urEnqueueGraph", "urEnqueueHostTask")
+_ONLY_IN_V2 = (
+    "urGraphCreateExp",
+    "urGraphDestroyExp",
+    "urGraphIsEmptyExp",
+    "urGraphInstantiateGraphExp",
+    "urGraphExecutableGraphDestroyExp",
+    "urEnqueueGraphExp",
+    "urEnqueueHostTaskExp",
+)
 _MADE = re.compile(r"\.ph(Event|Queue|Context) = 0x\w+ \(0x([0-9a-f]{6,16})\)")
 _MALLOC_ALIGNMENT = 16
 _V2_EVENT_BYTES = 240  # Measured: 216 in 2025.2 and 2025.3, 240 to 2026.1, and 232 in 2026.2.
@@ -53,13 +61,13 @@ class Signs:
             self.under_sycl = True
         elif function == "urPlatformGetInfo" and "over Level-Zero" in call.text:
             self._named = "v2" if "Level-Zero V2" in call.text else "v1"
-        elif function.startswith(_ONLY_IN_V2) and call.succeeded:
+        elif function in _ONLY_IN_V2 and call.succeeded:
             self._named = "v2"
         elif len(self._events) < _EVENTS_KEPT and (made := _MADE.search(call.text)):
             if made[1] != "Event":
                 self.has_start |= made[1] == "Context"
                 self._others_are_aligned &= not int(made[2], 16) % _MALLOC_ALIGNMENT
-            elif function.startswith("urEnqueue") and call.succeeded:
+            elif ".hQueue = " in call.text and call.succeeded:
                 self._events.add(int(made[2], 16))
 
     @property

@@ -1,11 +1,10 @@
 """Keeps the ordering of a logged command that is not modelled."""
 
 from adapter import Event
+from adapter.ur.declaration import BLOCKING
 from l0lab.replay.call import LoggedCall
 from l0lab.replay.objects import Objects
 from l0lab.replay.sync_points import record
-
-_BLOCKING = "blocking", "blockingRead", "blockingWrite", "blockingMap"
 
 
 def carries_events(call: LoggedCall) -> bool:
@@ -24,7 +23,7 @@ def stand_in(objects: Objects, call: LoggedCall) -> None:
         return
     ur, queue, output = objects.ur, objects.queue(call), call.get("phEvent")
     wanted = output is not None and not output.is_null
-    blocking = (flag := call.get(*_BLOCKING)) is not None and bool(flag.number)
+    blocking = (flag := call.get(*BLOCKING)) is not None and bool(flag.number)
     event: Event = ur.enqueue_usm_fill(
         queue,
         objects.machine.host.malloc(1),

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 from log_rig import Log
 
-from l0lab.replay.handlers import HANDLERS
+from l0lab.replay.handlers.table import HANDLERS
 from l0lab.replay.scanner import Scanner
 from l0sim import Location, Machine
 

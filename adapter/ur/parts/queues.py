@@ -76,7 +76,7 @@ class Queues:
         """As `enqueue_events_wait`, and later commands of the queue wait for it."""
         return queue.barrier(wait, event)
 
-    @UrFunction("urEnqueueHostTaskExp", Role.COMMAND, logged={"function": "pfnHostTask"})
+    @UrFunction("urEnqueueHostTaskExp", Role.COMMAND)
     def enqueue_host_task_exp(
         self,
         queue: Queue,

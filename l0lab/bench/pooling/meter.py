@@ -14,9 +14,13 @@ from typing import Any
 from attrs import define
 
 from adapter import Event, Queue, Ur
+from adapter.contract.records import Role
+from adapter.ur.declaration import Function
+from adapter.ur.functions import METHODS
 from l0sim import Lock, Machine, Op, Thread, ZeEvent
 
 __tracebackhide__ = True
+_EVENTS = (Event, Sequence[Event])
 
 
 @define
@@ -62,45 +66,45 @@ class Meter:
         machine.hooks.appended.append(self._appended)
         machine.hooks.destroying.append(self._used.discard)
         setattr(scheduler, "block", partial(self._block, scheduler.block))  # noqa: B010
-        for name in dir(type(ur)):
-            if name.startswith(("enqueue_", "event_", "queue_")):
-                setattr(ur, name, self._metered(name, getattr(ur, name)))
+        for name, function in METHODS.items():
+            if function.subject in (Queue, *_EVENTS) or function.makes in (Queue, Event):
+                setattr(ur, name, self._metered(function, getattr(ur, name)))
 
-    def _metered(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    def _metered(self, function: Function, method: Callable[..., Any]) -> Callable[..., Any]:
         scheduler, running = self._scheduler, self._running
 
         def call(*args: Any, **options: Any) -> Any:
             thread = scheduler.current
             if thread in running:
-                return function(*args, **options)
+                return method(*args, **options)
             subject = args[0] if args else next(iter(options.values()), None)
-            payers = self._payers(name, subject)
+            payers = self._payers(function, subject)
             running[thread] = cost = Cost(-scheduler.now_ns)
             try:
-                result = function(*args, **options)
+                result = method(*args, **options)
             finally:
                 del running[thread]
                 cost.host_ns += scheduler.now_ns
                 for payer in payers:
                     payer.add(cost, 1 / len(payers))
             if isinstance(result, Event) and result not in self._held:
-                self._hold(result, payers[0] if name.startswith("enqueue_") else None)
-            elif name.startswith("queue_create"):
+                self._hold(result, payers[0] if function.enqueues else None)
+            elif function.makes is Queue:
                 self._advance[result].add(cost, 1)
             return result
 
         return call
 
-    def _payers(self, name: str, subject: Any) -> Sequence[Cost]:
-        if name.startswith("event_"):
+    def _payers(self, function: Function, subject: Any) -> Sequence[Cost]:
+        if function.subject in _EVENTS:
             events = subject if isinstance(subject, list | tuple) else [subject]
             known = [self._held[e][0] for e in events if isinstance(e, Event) and e in self._held]
-            if name == "event_release" and known and subject.held == 1:
+            if function.role is Role.RELEASE and known and subject.held == 1:
                 self._let_go(subject)
             return [command for command in known if command is not None]
         if not isinstance(subject, Queue):
             return ()
-        if name.startswith("enqueue_"):
+        if function.enqueues:
             self.commands.append(command := self._advance.pop(subject, None) or Cost())
             self._unsettled.setdefault(subject, []).append(command)
             return [command]

@@ -2,14 +2,12 @@
 
 from adapter import NativeProperties
 from l0lab.replay.call import LoggedCall
-from l0lab.replay.handlers.table import replays
 from l0lab.replay.objects import Objects
 
 _NATIVES_KEPT = 4096
 
 
-@replays("urEventGetNativeHandle")
-def _get(objects: Objects, call: LoggedCall) -> None:
+def export_event(objects: Objects, call: LoggedCall) -> None:
     if (event := objects.find("event", call["hEvent"])) and call.succeeded:
         objects.ur.event_get_native_handle(event)
         objects.natives[call["phNativeEvent"].target.number] = event
@@ -17,8 +15,7 @@ def _get(objects: Objects, call: LoggedCall) -> None:
             del objects.natives[next(iter(objects.natives))]
 
 
-@replays("urEventCreateWithNativeHandle")
-def _create(objects: Objects, call: LoggedCall) -> None:
+def import_event(objects: Objects, call: LoggedCall) -> None:
     """An event of the program's own making is taken to be signalled already."""
     ur, original = objects.ur, objects.natives.get(call["hNativeEvent"].number)
     if original is not None and original.held:

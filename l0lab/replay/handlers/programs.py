@@ -1,13 +1,11 @@
 """Programs, kernels and launches. A log holds no code, so its kernels only take time."""
 
 import re
-from collections.abc import Callable
-from typing import Any
 
 from adapter import LaunchProperty
 from adapter.api.types import LaunchProperties
 from l0lab.replay.call import LoggedCall, Value
-from l0lab.replay.handlers.table import enqueue, replays
+from l0lab.replay.handlers.ordinary import make_call
 from l0lab.replay.objects import Objects
 from l0sim import SPIRV_MAGIC
 
@@ -18,6 +16,11 @@ _MARKS = {
     "workgroup_mem_size": LaunchProperty.WORK_GROUP_MEMORY,
     "FLAG_COOPERATIVE": LaunchProperty.COOPERATIVE,
 }
+_SIZES = {
+    "global_size": "pGlobalWorkSize",
+    "local_size": "pLocalWorkSize",
+    "offset": "pGlobalWorkOffset",
+}
 _MEMBERS = {
     LaunchProperty.COOPERATIVE: "cooperative",
     LaunchProperty.WORK_GROUP_MEMORY: "workgroup_mem_size",
@@ -25,28 +28,24 @@ _MEMBERS = {
 }
 
 
-@replays("urProgramCreateWithIL", "urProgramCreateWithBinary")
-def _program_create(objects: Objects, call: LoggedCall) -> None:
+def create_program(objects: Objects, call: LoggedCall) -> None:
     program = objects.ur.program_create_with_il(objects.context(call), SPIRV_MAGIC)
     objects.bind("program", call, call["phProgram"], program)
 
 
-@replays("urProgramCreateWithNativeHandle", "urProgramLink", "urProgramLinkExp")
-def _built_program(objects: Objects, call: LoggedCall) -> None:
+def create_built_program(objects: Objects, call: LoggedCall) -> None:
     context = objects.context(call)
     program = objects.ur.program_create_with_il(context, SPIRV_MAGIC)
     objects.ur.program_build(context, program)
     objects.bind("program", call, call["phProgram"], program)
 
 
-@replays("urProgramBuild", "urProgramBuildExp")
-def _program_build(objects: Objects, call: LoggedCall) -> None:
+def build(objects: Objects, call: LoggedCall) -> None:
     program = objects.find("program", call["hProgram"])
     objects.ur.program_build(program and program.context, program)
 
 
-@replays("urKernelCreate", "urKernelCreateWithNativeHandle")
-def _kernel_create(objects: Objects, call: LoggedCall) -> None:
+def create_kernel(objects: Objects, call: LoggedCall) -> None:
     ur, program = objects.ur, objects.find("program", call["hProgram"])
     name = call.get("pKernelName")
     if program is not None and call.succeeded:
@@ -56,53 +55,42 @@ def _kernel_create(objects: Objects, call: LoggedCall) -> None:
     objects.bind("kernel", call, call["phKernel"], kernel)
 
 
-@replays("urKernelSetArgValue", "urKernelSetArgLocal", "urKernelSetArgSampler")
-def _set_arg_value(objects: Objects, call: LoggedCall) -> None:
+def set_value(objects: Objects, call: LoggedCall) -> None:
     objects.ur.kernel_set_arg_value(objects.kernel(call), call["argIndex"].number, None)
 
 
-@replays("urKernelSetArgPointer")
-def _set_arg_pointer(objects: Objects, call: LoggedCall) -> None:
-    pointer = objects.pointer(call["pArgValue"])
-    objects.ur.kernel_set_arg_pointer(objects.kernel(call), call["argIndex"].number, pointer)
+def launch(objects: Objects, call: LoggedCall) -> None:
+    make_call(objects, call, properties=_properties(call.get("launchPropList")), **_sizes(call))
 
 
-@replays("urKernelSetArgMemObj")
-def _set_arg_buffer(objects: Objects, call: LoggedCall) -> None:
-    buffer = objects.find("buffer", call["hArgValue"])
-    objects.ur.kernel_set_arg_mem_obj(objects.kernel(call), call["argIndex"].number, buffer)
+def launch_cooperatively(objects: Objects, call: LoggedCall) -> None:
+    make_call(objects, call, **_sizes(call))
 
 
-@replays(
-    "urEnqueueKernelLaunch",
-    "urEnqueueKernelLaunchCustomExp",
-    "urEnqueueCooperativeKernelLaunchExp",
-    "urEnqueueKernelLaunchWithArgsExp",
-)
-def _launch(objects: Objects, call: LoggedCall) -> None:
-    ur, kernel, (global_size, sizes) = objects.ur, objects.kernel(call), sizes_of(call)
-    launch: Callable[..., object] = ur.enqueue_kernel_launch
-    rest: list[object] = [_properties(call.get("launchPropList"))]
-    if "Cooperative" in call.function:
-        launch, rest = ur.enqueue_cooperative_kernel_launch_exp, []
-    elif "Custom" in call.function:
-        launch = ur.enqueue_kernel_launch_custom_exp
-    elif "WithArgs" in call.function:
-        launch = ur.enqueue_kernel_launch_with_args_exp
-        rest.insert(0, arguments_of(objects, call["pArgs"]))
-    enqueue(objects, call, launch, kernel, global_size, *rest, **sizes)
-
-
-def sizes_of(call: LoggedCall) -> tuple[Any, dict[str, Any]]:
-    """Return the global size and the other two. The log has only the first extent of each."""
-    global_size, local_size, offset = (
-        [item.number for item in value.items[:1]] or None if (value := call.get(name)) else None
-        for name in ("pGlobalWorkSize", "pLocalWorkSize", "pGlobalWorkOffset")
+def launch_with_arguments(objects: Objects, call: LoggedCall) -> None:
+    kernel, arguments = objects.kernel(call), _arguments(objects, call["pArgs"])
+    properties = _properties(call.get("launchPropList"))
+    make_call(
+        objects, call, kernel=kernel, arguments=arguments, properties=properties, **_sizes(call)
     )
-    return global_size, {"local_size": local_size, "offset": offset}
 
 
-def arguments_of(objects: Objects, logged: Value) -> list[object]:
+def append_launch(objects: Objects, call: LoggedCall) -> None:
+    logged = call.get("pArgs")
+    make_call(objects, call, arguments=logged and _arguments(objects, logged), **_sizes(call))
+
+
+def _sizes(call: LoggedCall) -> dict[str, list[int] | None]:
+    """The log has only the first extent of each."""
+    return {
+        size: [item.number for item in value.items[:1]] or None
+        if (value := call.get(name))
+        else None
+        for size, name in _SIZES.items()
+    }
+
+
+def _arguments(objects: Objects, logged: Value) -> list[object]:
     """Only buffers matter, as they may have to move to the device."""
     return [
         objects.find("buffer", buffer) if (buffer := argument.member("hMem")) else None
