@@ -90,7 +90,7 @@ def clean(*args, finds=(), **options):
 @contextmanager
 def refused(result):
     with pytest.raises(UrError) as caught:
-        yield
+        yield caught
     assert caught.value.result.name == result
 
 

@@ -10,9 +10,10 @@ from adapter.api.types import MemFlag, NativeProperties, QueueFlag, UrError, UrR
 from adapter.common.settings import Settings, read_settings, understood
 from adapter.intel import interface
 from adapter.intel.builds import find_build
+from adapter.intel.foreign import Foreign, addresses, handle_at
 from adapter.intel.library import Library, array, block
-from adapter.intel.objects import Buffer, Device, Event, Foreign, Graph, Program
-from adapter.intel.queues import CommandBuffer, Queue, addresses
+from adapter.intel.objects import Buffer, Device, Event, Graph, Program
+from adapter.intel.queues import CommandBuffer, Queue
 from l0sim import (
     InputError,
     KernelCode,
@@ -52,7 +53,9 @@ class Backend(handles.Backend):
 
     def create_context(self, devices: Sequence[handles.Device]) -> "Context":
         given = {"DeviceCount": len(devices), "phDevices": addresses(devices)}
-        return Context.at(self._ur, self._ur.fetch("urContextCreate", "phContext", **given), None)
+        return handle_at(
+            Context, self._ur, self._ur.fetch("urContextCreate", "phContext", **given), None
+        )
 
     def wait(self, events: Sequence[handles.Event]) -> None:
         self._ur("urEventWait", numEvents=len(events), phEventWaitList=addresses(events))
@@ -85,8 +88,14 @@ class Backend(handles.Backend):
         )
 
 
-class Context(Foreign, handles.Context):
-    retained_by, released_by = "urContextRetain", "urContextRelease"
+class Context(handles.Context):
+    foreign: Foreign
+
+    def retain(self) -> None:
+        self.foreign.call("urContextRetain")
+
+    def release(self) -> None:
+        self.foreign.release("urContextRelease", self)
 
     def create_queue(
         self, device: handles.Device, flags: QueueFlag, compute_index: int | None
@@ -95,13 +104,17 @@ class Context(Foreign, handles.Context):
             None if compute_index is None else block(interface.QUEUE_INDEX(compute_index % 2**32))
         )
         properties = interface.QUEUE(flags, then=index)
-        address = self.fetch("urQueueCreate", "phQueue", hDevice=device, pProperties=properties)
-        return Queue.at(self.ur, address, self, device=device, flags=flags)
+        address = self.foreign.fetch(
+            "urQueueCreate", "phQueue", hDevice=device, pProperties=properties
+        )
+        return handle_at(Queue, self.foreign.ur, address, self, device=device, flags=flags)
 
     def create_program(self, il: bytes | Sequence[KernelCode]) -> Program:
-        image = il if isinstance(il, bytes) else self.ur.driver.module_image(il)
-        address = self.fetch("urProgramCreateWithIL", "phProgram", pIL=image, length=len(image))
-        return Program.at(self.ur, address, self)
+        image = il if isinstance(il, bytes) else self.foreign.ur.driver.module_image(il)
+        address = self.foreign.fetch(
+            "urProgramCreateWithIL", "phProgram", pIL=image, length=len(image)
+        )
+        return handle_at(Program, self.foreign.ur, address, self)
 
     def allocate(
         self, memory_type: MemoryType, size: int, device: handles.Device | None
@@ -110,31 +123,37 @@ class Context(Foreign, handles.Context):
         if not 0 < size < 2**64:
             raise UrError(UrResult.INVALID_USM_SIZE, f"the size is {size:,}")
         function = f"urUSM{memory_type.name.title()}Alloc"
-        return self.ur.driver.adopt(self.fetch(function, "ppMem", hDevice=device, size=size), size)
+        return self.foreign.ur.driver.adopt(
+            self.foreign.fetch(function, "ppMem", hDevice=device, size=size), size
+        )
 
     def free(self, pointer: Pointer) -> None:
-        self.call("urUSMFree", pMem=pointer)
+        self.foreign.call("urUSMFree", pMem=pointer)
 
     def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> Buffer:
-        properties = host and interface.BUFFER(self.ur.driver.address_of(host))
+        properties = host and interface.BUFFER(self.foreign.ur.driver.address_of(host))
         given = {"flags": flags, "size": size, "pProperties": properties}
-        return Buffer.at(
-            self.ur, self.fetch("urMemBufferCreate", "phBuffer", **given), self, size=size
+        return handle_at(
+            Buffer,
+            self.foreign.ur,
+            self.foreign.fetch("urMemBufferCreate", "phBuffer", **given),
+            self,
+            size=size,
         )
 
     def native(self) -> ZeContext:
-        native = self.fetch("urContextGetNativeHandle", "phNativeContext")
-        return cast(ZeContext, self.ur.driver.object_of(native))
+        native = self.foreign.fetch("urContextGetNativeHandle", "phNativeContext")
+        return cast(ZeContext, self.foreign.ur.driver.object_of(native))
 
     def import_event(self, native: ZeEvent | None, properties: NativeProperties | None) -> Event:
-        address = self.ur.fetch(
+        address = self.foreign.ur.fetch(
             "urEventCreateWithNativeHandle",
             "phEvent",
-            hNativeEvent=self.ur.driver.handle_of(native),
+            hNativeEvent=self.foreign.ur.driver.handle_of(native),
             hContext=self,
             pProperties=properties and interface.NATIVE_EVENT(properties.owned),
         )
-        return Event.at(self.ur, address, self)
+        return handle_at(Event, self.foreign.ur, address, self)
 
     def import_queue(
         self, native: handles.NativeQueue, device: handles.Device, flags: QueueFlag, owned: bool
@@ -142,23 +161,25 @@ class Context(Foreign, handles.Context):
         is_immediate = block(int(isinstance(native, ZeCommandList)).to_bytes(4, "little"))
         desc = block(interface.NATIVE_QUEUE_DESC(addressof(is_immediate)))
         properties = block(interface.QUEUE(flags, then=desc))
-        address = self.ur.fetch(
+        address = self.foreign.ur.fetch(
             "urQueueCreateWithNativeHandle",
             "phQueue",
-            hNativeQueue=self.ur.driver.handle_of(native),
+            hNativeQueue=self.foreign.ur.driver.handle_of(native),
             hContext=self,
             hDevice=device,
             pProperties=interface.NATIVE_QUEUE(owned, then=properties),
         )
-        return Queue.at(self.ur, address, self, device=device, flags=flags)
+        return handle_at(Queue, self.foreign.ur, address, self, device=device, flags=flags)
 
     def create_command_buffer(self, device: handles.Device, in_order: bool) -> CommandBuffer:
         desc = interface.COMMAND_BUFFER(False, in_order, False)
-        address = self.fetch(
+        address = self.foreign.fetch(
             "urCommandBufferCreateExp", "phCommandBuffer", hDevice=device, pCommandBufferDesc=desc
         )
         fields = {"device": device, "in_order": in_order, "buffers": {}}
-        return CommandBuffer.at(self.ur, address, self, **fields)
+        return handle_at(CommandBuffer, self.foreign.ur, address, self, **fields)
 
     def create_graph(self) -> Graph:
-        return Graph.at(self.ur, self.fetch("urGraphCreateExp", "phGraph"), self)
+        return handle_at(
+            Graph, self.foreign.ur, self.foreign.fetch("urGraphCreateExp", "phGraph"), self
+        )

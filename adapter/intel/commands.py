@@ -1,18 +1,11 @@
 """Each command as a function of UR and its arguments, less the queue and the events."""
 
-from collections.abc import Callable
-from ctypes import CFUNCTYPE, c_void_p, cast
-
 from adapter.api import commands as c
 from adapter.intel import interface
 from adapter.intel.launches import describe_launch
 from adapter.intel.library import Library
 
 Description = tuple[str, dict[str, object]]
-
-_HOST_TASK = CFUNCTYPE(None, c_void_p)
-_callbacks: list[object] = []
-"""A graph may call one at any time, so they last as long as the process."""
 
 
 def describe_enqueue(ur: Library, command: c.Command) -> Description:
@@ -76,7 +69,7 @@ def _describe(ur: Library, command: c.Command) -> Description:
         case c.Timestamp():
             return _named("TimestampRecordingExp")
         case c.HostTask(function):
-            return _named("HostTaskExp", pfnHostTask=_callback(ur, function))
+            return _named("HostTaskExp", pfnHostTask=ur.callback(function))
         case c.RunGraph(graph):
             return _named("GraphExp", hGraph=graph)
     raise TypeError(f"{command} is no command of UR")
@@ -84,14 +77,3 @@ def _describe(ur: Library, command: c.Command) -> Description:
 
 def _named(name: str, pattern: bytes = b"", **arguments: object) -> Description:
     return name, {"pPattern": pattern, "patternSize": len(pattern), **arguments}
-
-
-def _callback(ur: Library, function: Callable[[], object]) -> int | None:
-    def run(_: object) -> None:
-        try:
-            function()
-        except BaseException as error:
-            ur.failure = ur.failure or error
-
-    _callbacks.append(callback := _HOST_TASK(run))
-    return cast(callback, c_void_p).value

@@ -24,6 +24,7 @@ _ENUMERATIONS: dict[str, type[Enum]] = {
     "COMMAND": types.CommandType,
     "EVENT_STATUS": types.EventStatus,
     "EVENT_INFO": types.EventInfo,
+    "EXECUTION_INFO": types.ExecutionInfo,
     "PROFILING_INFO": types.ProfilingInfo,
     "DEVICE_INFO": types.DeviceInfo,
     "KERNEL_LAUNCH_PROPERTY_ID": types.LaunchProperty,

@@ -81,6 +81,7 @@ _CHANGES = {
     EventGetProfilingInfo hEvent INFO
     EventGetNativeHandle hEvent phNativeEvent
     EventCreateWithNativeHandle hNativeEvent hContext pProperties phEvent
+    EventSetCallback hEvent execStatus pfnNotify pUserData
     EnqueueEventsWait hQueue EVENTS
     EnqueueEventsWaitWithBarrier hQueue EVENTS
     EnqueueTimestampRecordingExp hQueue blocking EVENTS

@@ -67,7 +67,7 @@ def _pack_arguments(ur: Library, values: Mapping[int, object], kept: list[Block]
     packed = b""
     for index, value in sorted(values.items()):
         if isinstance(value, Buffer):
-            kind, address = interface.ARGUMENT_BUFFER, value.address
+            kind, address = interface.ARGUMENT_BUFFER, value.foreign.address
         elif isinstance(value, Pointer | None):
             kind = interface.ARGUMENT_POINTER
             address = 0 if value is None else ur.driver.address_of(value)

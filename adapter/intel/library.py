@@ -19,6 +19,11 @@ _NO_SLABS = {"UR_L0_USM_ALLOCATOR": "1;0;host:0;device:0;shared:0;read_only_shar
 
 Block = ctypes.Array[ctypes.c_char]
 
+_CALLBACK = ctypes.CFUNCTYPE(None)
+"""A C function may ignore whatever arguments it is given."""
+_callbacks: list[object] = []
+"""A graph may call one at any time, so they last as long as the process."""
+
 
 def block(data: bytes | int) -> Block:
     """Return C memory that holds `data`, or that many zeros."""
@@ -40,7 +45,7 @@ def number_in(output: Block) -> int:
 class Library:
     """Calls take the names of UR's own parameters. One that is left out is 0 or null.
 
-    A value is an integer, a `Pointer`, an object with an `address`, or memory: bytes or a `Block`.
+    A value is an integer, a `Pointer`, a handle with its `foreign`, or memory: bytes or a `Block`.
     """
 
     entering: ClassVar[list[Callable[[], None]]] = []
@@ -116,6 +121,18 @@ class Library:
         self(function, **arguments, **{room: count, output: handles})
         return list(struct.unpack(f"{count}P", handles.raw))
 
+    def callback(self, function: Callable[[], object]) -> int | None:
+        """Return the address of a C function that calls `function`."""
+
+        def run() -> None:
+            try:
+                function()
+            except BaseException as error:
+                self.failure = self.failure or error
+
+        _callbacks.append(callback := _CALLBACK(run))
+        return ctypes.cast(callback, ctypes.c_void_p).value
+
     def _look_up(self, function: str) -> int:
         if function not in self.forms or not hasattr(self._loader, function):
             raise UrError(UrResult.UNSUPPORTED_FEATURE, f"this build of UR has no {function}")
@@ -132,9 +149,9 @@ class Library:
             memory.append(value := block(value))
         if isinstance(value, ctypes.Array):
             return ctypes.addressof(value)
-        if not hasattr(value, "address"):
+        if not hasattr(value, "foreign"):
             raise TypeError(f"UR wants a whole number or one of its handles, not {value!r}")
-        return int(value.address)
+        return int(value.foreign.address)
 
     def _crashed(self, function: str, signal: str) -> Crash:
         for observer in self.crashed:

@@ -9,31 +9,33 @@ from adapter.api.commands import Allocate, Command, Map
 from adapter.api.types import QueueInfo
 from adapter.intel import interface
 from adapter.intel.commands import describe_enqueue, describe_recording
+from adapter.intel.foreign import Foreign, addresses, handle_at
 from adapter.intel.library import array, block, number_in
-from adapter.intel.objects import Event, Foreign, Graph
-
-_BLOCKING = ("blocking", "blockingRead", "blockingWrite", "blockingMap")
-
-
-def addresses(things: Sequence[object]) -> bytes | None:
-    return array("P", [cast(Foreign, thing).address for thing in things])
+from adapter.intel.objects import Event, Graph
+from adapter.ur.declaration import BLOCKING
 
 
-class Queue(Foreign, handles.Queue):
-    retained_by, released_by = "urQueueRetain", "urQueueRelease"
+class Queue(handles.Queue):
+    foreign: Foreign
+
+    def retain(self) -> None:
+        self.foreign.call("urQueueRetain")
+
+    def release(self) -> None:
+        self.foreign.release("urQueueRelease", self)
 
     def enqueue(
         self, command: Command, wait: Sequence[handles.Event], want_event: bool, blocking: bool
     ) -> Event | None:
-        function, arguments = describe_enqueue(self.ur, command)
+        function, arguments = describe_enqueue(self.foreign.ur, command)
         memory = block(8)
-        arguments |= dict.fromkeys(_BLOCKING, bool(blocking)) | {
+        arguments |= dict.fromkeys(BLOCKING, bool(blocking)) | {
             "ppMem": memory,
             "ppRetMap": memory,
         }
         event = self._submit(function, wait, want_event, arguments)
         if isinstance(command, Map | Allocate):
-            command.result = self.ur.driver.adopt(number_in(memory), command.size)
+            command.result = self.foreign.ur.driver.adopt(number_in(memory), command.size)
         return event
 
     def events_wait(self, wait: Sequence[handles.Event], want_event: bool) -> Event | None:
@@ -43,37 +45,47 @@ class Queue(Foreign, handles.Queue):
         return self._submit("urEnqueueEventsWaitWithBarrier", wait, want_event, {})
 
     def flush(self) -> None:
-        self.call("urQueueFlush")
+        self.foreign.call("urQueueFlush")
 
     def finish(self) -> None:
-        self.call("urQueueFinish")
+        self.foreign.call("urQueueFinish")
 
     def reference_count(self) -> int:
-        return self.ur.query("urQueueGetInfo", self, QueueInfo.REFERENCE_COUNT, 4)
+        return self.foreign.query("urQueueGetInfo", QueueInfo.REFERENCE_COUNT, 4)
 
     def is_empty(self) -> bool:
-        return bool(self.ur.query("urQueueGetInfo", self, QueueInfo.EMPTY, 1))
+        return bool(self.foreign.query("urQueueGetInfo", QueueInfo.EMPTY, 1))
 
     def native(self) -> handles.NativeQueue:
         is_immediate = block(4)
         desc = interface.NATIVE_QUEUE_DESC(addressof(is_immediate))
-        native = self.fetch("urQueueGetNativeHandle", "phNativeQueue", pDesc=desc)
-        return cast(handles.NativeQueue, self.ur.driver.object_of(native))
+        native = self.foreign.fetch("urQueueGetNativeHandle", "phNativeQueue", pDesc=desc)
+        return cast(handles.NativeQueue, self.foreign.ur.driver.object_of(native))
 
     def begin_capture(self, graph: handles.Graph | None) -> None:
         if graph is None:
-            self.call("urQueueBeginGraphCaptureExp")
+            self.foreign.call("urQueueBeginGraphCaptureExp")
         else:
-            self.call("urQueueBeginCaptureIntoGraphExp", hGraph=graph)
+            self.foreign.call("urQueueBeginCaptureIntoGraphExp", hGraph=graph)
 
     def end_capture(self) -> Graph:
-        return Graph.at(self.ur, self.fetch("urQueueEndGraphCaptureExp", "phGraph"), self.context)
+        return handle_at(
+            Graph,
+            self.foreign.ur,
+            self.foreign.fetch("urQueueEndGraphCaptureExp", "phGraph"),
+            self.context,
+        )
 
     def is_capturing(self) -> bool:
-        return bool(self.fetch("urQueueIsGraphCaptureEnabledExp", "pResult"))
+        return bool(self.foreign.fetch("urQueueIsGraphCaptureEnabledExp", "pResult"))
 
     def captured_graph(self) -> Graph:
-        return Graph.at(self.ur, self.fetch("urQueueGetGraphExp", "phGraph"), self.context)
+        return handle_at(
+            Graph,
+            self.foreign.ur,
+            self.foreign.fetch("urQueueGetGraphExp", "phGraph"),
+            self.context,
+        )
 
     def _submit(
         self,
@@ -83,25 +95,35 @@ class Queue(Foreign, handles.Queue):
         arguments: dict[str, object],
     ) -> Event | None:
         output = block(8)
-        self.ur(
+        self.foreign.ur(
             function,
-            hQueue=self.address,
+            hQueue=self,
             numEventsInWaitList=len(wait),
             phEventWaitList=addresses(wait),
             phEvent=output if want_event else None,
             **arguments,
         )
         address = number_in(output)
-        return Event.at(self.ur, address, self.context, queue=self) if address else None
+        return (
+            handle_at(Event, self.foreign.ur, address, self.context, queue=self)
+            if address
+            else None
+        )
 
 
-class CommandBuffer(Foreign, handles.CommandBuffer):
-    retained_by, released_by = "urCommandBufferRetainExp", "urCommandBufferReleaseExp"
+class CommandBuffer(handles.CommandBuffer):
+    foreign: Foreign
+
+    def retain(self) -> None:
+        self.foreign.call("urCommandBufferRetainExp")
+
+    def release(self) -> None:
+        self.foreign.release("urCommandBufferReleaseExp", self)
 
     def append(self, command: Command, after: Sequence[int], want_point: bool) -> int | None:
-        function, arguments = describe_recording(self.ur, command)
+        function, arguments = describe_recording(self.foreign.ur, command)
         point = block(4)
-        self.call(
+        self.foreign.call(
             function,
             numSyncPointsInWaitList=len(after),
             pSyncPointWaitList=array("I", after),
@@ -112,4 +134,4 @@ class CommandBuffer(Foreign, handles.CommandBuffer):
         return number_in(point) if want_point else None
 
     def finalize(self) -> None:
-        self.call("urCommandBufferFinalizeExp")
+        self.foreign.call("urCommandBufferFinalizeExp")

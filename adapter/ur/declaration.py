@@ -1,9 +1,9 @@
 """How a UR function is declared, and what follows from that and from its method's signature."""
 
 import inspect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import UnionType
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, get_args, get_origin
 
 from attrs import field, frozen
 
@@ -144,7 +144,8 @@ def _spelt_out(parameters: Sequence[inspect.Parameter]) -> Iterator[tuple[str, A
 
 
 def _usual_names(name: str, kind: Any, is_required: bool) -> Spellings:
-    if not is_required:
+    # A log holds no code, so a function's address is of no use.
+    if not is_required or get_origin(kind) is Callable:
         return _LINKS.get(name, ())
     return (f"h{C_NOUNS[kind]}" if kind in C_NOUNS else _USUAL_NAMES.get(name, name),)
 

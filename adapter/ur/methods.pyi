@@ -19,6 +19,7 @@ from adapter.api.handles import (
 from adapter.api.types import (
     DeviceInfo,
     EventInfo,
+    ExecutionInfo,
     LaunchCapability,
     LaunchProperties,
     MemFlag,
@@ -120,6 +121,11 @@ class UrMethods:
 
     def event_get_profiling_info(self, event: Event, info: ProfilingInfo) -> int:
         """Return a time in nanoseconds on the device's clock."""
+
+    def event_set_callback(
+        self, event: Event, status: ExecutionInfo, notify: Callable[[], object]
+    ) -> None:
+        """Have `notify()` called once the command has reached `status`. v1 and v2 refuse this."""
 
     def enqueue_timestamp_recording_exp(
         self, queue: Queue, *, blocking: bool = False, wait: Sequence[Event] = ()

@@ -7,6 +7,7 @@ from adapter import (
     CommandType,
     DeviceInfo,
     EventInfo,
+    ExecutionInfo,
     LaunchCapability,
     LaunchProperty,
     MapFlag,
@@ -42,6 +43,18 @@ def passes(scenario, adapter, schedule="lazy", **choices):
 def settle(sim, event):
     sim.ur.event_wait([event])
     sim.ur.event_release(event)
+
+
+@each_generation
+def test_a_callback_is_refused_as_by_the_python_adapters(adapter):
+    def scenario(sim):
+        event = sim.ur.enqueue_events_wait_with_barrier(sim.queue(), event=True)
+        with refused("UNSUPPORTED_FEATURE") as caught:
+            sim.ur.event_set_callback(event, ExecutionInfo.COMPLETE, lambda: sim.note("called"))
+        settle(sim, event)
+        assert caught.value.reason.startswith("Intel's urEventSetCallback returned")
+
+    assert passes(scenario, adapter).notes == []
 
 
 @each_generation
@@ -227,7 +240,7 @@ def test_a_handle_that_is_given_out_twice_is_one_object():
         settle(sim, filled)
         ur.event_release(filled)
         again = ur.enqueue_usm_fill(queue, memory, b"\7", SIZE, event=True)
-        assert (again.address, str(again)) == (filled.address, "event[1]")
+        assert (again.foreign.address, str(again)) == (filled.foreign.address, "event[1]")
         settle(sim, again)
 
     passes(scenario, V1)

@@ -22,6 +22,9 @@ class Story(Log):
     def native_queue(self, queue):
         self.make("QueueGetNativeHandle", "phNativeQueue", hQueue=queue, pDesc=NULL)
 
+    def callback(self, event):
+        self.call("EventSetCallback", hEvent=event, execStatus="UR_EXECUTION_INFO_COMPLETE")
+
     def imported(self):
         given = {"hNativeEvent": "0x10", "hContext": self.context, "pProperties": STACK}
         event = self.make("EventCreateWithNativeHandle", "phEvent", **given)
@@ -48,8 +51,8 @@ BETWEEN = {
     "that of its queue": (lambda s, e: s.native_queue(s.first), "warning"),
     "that of the other queue": (lambda s, e: s.native_queue(s.second), "warning"),
     "that of an unrelated queue": (lambda s, e: s.native_queue(s.third), "error"),
-    "a callback on it": (lambda s, e: s.call("EventSetCallback", hEvent=e), "warning"),
-    "a callback on another": (lambda s, e: s.call("EventSetCallback", hEvent=s.unrelated), "error"),
+    "a callback on it": (lambda s, e: s.callback(e), "warning"),
+    "a callback on another": (lambda s, e: s.callback(s.unrelated), "error"),
     "a wait for an imported event": (lambda s, e: s.waited.append(s.imported()), "warning"),
     "an import that it ignores": (lambda s, e: s.imported(), "error"),
     "a host task after it": (lambda s, e: s.enqueue("HostTaskExp", s.first), "warning"),

@@ -166,6 +166,17 @@ def test_what_the_program_does_with_an_event(tell, story, rules):
     assert run.status == len(rules)
 
 
+@pytest.mark.parametrize(
+    ("story", "rules"), [("callback", []), ("stale_callback", ["UR-USE-AFTER-RELEASE"])]
+)
+def test_a_callback_is_judged_alike_as_it_is_set_and_from_its_log(tell, here, story, rules):
+    run = tell("2026.2.1:v1", story, "--log=saved.log")
+    assert (run.rules, run.report["ur_calls"]["urEventSetCallback"]) == (rules, 1)
+    replayed = replay_log(here / "saved.log", Setup(adapter="v1"))
+    assert [error.rule for error in replayed.errors] == rules
+    assert bool(replayed.findings) is bool(rules)
+
+
 @pytest.mark.dpctl
 @pytest.mark.parametrize("adapter", ["v1", "v2"])
 def test_dpctl_lists_the_device_and_moves_the_right_bytes(execute, adapter):

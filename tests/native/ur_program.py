@@ -3,6 +3,8 @@
 import ctypes
 import sys
 import threading
+from contextlib import suppress
+from functools import partial
 
 from ur_binding import PROFILING, Ur
 
@@ -81,6 +83,20 @@ def polling(ur, queue, memory, rounds):
 
 def stale(ur, *arguments):
     ur("EventGetNativeHandle", polling(ur, *arguments), ctypes.byref(ctypes.c_void_p()))
+
+
+def callback(ur, queue, memory, rounds, released=False):
+    event = ur.fill(queue, memory, 1, 64)
+    ur("QueueFinish", queue)
+    if released:
+        ur("EventRelease", event)
+    with suppress(AssertionError):
+        ur("EventSetCallback", event, 0, ctypes.CFUNCTYPE(None)(print), None)
+    if not released:
+        ur("EventRelease", event)
+
+
+stale_callback = partial(callback, released=True)
 
 
 def main(release, story, rounds="1"):

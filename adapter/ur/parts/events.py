@@ -1,13 +1,20 @@
 """Waiting for events, and asking about them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from adapter.api.commands import Timestamp
 from adapter.api.handles import Backend, Event, Queue
-from adapter.api.types import EventInfo, EventStatus, ProfilingInfo, UrError, UrResult
+from adapter.api.types import (
+    EventInfo,
+    EventStatus,
+    ExecutionInfo,
+    ProfilingInfo,
+    UrError,
+    UrResult,
+)
 from adapter.contract.records import Role
-from adapter.ur.arguments import member
+from adapter.ur.arguments import member, null
 from adapter.ur.declaration import OutEvent, UrFunction
 
 
@@ -50,6 +57,17 @@ class Events:
     def event_get_profiling_info(self, event: Event, info: ProfilingInfo) -> int:
         """Return a time in nanoseconds on the device's clock."""
         return event.time_ns(member(ProfilingInfo, info))
+
+    @UrFunction("urEventSetCallback", logged={"status": "execStatus"})
+    def event_set_callback(
+        self, event: Event, status: ExecutionInfo, notify: Callable[[], object]
+    ) -> None:
+        """Have `notify()` called once the command has reached `status`. v1 and v2 refuse this."""
+        if notify is None:
+            raise null("the callback")
+        if member(ExecutionInfo, status) is ExecutionInfo.QUEUED:
+            raise UrError(UrResult.UNSUPPORTED_ENUMERATION, "every event starts as QUEUED")
+        event.set_callback(status, notify)
 
     @UrFunction("urEnqueueTimestampRecordingExp", Role.COMMAND)
     def enqueue_timestamp_recording_exp(

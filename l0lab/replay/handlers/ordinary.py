@@ -52,8 +52,7 @@ def make_call(objects: Objects, call: LoggedCall, /, **values: object) -> Any:
 
 def is_ordinary(function: Function) -> bool:
     """Return whether `make_call` can read all the arguments that the function needs."""
-    needed = (each for each in function.parameters if each.logged)
-    return all(_reader_of(each.type) or each.name in _callbacks_of(function) for each in needed)
+    return all(_reader_of(each.type) for each in function.parameters if each.logged)
 
 
 def _take_leading(values: dict[str, object], names: Sequence[str]) -> list[object]:
