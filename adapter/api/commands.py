@@ -32,10 +32,7 @@ class Fill(Command):
     pattern: bytes
     size: int
     type: CommandType = CommandType.USM_FILL
-
-    @property
-    def buffers(self) -> Sequence[Buffer]:
-        return self.destination[:1] if isinstance(self.destination, InBuffer) else ()
+    buffers: Sequence[Buffer] = ()
 
 
 @define

@@ -179,7 +179,7 @@ def buffer_copy(
 
 def buffer_fill(buffer: Buffer, pattern: bytes, offset: int, size: int) -> Fill:
     place = _place(buffer, offset, size)
-    return Fill(place, pattern_for(pattern, size), size, CommandType.MEM_BUFFER_FILL)
+    return Fill(place, pattern_for(pattern, size), size, CommandType.MEM_BUFFER_FILL, (buffer,))
 
 
 def _place(buffer: Buffer, offset: int, size: int) -> InBuffer:
