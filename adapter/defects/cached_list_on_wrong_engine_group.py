@@ -2,7 +2,7 @@
 
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
 from adapter.v1.batched import is_of_group
-from adapter.v1.list_cache import ListKind
+from adapter.v1.lists import ListKind
 
 
 def any_group(kind: ListKind, ordinal: int) -> bool:

@@ -2,7 +2,7 @@
 
 from adapter.defects.defect import Defect
 from adapter.v1.batched import is_regular
-from adapter.v1.list_cache import ListKind
+from adapter.v1.lists import ListKind
 
 
 def any_cached_list(kind: ListKind) -> bool:

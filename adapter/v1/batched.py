@@ -13,8 +13,8 @@ from adapter.v1.core import QueueCore
 from adapter.v1.engines import Rotations
 from adapter.v1.event import Event, Waited
 from adapter.v1.idleness import idleness
-from adapter.v1.list_cache import ListCache, ListKind
-from adapter.v1.lists import CommandList, Lists, retire
+from adapter.v1.list_cache import ListCache
+from adapter.v1.lists import CommandList, ListKind, Lists, retire
 from l0sim import (
     CommandListFlag,
     CommandQueueFlag,
@@ -272,18 +272,15 @@ class BatchedLists(Lists):
     def _make_idle(self, command_list: RegularList) -> list[Event]:
         events = self._reset(command_list)
         command_list.in_use = False
-        self._cache.put(
-            self._queue.device, command_list.is_copy, command_list.ze, command_list.kind
-        )
+        self._cache.put(self._queue.device, command_list)
         return events
 
     def _from_cache(self, is_copy: bool, engine: Engine | None) -> RegularList | None:
         ordinal = (engine or self._rotations[is_copy][0]).ordinal
 
         def suits(ze: ZeCommandList, kind: ListKind) -> bool:
-            if not self._steps[is_regular](kind) or (
-                self._mode.in_order_lists and not kind.in_order
-            ):
+            lacks_order = self._mode.in_order_lists and not kind.in_order
+            if lacks_order or not self._steps[is_regular](kind):
                 return False
             if known := self._lists.get(ze):
                 return engine in (None, known.engine)
@@ -309,14 +306,13 @@ class BatchedLists(Lists):
 
     def _create_list(self, is_copy: bool, engine: Engine | None) -> RegularList:
         engine = self._pick_engine(is_copy, engine)
-        flags = self._mode.in_order_lists * CommandListFlag.IN_ORDER
+        queue, kind = self._queue, ListKind(engine.ordinal, self._mode.in_order_lists)
+        flags = kind.in_order * CommandListFlag.IN_ORDER
         ze = self._driver.command_list_create(
-            self._queue.context.ze, self._queue.device.ze, engine.ordinal, flags
+            queue.context.ze, queue.device.ze, kind.ordinal, flags
         )
         with on_failure(self._driver.command_list_destroy, ze):
-            return self._adopt(
-                ze, ListKind(engine.ordinal, self._mode.in_order_lists), engine, is_copy
-            )
+            return self._adopt(ze, kind, engine, is_copy)
 
     def _adopt(
         self, ze: ZeCommandList, kind: ListKind, engine: Engine, is_copy: bool
@@ -332,13 +328,8 @@ class BatchedLists(Lists):
             rotation.rotate(-1)
         if engine not in self._ze_queues:
             flags = bool(engine.slot) * CommandQueueFlag.EXPLICIT_ONLY
-            mode = CommandQueueMode.ASYNCHRONOUS
+            where = self._queue.context.ze, self._queue.device.ze, *engine
             self._ze_queues[engine] = self._driver.command_queue_create(
-                self._queue.context.ze,
-                self._queue.device.ze,
-                *engine,
-                flags,
-                mode,
-                self._mode.priority,
+                *where, flags, CommandQueueMode.ASYNCHRONOUS, self._mode.priority
             )
         return engine

@@ -10,8 +10,8 @@ from adapter.v1.core import QueueCore
 from adapter.v1.engines import Rotations
 from adapter.v1.event import Event, Waited
 from adapter.v1.idleness import idleness
-from adapter.v1.list_cache import ListCache, ListKind
-from adapter.v1.lists import CommandList, Lists, retire
+from adapter.v1.list_cache import ListCache
+from adapter.v1.lists import CommandList, ListKind, Lists, retire
 from adapter.v1.polling import Poller
 from l0sim import CommandQueueFlag, CommandQueueMode, ZeCommandList, ZeEvent
 
@@ -56,17 +56,14 @@ class ImmediateLists(Lists):
             self.submit(command_list, False, False)
 
     def prepare_switch(self, is_copy: bool) -> None:
-        if (
-            self._mode.reuses_discarded
-            and self._queue.last_list
-            and not self._stays_on_list(is_copy)
-        ):
-            discard.leave_list(self._queue, self._queue.last_list)
+        last_list = self._queue.last_list
+        if self._mode.reuses_discarded and last_list and not self._stays_on_list(is_copy):
+            discard.leave_list(self._queue, last_list)
 
     def keeps_order(self, is_copy: bool) -> bool:
-        return self._mode.in_order_lists and (
-            self._queue.last_list is None or self._stays_on_list(is_copy)
-        )
+        if not self._mode.in_order_lists:
+            return False
+        return self._queue.last_list is None or self._stays_on_list(is_copy)
 
     def drain(self) -> None:
         self.synchronize()
@@ -117,9 +114,7 @@ class ImmediateLists(Lists):
         return self._next_list(False).ze
 
     def shelve(self, command_list: CommandList) -> None:
-        self._cache.put(
-            self._queue.device, command_list.is_copy, command_list.ze, command_list.kind
-        )
+        self._cache.put(self._queue.device, command_list)
 
     def warm_up(self) -> None:
         for is_copy, rotation in enumerate(self._rotations):
@@ -146,16 +141,15 @@ class ImmediateLists(Lists):
         return command_list
 
     def _obtain_list(self, engine: Engine, is_copy: bool) -> CommandList:
-        kind = ListKind(
-            engine.ordinal, self._mode.in_order_lists, (engine.slot, self._mode.priority)
-        )
-        if cached := self._cache.take(self._queue.device, is_copy, lambda _, other: other == kind):
+        queue, mode = self._queue, self._mode
+        kind = ListKind(engine.ordinal, mode.in_order_lists, (engine.slot, mode.priority))
+        if cached := self._cache.take(queue.device, is_copy, lambda _, other: other == kind):
             return CommandList(cached[0], kind, engine, is_copy)
         flags = bool(engine.slot) * CommandQueueFlag.EXPLICIT_ONLY
-        flags |= self._mode.in_order_lists * CommandQueueFlag.IN_ORDER
-        mode = CommandQueueMode.ASYNCHRONOUS
+        flags |= mode.in_order_lists * CommandQueueFlag.IN_ORDER
+        where = queue.context.ze, queue.device.ze, *engine
         created = self._driver.command_list_create_immediate(
-            self._queue.context.ze, self._queue.device.ze, *engine, flags, mode, self._mode.priority
+            *where, flags, CommandQueueMode.ASYNCHRONOUS, mode.priority
         )
         return CommandList(created, kind, engine, is_copy)
 

@@ -6,8 +6,8 @@ from adapter.v1.batched import BatchedLists
 from adapter.v1.core import QueueCore
 from adapter.v1.engines import rotations_over
 from adapter.v1.immediate import ImmediateLists
-from adapter.v1.list_cache import ListCache, ListKind
-from adapter.v1.lists import CommandList
+from adapter.v1.list_cache import ListCache
+from adapter.v1.lists import CommandList, ListKind
 from l0sim import CommandQueueFlag, Driver, ZeCommandList, ZeCommandQueue
 
 

@@ -2,20 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
 
 from adapter.common.device import Device
 from adapter.common.locks import AdapterLock
-from l0sim import CommandQueuePriority, ZeCommandList
-
-
-class ListKind(NamedTuple):
-    """What a cached list must match."""
-
-    ordinal: int
-    in_order: bool
-    immediate: tuple[int, CommandQueuePriority] | None = None
-    """An immediate list's engine index and priority."""
+from adapter.v1.lists import CommandList, ListKind
+from l0sim import ZeCommandList
 
 
 class ListCache:
@@ -26,9 +17,9 @@ class ListCache:
         self._idle: defaultdict[tuple[Device, bool], dict[ZeCommandList, ListKind]]
         self._idle = defaultdict(dict)
 
-    def put(self, device: Device, is_copy: bool, ze: ZeCommandList, kind: ListKind) -> None:
+    def put(self, device: Device, command_list: CommandList) -> None:
         with self._lock:
-            self._idle[device, is_copy][ze] = kind
+            self._idle[device, command_list.is_copy][command_list.ze] = command_list.kind
 
     def take(
         self, device: Device, is_copy: bool, suits: Callable[[ZeCommandList, ListKind], bool]

@@ -3,16 +3,24 @@
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import define, field
 
 from adapter.common.device import Engine
-from adapter.v1.list_cache import ListKind
-from l0sim import ZeCommandList, ZeCommandQueue
+from l0sim import CommandQueuePriority, ZeCommandList, ZeCommandQueue
 
 if TYPE_CHECKING:
     from adapter.v1.event import Event, Waited
+
+
+class ListKind(NamedTuple):
+    """What a cached list must match."""
+
+    ordinal: int
+    in_order: bool
+    immediate: tuple[int, CommandQueuePriority] | None = None
+    """An immediate list's engine index and priority."""
 
 
 @define(eq=False)

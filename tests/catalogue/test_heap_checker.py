@@ -3,6 +3,7 @@
 import pytest
 
 from l0lab import Setup, run_scenario
+from l0lab.catalogue import find_entry
 from l0lab.catalogue.idioms import fill
 from l0sim import KernelCode
 
@@ -50,3 +51,26 @@ def test_a_use_after_free_shows_the_objects_history():
     assert finding.rule == "UR-HEAP-USE-AFTER-FREE"
     verbs = [line.split()[0] for line in finding.details[1:]]
     assert verbs == ["made", "retained", "released", "released", "destroyed"]
+    assert [side.role for side in finding.sides] == verbs
+
+
+def test_a_use_after_free_names_the_object_and_blames_the_adapter():
+    name = "event-uses-freed-queue"
+    case = find_entry(name).cases[0]
+    assert run_scenario(case.scenario, case.setup | Setup(adapter="v2")).findings == []
+    (finding,) = run_scenario(case.scenario, case.setup | Setup(defects=[name])).findings
+    assert (finding.blame, finding.objects) == ("adapter", ["queue[0]", "event[0]"])
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_the_parts_of_a_queue_end_with_it(released):
+    def scenario(sim):
+        queue = sim.queue()
+        lists = queue.core.lists
+        if released:
+            sim.ur.queue_release(queue)
+        lists.prepare_switch(False)
+
+    findings = run_scenario(scenario, Setup(adapter="v1")).findings
+    seen = [finding.message.partition(" used ")[2] for finding in findings]
+    assert seen == released * ["`last_list` of queue[0], which is destroyed"]

@@ -98,6 +98,15 @@ def test_no_output_replaces_the_module_of_a_pool(folder, words):
     assert (folder / "precious.py").read_text() == FORGETFUL
 
 
+def test_a_slip_in_a_defect_does_not_reproduce_its_bug(monkeypatch):
+    name = "blocking-copy-left-in-batch"
+    slip = batch_stays_open.replaced_by(lambda batch, length, blocking: batch.open.sise)
+    monkeypatch.setattr("adapter.assembly.find_defect", lambda _: Defect(name, ["v1"], [slip]))
+    message = refusal("repro", name)
+    assert "AttributeError: 'NoneType' object has no attribute 'sise'" in message
+    assert "UR-CRASH" not in message
+
+
 def test_a_step_with_other_arguments_names_its_defect(monkeypatch):
     defect = Defect("mine", ["v1"], [batch_stays_open.replaced_by(lambda batch: True)])
     monkeypatch.setattr("adapter.assembly.find_defect", lambda _: defect)
