@@ -94,7 +94,11 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
         began_ns = scheduler.now_ns
         on_failure: Sequence[Callable[[Record], None]] = ()
         try:
-            scheduler.spend(entrance.call_ns)
+            # The quiet case of `spend` is inlined, as it is for locks.
+            if began_ns + entrance.call_ns < scheduler.quiet_until_ns:
+                scheduler.now_ns += entrance.call_ns
+            else:
+                scheduler.spend(entrance.call_ns)
             for parameter, kind in objects:
                 value = arguments.get(parameter)
                 if not (isinstance(value, kind) and getattr(value, "held", True)):

@@ -108,7 +108,7 @@ class GrowthCheck:
         hooks.appended.append(self._appended)
         hooks.captured.append(self._appended)
         hooks.submitted.append(self._submitted)
-        hooks.synchronized.append(self._synchronized)
+        hooks.synchronized.append(self._collect)
 
     def judge_against(self, holdings: Holdings) -> None:
         self.holdings = holdings
@@ -223,20 +223,19 @@ class GrowthCheck:
         if event is not None:
             signals = self._signals[command.stream]
             if signals.commands:
-                self._collect(signals)
+                self._collect(command, was_awaited=False)
             signals.commands.append(command)
             if event in self._unused_lent:
                 self._unused_lent.remove(event)
                 self._has_surplus(event, signals.lent[event.event_kind])
 
-    def _synchronized(self, command: Command) -> None:
-        signals = self._signals.get(command.stream)
-        if signals is not None:
-            if command.position > signals.awaited_through:
-                signals.awaited_through = command.position
-            self._collect(signals)
-
-    def _collect(self, signals: _Signals) -> None:
+    def _collect(self, latest: Command, was_awaited: bool = True) -> None:
+        """Note which events of that command's stream have become spare."""
+        signals = self._signals.get(latest.stream)
+        if signals is None:
+            return
+        if was_awaited and latest.position > signals.awaited_through:
+            signals.awaited_through = latest.position
         commands = signals.commands
         while commands and commands[0].seen:
             command = commands.popleft()

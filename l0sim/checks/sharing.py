@@ -51,17 +51,17 @@ class SharingCheck:
             owner = allocation.device
             if owner is not device and owner and allocation.type is MemoryType.DEVICE:
                 self._check_reach(device, owner, allocation)
-        for handle in op.handles:
-            if isinstance(handle, Event):
-                self._check_event(command_list, handle)
-            else:
+        for handle in (*op.handles, *wait, signal) if signal else (*op.handles, *wait):
+            if handle.context is not context:
                 self.same_context(command_list, handle)
+            if isinstance(handle, Event) and handle.pool:
+                owners = handle.event_kind.devices
+                if owners and device not in owners and device.parent not in owners:
+                    self._check_foreign_event(device, handle)
         for event in wait:
-            self._check_event(command_list, event)
             if event.signalled_in is not command_list:
                 self._check_wait(command_list, event)
         if signal is not None:
-            self._check_event(command_list, signal)
             signal.signalled_in = command_list
 
     def same_context(self, user: Handle, used: Handle | Allocation) -> None:
@@ -84,12 +84,8 @@ class SharingCheck:
             problem = f"touches {allocation} of {owner} from {device}, which has no peer access"
             self._report(rules.MEM_ACCESS, problem, about=[allocation, device])
 
-    def _check_event(self, command_list: CommandList, event: Event) -> None:
-        if event.context is not command_list.context:
-            self.same_context(command_list, event)
-        device, owners = command_list.device, event.event_kind.devices
-        if not owners or device in owners or device.parent in owners or event.pool is None:
-            return
+    def _check_foreign_event(self, device: Device, event: Event) -> None:
+        owners = event.event_kind.devices
         on_host = event.event_kind.flags & _HOST_VISIBLE
         works = on_host or any(self._reaches(device, owner) for owner in owners)
         if self.pedantic or not works:

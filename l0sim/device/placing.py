@@ -47,7 +47,9 @@ class Placer:
                 if command.entry is not None:
                     order.place(command.entry, known)
                     known = command.after
-                self._place(command, known)
+                order.place(command, known)
+                for hook in self._accessed if op.accesses else ():
+                    hook(command, op.accesses)
         return command
 
     def starting(self, command: Command) -> None:
@@ -59,13 +61,9 @@ class Placer:
 
     def place_postponed(self, command: Command) -> None:
         command.stream.unplaced -= 1
-        self._place(command, command.after)
-
-    def _place(self, command: Command, after: list[Node]) -> None:
-        self._order.place(command, after)
-        if command.op.accesses:
-            for hook in self._accessed:
-                hook(command, command.op.accesses)
+        self._order.place(command, command.after)
+        for hook in self._accessed if command.op.accesses else ():
+            hook(command, command.op.accesses)
 
 
 def _with_signallers(after: list[Node], op: Op) -> list[Node] | None:

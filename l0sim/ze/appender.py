@@ -61,7 +61,8 @@ class Appender:
             return
         if self._report.checks:
             self._sharing.appending(command_list, op, signal, wait)
-        op.call = self._scheduler.current.call or self._scheduler.caller()
+        scheduler = self._scheduler
+        op.call = scheduler.current.call or scheduler.caller()
         op.home = command_list
         op.after_all |= command_list.in_order
         if self._captures.open and self._captures.would_take(command_list, wait):
@@ -90,8 +91,10 @@ class Appender:
                 engine = op.engine or stream.engine
                 added_ns += engine.admit(command, stream, command.submitted_ns)
         # Spent last, so that no other thread runs between the checks and the append.
-        if added_ns:
-            self._scheduler.spend(added_ns)
+        if scheduler.now_ns + added_ns < scheduler.quiet_until_ns:
+            scheduler.now_ns += added_ns  # The quiet case of `spend`, inlined.
+        elif added_ns:
+            scheduler.spend(added_ns)
         if stream is not None and command_list.synchronous:
             self._waits.for_streams(stream)
 

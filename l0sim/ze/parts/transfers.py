@@ -120,7 +120,16 @@ class Transfers:
     ) -> None:
         """Append a fill of `size` bytes with `pattern`, repeated."""
         pattern = bytes(pattern)
-        self._check_pattern(command_list, len(pattern), size)
+        pattern_size = len(pattern)
+        limit = command_list.device.groups[command_list.ordinal].max_fill_pattern_bytes
+        if pattern_size > limit:
+            problem = f"has a pattern of {pattern_size} bytes, where {command_list} takes {limit}"
+            self._report.refuse(rules.FILL_PATTERN_MAX, ZeResult.INVALID_SIZE, problem)
+        if pattern_size == 0:
+            self._report.refuse(rules.FILL_SHAPE, ZeResult.INVALID_SIZE, "has an empty pattern")
+        if pattern_size.bit_count() != 1 or size % pattern_size:
+            problem = f"fills {format_bytes(size)} with a pattern of {format_bytes(pattern_size)}"
+            self._report(rules.FILL_SHAPE, problem)
         op = Op("fill", 0, is_work=True)
         if self._appender.set_accesses(op, Access(destination, size, True)) and self._moves_bytes:
             op.effect = partial(destination.fill, pattern, size)
@@ -152,17 +161,6 @@ class Transfers:
         if destination.overlaps(source):
             problem = f"copies from {source.pointer} to {destination.pointer}, which overlap"
             self._report(rules.COPY_OVERLAP, problem, about=[source.pointer.allocation])
-
-    def _check_pattern(self, command_list: CommandList, pattern_size: int, size: int) -> None:
-        limit = command_list.device.groups[command_list.ordinal].max_fill_pattern_bytes
-        if pattern_size > limit:
-            problem = f"has a pattern of {pattern_size} bytes, where {command_list} takes {limit}"
-            self._report.refuse(rules.FILL_PATTERN_MAX, ZeResult.INVALID_SIZE, problem)
-        if pattern_size == 0:
-            self._report.refuse(rules.FILL_SHAPE, ZeResult.INVALID_SIZE, "has an empty pattern")
-        if pattern_size.bit_count() != 1 or size % pattern_size:
-            problem = f"fills {format_bytes(size)} with a pattern of {format_bytes(pattern_size)}"
-            self._report(rules.FILL_SHAPE, problem)
 
     def _copies_on_cpu(self, destination: Pointer, source: Pointer, size: int) -> bool:
         types = source.allocation.type, destination.allocation.type
