@@ -221,12 +221,23 @@ class Events:
         if event.captured is not None:
             problem = f"waited for {event}, which is captured in {event.captured.branch.graph}"
             self._report.refuse(rules.GRAPH_HOST_SYNC, ZeResult.GRAPH_CAPTURE_UNSUPPORTED, problem)
-        return self._wait(event, timeout_ns)
+        if self._sharing.pedantic:
+            self._sharing.host_using(event, waits=True)
+        flag = event.flag
+        if not self._waits.for_flag(flag, timeout_ns):
+            return ZeResult.NOT_READY
+        event.seen_by_host = event.flag is flag and flag.is_set
+        return _SUCCESS
 
     @acts("zeEventQueryStatus")
     def event_query_status(self, event: Event) -> ZeResult:
         """Return SUCCESS if the event is signalled, and else NOT_READY."""
-        return self._wait(event, 0)
+        if self._sharing.pedantic:
+            self._sharing.host_using(event, waits=True)
+        if not self._waits.poll(event.flag):
+            return ZeResult.NOT_READY
+        event.seen_by_host = True
+        return _SUCCESS
 
     @acts("zeEventQueryKernelTimestamp", BY_HAND)
     def event_query_kernel_timestamp(self, event: Event) -> KernelTimestamp | None:
@@ -238,19 +249,10 @@ class Events:
             self._report(rules.TS_EARLY, f"was given {event}, which the host has not waited for")
         # A reset is assumed to leave the old stamps readable, as UR's fix 8840488c1 reports.
         has_old_stamps = flag.cleared_by is not None and any(flag.span_ns)
-        if self._wait(event, 0) is ZeResult.NOT_READY and not has_old_stamps:
+        if self.event_query_status(event) is ZeResult.NOT_READY and not has_old_stamps:
             return None
         timer = self._profile.timer
         start, end = (time_ns // timer.tick_ns for time_ns in event.flag.span_ns)
         wrap = 1 << timer.kernel_bits
         # No real command fits inside one tick, and callers read equal stamps as a full wrap.
         return KernelTimestamp(start % wrap, max(end, start + 1) % wrap)
-
-    def _wait(self, event: Event, timeout_ns: int) -> ZeResult:
-        if self._sharing.pedantic:
-            self._sharing.host_using(event, waits=True)
-        flag = event.flag
-        if not self._waits.for_flag(flag, timeout_ns):
-            return ZeResult.NOT_READY
-        event.seen_by_host = event.flag is flag and flag.is_set
-        return _SUCCESS
