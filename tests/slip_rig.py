@@ -9,7 +9,7 @@ MISSPELT = "args[0].sise"
 def slipping(function, statement):
     """Return code that runs `statement`, and passes for that of `function`."""
     names, real = {}, function.__code__
-    exec(compile(f"def slip(*args): {statement}", real.co_filename, "exec"), names)
+    exec(compile(f"def slip(*args, **options): {statement}", real.co_filename, "exec"), names)
     return names["slip"].__code__.replace(co_name=real.co_name, co_qualname=real.co_qualname)
 
 

@@ -8,13 +8,14 @@ import traceback
 
 import pytest
 from attrs import evolve
+from slip_rig import MISSPELT, slipping
 
-from l0lab import Setup, run_scenario
+from l0lab import InternalError, Setup, run_scenario
 from l0lab.catalogue import find_entry
 from l0lab.catalogue.idioms import repeat_fill
 from l0lab.executors import open_executor
 from l0lab.search.targets import find_target
-from l0sim import InputError
+from l0sim import ZE_FUNCTIONS, InputError
 
 INTEL = Setup(adapter="intel:2026.2.1")
 
@@ -89,6 +90,14 @@ def test_an_exception_keeps_its_class_and_its_line():
     with pytest.raises(KeyError, match="missing") as caught:
         run_scenario(scenario, INTEL)
     assert traceback.extract_tb(caught.tb)[-1].line == '{}["missing"]'
+
+
+def test_a_slip_of_ours_under_the_binary_is_no_crash_of_its(monkeypatch):
+    method = ZE_FUNCTIONS["zeMemAllocHost"].method
+    monkeypatch.setattr(method, "__code__", slipping(method, MISSPELT))
+    with pytest.raises(InternalError, match="sise") as caught:
+        run_scenario(lambda sim: sim.usm("host", 8), INTEL)
+    assert "in mem_alloc_host" in caught.value.trace
 
 
 def test_an_exception_that_cannot_be_pickled_becomes_its_built_in_class():

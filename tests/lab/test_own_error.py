@@ -90,11 +90,13 @@ def test_a_worker_sends_it_back_with_its_traceback(here):
     assert "blocking_copy_left_in_batch.py" in run.stderr
 
 
-@pytest.mark.parametrize(("top", "status"), [("", 0), (PLANTING, 70)])
-def test_under_pytest_it_is_not_the_error_that_a_regression_test_wants(here, top, status):
+@pytest.mark.parametrize(
+    ("top", "workers", "status"), [("", 0, 0), (PLANTING, 0, 70), (PLANTING, 1, 70)]
+)
+def test_under_pytest_it_is_not_the_error_that_a_regression_test_wants(here, top, workers, status):
     test = f"@pytest.mark.l0sim_regression({BLOCKING!r})\ndef test_copy(sim): scenario(sim)\n"
     (here / "test_mine.py").write_text(f"import pytest\n{top}{EXAMPLE.read_text()}\n{test}")
-    run = python("pytest", "-q", "test_mine.py")
+    run = python("pytest", "-q", f"-n{workers}", "test_mine.py")
     assert (run.returncode, "l0sim's own error" in run.stdout) == (status, bool(top))
 
 

@@ -10,7 +10,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from cli_rig import l0sim
+from slip_rig import MISSPELT, slipping
 
+from l0sim import ZE_FUNCTIONS
 from l0sim.native import cached, stand_in_loader
 
 SOURCE = Path(__file__).with_name("stories.c")
@@ -73,6 +76,13 @@ def test_a_known_finding_is_suppressed_and_a_timeline_written(execute, stories, 
     assert (run.status, run.rules) == (0, [])
     assert run.report["suppressed"]
     assert "zeContextCreate" in timeline.read_text()
+
+
+def test_a_slip_of_ours_is_not_the_programs_failure(stories, monkeypatch):
+    method = ZE_FUNCTIONS["zeContextCreate"].method
+    monkeypatch.setattr(method, "__code__", slipping(method, MISSPELT))
+    result = l0sim("exec", stories, "leak")
+    assert (result.exit_code, "l0sim's own error" in result.stderr) == (70, True)
 
 
 def test_a_finding_has_the_backtrace_of_its_call_and_repeats_exactly(execute, stories):
