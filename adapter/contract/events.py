@@ -53,7 +53,7 @@ class EventCheck:
 
     def judge_queue(self, record: Record) -> None:
         """Judge what a query gave as the queue of an event."""
-        if record.arguments["info"] != EventInfo.COMMAND_QUEUE:
+        if record.operand != EventInfo.COMMAND_QUEUE:
             return
         call, promise = record.call, self.bindings.get(record.subject)
         own = promise and promise.queue
@@ -69,7 +69,7 @@ class EventCheck:
     def judge_time(self, record: Record) -> None:
         """Judge what a query gave as the start or end of a command."""
         call, time_ns, promise = record.call, record.result, self.bindings.get(record.subject)
-        is_the_devices = record.arguments["info"] >= ProfilingInfo.COMMAND_START
+        is_the_devices = record.operand >= ProfilingInfo.COMMAND_START
         if not (is_the_devices and time_ns and promise and promise.signal):
             return
         timer = self._machine.profile.timer

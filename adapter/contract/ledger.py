@@ -82,7 +82,7 @@ class Ledger:
 
     def free(self, record: Record) -> None:
         """Take back an allocation. Unless the call is over, refuse what is none of its context."""
-        pointer = _to_free(record)
+        pointer = record.operand
         if record.interim is None:
             context = record.subject.context
             if pointer not in self.usm or self.usm[pointer][0] is not context:
@@ -92,7 +92,7 @@ class Ledger:
 
     def undo_free(self, record: Record) -> None:
         if record.freed is not None:
-            self.usm[_to_free(record)] = record.freed
+            self.usm[record.operand] = record.freed
 
     def refuse_stale(self, handle: Handle, call: Call) -> UrError:
         """Report a released handle. A real adapter would read freed or recycled memory."""
@@ -143,7 +143,3 @@ class Ledger:
                 objects=[context],
             )
         return {handle.context.origin for handle in self._held}
-
-
-def _to_free(record: Record) -> Any:
-    return record.arguments.get("pointer") or record.arguments.get("start")

@@ -118,7 +118,7 @@ class PromiseCheck:
         frontier.promises.append(promise)
         if len(frontier.promises) > frontier.limit:
             frontier.prune()
-        if record.arguments.get("blocking"):
+        if record.blocking:
             self._waits.judge_blocking(record, promise)
 
     def cover_events(self, record: Record) -> None:
@@ -132,7 +132,7 @@ class PromiseCheck:
         record.covered = self.of_queue(record.subject)
 
     def cover_emptiness(self, record: Record) -> None:
-        if record.arguments.get("info") == QueueInfo.EMPTY:
+        if record.operand == QueueInfo.EMPTY:
             self.cover_queue(record)
 
     def of_events(self, events: Sequence[Event | None]) -> list[Promise]:

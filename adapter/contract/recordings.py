@@ -39,12 +39,12 @@ class Recordings:
 
     def before_execution(self, record: Record) -> None:
         """Its ops will speak of the next execution. The driver's rules judge any overlap."""
-        if previous := self._recordings[record.arguments["commands"]].execution:
+        if previous := self._recordings[record.operand].execution:
             previous.ops = []
 
     def after_execution(self, record: Record) -> None:
         """Make the promise that has just been committed cover the recorded work."""
-        recording = self._recordings[record.arguments["commands"]]
+        recording = self._recordings[record.operand]
         promises = self._promises.of_queue(record.subject)
         if promises and promises[-1] is record.promise:
             recording.execution = promises[-1]

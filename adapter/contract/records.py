@@ -80,8 +80,9 @@ class Record:
     call: Call
     role: Role = Role.PLAIN
     subject: Any = None
-    arguments: dict[str, Any]
-    """By the names of the declared method's parameters. A default is left out."""
+    operand: Any = None
+    """Its second argument: what a query asks for, the memory to free, the command buffer to run."""
+    blocking: bool = False
     wait: Sequence[Event | None] = ()
     """The events to follow or to wait for. One that a native program got unseen is None."""
     made: Handle | None = None

@@ -26,7 +26,7 @@ class WaitCheck:
             self._report(rules.COMPLETE_TOO_EARLY, record, f"{record.call} said COMPLETE", op)
 
     def judge_emptiness(self, record: Record) -> None:
-        said_empty = record.arguments["info"] == QueueInfo.EMPTY and record.result
+        said_empty = record.operand == QueueInfo.EMPTY and record.result
         if said_empty and (op := settle(record.covered)):
             self._report(rules.COMPLETE_TOO_EARLY, record, f"{record.call} said EMPTY", op)
 

@@ -21,10 +21,12 @@ class Refusals:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
 
-    def of_object(self, record: Record, parameter: str, kind: Any) -> Exception:
-        if parameter not in record.arguments:
-            return TypeError(f"{record.call.function} lacks its argument {parameter}")
-        return self._of(record, record.arguments[parameter], (*get_args(kind), kind)[0])
+    def of_object(self, record: Record, value: object, kind: Any) -> Exception:
+        """`kind` is a class, or a class or None."""
+        wanted = (*get_args(kind), kind)[0]
+        if isinstance(value, Handle) and isinstance(value, wanted):
+            return self._ledger.refuse_stale(value, record.call)
+        return wrong_kind(record.call.function, value, wanted)
 
     def of_list(self, record: Record, events: object) -> Exception:
         wanted = f"{record.call.function} wants a list of events"
@@ -37,12 +39,7 @@ class Refusals:
     def of_listed(self, record: Record, event: object) -> Exception:
         if event is None and record.role is not Role.WAIT:
             return UrError(UrResult.INVALID_EVENT_WAIT_LIST, "the wait list holds a null event")
-        return self._of(record, event, Event)
-
-    def _of(self, record: Record, value: object, wanted: type) -> Exception:
-        if isinstance(value, Handle) and isinstance(value, wanted):
-            return self._ledger.refuse_stale(value, record.call)
-        return wrong_kind(record.call.function, value, wanted)
+        return self.of_object(record, event, Event)
 
 
 def wrong_kind(function: str, value: object, wanted: type) -> Exception:

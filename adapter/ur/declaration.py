@@ -118,19 +118,24 @@ class Function:
         return self.parameters[0].type if self.parameters else None
 
     @property
-    def objects(self) -> tuple[tuple[str, Any], ...]:
-        """The name and type of each pointer, and then of each handle, as UR validates them."""
+    def objects(self) -> tuple[tuple[int, Any], ...]:
+        """The place and type of each pointer, and then of each handle, as UR validates them."""
         return tuple(
-            (each.name, each.type)
+            (self.positional.index(each.name), each.type)
             for family in (Pointer, Handle | Device)
             for each in self.parameters
             if _is_a(each.type, family)
         )
 
     @property
-    def event_list(self) -> str | None:
-        """The parameter that holds the events to follow or to wait for."""
-        return next((each.name for each in self.parameters if each.type == Sequence[Event]), None)
+    def event_list(self) -> tuple[int, str] | None:
+        """The place and name of the parameter with the events to follow or to wait for."""
+        lists = (
+            (place, each.name)
+            for place, each in enumerate(self.parameters)
+            if each.type == Sequence[Event]
+        )
+        return next(lists, None)
 
 
 def _spelt_out(parameters: Sequence[inspect.Parameter]) -> Iterator[tuple[str, Any, bool]]:

@@ -1,5 +1,6 @@
 """The way of every UR call: its count and cost, its arguments, the checker, and then its part."""
 
+import inspect
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -61,13 +62,12 @@ class Entrance:
 def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
     """Return the method of `Ur` for a function. A sound call needs no helper, for speed."""
     function, method, part = FUNCTIONS[declared.declaration.name], declared.method, declared.part
-    name, role, makes, positional = (
-        function.name,
-        function.role,
-        function.makes,
-        function.positional,
-    )
-    objects, event_list, first = function.objects, function.event_list, (*positional, "")[0]
+    name, role, makes = function.name, function.role, function.makes
+    objects, event_list = function.objects, function.event_list
+    signature = inspect.signature(method)
+    # These are looked up by place: the objects, and the first two unless they are optional.
+    required = [each for each in signature.parameters.values() if each.default is each.empty]
+    placed = max([min(len(required) - 1, 2), *(place + 1 for place, _ in objects)])
 
     def enter(ur: Any, /, *args: Any, **options: Any) -> Any:
         entrance: Entrance = ur._entrance
@@ -79,13 +79,18 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
             while "__tracebackhide__" in frame.f_globals and frame.f_back:
                 frame = frame.f_back
             where = frame.f_code.co_filename, frame.f_lineno
+        if len(args) < placed:
+            args, options = _by_place(signature, args, options)
         record = Record()
         record.role = role
-        record.arguments = arguments = dict(zip(positional, args), **options)  # noqa: B905
-        subject: Any = arguments.get(first)
+        subject: Any = args[0] if args else None
         record.subject = subject
         if type(subject) in LISTS:
             subject = subject[0] if len(subject) == 1 else name_of_list(subject)
+        if len(args) > 1:
+            record.operand = args[1]
+        if "blocking" in options:
+            record.blocking = options["blocking"]
 
         thread = scheduler.current
         outer = thread.call
@@ -99,12 +104,15 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
                 scheduler.now_ns += entrance.call_ns
             else:
                 scheduler.spend(entrance.call_ns)
-            for parameter, kind in objects:
-                value = arguments.get(parameter)
+            for place, kind in objects:
+                value = args[place]
                 if not (isinstance(value, kind) and getattr(value, "held", True)):
-                    raise entrance.refusals.of_object(record, parameter, kind)
-            if event_list in arguments:
-                record.wait = events = arguments[event_list]
+                    raise entrance.refusals.of_object(record, value, kind)
+            if event_list:
+                place, keyword = event_list
+                events = record.wait = (
+                    args[place] if place < len(args) else options.get(keyword, ())
+                )
                 if not isinstance(events, LISTS):
                     raise entrance.refusals.of_list(record, events)
                 for event in events:
@@ -134,6 +142,15 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
             thread.call = outer
 
     return enter
+
+
+def _by_place(
+    signature: inspect.Signature, args: tuple[Any, ...], options: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """Return the same arguments, with all that have a place in that place."""
+    bound = signature.bind(None, *args, **options)
+    bound.apply_defaults()
+    return bound.args[1:], bound.kwargs
 
 
 def name_of_list(items: Sequence[object]) -> str | None:

@@ -74,7 +74,7 @@ class Recorder:
             record.role = role
         elif role in (Role.FREE, Role.ORDERED_FREE):
             record.role = Role.FREE
-        record.arguments = {"blocking": (flag := logged.get(*BLOCKING)) and flag.number}
+        record.blocking = bool((flag := logged.get(*BLOCKING)) and flag.number)
 
     def _find_memory(self, record: Record, logged: LoggedCall, client: Client) -> None:
         if record.role is Role.ALLOCATION:
@@ -84,15 +84,14 @@ class Recorder:
             else:
                 record.role = Role.PLAIN
         elif record.role in (Role.FREE, Role.ORDERED_FREE):
-            record.arguments["pointer"] = self._usm.pop(logged["pMem"].number, None)
+            record.operand = self._usm.pop(logged["pMem"].number, None)
 
     def _find_answer(self, record: Record, logged: LoggedCall) -> None:
         """Of all that a query can answer, only these two are judged."""
-        record.arguments["info"] = None
         if record.role is Role.EVENT_QUERY and said_complete(logged):
-            record.arguments["info"] = EventInfo.COMMAND_EXECUTION_STATUS
+            record.operand = EventInfo.COMMAND_EXECUTION_STATUS
             record.result = EventStatus.COMPLETE
         elif record.role is Role.QUEUE_QUERY and said_empty(logged):
-            record.arguments["info"], record.result = QueueInfo.EMPTY, True
+            record.operand, record.result = QueueInfo.EMPTY, True
         if answer := logged.get("pPropValue"):
             self._handles.lend(answer)

@@ -38,7 +38,7 @@ class Rig(ze_rig.Rig):
         self.checker.open(thread.call)
         yield
         record = self.checker.close(thread.call)
-        for name, value in {"role": role, "subject": subject, "arguments": {}, **fields}.items():
+        for name, value in {"role": role, "subject": subject, **fields}.items():
             setattr(record, name, value)
         self.checker.judge(record)
         thread.call = outer
@@ -164,7 +164,7 @@ def test_a_free_that_has_happened_is_never_refused(rig):
     with rig.call("urUSMSharedAlloc", Role.ALLOCATION, rig.ur_context, result=memory):
         pass
     for _ in range(2):
-        with rig.call("urUSMFree", Role.FREE, arguments={"pointer": memory}):
+        with rig.call("urUSMFree", Role.FREE, operand=memory):
             pass
     rig.checker.ledger.report_leaks()
     assert rig.rules == []

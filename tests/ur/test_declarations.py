@@ -65,7 +65,7 @@ def test_an_argument_is_checked_and_shown_whether_it_is_named_or_not():
 
 
 def test_a_missing_argument_is_no_null():
-    with pytest.raises(TypeError, match="urQueueFinish lacks its argument queue"):
+    with pytest.raises(TypeError, match="missing a required argument: 'queue'"):
         Rig("v1").ur.queue_finish()
 
 
