@@ -2,8 +2,8 @@
 
     python benchmarks/releases.py [NAME...]
 
-It prints the errors that the triggers draw and the twins do not. The ranges in adapter/presets.py
-come from here. A release's other bugs draw errors too, so compare the rules with `l0sim repro`.
+It prints the errors that the triggers draw and the twins do not. Each defect's `shipped` comes
+from here. A release's other bugs draw errors too, so compare the rules with `l0sim repro`.
 """
 
 import itertools
