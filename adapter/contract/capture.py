@@ -4,7 +4,6 @@ from adapter.api.handles import Queue
 from adapter.contract import rules
 from adapter.contract.promise import Promise
 from adapter.contract.records import Record
-from adapter.contract.sides import Told
 from l0sim import Call, Findings, Op, Side
 
 
@@ -41,7 +40,7 @@ class CaptureCheck:
             truth = self._start(queue)
         elif op and op.home and op.home.branch:
             sentence = f"{op.home} has been capturing since {op.call.located} or before."
-            truth = Told("captured", op.call, sentence)
+            truth = Side("captured", op.call, sentence=sentence)
         else:
             return
         message = f"{call} said false while the queue's commands are being recorded"

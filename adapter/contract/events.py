@@ -6,7 +6,6 @@ from adapter.contract import rules
 from adapter.contract.ledger import history_of
 from adapter.contract.promise import Promise
 from adapter.contract.records import Record
-from adapter.contract.sides import Told
 from l0sim import Evidence, Machine, Op, Side, ZeEvent, format_ns
 
 
@@ -60,7 +59,9 @@ class EventCheck:
         if record.result is not own:
             truth: Evidence = "It has none, so that is null."
             if promise:
-                truth = Told("enqueued", promise.call, f"Its command was enqueued on {own}.")
+                truth = Side(
+                    "enqueued", promise.call, sentence=f"Its command was enqueued on {own}."
+                )
             message = f"{call} gave {record.result} as the event's queue"
             self._findings.add(
                 rules.QUERY_WRONG, call, message, truth, cause="queue", objects=[own]
@@ -84,10 +85,10 @@ class EventCheck:
             return
         elif latest is None or not latest.ended:
             sentence = "That command has not ended, so the time is an earlier command's."
-            truth = Told("enqueued", promise.call, sentence)
+            truth = Side("enqueued", promise.call, sentence=sentence)
         elif since_ns > self._machine.scheduler.now_ns - promise.began_ns + 2 * timer.tick_ns:
             sentence = f"That command was enqueued only at {format_ns(promise.began_ns)}."
-            truth = Told("enqueued", promise.call, sentence)
+            truth = Side("enqueued", promise.call, sentence=sentence)
         else:
             return
         message = f"{call} gave {format_ns(time_ns)}, which is no time of {promise.call.located}"

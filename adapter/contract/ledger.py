@@ -8,8 +8,7 @@ from adapter.api.handles import Context, Event, Graph, Handle, Queue
 from adapter.api.types import UrError, UrResult
 from adapter.contract import rules
 from adapter.contract.records import Record
-from adapter.contract.sides import Step
-from l0sim import Blame, Call, Evidence, Findings, Holdings, Pointer
+from l0sim import Blame, Call, Evidence, Findings, Holdings, Pointer, Side
 
 _MAX_HISTORY = 12
 _KEPT_WITH_A_CONTEXT = ("program", "kernel", "queue")
@@ -19,10 +18,9 @@ _KEPT_WITH_A_CONTEXT = ("program", "kernel", "queue")
 def history_of(handle: Handle) -> list[Evidence]:
     """Return a finding's lines on what has happened to `handle`."""
     steps = [("made", handle.origin)] if handle.name else []
-    return [
-        f"The history of {handle}:",
-        *(Step(*step) for step in (*steps, *handle.history[-_MAX_HISTORY:])),
-    ]
+    steps += handle.history[-_MAX_HISTORY:]
+    sides = (Side(role, call, sentence=f"  {role} by {call.located}") for role, call in steps)
+    return [f"The history of {handle}:", *sides]
 
 
 class Ledger:
@@ -79,6 +77,8 @@ class Ledger:
 
     def allocated(self, record: Record) -> None:
         self.usm[record.result] = record.subject.context, record.call
+        if record.result is not None:
+            record.result.hand_out(record.operand, record.call)
 
     def free(self, record: Record) -> None:
         """Take back an allocation. Unless the call is over, refuse what is none of its context."""
@@ -89,6 +89,8 @@ class Ledger:
                 reason = f"{pointer} is not the start of live USM of {context}"
                 raise UrError(UrResult.INVALID_MEM_OBJECT, reason)
         record.freed = self.usm.pop(pointer, None)
+        if record.freed is not None:
+            pointer.take_back()
 
     def undo_free(self, record: Record) -> None:
         if record.freed is not None:

@@ -6,7 +6,6 @@ from weakref import WeakSet
 from adapter.api.handles import Event
 from adapter.contract import rules
 from adapter.contract.promise import Promise
-from adapter.contract.sides import Told
 from l0sim import Command, Evidence, Machine, Op, Rule, Severity, Side, ZeEvent
 
 
@@ -112,7 +111,7 @@ class OrderCheck:
             op.call,
             f"the {op.kind} of {op.call} is not ordered after {earlier}",
             why,
-            Told("first", missed.call, gap),
+            Side("first", missed.call, sentence=gap),
             severity=severity,
             objects=(missed.home, op.home),
         )

@@ -81,7 +81,7 @@ class Record:
     role: Role = Role.PLAIN
     subject: Any = None
     operand: Any = None
-    """Its second argument: what a query asks for, the memory to free, the command buffer to run."""
+    """What a query asks for, the size to allocate, the memory to free or the buffer to run."""
     blocking: bool = False
     wait: Sequence[Event | None] = ()
     """The events to follow or to wait for. One that a native program got unseen is None."""

@@ -9,8 +9,7 @@ from adapter.api.types import EventStatus, QueueInfo
 from adapter.contract import rules
 from adapter.contract.promise import Promise, settle
 from adapter.contract.records import Record
-from adapter.contract.sides import Told
-from l0sim import Call, Findings, Op, Rule, format_bytes
+from l0sim import Call, Findings, Op, Rule, Side, format_bytes
 
 
 class WaitCheck:
@@ -44,7 +43,7 @@ class WaitCheck:
             rule,
             call,
             f"{claim} before {work} {'was known to have' if ran else 'had'} run",
-            why if op.call is call else Told("enqueued", op.call, why),
+            why if op.call is call else Side("enqueued", op.call, sentence=why),
             *(
                 f"The host may now read {format_bytes(access.size)} of {access.pointer} that the "
                 f"device {'need not have written' if ran else 'has yet to write'}."

@@ -10,7 +10,7 @@ from adapter.api.handles import Event
 from adapter.api.types import Crash, NullDereference, UrError, UrResult
 from adapter.contract import rules
 from adapter.contract.checker import Checker
-from adapter.contract.records import Record
+from adapter.contract.records import Record, Role
 from adapter.ur.arguments import LISTS, Refusals
 from adapter.ur.declaration import UrFunction
 from adapter.ur.functions import FUNCTIONS
@@ -65,9 +65,10 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
     name, role, makes = function.name, function.role, function.makes
     objects, event_list = function.objects, function.event_list
     signature = inspect.signature(method)
-    # These are looked up by place: the objects, and the first two unless they are optional.
+    operand = function.positional.index("size") if role is Role.ALLOCATION else 1
+    # These are looked up by place: the objects, and those up to the operand unless optional.
     required = [each for each in signature.parameters.values() if each.default is each.empty]
-    placed = max([min(len(required) - 1, 2), *(place + 1 for place, _ in objects)])
+    placed = max([min(len(required) - 1, operand + 1), *(place + 1 for place, _ in objects)])
 
     def enter(ur: Any, /, *args: Any, **options: Any) -> Any:
         entrance: Entrance = ur._entrance
@@ -87,8 +88,8 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
         record.subject = subject
         if type(subject) in LISTS:
             subject = subject[0] if len(subject) == 1 else name_of_list(subject)
-        if len(args) > 1:
-            record.operand = args[1]
+        if len(args) > operand:
+            record.operand = args[operand]
         if "blocking" in options:
             record.blocking = options["blocking"]
 

@@ -81,6 +81,7 @@ class Recorder:
             address = logged["ppMem"].target.number
             if logged["pool"].is_null and (pointer := client.pointer_at(address)):
                 record.result = self._usm[address] = pointer
+                record.operand = logged["size"].number
             else:
                 record.role = Role.PLAIN
         elif record.role in (Role.FREE, Role.ORDERED_FREE):

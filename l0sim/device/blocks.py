@@ -23,20 +23,22 @@ _START, _END = attrgetter("start"), attrgetter("end")
 
 
 class Blocks:
-    """A block keeps its name until its bytes are handed out again, so a late use has one too."""
-
     def __init__(self, allocation_name: str) -> None:
         self._prefix = allocation_name
         self._made = 0
         self._in_order: list[Block] = []
 
     def add(self, start: int, end: int, made_by: Call) -> None:
+        """It takes the place of any that it overlaps, whose free must have gone unseen."""
         blocks = self._in_order
         replaced = slice(
             bisect_right(blocks, start, key=_END), bisect_left(blocks, end, key=_START)
         )
         blocks[replaced] = [Block(f"{self._prefix}.block[{self._made}]", start, end, made_by)]
         self._made += 1
+
+    def remove(self, block: Block) -> None:
+        del self._in_order[bisect_left(self._in_order, block.start, key=_START)]
 
     def at(self, offset: int) -> Block | None:
         position = bisect_right(self._in_order, offset, key=_START)

@@ -90,6 +90,18 @@ class Pointer:
         else:
             allocation.blocks = None
 
+    def take_back(self) -> None:
+        """Note that the program has freed the block here."""
+        blocks = self.allocation.blocks
+        if blocks and (block := blocks.at(self.offset)):
+            blocks.remove(block)
+
+    @property
+    def reach(self) -> int:
+        """How many bytes there are from here to the end of the block, or else the allocation."""
+        block = self.block
+        return (block.end if block else self.allocation.size) - self.offset
+
     def fits(self, size: int) -> bool:
         """Whether `size` bytes from here lie inside the allocation."""
         return self.offset >= 0 and 0 <= size <= self.allocation.size - self.offset

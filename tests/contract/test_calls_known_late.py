@@ -161,7 +161,7 @@ def test_a_role_that_needs_its_arguments_in_time_is_not_judged(rig, role):
 
 def test_a_free_that_has_happened_is_never_refused(rig):
     memory = rig.buffer()
-    with rig.call("urUSMSharedAlloc", Role.ALLOCATION, rig.ur_context, result=memory):
+    with rig.call("urUSMSharedAlloc", Role.ALLOCATION, rig.ur_context, operand=64, result=memory):
         pass
     for _ in range(2):
         with rig.call("urUSMFree", Role.FREE, operand=memory):
@@ -174,7 +174,7 @@ def test_only_the_leaks_of_a_process_that_ended_well_are_judged(rig):
     for name in ("urKilled", "urEnded"):
         with rig.call(name, made=rig.handle(Event)):
             pass
-        with rig.call(name, Role.ALLOCATION, rig.ur_context, result=rig.buffer()):
+        with rig.call(name, Role.ALLOCATION, rig.ur_context, operand=64, result=rig.buffer()):
             pass
     rig.ur_context.origin = Call("urContextCreate", None, ("app.cpp", 1))
     kept = rig.checker.ledger.report_leaks(judges=lambda call: call.function == "urEnded")

@@ -307,3 +307,22 @@ def test_usm_comes_from_slabs_only_on_request(adapter):
 
     assert passes(scenario, adapter).notes == ["False"]
     assert passes(scenario, adapter, env={"UR_L0_USM_ALLOCATOR": "1"}).notes == ["True"]
+
+
+@each_latest
+@pytest.mark.parametrize("same_block", [True, False])
+def test_a_race_inside_a_slab_is_told_of_the_programs_own_block(adapter, same_block):
+    def scenario(sim):
+        queue, first, second = sim.queue(), sim.usm("host", SIZE), sim.usm("host", SIZE)
+        assert first.allocation is second.allocation
+        sim.ur.enqueue_usm_fill(queue, second, b"*", SIZE)
+        sim.host.read((second if same_block else first) + 8, 8)
+        sim.ur.queue_finish(queue)
+
+    with_slabs = Setup(adapter=adapter, env={"UR_L0_USM_ALLOCATOR": "1"})
+    findings = run_scenario(scenario, with_slabs).findings
+    assert [finding.rule for finding in findings] == ["ZE-MEM-RACE"] * same_block
+    for race in findings:
+        assert f"8 bytes at {race.objects[0]}+8" in race.message
+        assert race.objects[0].endswith(".block[1]")
+        assert race.details[-1].startswith(f"{race.objects[0]} comes from urUSMHostAlloc(")

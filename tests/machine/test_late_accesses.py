@@ -1,7 +1,7 @@
 """Accesses that a kernel tells only as it runs, atomic ones, and the blocks that they fall in."""
 
 import pytest
-from ze_rig import MAIN_COPY, SIZE
+from ze_rig import ADD, MAIN_COPY, SIZE
 
 from l0sim import Call, KernelCode
 from l0sim.device.memory import Access
@@ -112,6 +112,15 @@ def test_a_race_is_told_of_the_programs_own_block(rig, twin):
     twin.expect(RACE, "at shared[0].block[1]+4", "comes from urUSMSharedAlloc() at app.py:2")
 
 
+def test_a_kernel_reaches_only_to_the_end_of_its_block(rig, twin):
+    commands, (first, second) = rig.immediate(), blocks(rig.buffer(1024), (0, SIZE), (SIZE, SIZE))
+    rig.launch(commands, ADD, first, 1)
+    rig.launch(commands, ADD, second if twin.right else first, 2)
+    rig.ze.command_list_host_synchronize(commands)
+    assert [rig.value(first), rig.value(second)] == ([1, 2] if twin.right else [3, 0])
+    twin.expect(RACE, "64 bytes at shared[0].block[0]")
+
+
 def test_races_on_two_blocks_of_one_slab_are_two_findings(rig):
     commands = rig.immediate()
     for block in blocks(rig.buffer(1024), (0, SIZE), (SIZE, SIZE)):
@@ -123,10 +132,12 @@ def test_races_on_two_blocks_of_one_slab_are_two_findings(rig):
     ]
 
 
-def test_a_block_keeps_its_name_until_its_bytes_are_handed_out_again(clean):
+def test_a_block_lasts_until_it_is_freed_or_its_bytes_are_handed_out_again(clean):
     slab = clean.buffer(64)
     blocks(slab, (0, 16), (16, 8), (24, 8), (32, 16), (20, 12))
     names = [str(slab + offset).removeprefix("shared[0]") for offset in (15, 16, 20, 31, 32, 48)]
     assert names == [".block[0]+15", "+16", ".block[4]", ".block[4]+11", ".block[3]", "+48"]
+    (slab + 32).take_back()
+    assert [str(slab + 31), str(slab + 32)] == ["shared[0].block[4]+11", "shared[0]+32"]
     blocks(slab, (0, 64))
     assert str(slab + 20) == "shared[0]+20"

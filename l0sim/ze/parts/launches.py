@@ -1,7 +1,7 @@
 """Kernel launches, and what a device grants them beyond a plain one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import zip_longest
 
@@ -14,7 +14,7 @@ from l0sim.core.scheduler import Scheduler
 from l0sim.core.units import format_bytes
 from l0sim.device.commands import Command, Op
 from l0sim.device.executor import Executor
-from l0sim.device.kernels import CompiledKernel, KernelCode
+from l0sim.device.kernels import CompiledKernel
 from l0sim.device.memory import Access, Pointer
 from l0sim.device.objects import (
     CommandList,
@@ -37,10 +37,6 @@ from l0sim.ze.parts.kernels import Kernels, require_granted
 
 COOPERATIVE_DESC = Layout(0x20036, "cooperative:B")
 _LAUNCH = "command_list kernel groups:*III"
-
-
-def _reach(pointer: Pointer, extent: int | None) -> int:
-    return pointer.allocation.size - pointer.offset if extent is None else extent
 
 
 @define(eq=False)
@@ -155,7 +151,6 @@ class Launches:
     ) -> Op:
         self._check.not_null(kernel)
         code, arguments = kernel.code, kernel.arguments
-        extent = code.extent_bytes
         if cooperative:
             self._check_cooperative(kernel, math.prod(groups))
         elif code.cooperative:
@@ -168,27 +163,33 @@ class Launches:
             self._profile.costs.kernel_ns if code.duration_ns is None else code.duration_ns
         )
         op = Op("kernel", duration_ns, is_work=True, handles=(kernel,))
+        extents = {
+            index: value.reach if code.extent_bytes is None else code.extent_bytes
+            for index, value in arguments.items()
+            if isinstance(value, Pointer)
+        }
         accesses = [
-            Access(pointer, _reach(pointer, extent), index in code.writes)
+            Access(pointer, extents[index], index in code.writes)
             for index in dict.fromkeys((*code.writes, *code.reads))
             if isinstance(pointer := arguments.get(index), Pointer)
         ]
         if self._appender.set_accesses(op, *accesses) and self._moves_bytes:
             values = [arguments.get(index) for index in range(max(arguments, default=-1) + 1)]
+            op.effect = partial(code.run, values, extents, scratch_bytes) if code.body else None
             if code.touches:
-                op.late_effect = partial(self._run_and_tell, code, values, scratch_bytes)
-            elif code.body:
-                op.effect = partial(code.run, values, scratch_bytes)
-        pointers = sum(isinstance(value, Pointer) for value in arguments.values())
-        if len(accesses) < pointers and not op.late_effect:
+                tell = partial(self._tell_and_run, partial(code.touches, *values), op.effect)
+                op.effect, op.late_effect = None, tell
+        if len(accesses) < len(extents) and not op.late_effect:
             self.opaque_kernels[code.name] = None
         return op
 
-    def _run_and_tell(
-        self, code: KernelCode, values: Sequence[object], scratch_bytes: int, command: Command
+    def _tell_and_run(
+        self,
+        touches: Callable[[], Iterable[Access]],
+        run: Callable[[], object] | None,
+        command: Command,
     ) -> None:
-        assert code.touches is not None
-        op, accesses = command.op, [*code.touches(*values)]
+        op, accesses = command.op, [*touches()]
         for pointer, size, *_ in accesses:
             if problem := pointer.fault(size):
                 if self._report.checks:
@@ -197,8 +198,8 @@ class Launches:
                     findings.add(rules.MEM_ACCESS, op.call, message, outcome, objects=[pointer])
                 return
         self._executor.touch(command, accesses)
-        if code.body:
-            code.run(values, scratch_bytes)
+        if run is not None:
+            run()
 
     def _check_cooperative(self, kernel: Kernel, count: int) -> None:
         limit = self._kernels.kernel_suggest_max_cooperative_group_count(kernel)
