@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 NATIVE := tests/native tests/intel
 LOG := examples/mixed-kinds-2025.0.3.log
 
-.PHONY: demo test test-native lint generate
+.PHONY: demo test test-native lint generate mutants
 
 # The first replay has the bug, so it must exit with 1.
 demo: $(VENV)/has-all
@@ -32,6 +32,10 @@ generate: $(VENV)/has-all $(VENV)/has-lint
 	$(BIN)/python -m l0lab.generate
 	$(BIN)/ruff check --quiet --select I --fix $$(find l0sim adapter -name '*.pyi')
 	$(BIN)/ruff format --quiet $$(find l0sim adapter -name '*.pyi')
+
+# Plants faults in a copy of the core, and counts those that its tests notice: docs/testing.md.
+mutants: $(VENV)/has-all $(VENV)/has-test $(VENV)/has-mutants
+	$(BIN)/python benchmarks/mutants.py $(SEED:%=--seed %) $(COUNT:%=--count %)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

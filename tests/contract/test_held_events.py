@@ -127,6 +127,13 @@ def test_an_events_queue_is_that_of_its_command(right):
     )
 
 
+def test_a_wait_for_an_imported_event_with_no_driver_event_is_not_judged():
+    rig = Rig()
+    empty = rig.ur.event_create_with_native_handle(None, rig.context)
+    rig.work(rig.queue(), wait=[empty])
+    assert rig.messages == []
+
+
 @each_twin
 def test_an_imported_event_has_none(right):
     rig = Rig()

@@ -57,6 +57,13 @@ class Story(Rig):
         self.fill(self.commands, self.memory, signal=self.last, wait=[self.last])
         self.finish()
 
+    def a_wait_that_comes_before_its_signal(self):
+        event = self.ze.event_create(self.slots, 0)
+        self.fill(self.commands, self.memory, wait=[event])
+        self.ze.event_host_signal(event)
+        self.finish()
+        self.ze.event_destroy(event)
+
     def signals_that_are_only_polled(self):
         self.ze.command_list_append_signal_event(self.commands, self.last)
         while self.ze.event_query_status(self.last):

@@ -104,7 +104,20 @@ def test_a_barrier_needs_no_gap_and_no_engine():
     assert span(rig, done) == (end_ns, end_ns + CONTROL)
 
 
-def test_nor_does_a_host_function_which_takes_a_wake_more():
+def test_a_list_that_halts_at_a_barrier_does_not_delay_another_that_the_same_signal_frees():
+    rig = rig_with(control_ns=0, compute_switch_ns=0, pooled_switch_ns=0)
+    go, gate, signaller, halting = rig.event(), rig.event(), rig.immediate(), rig.immediate()
+    rig.ze.command_list_append_wait_on_events(signaller, [go])
+    rig.ze.command_list_append_signal_event(signaller, gate)
+    first = work(rig, halting, wait=[gate])
+    rig.ze.command_list_append_barrier(halting)
+    second = work(rig, rig.immediate(MAIN_COPY), wait=[gate])
+    rig.host.sleep(MS)
+    rig.ze.event_host_signal(go)
+    assert start(rig, second) == start(rig, first)
+
+
+def test_a_host_function_needs_no_gap_and_no_engine_but_a_wake():
     rig = rig_with(lanes=1)
     commands, done = rig.immediate(), rig.timestamp_event()
     first = work(rig, commands)
