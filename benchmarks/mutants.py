@@ -40,7 +40,9 @@ def mutants_of(path):
     spans = wrapper.resolve(PositionProvider)
 
     def plant(node, replacement, statement):
-        lines = range(spans[statement].start.line, spans[node].end.line + 1)
+        # A decorator lies above the start of its statement.
+        first = min(spans[statement].start.line, spans[node].start.line)
+        lines = range(first, spans[node].end.line + 1)
         return path, lines, wrapper.module.deep_replace(node, replacement).code
 
     def walk(node, statement):

@@ -195,3 +195,8 @@ def test_but_no_memory_and_no_event_of_a_released_queue_or_of_none(rig, right):
     rig.ur.queue_release(released)
     rig.ur.finish(under_sycl=True)
     assert rig.counts == [("UR-LEAK", 1)] * (0 if right else 2) + [("UR-CONTEXT-KEPT", 1)]
+
+
+def test_a_command_buffer_may_be_released_with_nothing_recorded(rig):
+    rig.ur.command_buffer_release_exp(rig.ur.command_buffer_create_exp(rig.context, rig.device))
+    assert rig.counts == []

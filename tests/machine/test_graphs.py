@@ -158,3 +158,11 @@ def test_a_fork_waits_for_what_the_replay_waits_for(clean, in_order):
     ze.event_host_signal(gate)
     ze.command_list_host_synchronize(root)
     assert clean.value(buffer) == 5
+
+
+def test_graphs_and_their_instances_are_counted_apart(clean):
+    graph = clean.ze.command_list_end_graph_capture(clean.capturing())
+    for _ in range(2):
+        clean.ze.graph_instantiate(graph)
+    peak = clean.machine.peak_live
+    assert (peak["graph"], peak["executable_graph"]) == (1, 2)

@@ -295,6 +295,15 @@ def test_demand_is_what_the_program_holds_and_the_commands_in_flight_or_recorded
     assert rig.steps_until_found(rig.new_event, 200) == demand + 2 * PER_BATCH + 1
 
 
+def test_work_that_waits_counts_twice_as_its_waits_are_passed_apart():
+    rig = Adapter(cleanup_interval=0)
+    commands, gate, buffer = rig.immediate(), rig.new_event(), rig.buffer()
+    for offset in range(4):
+        rig.fill(commands, buffer + offset, wait=[gate], size=1)
+    demand, made = 2 * 3 + 1, 1
+    assert rig.steps_until_found(rig.new_event, 200) == demand + 2 * PER_BATCH + 1 - made
+
+
 @each_twin
 def test_what_the_program_makes_beside_the_adapter_is_its_own(right):
     rig = Adapter(queues=0)
