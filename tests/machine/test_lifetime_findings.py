@@ -430,3 +430,11 @@ def test_after_an_appended_reset_the_event_waits_only_for_that(right):
         """,
         unless=right,
     )
+
+
+def test_peaks_are_told_by_the_names_that_reports_hold(rig):
+    rig.ze.mem_free(rig.context, rig.buffer())
+    rig.buffer(), rig.buffer(), rig.event(), rig.kernel(ADD), rig.regular()
+    rig.ze.fence_create(rig.queue())
+    singles = "command_list command_queue context event event_pool fence kernel module"
+    assert rig.machine.peak_live == {"allocation": 2} | dict.fromkeys(singles.split(), 1)
