@@ -69,23 +69,17 @@ class Queue(handles.Queue):
             self.foreign.call("urQueueBeginCaptureIntoGraphExp", hGraph=graph)
 
     def end_capture(self) -> Graph:
-        return handle_at(
-            Graph,
-            self.foreign.ur,
-            self.foreign.fetch("urQueueEndGraphCaptureExp", "phGraph"),
-            self.context,
-        )
+        return self._graph_from("urQueueEndGraphCaptureExp")
 
     def is_capturing(self) -> bool:
         return bool(self.foreign.fetch("urQueueIsGraphCaptureEnabledExp", "pResult"))
 
     def captured_graph(self) -> Graph:
-        return handle_at(
-            Graph,
-            self.foreign.ur,
-            self.foreign.fetch("urQueueGetGraphExp", "phGraph"),
-            self.context,
-        )
+        return self._graph_from("urQueueGetGraphExp")
+
+    def _graph_from(self, function: str) -> Graph:
+        address = self.foreign.fetch(function, "phGraph")
+        return handle_at(Graph, self.foreign.ur, address, self.context)
 
     def _submit(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import click
 
 from adapter.intel.releases import FIRST_WITH_V2, RELEASES
-from l0lab.commands.options import json_option, running_users_code
+from l0lab.commands.options import device_option, json_option, running_users_code
 from l0lab.commands.reporting import again, conclude, guard_outputs
 from l0lab.commands.variables import read_variables
 from l0lab.compare.bisection import find_span
@@ -16,7 +16,7 @@ from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.rulebook import all_rules
 from l0lab.running.setup import Setup
 from l0lab.search.targets import EntryTarget, find_target
-from l0sim import DEFAULT_DEVICE, InputError
+from l0sim import InputError
 
 
 @click.command("bisect")
@@ -28,9 +28,7 @@ from l0sim import DEFAULT_DEVICE, InputError
 )
 @click.option("--rule", metavar="ID", help="The fault is a finding of this rule, and no other.")
 @click.option("--env", metavar="NAME=VALUE", multiple=True, help="A variable to set. Repeatable.")
-@click.option(
-    "--device", metavar="PROFILE", help=f"The device profile; {DEFAULT_DEVICE} by default."
-)
+@device_option
 @click.option("--schedule", metavar="NAME", help="timed (default), eager, lazy or random:SEED.")
 @click.option("--rank", metavar="N", type=int, help="The MPI rank to take from a log.")
 @json_option

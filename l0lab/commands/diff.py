@@ -2,14 +2,14 @@
 
 import click
 
-from l0lab.commands.options import json_option, running_users_code
+from l0lab.commands.options import device_option, json_option, running_users_code
 from l0lab.commands.reporting import conclude, guard_outputs
 from l0lab.commands.variables import read_variables
 from l0lab.compare.difference import compare
 from l0lab.compare.text import render_comparison
 from l0lab.running.setup import Setup
 from l0lab.search.targets import find_target
-from l0sim import DEFAULT_DEVICE, InputError
+from l0sim import InputError
 
 
 @click.command("diff")
@@ -22,9 +22,7 @@ from l0sim import DEFAULT_DEVICE, InputError
     help="Twice: v1, v2, v1@RELEASE, v2@RELEASE, intel:RELEASE[:v1|:v2] or the path of a build.",
 )
 @click.option("--env", metavar="NAME=VALUE", multiple=True, help="A variable for both. Repeatable.")
-@click.option(
-    "--device", metavar="PROFILE", help=f"The device profile; {DEFAULT_DEVICE} by default."
-)
+@device_option
 @click.option("--schedule", metavar="NAME", help="eager (default), timed, lazy or random:SEED.")
 @click.option("--rank", metavar="N", type=int, help="The MPI rank to take from a log.")
 @click.option(

@@ -29,6 +29,9 @@ json_option = click.option(
     callback=output_path,
     help="Write the report as data; - is standard output.",
 )
+device_option = click.option(
+    "--device", metavar="PROFILE", help=f"The device profile; {DEFAULT_DEVICE} by default."
+)
 verdict_option = click.option(
     "--require-verdict",
     is_flag=True,

@@ -30,7 +30,7 @@ def is_our_slip(error: BaseException) -> bool:
     """
     if not isinstance(error, Exception) or isinstance(error, _OUTCOMES):
         return False
-    frames = [step.tb_frame for step in _steps(error) if not _is_a_librarys(step.tb_frame)]
+    frames = _frames_outside_libraries(error)
     users = [n for n, frame in enumerate(frames) if not _is_in(frame, _OURS)]
     ours = frames[users[-1] + 1 :] if users else frames
     if not ours or (isinstance(error, AssertionError) and _is_in(ours[-1], _ENTRIES)):
@@ -48,7 +48,7 @@ def is_our_slip(error: BaseException) -> bool:
 
 
 def is_in_a_defect(error: BaseException) -> bool:
-    frames = [step.tb_frame for step in _steps(error) if not _is_a_librarys(step.tb_frame)]
+    frames = _frames_outside_libraries(error)
     return bool(frames) and _is_in(frames[-1], _DEFECTS)
 
 
@@ -66,6 +66,10 @@ def _is_a_refusal(error: Exception) -> bool:
     *_, last = _steps(error)
     is_raised = dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
     return is_raised and isinstance(error, _REFUSALS) and _is_in(last.tb_frame, _OURS)
+
+
+def _frames_outside_libraries(error: BaseException) -> list[FrameType]:
+    return [step.tb_frame for step in _steps(error) if not _is_a_librarys(step.tb_frame)]
 
 
 def _steps(error: BaseException) -> Iterator[TracebackType]:

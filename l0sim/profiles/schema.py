@@ -52,6 +52,10 @@ class Timer:
     global_bits: int = _number(8, 64)
     kernel_bits: int = _number(8, 64)
 
+    def global_ticks(self, time_ns: int) -> int:
+        """Return what the device's clock reads at that time. It wraps."""
+        return time_ns // self.tick_ns % (1 << self.global_bits)
+
 
 @frozen(kw_only=True)
 class Costs:

@@ -132,9 +132,9 @@ class DeviceFace:
 
     @answers("zeDeviceGetGlobalTimestamps", "device host >Q")
     def device_get_global_timestamps(self, device: Device, host: Address) -> int:
-        now_ns, timer = self._host.now_ns, self._profile.timer
+        now_ns = self._host.now_ns
         self._process.store(host, "Q", now_ns)
-        return now_ns // timer.tick_ns % (1 << timer.global_bits)
+        return self._profile.timer.global_ticks(now_ns)
 
     @answers("zeDeviceGetStatus")
     def device_get_status(self, device: Device) -> None:

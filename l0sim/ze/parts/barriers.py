@@ -73,10 +73,9 @@ class Barriers:
         wait: Sequence[Event] = (),
     ) -> None:
         """Append a write of the device's ticks, as eight little-endian bytes."""
-        timer = self._profile.timer
 
         def write() -> None:
-            ticks = self._scheduler.now_ns // timer.tick_ns % (1 << timer.global_bits)
+            ticks = self._profile.timer.global_ticks(self._scheduler.now_ns)
             destination.store(ticks.to_bytes(8, "little"))
 
         op = Op("timestamp", self._profile.costs.control_ns, after_all=True)
