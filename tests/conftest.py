@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -8,6 +9,9 @@ from adapter.common.settings import ADAPTER_PREFIXES, effective_variables
 for name in list(os.environ):
     if name in effective_variables() or name.startswith(ADAPTER_PREFIXES):
         del os.environ[name]
+
+# A shell's background job ignores Ctrl-C, and would pass that on to the commands that tests stop.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
