@@ -6,6 +6,8 @@ nothing else from this package but `l0sim.native`.
 
 from l0sim.checks import rules as rules
 from l0sim.checks.growth import Holdings as Holdings
+from l0sim.compiled.launcher import KERNEL_TIMEOUT_S as KERNEL_TIMEOUT_S
+from l0sim.compiled.spirv import SPIRV_MAGIC
 from l0sim.core import choices as choices
 from l0sim.core.calls import Call as Call
 from l0sim.core.declarations import Declaration as Declaration
@@ -77,7 +79,6 @@ from l0sim.ze.functions import ZE_FUNCTIONS as ZE_FUNCTIONS
 from l0sim.ze.functions import concerns_work as concerns_work
 from l0sim.ze.functions import is_an_append as is_an_append
 from l0sim.ze.methods import DriverMethods as DriverMethods
-from l0sim.ze.parts.kernels import SPIRV_MAGIC
 
 __all__ = [
     "FOREVER",

@@ -88,6 +88,7 @@ class Faults:
         self._registry = registry
         self._stalls = [fault for fault in self._faults if fault.kind == _STALL]
         self._refusals = [fault for fault in self._faults if fault.kind != _STALL]
+        self._loss: _Fault | None = None
         self._triggers: dict[Command, list[_Fault]] = {}
         self._stalled: dict[Engine, list[Flag]] = {}
         if self._refusals:
@@ -103,7 +104,8 @@ class Faults:
 
     @property
     def device_lost(self) -> bool:
-        return self._executor.lost_to is not None
+        """Whether it is, to the running thread's process."""
+        return self._scheduler.current.tenant.lost_to is not None
 
     @property
     def points(self) -> dict[str, int]:
@@ -115,10 +117,8 @@ class Faults:
         return {**points, _STALL: self._executor.work_submitted}
 
     def _calling(self, function: str, _: object) -> None:
-        executor = self._executor
-        if executor.lost_to:
-            if _can_fail(_LOST, function):
-                raise executor.loss()
+        if self._loss is not None:
+            self._lose_device()  # This process may have started since.
             return
         due = None
         for fault in self._refusals:
@@ -130,9 +130,16 @@ class Faults:
             return
         due.reached = True
         if due.kind == _LOST:
-            executor.lose(f"the fault {due}", self._registry.streams())
-            raise executor.loss()
-        raise ZeError(_REFUSALS[due.kind][0], f"{function} met the fault {due}")
+            self._loss = due
+            self._lose_device()
+        else:
+            raise ZeError(_REFUSALS[due.kind][0], f"{function} met the fault {due}")
+
+    def _lose_device(self) -> None:
+        for thread in self._scheduler.threads:
+            if not thread.tenant.lost_to:
+                cause = f"the fault {self._loss}"
+                self._executor.lose(thread.tenant, cause, self._registry.streams())
 
     def _submitted(self, command: Command) -> None:
         number = self._executor.work_submitted
@@ -154,6 +161,5 @@ class Faults:
         return next((flag for flag in self._stalled.get(engine, ()) if not flag.is_set), None)
 
     def _end_stall(self, flag: Flag) -> None:
-        if not self._executor.lost_to:
-            self._executor.running -= 1
-            self._executor.set_flag(flag, None)
+        self._executor.running -= 1
+        self._executor.set_flag(flag, None)

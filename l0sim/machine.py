@@ -9,6 +9,7 @@ from l0sim.checks.leaks import report_leaks
 from l0sim.checks.lifetime import LifetimeCheck
 from l0sim.checks.races import RaceCheck
 from l0sim.checks.reporting import Reporter
+from l0sim.compiled.launcher import KERNEL_TIMEOUT_S, Launcher
 from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
 from l0sim.core.schedule import parse_schedule
@@ -31,7 +32,8 @@ class Machine:
     `random:SEED`. Without `moves_bytes`, commands keep their ranges and ordering but touch no
     memory, so sizes cost nothing. `faults` are values of `--fault`. A `pedantic` machine also
     warns of what the specification forbids and the driver makes safe. Without `checks`, the run
-    is the same but faster, and only a hang or a crash is a finding.
+    is the same but faster, and only a hang or a crash is a finding. Without `kernels`, those in
+    SPIR-V only take time. One that runs for `kernel_timeout_s` of real time is a finding.
     """
 
     def __init__(
@@ -43,6 +45,8 @@ class Machine:
         faults: Iterable[str] = (),
         pedantic: bool = False,
         checks: bool = True,
+        kernels: bool = True,
+        kernel_timeout_s: float = KERNEL_TIMEOUT_S,
     ) -> None:
         self.profile = device if isinstance(device, Profile) else load_profile(device)
         self.moves_bytes = moves_bytes
@@ -56,9 +60,11 @@ class Machine:
         executor = Executor(scheduler, costs, hooks, checks)
         waits = Waits(scheduler, executor, hooks, costs.host_wake_ns)
         self.host = Host(scheduler, executor, hooks, report, costs)
-        self.ze = Driver(
-            self.profile, scheduler, executor, waits, registry, report, hooks, moves_bytes, pedantic
-        )
+        why_off = None if kernels and moves_bytes else "kernels are switched off"
+        choices = self.profile.launch.simd_width, why_off, kernel_timeout_s
+        self.launcher = Launcher(scheduler, executor, registry, hooks, self.findings, *choices)
+        parts = scheduler, executor, waits, registry, report, hooks, self.launcher
+        self.ze = Driver(self.profile, *parts, moves_bytes, pedantic)
         specs = (faults,) if isinstance(faults, str) else faults
         self.faults = Faults(specs, self.ze.calls, scheduler, executor, registry, hooks)
 

@@ -2,7 +2,13 @@
 
 import click
 
-from l0lab.commands.options import json_option, run_options, verdict_option
+from l0lab.commands.options import (
+    json_option,
+    kernel_options,
+    require_a_time,
+    run_options,
+    verdict_option,
+)
 from l0lab.commands.reporting import again, conclude, files_of_command, guard_outputs, status_of
 from l0lab.native.execution import execute
 from l0lab.native.saved_log import SavedLog
@@ -19,12 +25,14 @@ _OWN_HELP = {
 @click.command("exec", context_settings={"allow_interspersed_args": False})
 @click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True)
 @run_options
+@kernel_options
 @click.option("--log", metavar="FILE", help="Save the program's UR calls, for replay and explore.")
 @click.option("--loader", metavar="PATH", help="Run behind this real libze_loader.so.1.")
 @click.option(
     "--grace",
     metavar="SECONDS",
     type=click.FloatRange(0, 86_400),
+    callback=require_a_time,
     default=GRACE_S,
     show_default=True,
     help="How long other threads get to end a wait that nothing else can, unless they compute.",
@@ -44,8 +52,6 @@ def command(
 
     The report goes to standard error. The exit status is the program's own, unless that is 0.
     """
-    if grace != grace:
-        raise click.BadParameter("nan is not a time", param_hint="--grace")
     if log == "-":
         raise click.BadParameter(
             "standard output is the program's; give a file", param_hint="--log"

@@ -12,6 +12,7 @@ from adapter.common.settings import read_settings
 from adapter.defects import find_defect
 from l0lab.commands.options import (
     json_option,
+    kernel_options,
     output_path,
     running_users_code,
     setup_options,
@@ -76,6 +77,7 @@ class _Explore(click.Command):
 @click.option("--fault", "faults", metavar="KIND:N", multiple=True, help="Inject this in each run.")
 @click.option("--suppress", metavar="FILE", help="Set aside the known findings in a TOML file.")
 @setup_options
+@kernel_options
 @executor_options
 @verdict_option
 @json_option

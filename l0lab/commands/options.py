@@ -14,12 +14,19 @@ from l0lab.commands.variables import read_variables
 from l0lab.reports.files import is_open_as
 from l0lab.running.runner import users_code
 from l0lab.running.setup import Setup
-from l0sim import DEFAULT_DEVICE, InputError
+from l0sim import DEFAULT_DEVICE, KERNEL_TIMEOUT_S, InputError
 
 
 def output_path(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
     """The callback of an option whose `-` is standard output, which has other names too."""
     return "-" if path and path != os.devnull and is_open_as(path, 1) else path
+
+
+def require_a_time(_: click.Context, __: click.Parameter, seconds: float | None) -> float | None:
+    """The callback of an option whose range lets nan through."""
+    if seconds != seconds:
+        raise click.BadParameter("nan is not a time")
+    return seconds
 
 
 json_option = click.option(
@@ -127,6 +134,32 @@ def checks_option(command: Callable[..., None]) -> Callable[..., None]:
         command(setup=setup | Setup(checks=not no_checks), **arguments)
 
     return with_choice
+
+
+def kernel_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options on compiled kernels to the `setup`. It goes below those that make that."""
+
+    @click.option(
+        "--kernels",
+        type=click.Choice(("on", "off")),
+        default="on",
+        help="With off, compiled kernels take simulated time and are not run.",
+    )
+    @click.option(
+        "--kernel-timeout",
+        metavar="SECONDS",
+        type=click.FloatRange(0, min_open=True),
+        callback=require_a_time,
+        help=f"The real time that one compiled kernel may take.  [default: {KERNEL_TIMEOUT_S:g}]",
+    )
+    @wraps(command)
+    def with_choices(
+        setup: Setup, kernels: str, kernel_timeout: float | None, **arguments: Any
+    ) -> None:
+        choices = Setup(kernels=kernels == "on", kernel_timeout_s=kernel_timeout)
+        command(setup=setup | choices, **arguments)
+
+    return with_choices
 
 
 def find_pools_here(pools: Iterable[str]) -> None:

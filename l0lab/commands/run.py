@@ -9,6 +9,7 @@ from l0lab.catalogue import entries
 from l0lab.commands.options import (
     checks_option,
     json_option,
+    kernel_options,
     run_options,
     running_users_code,
     verdict_option,
@@ -24,6 +25,7 @@ from l0lab.search.targets import EntryTarget
 @click.argument("script", metavar="SCRIPT.py")
 @run_options
 @checks_option
+@kernel_options
 @verdict_option
 @json_option
 def command(script: str, setup: Setup, require_verdict: bool, json_path: str | None) -> None:

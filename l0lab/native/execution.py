@@ -77,6 +77,9 @@ def execute(
     run = rig.result(setup.adapter or adapters.name, observer.calls, may_be_sycl)
     if machine.ze.calls:
         _omit_the_unseen(run.coverage, machine, bool(observer.calls))
+        if any(life.uses_dpctl for life in server.lives):
+            run.coverage.withdraw(Omission.LEAKS)
+            run.coverage.omit(Omission.LEAKS_OF_PYTHON)
     else:
         run.coverage = Coverage({Check.CRASHES})
         run.coverage.omit(Omission.THE_DEVICE)
@@ -93,6 +96,7 @@ def execute(
 
 
 def _omit_the_unseen(coverage: Coverage, machine: Machine, used_ur: bool) -> None:
+    coverage.withdraw(Omission.COMPILED_ACCESSES)
     coverage.omit(Omission.NATIVE_ACCESSES)
     if used_ur:
         coverage.omit(Omission.NATIVE_UR_MEMORY)
@@ -191,7 +195,8 @@ def _conclude(
     if code == 0:
         return _judge_leaks(machine, observer, adapters, server)
     name = next((each.name for each in signal.Signals if each == -code), f"signal {-code}")
-    if name not in _CRASHES:
+    is_explained = name == "SIGABRT" and any(life.was_aborted for life in server.lives)
+    if name not in _CRASHES or is_explained:
         return [f"The program was ended by {name}, so leaks are not judged."]
     inside = observer.checker.open_calls
     call = inside[-1] if inside else server.last_call
@@ -205,21 +210,26 @@ def _judge_leaks(
 ) -> list[str]:
     """A wrapper may exit with 0 whatever became of its children, so each has its own verdict."""
 
-    def ended_well(origin: Call) -> bool:
-        return not isinstance(origin.location, Backtrace) or origin.location.life.exit_status == 0
+    def is_judged(origin: Call) -> bool:
+        return not isinstance(origin.location, Backtrace) or _owes_all(origin.location.life)
 
     fates = Counter(_fate(life) for life in server.lives if life.exit_status != 0)
-    if fates.total() < len(server.lives):
+    if any(map(_owes_all, server.lives)):
         # Unless its calls were seen, a context that UR has may well be one that the program kept.
         kept = adapters.contexts
         if observer.calls:
-            kept = observer.checker.ledger.report_leaks(observer.under_sycl, ended_well)
-        machine.finish(kept | {each for each in adapters.all_contexts if not ended_well(each)})
+            kept = observer.checker.ledger.report_leaks(observer.under_sycl, is_judged)
+        machine.finish(kept | {each for each in adapters.all_contexts if not is_judged(each)})
     return [
         f"{'A process' if count == 1 else f'{count:,} processes'} of the program {fate}, "
         f"so {'its' if count == 1 else 'their'} leaks are not judged."
         for fate, count in fates.items()
     ]
+
+
+def _owes_all(life: Life) -> bool:
+    """Python does not promise to free what is alive at exit, and dpctl's user has no other way."""
+    return life.exit_status == 0 and not life.uses_dpctl
 
 
 def _fate(life: Life) -> str:

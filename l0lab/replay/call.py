@@ -164,5 +164,7 @@ def _split(text: str) -> dict[str, str]:
             parts.append(f", .{name} = {value}")
         else:
             parts = arguments[name] = [value]
-        depth = max(0, depth + value.count("{") - value.count("}"))
+        # UR never closes a union that it cannot print, such as a kernel's local memory.
+        opened = value.count("{") - value.count("{<unknown>")
+        depth = max(0, depth + opened - value.count("}"))
     return {name: "".join(parts) for name, parts in arguments.items()}

@@ -218,7 +218,7 @@ def _check_limits(call: OpenCall, text: str) -> None:
         raise InputError(f"{call.location}: {call.function} is longer than the limit of 4 MiB")
     if text.count("(") + text.count("{") > MAX_NESTING:
         depth = 0
-        for bracket in _BRACKET.finditer(text):
+        for bracket in _BRACKET.finditer(text.replace("{<unknown>", "")):
             depth += 1 if bracket[0] in "({" else -1
             if depth > MAX_NESTING:
                 problem = f"nests deeper than the limit of {MAX_NESTING} brackets"

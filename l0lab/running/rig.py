@@ -21,7 +21,7 @@ from l0lab.running.collector import collecting_seldom
 from l0lab.running.setup import Setup
 from l0lab.running.slips import is_in_a_defect, is_our_slip
 from l0lab.running.summary import sum_up
-from l0sim import Hang, InputError, Machine
+from l0sim import KERNEL_TIMEOUT_S, Hang, InputError, Machine
 
 
 def keep_with(error: BaseException, findings: Iterable[ReportedFinding]) -> None:
@@ -49,6 +49,8 @@ class Rig:
             faults=setup.faults,
             pedantic=setup.pedantic,
             checks=setup.checks,
+            kernels=setup.kernels,
+            kernel_timeout_s=setup.kernel_timeout_s or KERNEL_TIMEOUT_S,
         )
         if setup.suppress:
             self.machine.findings.tell_apart = setup.suppress.covering

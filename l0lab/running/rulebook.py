@@ -8,6 +8,7 @@ from l0sim import Rule
 # Imported on use, as few runs need the C driver's package.
 _RULE_MODULES = (
     "l0sim.checks.rules",
+    "l0sim.compiled.rules",
     "l0sim.native.rules",
     "adapter.contract.rules",
     "adapter.common.rules",

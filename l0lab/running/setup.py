@@ -36,6 +36,9 @@ class Setup:
     pedantic: bool = False
     checks: bool = True
     """False for `--no-checks`."""
+    kernels: bool = True
+    """False for `--kernels off`."""
+    kernel_timeout_s: float | None = None
     suppress: Suppressions | None = field(default=None, converter=_loaded)
     """Given as a path, which is read at once."""
     timeline: str | os.PathLike[str] | None = None
@@ -58,6 +61,8 @@ class Setup:
             faults=self.faults + other.faults,
             pedantic=self.pedantic or other.pedantic,
             checks=self.checks and other.checks,
+            kernels=self.kernels and other.kernels,
+            kernel_timeout_s=other.kernel_timeout_s or self.kernel_timeout_s,
             suppress=other.suppress or self.suppress,
             timeline=self.timeline if other.timeline is None else other.timeline,
             moves_bytes=self.moves_bytes and other.moves_bytes,
@@ -97,6 +102,8 @@ class Setup:
             ("--schedule", self.schedule),
             ("--pool", self.pool_name),
             *(("--fault", spec) for spec in self.faults),
+            ("--kernels", None if self.kernels else "off"),
+            ("--kernel-timeout", f"{self.kernel_timeout_s:g}" if self.kernel_timeout_s else None),
             ("--suppress", self.suppress.path if self.suppress else None),
         ]
         words = [word for flag, value in pairs if value is not None for word in (flag, value)]

@@ -53,7 +53,9 @@ def _reported(finding: Finding, through_a_runtime: bool) -> ReportedFinding:
     reported = ReportedFinding.of(finding, with_stack=finding.rule != CONTEXT_KEPT.id)
     place = next(iter(finding.locations), None)
     is_its_own_call = isinstance(place, Stack) and place.ends_in_the_program
-    if through_a_runtime and finding.blame == "program" and not is_its_own_call:
+    # A runtime only passes a kernel on.
+    is_its_own = is_its_own_call or finding.rule.startswith("KERNEL-")
+    if through_a_runtime and finding.blame == "program" and not is_its_own:
         return evolve(reported, blame="unknown")
     return reported
 
@@ -89,6 +91,8 @@ def _coverage(machine: Machine, saw_ur_calls: bool) -> Coverage:
     if kernels := list(machine.ze.opaque_kernels):
         named = ", ".join(kernels[:_MAX_NAMED]) + ", ..." * (len(kernels) > _MAX_NAMED)
         coverage.omit(Omission.UNDECLARED_POINTERS, named)
+    if machine.launcher.was_used:
+        coverage.omit(Omission.COMPILED_ACCESSES)
     if not machine.moves_bytes:
         coverage.omit(Omission.BYTES)
     if any(found.rule == CONTEXT_KEPT.id for found in machine.findings):

@@ -20,7 +20,9 @@ from l0sim.device.objects import (
     Fence,
     Graph,
     Handle,
+    Kernel,
     Memory,
+    Module,
 )
 from l0sim.device.ordering import Unseen
 from l0sim.device.registry import Registry
@@ -88,6 +90,10 @@ class LifetimeCheck:
             case Context():
                 live = self._registry.everything()
                 children = [c for c in live if c.context is handle and c is not handle]
+                if not self._report.is_the_programs_own_call:
+                    # SYCL releases its cached code after its context. The driver's modules and
+                    # kernels never look at theirs, and the leak check has those that stay.
+                    children = [c for c in children if not isinstance(c, Module | Kernel)]
                 self._require_no_children(rules.CONTEXT_CHILDREN, handle, children)
 
     def _resetting(self, handle: Handle) -> None:

@@ -17,6 +17,10 @@ class Reporter:
         self.findings = findings
         self._scheduler = scheduler
 
+    @property
+    def is_the_programs_own_call(self) -> bool:
+        return self._scheduler.current.call is None
+
     def __call__(
         self,
         rule: Rule,

@@ -127,7 +127,6 @@ COPY_OVERLAP = _rule("ZE-COPY-OVERLAP", "A copy's source and destination are dis
 FILL_PATTERN_MAX = _rule("ZE-FILL-PATTERN-MAX", "A fill's pattern fits its engine")
 FILL_SHAPE = _rule("ZE-FILL-SHAPE", "A fill's pattern is a power of two that divides its size")
 
-KERNEL_NOT_RUN = _rule("SIM-KERNEL-NOT-RUN", "A compiled kernel only takes time", "warning")
 COOP_COUNT = _rule("ZE-COOP-COUNT", "A cooperative launch has no more groups than can run at once")
 COOP_PLAIN = _rule("ZE-COOP-PLAIN", "A kernel that synchronizes its groups launches cooperatively")
 LAUNCH_CLUSTER = _rule("ZE-LAUNCH-CLUSTER", "A cluster divides the groups and fits the device")

@@ -24,11 +24,20 @@ _NEVER = simpy.core.Infinity
 _FAR_NS = 2**62  # An int compares faster with another than with infinity.
 
 
+@define(eq=False)
+class Tenant:
+    """A process that uses the device. A driver can take the device from one, and spare the rest."""
+
+    lost_to: str | None = None
+    """What made the device fail for good."""
+
+
 @define(eq=False, repr=False)
 class Thread:
     """A simulated host thread. Make one with `Host.spawn`."""
 
     name: str
+    tenant: Tenant = field(factory=Tenant)
     fiber: Fiber = field(init=False)
     call: Call | None = None
     """The call that the program is in, when that is above the driver."""
@@ -71,6 +80,7 @@ class Scheduler:
         self.on_idle: Callable[[], bool] | None = None
         """Called while no thread can run. Returns whether it made progress."""
         self.on_deadlock: Callable[[], None] = lambda: None
+        self.on_stop: list[Callable[[], None]] = []
         self.polls_for_ever: Callable[[int, int], bool] | None = None
         """Judges a polling loop of a program that is not simulated.
 
@@ -170,7 +180,7 @@ class Scheduler:
     def spawn(self, body: Callable[[], object], name: str | None) -> Thread:
         """Start a thread. An exception that leaves it is raised in the main thread."""
         self.spawned += 1
-        thread = Thread(name or f"thread[{self.spawned}]")
+        thread = Thread(name or f"thread[{self.spawned}]", self.main.tenant)
         thread.fiber = type(self.main.fiber)(partial(self._run_thread, thread, body))
         self.threads.append(thread)
         self.quiet_until_ns = 0
@@ -186,6 +196,8 @@ class Scheduler:
             self.current = thread
             thread.fiber.abandon()
         self.current = self.main
+        while self.on_stop:
+            self.on_stop.pop()()
 
     def fail(self, error: BaseException) -> NoReturn:
         """End the run, and raise `error` in the main thread, whichever thread is running."""

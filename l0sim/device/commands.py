@@ -8,6 +8,7 @@ from attrs import define, evolve, field
 
 from l0sim.core.calls import Call
 from l0sim.core.findings import Side
+from l0sim.core.scheduler import Tenant
 from l0sim.device.engines import Engine
 from l0sim.device.memory import Access
 from l0sim.device.ordering import Chain, Node, Unseen
@@ -179,6 +180,7 @@ class Stream:
 
     device: Device
     engine: Engine
+    tenant: Tenant
     queued: deque[Command] = field(factory=deque)
     running: dict[Command, None] = field(factory=dict)
     holding: Command | None = None

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from l0sim.core.scheduler import Scheduler
+from l0sim.core.scheduler import Scheduler, Tenant
 from l0sim.device.commands import Command, Flag, Op, Stream
 from l0sim.device.deferral import Deferred
 from l0sim.device.hooks import Hooks
@@ -13,6 +13,10 @@ from l0sim.device.ordering import Order
 from l0sim.device.placing import Placer
 from l0sim.profiles.schema import Costs
 from l0sim.spec.types import ZeError, ZeResult
+
+
+def loss_of(tenant: Tenant) -> ZeError:
+    return ZeError(ZeResult.DEVICE_LOST, f"the device was lost to {tenant.lost_to}")
 
 
 class Executor:
@@ -29,8 +33,6 @@ class Executor:
         self.deferred = Deferred(scheduler, self._end)
         self.hold: Callable[[Command], Flag | None] | None = None
         """Asked about each ready command. It may name a flag that the command must wait for."""
-        self.lost_to: str | None = None
-        """What made the device fail for good."""
         self._scheduler = scheduler
         self._schedule = scheduler.schedule
         self._costs = costs
@@ -46,8 +48,8 @@ class Executor:
 
     def submit(self, stream: Stream, op: Op) -> Command:
         """Queue one execution of `op`, and start it if it is ready."""
-        if self.lost_to:
-            raise self.loss()
+        if stream.tenant.lost_to:
+            raise loss_of(stream.tenant)
         command = op.latest = self._placer.link(stream, op, self._scheduler.now_ns)
         if op.is_work and not op.on_host:
             self.work_submitted += 1
@@ -91,20 +93,21 @@ class Executor:
         for waiter in waiters:
             waiter()
 
-    def lose(self, cause: str, streams: Iterable[Stream]) -> None:
-        """Drop all work. None of it needs anything any more, so it counts as seen."""
-        self.lost_to = cause
-        self.running = 0
-        self.deferred.commands.clear()
+    def lose(self, tenant: Tenant, cause: str, streams: Iterable[Stream]) -> None:
+        """Drop all of its work. None of that needs anything any more, so it counts as seen."""
+        tenant.lost_to = cause
+        for command in [*self.deferred.commands]:
+            if command.stream.tenant is tenant:
+                del self.deferred.commands[command]
+                self.running -= 1
         for stream in streams:
-            for command in [*stream.tail]:
-                self.order.see(command)
+            if stream.tenant is tenant:
+                stream.queued.clear()
+                for command in [*stream.tail]:
+                    self.order.see(command)
         for thread in self._scheduler.threads:
-            if isinstance(thread.waiting_for, Flag):
+            if thread.tenant is tenant and isinstance(thread.waiting_for, Flag):
                 self._scheduler.wake(thread)
-
-    def loss(self) -> ZeError:
-        return ZeError(ZeResult.DEVICE_LOST, f"the device was lost to {self.lost_to}")
 
     def _advance(self, stream: Stream) -> None:
         pending = self._to_advance
@@ -197,9 +200,10 @@ class Executor:
             self._scheduler.at(start_ns + run_ns, partial(self._end, command))
 
     def _end(self, command: Command) -> None:
-        if self.lost_to:
-            return
         op, stream = command.op, command.stream
+        if stream.tenant.lost_to:
+            self.running -= 1
+            return
         if op.late_effect and self._checks:
             self._placer.place_postponed(command)
         self._serial = command.serial = self._serial + 1
@@ -216,10 +220,12 @@ class Executor:
         except Exception as error:
             # That was the user's code, and its command can now never end.
             self._scheduler.fail(error)
+        self.running -= 1
+        if stream.tenant.lost_to:
+            return
         if op.home is not None and op.home.stream is not None:
             op.retire()
         command.ended = True
-        self.running -= 1
         self.changes += 1
         del stream.running[command]
         if stream.holding is command:

@@ -65,10 +65,3 @@ class KernelCode:
                     "written. Add the argument's index to KernelCode(writes=...)."
                 )
             raise
-
-
-@frozen
-class CompiledKernel(KernelCode):
-    """A kernel that takes time and does not run. Nothing is known of its accesses."""
-
-    argument_count: int | None = None

@@ -1,5 +1,6 @@
 """The objects behind Level Zero handles."""
 
+import math
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
@@ -149,7 +150,7 @@ class Memory(Handle):
 class Module(Handle):
     kind = label = "module"
     kernels: dict[str, KernelCode] | None
-    """None for SPIR-V, which is not read: any name gives a kernel that only takes time."""
+    """None if its code names none. Any name then gives a kernel that only takes time."""
 
 
 @define(eq=False, repr=False)
@@ -168,7 +169,12 @@ class Kernel(Handle):
     label = "ze_kernel"
     code: KernelCode
     arguments: dict[int, object] = field(factory=dict)
-    group_items: int = 1
+    group_size: Sequence[int] = (1,)
+    offset: Sequence[int] = ()
+
+    @property
+    def group_items(self) -> int:
+        return math.prod(self.group_size)
 
 
 @define(eq=False, repr=False)

@@ -7,7 +7,7 @@ from itertools import chain
 from l0sim.core.errors import Hang
 from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.device.commands import Command, Flag, Stream
-from l0sim.device.executor import Executor
+from l0sim.device.executor import Executor, loss_of
 from l0sim.device.hooks import Hooks
 from l0sim.device.loops import is_a_bare_loop
 
@@ -99,8 +99,8 @@ class Waits:
         scheduler = self._scheduler
         thread = scheduler.current
         sources = []
-        if self._executor.lost_to:
-            raise self._executor.loss()
+        if thread.tenant.lost_to:
+            raise loss_of(thread.tenant)
 
         def wake() -> None:
             # Latch the signal: the flag may be reset again before the thread runs.
@@ -112,8 +112,8 @@ class Waits:
         scheduler.block(flag, None if timeout_ns >= FOREVER else scheduler.now_ns + int(timeout_ns))
         if not sources:
             flag.waiters.remove(wake)
-            if self._executor.lost_to:
-                raise self._executor.loss()
+            if thread.tenant.lost_to:
+                raise loss_of(thread.tenant)
             self._note_futile_poll(flag)
             return False, None
         scheduler.spend(self._wake_ns)

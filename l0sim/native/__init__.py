@@ -5,27 +5,31 @@
 
 from l0sim.native.attached import NativeDriver
 from l0sim.native.backtraces import Backtrace, Life
-from l0sim.native.cache import cached, require_supported_system
 from l0sim.native.clients import Client
 from l0sim.native.crossings import GRACE_S
 from l0sim.native.guard import NativeCrash
-from l0sim.native.orphans import end_with_parent
 from l0sim.native.server import DriverServer
 from l0sim.native.shim import alternative_driver, stand_in_loader
 from l0sim.native.vigil import NAPS
+from l0sim.system.cache import cached, require_supported_system
+from l0sim.system.orphans import end_with_parent
+from l0sim.system.wheels import SUPPORT_LIBRARIES, Package, install_package
 
 __all__ = [
     "GRACE_S",
     "NAPS",
+    "SUPPORT_LIBRARIES",
     "Backtrace",
     "Client",
     "DriverServer",
     "Life",
     "NativeCrash",
     "NativeDriver",
+    "Package",
     "alternative_driver",
     "cached",
     "end_with_parent",
+    "install_package",
     "require_supported_system",
     "stand_in_loader",
 ]

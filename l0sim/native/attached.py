@@ -4,26 +4,29 @@ import ctypes
 import mmap
 import os
 from collections.abc import Callable, Sequence
+from ctypes import c_size_t
 from functools import cache
 from typing import Any, ClassVar, TypeVar
 
+from l0sim.compiled.launcher import ThisProcess
 from l0sim.core.errors import InputError
+from l0sim.device.addresses import AddressSpace
+from l0sim.device.arena import ARENA_BYTES, DEVICE_BYTES, FIRST_ADDRESS
 from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import Pointer
 from l0sim.machine import Machine
-from l0sim.native.arena import Arena
 from l0sim.native.crossings import Crossings
 from l0sim.native.dispatcher import Dispatcher
 from l0sim.native.guard import Guard
 from l0sim.native.process import Process
-from l0sim.native.shim import ARENA_BYTES, DEVICE_BYTES, stand_in_loader
+from l0sim.native.shim import stand_in_loader
 from l0sim.spec.interface import SLOTS
 
 T = TypeVar("T")
 
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_uint64, ctypes.POINTER(ctypes.c_uint64))
 _HOST_FUNCTION = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
-_MAP_NORESERVE = 0x4000
+_MAP_FIXED, _MAP_NORESERVE = 0x10, 0x4000
 
 
 class NativeDriver:
@@ -46,6 +49,9 @@ class NativeDriver:
         self._guard: Guard | None = None
         self._process = self._describe_process()
         self._dispatcher = Dispatcher(machine, self._process)
+        machine.launcher.admit(
+            machine.scheduler.main.tenant, self._process.addresses, ThisProcess()
+        )
         self._callback = _CALLBACK(self._serve)
         self.library.l0sim_attach(self._callback)
         NativeDriver._attached = self
@@ -99,28 +105,27 @@ class NativeDriver:
 
     def module_image(self, kernels: Sequence[KernelCode]) -> bytes:
         """Return bytes that pass for SPIR-V, and give a module of these Python kernels."""
-        return self._dispatcher.kernels.image_of(kernels)
+        return self._dispatcher.modules.image_of(kernels)
 
     def argument_bytes(self, value: object) -> bytes:
         """Return bytes that, as a kernel's argument, reach its body as `value`."""
-        return self._dispatcher.kernels.box(value)
+        return self._dispatcher.caller.box(value)
 
     def _serve(self, number: int, slots: Any) -> int:
         return self._crossings.call_in(self._dispatcher.dispatch, number, slots[:SLOTS])
 
     def _describe_process(self) -> Process:
         try:
-            file = os.memfd_create("usm")
-            os.ftruncate(file, ARENA_BYTES)
-            arena = Arena(file)
-            whole = arena.up_to(ARENA_BYTES)
-            device_address = _reserve_device_addresses()
+            addresses = AddressSpace(_reserve_addresses())
+            host = addresses.arenas[0]
+            access = mmap.PROT_READ | mmap.PROT_WRITE
+            _map(host.address, host.size, access, mmap.MAP_SHARED | _MAP_FIXED, host.file)
+            ctypes.CDLL(None).madvise(*map(c_size_t, (host.address, host.size, mmap.MADV_DONTDUMP)))
             memory = os.open("/proc/self/mem", os.O_RDWR)
         except OSError as error:
             raise InputError(f"cannot reserve addresses for USM: {error.strerror}") from error
         entries = ctypes.addressof(ctypes.c_void_p.in_dll(self.library, "l0sim_entries"))
-        arena_address = ctypes.addressof(ctypes.c_char.from_buffer(whole))
-        return Process(memory, arena, arena_address, device_address, entries, _call_back)
+        return Process(memory, addresses, entries, _call_back)
 
 
 def _call_back(function: int, data: int) -> None:
@@ -134,12 +139,17 @@ def _load_shim() -> ctypes.CDLL:
 
 
 @cache
-def _reserve_device_addresses() -> int:
-    """Return the start of a range that nothing can touch."""
-    reserve = ctypes.CDLL(None, use_errno=True).mmap
-    reserve.restype = ctypes.c_ssize_t
-    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE
-    address = reserve(None, ctypes.c_size_t(DEVICE_BYTES), 0, flags, -1, ctypes.c_long(0))
-    if address == -1:
+def _reserve_addresses() -> int:
+    """Return the start of a range that nothing can touch, which each driver takes in turn."""
+    unbacked = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS
+    return _map(FIRST_ADDRESS, ARENA_BYTES + DEVICE_BYTES, 0, unbacked, -1)
+
+
+def _map(address: int, size: int, access: int, flags: int, file: int) -> int:
+    """Python's own `mmap` takes no address."""
+    call = ctypes.CDLL(None, use_errno=True).mmap
+    call.restype = ctypes.c_ssize_t
+    at = call(c_size_t(address), c_size_t(size), access, flags | _MAP_NORESERVE, file, c_size_t(0))
+    if at == -1:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return int(address)
+    return int(at)

@@ -9,9 +9,10 @@ from itertools import islice, takewhile
 from mmap import PROT_READ, mmap
 from typing import NamedTuple
 
-from attrs import define
+from attrs import define, field
 
 from l0sim.core.places import Frame, Location, Stack
+from l0sim.core.scheduler import Tenant
 
 _RUNTIME = re.compile(r"lib(ze_|ur_|umf|sycl|stdc\+\+|c\.so|c-\d|ffi)|_ctypes\.")
 _ABOVE_THE_DRIVER = re.compile(r"lib(ur_|umf|sycl)")
@@ -43,6 +44,10 @@ class Life:
     exit_status: int | None = None
     """What it gave `exit`, once all its destructors have run."""
     has_ended: bool = False
+    was_aborted: bool = False
+    """Whether the driver ended it, for a failed assertion in a kernel."""
+    uses_dpctl: bool = False
+    tenant: Tenant = field(factory=Tenant)
 
 
 class Backtrace(Stack):
@@ -112,6 +117,7 @@ class Backtraces:
                 maps = ""
             if maps and maps != self._maps:
                 self._maps = maps
+                self._life.uses_dpctl |= "/libDPCTLSyclInterface" in maps
             self._known[addresses] = Backtrace(self._life, addresses, self._maps)
         return self._known[addresses]
 

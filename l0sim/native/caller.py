@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from attrs import define
+from attrs import define, frozen
 
 from l0sim.checks import rules
 from l0sim.core.units import format_bytes
@@ -12,7 +12,7 @@ from l0sim.device import objects
 from l0sim.device.memory import Pointer
 from l0sim.device.topology import Device
 from l0sim.machine import Machine
-from l0sim.native.addresses import AddressSpace, borrow
+from l0sim.native.borrowing import borrow
 from l0sim.native.handles import Handles
 from l0sim.native.process import Process
 from l0sim.spec.structures import Layout
@@ -29,6 +29,13 @@ class Address(int):
 class DriverHandle:
     def __repr__(self) -> str:
         return "the driver"
+
+
+@frozen(eq=False)
+class Boxed:
+    """A Python value that crosses C as a handle: a kernel's argument, or a list of kernels."""
+
+    value: Any
 
 
 HANDLE_TYPES = (objects.Handle, objects.BuildLog, Device)
@@ -52,7 +59,7 @@ class Caller:
         roots = machine.ze.devices
         tiles = (tile for root in roots for tile in root.sub_devices)
         self.handles = Handles([self.driver, *roots, *tiles])
-        self.addresses = AddressSpace(process)
+        self.addresses = process.addresses
         self._scheduler = machine.scheduler
         self._report = machine.report
 
@@ -100,6 +107,13 @@ class Caller:
         pointer = self.pointer(address, size)
         self.addresses.pin(pointer.allocation, address)
         return pointer
+
+    def box(self, value: object) -> bytes:
+        return self.handles.number_of(Boxed(value)).to_bytes(8, "little")
+
+    def unbox(self, data: bytes) -> Boxed | None:
+        thing = self.handles.get(int.from_bytes(data, "little"))
+        return thing if isinstance(thing, Boxed) else None
 
     def handle_out(self, address: int, thing: object) -> None:
         self.process.store(address, "Q", self.handles.number_of(thing))

@@ -11,16 +11,18 @@ from attrs import define, field
 
 from l0sim.core.errors import Hang, InputError
 from l0sim.core.scheduler import Thread
+from l0sim.device.addresses import AddressSpace
 from l0sim.device.memory import Pointer
 from l0sim.machine import Machine
 from l0sim.native import rules
-from l0sim.native.arena import Arena
 from l0sim.native.backtraces import Backtraces, Life
 from l0sim.native.dispatcher import Dispatcher
+from l0sim.native.notices import Notices
 from l0sim.native.process import Process
+from l0sim.native.shim import NOTICE
 from l0sim.native.vigil import Vigil, tasks_of
 
-_HELLO = struct.Struct("5Q")
+_HELLO = struct.Struct("4Q")
 _TASK = struct.Struct("2Q")
 _PROMPT_MS = 100
 _MAX_PERIODS_OF_A_HOST_FUNCTION = 60
@@ -33,18 +35,17 @@ class Client:
     def __init__(
         self, machine: Machine, link: "Link", hello: bytes, files: list[int], grace_s: float
     ) -> None:
-        _, error, *addresses = _HELLO.unpack(hello)
+        _, error, arena_address, entries_address = _HELLO.unpack(hello)
         if error or len(files) != 2:
             reason = os.strerror(error) if error else "too many files are open"
             raise InputError(f"the program cannot share its memory with l0sim: {reason}")
         self.pid = link.pid
         self.life = Life()
         self.backtraces = Backtraces(self.pid, self.life)
-        memory, arena = files[0], Arena(files[1])
-        arena_address, device_address, entries_address = addresses
-        self.process = Process(
-            memory, arena, arena_address, device_address, entries_address, self._call_back
-        )
+        addresses = AddressSpace(arena_address, files[1])
+        self.process = Process(files[0], addresses, entries_address, self._call_back)
+        self.notices = Notices(link.connection, self.life)
+        machine.launcher.admit(self.life.tenant, addresses, self.notices)
         self.dispatcher = Dispatcher(machine, self.process)
         self._machine = machine
         self._control = link.connection
@@ -56,6 +57,7 @@ class Client:
 
     def close(self) -> None:
         self.dispatcher.close()
+        self._machine.launcher.dismiss(self.life.tenant)
 
     def _call_back(self, function: int, data: int) -> None:
         try:
@@ -99,6 +101,9 @@ class Link:
     closed: bool = False
 
     def reply(self, result: int) -> None:
-        self.request = b""
+        function, self.request = int.from_bytes(self.request[:8], "little"), b""
         with suppress(OSError):  # The end of the process is noticed when the socket is read.
+            for notice in self.client.notices.due_after(function) if self.client else ():
+                self.connection.send(NOTICE.to_bytes(8, "little"))
+                self.connection.send(notice)
             self.connection.send(result.to_bytes(8, "little"))

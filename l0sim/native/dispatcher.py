@@ -16,6 +16,7 @@ from l0sim.native.faces.declaration import ByHand
 from l0sim.native.faces.devices import DeviceFace
 from l0sim.native.faces.driver import DriverFace
 from l0sim.native.faces.kernels import KernelFace
+from l0sim.native.faces.modules import ModuleFace
 from l0sim.native.faces.usm import UsmFace
 from l0sim.native.process import Fault, Process
 from l0sim.spec.interface import FUNCTIONS
@@ -24,7 +25,7 @@ from l0sim.ze.declaration import BY_HAND, ZeFunction
 from l0sim.ze.entry import entry_point
 from l0sim.ze.functions import ZE_FUNCTIONS
 
-_FACES = (DriverFace, DeviceFace, CommandFace, UsmFace, KernelFace)
+_FACES = (DriverFace, DeviceFace, CommandFace, UsmFace, ModuleFace, KernelFace)
 
 
 class _Served(NamedTuple):
@@ -55,13 +56,14 @@ class Dispatcher:
 
     def __init__(self, machine: Machine, process: Process) -> None:
         self.caller = caller = Caller(machine, process)
-        self.kernels = KernelFace(machine, caller)
+        self.modules = ModuleFace(machine, caller)
         faces = (
             DriverFace(machine, caller, SERVED),
             DeviceFace(machine, caller),
             CommandFace(machine, caller),
             UsmFace(machine, caller),
-            self.kernels,
+            self.modules,
+            KernelFace(machine, caller),
         )
         self._faces = {type(face): face for face in faces}
         entrance = machine.ze.entrance

@@ -38,6 +38,7 @@ REGION = Layout(None, "x:I y:I z:I width:I height:I depth:I")
 
 MODULE_DESC = Layout(0x1B, "format:I size:Q code:P options:P constants:P")
 PROGRAM_DESC = Layout(0x20002, "modules:I sizes:P codes:P options:P constants:P")
+CONSTANTS = Layout(None, "number:I ids:P values:P")
 MODULE = Layout(0x1C, "flags:I")
 KERNEL_DESC = Layout(0x1D, "flags:I name:P")
 KERNEL = Layout(

@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import define
 
-from l0sim.native.arena import Arena
+from l0sim.device.addresses import AddressSpace
 from l0sim.spec.structures import HEADER, Layout
 
 _PAGE = mmap.PAGESIZE
@@ -26,10 +26,7 @@ class Process:
 
     memory: int
     """The descriptor of that file."""
-    arena: Arena
-    arena_address: int
-    device_address: int
-    """The start of the addresses that are set aside for device memory."""
+    addresses: AddressSpace
     entries_address: int
     call_back: Callable[[int, int], None]
     """Calls a C function of the program with one argument."""

@@ -22,7 +22,7 @@ from l0sim.native.backtraces import Life
 from l0sim.native.clients import Client, Link
 from l0sim.native.crossings import GRACE_S
 from l0sim.native.process import Fault
-from l0sim.native.shim import FRAMES, GOODBYE, HELLO, LOG_TEXT, LOG_VARIABLE, SOCKET_VARIABLE
+from l0sim.native.shim import CLOCK, FRAMES, GOODBYE, HELLO, LOG_TEXT, LOG_VARIABLE, SOCKET_VARIABLE
 from l0sim.native.spins import Spin
 from l0sim.native.vigil import Task, Vigil, tasks_of
 from l0sim.spec.interface import SLOTS
@@ -178,7 +178,12 @@ class DriverServer:
         if function == GOODBYE:
             client.life.exit_status = slots[0] & 0xFF
             return 0
+        if function == CLOCK:
+            with suppress(Fault):
+                client.process.store(slots[0], "Q", *divmod(self._scheduler.now_ns, 10**9))
+            return 0
         thread = self._scheduler.current
+        thread.tenant = client.life.tenant
         thread.location = client.backtraces.of(request[_REQUEST.size :])
         if thread.call is not None:
             # The deeper stack holds the other, and shows where in the adapter the call was made.

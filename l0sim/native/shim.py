@@ -9,19 +9,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from l0sim.core.errors import InputError
-from l0sim.native.cache import cached, require_supported_system
+from l0sim.device import arena
 from l0sim.spec.interface import API_MINOR, FUNCTIONS, SLOTS, TABLES
 from l0sim.spec.types import ZeResult
+from l0sim.system.cache import cached, require_supported_system
 
 # What the shim and Python must agree on.
-ARENA_BYTES = 1 << 40
-DEVICE_BYTES = 1 << 42
 FRAMES = 40
 GUARDED_SLOTS = 18
 INTERRUPT = 60  # A real-time signal, which no library here uses.
 HELLO = len(FUNCTIONS)
 LOG_TEXT = HELLO + 1
 GOODBYE = HELLO + 2
+CLOCK = HELLO + 3
+NOTICE = 2**64 - 1
+"""In place of a result: a notice follows, and then the result or another of these."""
+NOTICE_BYTES = 1024
+ABORT = 3
+"""As the first byte of a notice, in place of the stream that its text is for."""
 WORKER_NAME = "l0sim worker"
 SOCKET_VARIABLE = "L0SIM_SOCKET"
 LOG_VARIABLE = "L0SIM_LOG"
@@ -82,8 +87,15 @@ def _constants() -> str:
         "FRAMES": FRAMES,
         "GUARDED_SLOTS": GUARDED_SLOTS,
         "INTERRUPT": INTERRUPT,
-        "ARENA_BYTES": ARENA_BYTES,
-        "DEVICE_BYTES": DEVICE_BYTES,
+        "ARENA_BYTES": arena.ARENA_BYTES,
+        "DEVICE_BYTES": arena.DEVICE_BYTES,
+        "FIRST_ADDRESS": arena.FIRST_ADDRESS,
+        "ADDRESS_STEP": arena.ADDRESS_STEP,
+        "ADDRESS_TRIES": arena.ADDRESS_TRIES,
+        "NOTICE": f"{NOTICE}u",
+        "NOTICE_BYTES": NOTICE_BYTES,
+        "ABORT": ABORT,
+        "CLOCK": CLOCK,
         "HELLO": HELLO,
         "LOG_TEXT": LOG_TEXT,
         "GOODBYE": GOODBYE,

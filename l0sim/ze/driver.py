@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from l0sim.checks.arguments import ArgumentCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.checks.sharing import SharingCheck
+from l0sim.compiled.launcher import Launcher
 from l0sim.core.errors import InputError
 from l0sim.core.scheduler import Scheduler
 from l0sim.device.executor import Executor
@@ -49,6 +50,7 @@ class Driver(DriverMethods):
         registry: Registry,
         report: Reporter,
         hooks: Hooks,
+        launcher: Launcher,
         moves_bytes: bool,
         pedantic: bool,
     ) -> None:
@@ -58,13 +60,13 @@ class Driver(DriverMethods):
         check = ArgumentCheck(report)
         sharing = SharingCheck(profile, scheduler, report, pedantic)
         captures = Captures(scheduler, hooks, report)
-        submitter = Submitter(executor, hooks, sharing, check, report)
+        submitter = Submitter(scheduler, executor, hooks, sharing, check, report)
         appender = Appender(
             profile.costs, scheduler, executor, waits, hooks, captures, sharing, check, report
         )
-        kernels = Kernels(profile, registry, check)
+        kernels = Kernels(profile, registry, launcher, check)
         launches = Launches(
-            profile, scheduler, executor, kernels, appender, check, report, moves_bytes
+            profile, launcher, executor, kernels, appender, check, report, moves_bytes
         )
         parts = (
             Discovery(profile, devices, registry, check),
@@ -72,7 +74,7 @@ class Driver(DriverMethods):
             Queues(profile.costs, scheduler, executor, waits, registry, hooks, submitter, report),
             Lists(waits, registry, hooks, submitter, appender, captures, sharing, check, report),
             Barriers(profile, scheduler, appender, check, report),
-            Usm(devices[0].memory_bytes, waits, registry, hooks, check, report),
+            Usm(devices[0].memory_bytes, waits, registry, hooks, launcher, check, report),
             Transfers(profile, waits, appender, captures, check, report, moves_bytes),
             kernels,
             launches,

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from l0sim.checks.arguments import ArgumentCheck
 from l0sim.core.declarations import Declared
 from l0sim.core.scheduler import Scheduler
+from l0sim.device.executor import loss_of
 from l0sim.device.hooks import Hooks
 from l0sim.device.objects import Handle
 from l0sim.profiles.schema import Profile
 from l0sim.spec.types import ZeError, ZeResult
-from l0sim.ze.declaration import ZeFunction
+from l0sim.ze.declaration import Needs, ZeFunction
 
 
 class Entrance(NamedTuple):
@@ -28,6 +29,7 @@ class Entrance(NamedTuple):
 def entry_point(function: Declared[ZeFunction]) -> Callable[..., Any]:
     """Return the function as a method of whatever has an `entrance`."""
     name, part, method = function.declaration.name, function.part, function.method
+    needs_the_device = Needs.DEVICE in function.declaration.needs
 
     def enter(owner: Any, /, *args: Any, **kwargs: Any) -> Any:
         entrance: Entrance = owner.entrance
@@ -46,6 +48,8 @@ def entry_point(function: Declared[ZeFunction]) -> Callable[..., Any]:
                 scheduler.spend(cost_ns)
             for hook in hooks.calling:
                 hook(name, args)
+            if thread.tenant.lost_to and needs_the_device:
+                raise loss_of(thread.tenant)
             if name in profile.driver.missing_functions:
                 raise ZeError(ZeResult.UNSUPPORTED_FEATURE, f"this driver has no {name}")
             if subject is None and args:

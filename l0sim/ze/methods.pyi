@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from l0sim.compiled.programs import Program
 from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import MemoryType, Pointer
 from l0sim.device.objects import (
@@ -427,12 +428,15 @@ class DriverMethods:
         """Return the memory's type and device. It is UNKNOWN unless it is live USM."""
 
     def module_create(
-        self, context: Context, device: Device, code: Sequence[KernelCode] | bytes
+        self, context: Context, device: Device, code: Sequence[KernelCode] | bytes | Program
     ) -> Module:
-        """Return a module of Python kernels, or of SPIR-V, whose kernels only take time."""
+        """Return a module of Python kernels, or of SPIR-V, which is built at its first launch."""
 
     def module_destroy(self, module: Module) -> None:
         """Destroy a module. Its kernels go on working."""
+
+    def module_get_global_pointer(self, module: Module, name: str) -> tuple[Pointer, int]:
+        """Return a variable of a SPIR-V module as device memory, and its size."""
 
     def kernel_create(self, module: Module, name: str) -> Kernel:
         """Return the module's kernel of that name, with no arguments set."""
@@ -452,7 +456,7 @@ class DriverMethods:
         """Set the work-items of a group in each dimension, for later launches."""
 
     def kernel_set_global_offset_exp(self, kernel: Kernel, offset: Sequence[int]) -> None:
-        """Costs its call. A kernel's body stands for the whole range, so it gets no offset."""
+        """Set it for later launches. A Python kernel stands for the whole range, and gets none."""
 
     def kernel_suggest_max_cooperative_group_count(self, kernel: Kernel) -> int:
         """Return how many groups of the kernel's current size can run all at once."""

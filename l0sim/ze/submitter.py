@@ -8,6 +8,7 @@ from l0sim.checks import rules
 from l0sim.checks.arguments import ArgumentCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.checks.sharing import SharingCheck
+from l0sim.core.scheduler import Scheduler
 from l0sim.device.commands import Command, Stream
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
@@ -24,6 +25,7 @@ QUEUE_DESC = Layout(0xE, "ordinal:I index:I flags:I mode:I priority:I")
 
 @define(eq=False)
 class Submitter:
+    _scheduler: Scheduler
     _executor: Executor
     _hooks: Hooks
     _sharing: SharingCheck
@@ -46,7 +48,7 @@ class Submitter:
                 f"asked for ordinal {ordinal}, index {index} of {device}",
                 f"Its groups have {sizes} queues.",
             )
-        return Stream(device, device.engines[ordinal][index])
+        return Stream(device, device.engines[ordinal][index], self._scheduler.current.tenant)
 
     def check(self, lists: Sequence[CommandList], runner: CommandQueue | CommandList) -> None:
         ordinal = runner.ordinal

@@ -1,8 +1,6 @@
 /* The entry points, and the getters of the loader's tables. */
 #include "shim.h"
 
-#include <dlfcn.h>
-
 typedef uint64_t dispatcher(uint64_t function, const uint64_t *slots);
 static dispatcher *dispatch = forward;
 

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -73,20 +74,26 @@ static int get(int link, void *data, size_t size) {
   return TEMP_FAILURE_RETRY(recv(link, data, size, 0)) == (ssize_t)size;
 }
 
+static char *reserve_addresses(void) {
+  for (uintptr_t tries = 1, wanted = FIRST_ADDRESS;; tries++, wanted += ADDRESS_STEP) {
+    int unbacked = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    char *start = mmap((void *)wanted, ARENA_BYTES + DEVICE_BYTES, PROT_NONE, unbacked, -1, 0);
+    if (start == (char *)wanted || start == MAP_FAILED || tries == ADDRESS_TRIES) return start;
+    munmap(start, ARENA_BYTES + DEVICE_BYTES);
+  }
+}
+
 /* Lets l0sim into this process's memory, and into the arena that holds host and shared USM. The
    range of device memory has no access, so a host that touches it crashes, as it would for real. */
 static int introduce(void) {
   int files[2] = {open("/proc/self/mem", O_RDWR | O_CLOEXEC), memfd_create("usm", MFD_CLOEXEC)};
-  void *arena = MAP_FAILED, *device = MAP_FAILED;
-  int link = -1;
-  if (files[0] >= 0 && files[1] >= 0 && !ftruncate(files[1], ARENA_BYTES)) {
-    int rw = PROT_READ | PROT_WRITE, unbacked = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-    arena = mmap(NULL, ARENA_BYTES, rw, MAP_SHARED | MAP_NORESERVE, files[1], 0);
-    device = mmap(NULL, DEVICE_BYTES, PROT_NONE, unbacked, -1, 0);
-  }
-  int ready = arena != MAP_FAILED && device != MAP_FAILED;
-  uint64_t hello[] = {HELLO, ready ? 0 : errno, (uintptr_t)arena, (uintptr_t)device,
-                      (uintptr_t)l0sim_entries};
+  char *arena = MAP_FAILED;
+  int link = -1, shared = MAP_SHARED | MAP_FIXED | MAP_NORESERVE;
+  if (files[0] >= 0 && files[1] >= 0 && !ftruncate(files[1], ARENA_BYTES))
+    arena = reserve_addresses();
+  int ready = arena != MAP_FAILED &&
+              mmap(arena, ARENA_BYTES, PROT_READ | PROT_WRITE, shared, files[1], 0) == arena;
+  uint64_t hello[] = {HELLO, ready ? 0 : errno, (uintptr_t)arena, (uintptr_t)l0sim_entries};
   if (ready) madvise(arena, ARENA_BYTES, MADV_DONTDUMP);
 
   union {
@@ -104,8 +111,7 @@ static int introduce(void) {
       !get(link, &welcome, sizeof welcome)) {
     if (link >= 0) close(link);
     link = -1;
-    if (arena != MAP_FAILED) munmap(arena, ARENA_BYTES);
-    if (device != MAP_FAILED) munmap(device, DEVICE_BYTES);
+    if (arena != MAP_FAILED) munmap(arena, ARENA_BYTES + DEVICE_BYTES);
   }
   close(files[0]);
   close(files[1]);
@@ -141,6 +147,25 @@ static void join(uint64_t function) {
   pthread_mutex_unlock(&lock);
 }
 
+/* A driver prints what kernels have printed through the process's own streams, and aborts it
+   after a failed assertion. This is not inlined, to keep its buffer off the stack of each call. */
+static __attribute__((noinline)) int take_notice(void) {
+  char notice[NOTICE_BYTES];
+  ssize_t size = TEMP_FAILURE_RETRY(recv(own, notice, sizeof notice, 0));
+  if (size < 1) return 0;
+  if (notice[0] == ABORT) abort();
+  FILE *stream = notice[0] == STDOUT_FILENO ? stdout : stderr;
+  fwrite(notice + 1, 1, size - 1, stream);
+  fflush(stream);
+  return 1;
+}
+
+static int get_result(uint64_t *result) {
+  while (get(own, result, sizeof *result))
+    if (*result != NOTICE || !take_notice()) return *result != NOTICE;
+  return 0;
+}
+
 uint64_t forward(uint64_t function, const uint64_t *slots) {
   if (!address.sun_path[0]) return UNINITIALIZED;
   /* l0sim is waiting for the host function to return, and Level Zero forbids calls from one. */
@@ -155,7 +180,7 @@ uint64_t forward(uint64_t function, const uint64_t *slots) {
   size_t size = offsetof(struct request, frames) + depth * sizeof(void *);
   uint64_t result;
   if (own < 0) result = UNINITIALIZED;
-  else if (!put(own, &request, size) || !get(own, &result, sizeof result)) result = DEVICE_LOST;
+  else if (!put(own, &request, size) || !get_result(&result)) result = DEVICE_LOST;
   errno = saved;
   return result;
 }

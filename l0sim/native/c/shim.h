@@ -1,5 +1,6 @@
 /* What the parts of the shim share. All behaviour is in Python: the shim only passes calls on. */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,6 +14,11 @@
 #else
 #define LOADER_EXPORT __attribute__((visibility("hidden")))
 #endif
+
+/* In a function that stands in front of the C library's, declares that one as `next`. */
+#define NEXT(name)                                                 \
+  static __typeof__(name) *next;                                   \
+  if (!next) next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
 
 extern void *const l0sim_entries[];
 

@@ -3,7 +3,6 @@
    UR is told to log there whatever its variable says, and the log is copied to where that says. */
 #include "shim.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
@@ -12,10 +11,6 @@
 #include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
-
-#define NEXT(name)                                                 \
-  static __typeof__(name) *next;                                   \
-  if (!next) next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
 
 #define TRACING_VARIABLE "UR_LOG_TRACING"
 

@@ -10,6 +10,7 @@ from l0sim.native import layouts
 from l0sim.native.caller import Address, Caller
 from l0sim.native.faces.declaration import answers, converts
 from l0sim.native.faces.driver import GPU, VERSION_1_0, uuid_of
+from l0sim.native.onemkl import PLAIN_IP_VERSION, is_onemkl
 from l0sim.ze.parts.discovery import Discovery
 
 SUB_GROUP_SIZES = (16, 32)
@@ -59,7 +60,9 @@ class DeviceFace:
             uuid=uuid_of(device.name),
             name=properties.name.encode()[:255],
         )
-        process.fill_linked(address, layouts.IP_VERSION, version=properties.ip_version)
+        steered = is_onemkl(self._host.current_thread)
+        version = PLAIN_IP_VERSION if steered else properties.ip_version
+        process.fill_linked(address, layouts.IP_VERSION, version=version)
         units = tiles * _SUBSLICES_PER_TILE * _EUS_PER_SUBSLICE
         process.fill_linked(address, layouts.EU_COUNT, count=units)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from l0sim.device.addresses import PAGE_BYTES
 from l0sim.device.memory import Allocation, MemoryType, Pointer
 from l0sim.device.objects import CommandList, Context, Event
 from l0sim.machine import Machine
 from l0sim.native import layouts
-from l0sim.native.addresses import PAGE_BYTES
 from l0sim.native.caller import Address, Caller
 from l0sim.native.faces.declaration import answers, converts
 from l0sim.spec.types import ZeError, ZeResult

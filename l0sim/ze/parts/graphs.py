@@ -135,7 +135,9 @@ class Graphs:
                 self._report.refuse(rules.CB_LIST_KIND, ZeResult.INVALID_ARGUMENT, problem)
         primary, *forks = graph.branches
         captured_on = {fork: self._check.immediate(fork.command_list) for fork in forks}
-        streams = {fork: Stream(on.device, on.engine) for fork, on in captured_on.items()}
+        streams = {
+            fork: Stream(on.device, on.engine, on.tenant) for fork, on in captured_on.items()
+        }
         executable = ExecutableGraph(graph, primary, tuple(graph.steps), streams)
         graph.instances[executable] = None
         return self._registry.add(executable, graph.context)

@@ -1,12 +1,17 @@
 """Modules and kernels."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from attrs import define
 
 from l0sim.checks.arguments import ArgumentCheck
+from l0sim.compiled.launcher import Launcher
+from l0sim.compiled.programs import CompiledKernel, CompiledModule, Program
+from l0sim.compiled.spirv import read_images
 from l0sim.device.kernels import KernelCode
+from l0sim.device.memory import Pointer
 from l0sim.device.objects import (
     BuildLog,
     Context,
@@ -29,7 +34,6 @@ from l0sim.ze.declaration import (
     destroys,
 )
 
-SPIRV_MAGIC = (0x07230203).to_bytes(4, "little")
 _MAX_ARGUMENTS = 4096
 
 
@@ -37,18 +41,22 @@ _MAX_ARGUMENTS = 4096
 class Kernels:
     _profile: Profile
     _registry: Registry
+    _launcher: Launcher
     _check: ArgumentCheck
 
     @creates("zeModuleCreate", BY_HAND)
     def module_create(
-        self, context: Context, device: Device, code: Sequence[KernelCode] | bytes
+        self, context: Context, device: Device, code: Sequence[KernelCode] | bytes | Program
     ) -> Module:
-        """Return a module of Python kernels, or of SPIR-V, whose kernels only take time."""
-        if not isinstance(code, bytes):
-            return self._registry.add(Module({kernel.name: kernel for kernel in code}), context)
-        if not code.startswith(SPIRV_MAGIC):
-            raise ZeError(ZeResult.INVALID_NATIVE_BINARY, "the module is not SPIR-V")
-        return self._registry.add(Module(None), context)
+        """Return a module of Python kernels, or of SPIR-V, which is built at its first launch."""
+        if isinstance(code, bytes):
+            code = Program([*read_images(code)])
+            if code.is_empty:
+                return self._registry.add(Module(None), context)
+        if isinstance(code, Program):
+            kernels = None if code.native or code.is_empty else code.kernels()
+            return self._registry.add(CompiledModule(kernels, code, device), context)
+        return self._registry.add(Module({kernel.name: kernel for kernel in code}), context)
 
     @destroys("zeModuleDestroy")
     def module_destroy(self, module: Module) -> None:
@@ -57,14 +65,29 @@ class Kernels:
 
     @acts("zeModuleDynamicLink", "modules >?", c_only=True)
     def module_dynamic_link(self, modules: Sequence[Module]) -> BuildLog:
-        """No compiled code runs, so there is nothing to resolve."""
+        """Give each module what it imports of the others. What none has shows at a launch."""
+        programs = [module.program for module in modules if isinstance(module, CompiledModule)]
+        for program in programs:
+            program.link(programs)
         return BuildLog()
+
+    @acts("zeModuleGetGlobalPointer", BY_HAND)
+    def module_get_global_pointer(self, module: Module, name: str) -> tuple[Pointer, int]:
+        """Return a variable of a SPIR-V module as device memory, and its size."""
+        variable = isinstance(module, CompiledModule) and module.program.variable(name.encode())
+        if not variable or not 0 < variable.size <= self._profile.tile_memory_bytes:
+            raise ZeError(ZeResult.INVALID_GLOBAL_NAME, f"{module} has no variable {name!r}")
+        assert isinstance(module, CompiledModule)
+        return self._launcher.pointer_to(module, variable), variable.size
 
     @creates("zeKernelCreate", BY_HAND)
     def kernel_create(self, module: Module, name: str) -> Kernel:
         """Return the module's kernel of that name, with no arguments set."""
         if module.kernels is None:
-            return self._registry.add(Kernel(KernelCode(name)), module.context)
+            code = KernelCode(name)
+            if isinstance(module, CompiledModule):
+                code = CompiledKernel(name, program=module.program)
+            return self._registry.add(Kernel(code), module.context)
         if name not in module.kernels:
             reason = f"{module} has no kernel {name!r}, only {', '.join(module.kernels)}"
             raise ZeError(ZeResult.INVALID_KERNEL_NAME, reason)
@@ -89,12 +112,9 @@ class Kernels:
         self, kernel: Kernel, global_size: Sequence[int]
     ) -> tuple[int, ...]:
         """Return a group size that divides `global_size` and fits the device."""
-        room = self._profile.max_group_size
-        sizes = []
-        for extent in global_size:
-            sizes.append(math.gcd(extent, room))
-            room //= sizes[-1]
-        return tuple(sizes)
+        if required := _required_group_size(kernel):
+            return required[: len(global_size)]
+        return _fullest_group(tuple(global_size), self._profile.max_group_size)
 
     @acts("zeKernelSetGroupSize", "kernel size:III")
     def kernel_set_group_size(self, kernel: Kernel, size: Sequence[int]) -> None:
@@ -103,11 +123,15 @@ class Kernels:
         if min(size) <= 0 or items > self._profile.max_group_size:
             reason = f"a group holds 1 to {self._profile.max_group_size} items, not {tuple(size)}"
             raise ZeError(ZeResult.INVALID_GROUP_SIZE_DIMENSION, reason)
-        kernel.group_items = items
+        if (required := _required_group_size(kernel)) and required != (*size, 1, 1)[:3]:
+            reason = f"kernel {kernel.code.name!r} needs groups of {required}, not {tuple(size)}"
+            raise ZeError(ZeResult.INVALID_GROUP_SIZE_DIMENSION, reason)
+        kernel.group_size = tuple(size)
 
     @acts("zeKernelSetGlobalOffsetExp", "kernel offset:III")
     def kernel_set_global_offset_exp(self, kernel: Kernel, offset: Sequence[int]) -> None:
-        """Costs its call. A kernel's body stands for the whole range, so it gets no offset."""
+        """Set it for later launches. A Python kernel stands for the whole range, and gets none."""
+        kernel.offset = tuple(offset)
 
     @acts("zeKernelSuggestMaxCooperativeGroupCount", "kernel >I")
     def kernel_suggest_max_cooperative_group_count(self, kernel: Kernel) -> int:
@@ -128,6 +152,28 @@ class Kernels:
     @acts("zeKernelSetCacheConfig", "kernel -", c_only=True)
     def kernel_set_hint(self, kernel: Kernel) -> None:
         """Neither residency nor caches are modelled."""
+
+
+def _required_group_size(kernel: Kernel) -> tuple[int, ...] | None:
+    code = kernel.code
+    return code.entry.group_size if isinstance(code, CompiledKernel) and code.entry else None
+
+
+@lru_cache(maxsize=1024)
+def _fullest_group(extents: Sequence[int], most_items: int) -> tuple[int, ...]:
+    """Small groups make a CPU slow, so powers of two win only if they hold as many items."""
+
+    def group(divisor_of: Callable[[int, int], int]) -> tuple[int, ...]:
+        sizes: list[int] = []
+        for extent in extents:
+            sizes.append(divisor_of(extent, most_items // math.prod(sizes)))
+        return tuple(sizes)
+
+    return max(group(math.gcd), group(_largest_divisor), key=math.prod)
+
+
+def _largest_divisor(extent: int, most: int) -> int:
+    return next(size for size in range(most, 0, -1) if not extent % size)
 
 
 def require_granted(granted: int, feature: str, key: str) -> None:

@@ -10,11 +10,11 @@ from attrs import define, field
 from l0sim.checks import rules
 from l0sim.checks.arguments import ArgumentCheck
 from l0sim.checks.reporting import Reporter
-from l0sim.core.scheduler import Scheduler
+from l0sim.compiled.launcher import Launcher
+from l0sim.compiled.programs import CompiledKernel
 from l0sim.core.units import format_bytes
 from l0sim.device.commands import Command, Op
 from l0sim.device.executor import Executor
-from l0sim.device.kernels import CompiledKernel
 from l0sim.device.memory import Access, Pointer
 from l0sim.device.objects import (
     CommandList,
@@ -42,7 +42,7 @@ _LAUNCH = "command_list kernel groups:*III"
 @define(eq=False)
 class Launches:
     _profile: Profile
-    _scheduler: Scheduler
+    _launcher: Launcher
     _executor: Executor
     _kernels: Kernels
     _appender: Appender
@@ -62,7 +62,7 @@ class Launches:
         wait: Sequence[Event] = (),
     ) -> None:
         """Append a launch, with the arguments that the kernel has now."""
-        self._append(command_list, self._launch(kernel, groups, False), signal, wait)
+        self._appender.append(command_list, self._launch(kernel, groups, False), signal, wait)
 
     @appends("zeCommandListAppendLaunchCooperativeKernel", _LAUNCH, EVENTS)
     def command_list_append_launch_cooperative_kernel(
@@ -74,7 +74,7 @@ class Launches:
         wait: Sequence[Event] = (),
     ) -> None:
         """The real driver checks the count only if the kernel needs it. This one always does."""
-        self._append(command_list, self._launch(kernel, groups, True), signal, wait)
+        self._appender.append(command_list, self._launch(kernel, groups, True), signal, wait)
 
     @appends(
         "zeCommandListAppendLaunchKernelWithParameters",
@@ -109,7 +109,7 @@ class Launches:
             self._check_work_group_memory(work_group_memory_bytes)
         op = self._launch(kernel, groups, cooperative, work_group_memory_bytes)
         op.skips_gap = serialize
-        self._append(command_list, op, signal, wait)
+        self._appender.append(command_list, op, signal, wait)
 
     @appends("zeCommandListAppendLaunchKernelWithArguments", BY_HAND)
     def command_list_append_launch_kernel_with_arguments(
@@ -129,22 +129,7 @@ class Launches:
         self._kernels.kernel_set_group_size(kernel, group_size)
         for index, value in enumerate(arguments):
             self._kernels.kernel_set_argument_value(kernel, index, value)
-        self._append(command_list, self._launch(kernel, groups, cooperative), signal, wait)
-
-    def _append(
-        self, command_list: CommandList, op: Op, signal: Event | None, wait: Sequence[Event]
-    ) -> None:
-        kernel = op.handles[0]
-        self._appender.append(command_list, op, signal, wait)
-        if isinstance(kernel, Kernel) and isinstance(kernel.code, CompiledKernel):
-            self._report.findings.add(
-                rules.KERNEL_NOT_RUN,
-                self._scheduler.caller(),
-                f"compiled kernels such as {kernel.code.name} were not run",
-                "Each launch took simulated time. It computed nothing, and touched no memory.",
-                blame="unknown",
-                objects=[kernel],
-            )
+        self._appender.append(command_list, self._launch(kernel, groups, cooperative), signal, wait)
 
     def _launch(
         self, kernel: Kernel, groups: Sequence[int], cooperative: bool, scratch_bytes: int = 0
@@ -163,6 +148,9 @@ class Launches:
             self._profile.costs.kernel_ns if code.duration_ns is None else code.duration_ns
         )
         op = Op("kernel", duration_ns, is_work=True, handles=(kernel,))
+        if isinstance(code, CompiledKernel):
+            op.effect = self._launcher.effect_of(op, kernel, groups, cooperative)
+            return op
         extents = {
             index: value.reach if code.extent_bytes is None else code.extent_bytes
             for index, value in arguments.items()

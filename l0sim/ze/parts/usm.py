@@ -10,6 +10,7 @@ from attrs import define, field
 from l0sim.checks import rules
 from l0sim.checks.arguments import ArgumentCheck
 from l0sim.checks.reporting import Reporter
+from l0sim.compiled.launcher import Launcher
 from l0sim.core.units import format_bytes
 from l0sim.device.commands import Command, after_all_of
 from l0sim.device.hooks import Hooks
@@ -32,6 +33,7 @@ class Usm:
     _waits: Waits
     _registry: Registry
     _hooks: Hooks
+    _launcher: Launcher
     _check: ArgumentCheck
     _report: Reporter
     _made: Counter[str] = field(init=False, factory=Counter)
@@ -80,7 +82,9 @@ class Usm:
                     self._waits.inside_driver(command)
         elif policy & FreePolicy.DEFER:
             allocation.users.clear()
-        self._free(pointer, [command for command in users if policy and not command.ended])
+        # Which memory a compiled kernel uses is not known, so the bytes outlast them all.
+        kernels = self._launcher.unfinished if policy else ()
+        self._free(pointer, [each for each in users if policy and not each.ended], kernels)
 
     @queries("zeMemGetAllocProperties", BY_HAND)
     def mem_get_alloc_properties(
@@ -101,18 +105,23 @@ class Usm:
             )
         return memory
 
-    def _free(self, pointer: Pointer, after: Sequence[Command] = ()) -> None:
+    def _free(
+        self, pointer: Pointer, after: Sequence[Command] = (), kernels: Sequence[Command] = ()
+    ) -> None:
         """End the allocation now, and give its room back once the commands `after` have ended."""
         self._registry.remove(self._live_memory(pointer))
         del self._live[pointer]
         allocation = pointer.allocation
         allocation.freed = True
         allocation.history = None
-        after_all_of(after, partial(self._release, allocation))
+        after_all_of(after, partial(self._give_room_back, allocation))
+        after_all_of((*after, *kernels), partial(self._release, allocation))
 
-    def _release(self, allocation: Allocation) -> None:
+    def _give_room_back(self, allocation: Allocation) -> None:
         if allocation.type is MemoryType.DEVICE and allocation.device:
             allocation.device.allocated_bytes -= allocation.size
+
+    def _release(self, allocation: Allocation) -> None:
         for hook in self._hooks.released:
             hook(allocation)
 

@@ -2,27 +2,25 @@
 
 from bisect import bisect_left, bisect_right, insort
 from collections import deque
-from collections.abc import Callable
 
-import numpy as np
-from attrs import frozen
-
-from l0sim.device.backing import Bytes
+from l0sim.device.arena import ARENA_BYTES, DEVICE_BYTES, FIRST_ADDRESS, Arena
 from l0sim.device.memory import Allocation, MemoryType, Pointer
-from l0sim.native.process import Fault, Process
-from l0sim.native.shim import ARENA_BYTES, DEVICE_BYTES
 from l0sim.spec.types import ZeError, ZeResult
 
 PAGE_BYTES = 64 * 1024
 _FREED_TO_REMEMBER = 4096
+_NEAR_BYTES = 2**36
+
+Ranges = list[tuple[int, int]]
 
 
 class _Region:
     """A range of addresses. One is reused as late as possible, so that a stale use has a name."""
 
-    def __init__(self, start: int, size: int) -> None:
-        self._start = self._next = start
-        self._end = start + size
+    def __init__(self, arena: Arena) -> None:
+        self.arena = arena
+        self._start = self._next = arena.address
+        self._end = arena.address + arena.size
         self._starts: list[int] = []
         self._blocks: dict[int, Allocation] = {}
 
@@ -35,6 +33,12 @@ class _Region:
             if address <= start + self._blocks[start].size:
                 return Pointer(self._blocks[start], address - start)
         return None
+
+    def around(self, address: int) -> list[Pointer]:
+        """Return `address` as seen from the block before it and from the one after."""
+        position = bisect_right(self._starts, address)
+        starts = self._starts[max(position - 1, 0) : position + 1]
+        return [Pointer(self._blocks[start], address - start) for start in starts]
 
     def add(self, allocation: Allocation, alignment: int) -> int:
         for start in (self._next, self._start):
@@ -62,12 +66,14 @@ class _Region:
 class AddressSpace:
     """Addresses are only reserved: memory is committed when something touches it."""
 
-    def __init__(self, process: Process) -> None:
-        self._process = process
-        self._arena = _Region(process.arena_address, ARENA_BYTES)
-        self._device = _Region(process.device_address, DEVICE_BYTES)
+    def __init__(self, address: int = FIRST_ADDRESS, file: int | None = None) -> None:
+        """Host and shared memory start at `address`, and lie in `file` if that is given."""
+        self.arenas = Arena(address, ARENA_BYTES, file), Arena(address + ARENA_BYTES, DEVICE_BYTES)
+        self._host, self._device = map(_Region, self.arenas)
         self._addresses: dict[Allocation, int] = {}
         self._freed: deque[Allocation] = deque()
+        self._opened: dict[int, int] = {}
+        self._closed: Ranges = []
 
     def address_of(self, pointer: Pointer) -> int:
         allocation = pointer.allocation
@@ -79,6 +85,11 @@ class AddressSpace:
         """Return the simulated memory at `address`, or None if that is the program's own."""
         return self._region(address).find(address)
 
+    def nearest(self, address: int) -> Pointer | None:
+        """As `pointer_at`, but the address may also lie some way outside the allocation."""
+        pointers = (*self._host.around(address), *self._device.around(address))
+        return min((p for p in pointers if _distance(p) < _NEAR_BYTES), key=_distance, default=None)
+
     def pin(self, allocation: Allocation, address: int) -> None:
         self._addresses[allocation] = address
 
@@ -88,49 +99,35 @@ class AddressSpace:
         if address is None:
             return
         allocation.backing.release()
+        if self._opened.pop(address, None) is None:
+            self._closed.append((address, _in_pages(allocation.size)))
         self._freed.append(allocation)
         if len(self._freed) > _FREED_TO_REMEMBER:
             oldest = self._freed.popleft()
             address = self._addresses.pop(oldest)
             self._region(address).remove(address, oldest)
 
+    def take_changes(self) -> tuple[Ranges, Ranges]:
+        """Return the pages of USM that were freed since last time, and those that are new."""
+        changes = self._closed, [*self._opened.items()]
+        self._closed, self._opened = [], {}
+        return changes
+
     def _region(self, address: int) -> _Region:
-        return self._arena if address in self._arena else self._device
+        return self._host if address in self._host else self._device
 
     def _place(self, allocation: Allocation) -> int:
-        alignment = max(allocation.alignment, PAGE_BYTES)
-        if allocation.type is MemoryType.DEVICE:
-            return self._device.add(allocation, alignment)
-        address = self._arena.add(allocation, alignment)
-        offset = address - self._process.arena_address
-        allocation.move_to(self._process.arena.backing(offset, allocation.size))
+        region = self._device if allocation.type is MemoryType.DEVICE else self._host
+        address = region.add(allocation, max(allocation.alignment, PAGE_BYTES))
+        allocation.move_to(region.arena.backing(address, allocation.size))
+        if allocation.type is not MemoryType.UNKNOWN and not allocation.freed:
+            self._opened[address] = _in_pages(allocation.size)
         return address
 
 
-def borrow(process: Process, address: int, size: int, on_fault: Callable[[], None]) -> Pointer:
-    """Return a pointer to the program's own memory, which is touched only when a command runs."""
-    backing = _Borrowed(process, address, on_fault)
-    return Pointer(Allocation("pageable memory", MemoryType.UNKNOWN, size, backing=backing))
+def _in_pages(size: int) -> int:
+    return size + -size % PAGE_BYTES
 
 
-@frozen
-class _Borrowed:
-    _process: Process
-    _address: int
-    _on_fault: Callable[[], None]
-
-    def view(self, start: int, end: int) -> Bytes:
-        try:
-            return np.frombuffer(self._process.read(self._address + start, end - start), np.uint8)
-        except Fault:
-            self._on_fault()
-            return np.zeros(end - start, np.uint8)
-
-    def store(self, start: int, data: bytes | memoryview) -> None:
-        try:
-            self._process.write(self._address + start, data)
-        except Fault:
-            self._on_fault()
-
-    def release(self) -> None:
-        """It is the program's to free."""
+def _distance(pointer: Pointer) -> int:
+    return max(-pointer.offset, pointer.offset - pointer.allocation.size, 0)

@@ -1,0 +1,135 @@
+"""Runs the tests that dpctl and dpnp ship, on `opencl:cpu` and under `l0sim exec`.
+
+    python benchmarks/python_suites.py [--sample 2000] [--seed 0] [--adapter v1] [dpctl] [dpnp]
+
+It installs both packages (3 GB). Of the tests that pass on the CPU, it prints the share that pass
+under `exec` with no error finding, and the causes of the rest. A test that is skipped there counts
+against us. Tests run in batches, and a batch with an error finding or a crash is halved until the
+test at fault is alone.
+
+This file is also the pytest plugin that picks a batch's tests and records their outcomes.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+BATCH = 125
+TIME_LIMIT_S = 1800
+FOLDER_VARIABLE = "SUITE_FOLDER"
+DEVICE = re.compile(r"opencl:cpu:0|level_zero:gpu:0")
+names = {}
+
+
+def pytest_collection_modifyitems(config, items):
+    """dpnp puts its one device into some names, and dpctl has a test for each that it might."""
+    folder = Path(os.environ[FOLDER_VARIABLE])
+    for item in items:
+        names[item.nodeid] = (
+            DEVICE.sub("*", item.nodeid) if "dpnp" in str(item.path) else item.nodeid
+        )
+    if (wanted := json.loads((folder / "wanted").read_text())) is None:
+        (folder / "collected").write_text(json.dumps([*names.values()]))
+    wanted = set(wanted or ())
+    items[:] = [item for item in items if names[item.nodeid] in wanted]
+
+
+def pytest_runtest_logreport(report):
+    if report.when == "call" or not report.passed:
+        lines = [line for line in report.longreprtext.splitlines() if line.startswith("E ")]
+        why = report.longrepr[2] if isinstance(report.longrepr, tuple) else "".join(lines[:1])[1:]
+        with Path(os.environ[FOLDER_VARIABLE], "outcomes").open("a") as file:
+            print(json.dumps([names[report.nodeid], report.outcome, why.strip()[:90]]), file=file)
+
+
+class Suite:
+    def __init__(self, package, adapter):
+        from sycl_rig import on_the_cpu, python_with_dpnp
+
+        self.python = python_with_dpnp()
+        (self.root,) = self.python.parent.parent.glob(f"lib/python*/site-packages/{package}/tests")
+        cpu = on_the_cpu(self.python)
+        self.on_cpu = cpu | {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu"}
+        # Many of dpctl's tests ask for a CPU by name, so it has one beside the default, our GPU.
+        self.on_l0sim = cpu if package == "dpctl" else {"ONEAPI_DEVICE_SELECTOR": "level_zero:gpu"}
+        self.on_l0sim["UR_LOADER_USE_LEVEL_ZERO_V2"] = str(int(adapter == "v2"))
+
+    def pytest(self, tests, simulated):
+        """Return the files that the run left, by name."""
+        with TemporaryDirectory() as folder:
+            Path(folder, "wanted").write_text(json.dumps(tests))
+            paths = sorted({self.root / test.partition("::")[0] for test in tests or ()})
+            command = [self.python, "-m", "pytest", "-p", Path(__file__).stem, "--tb=short"]
+            command += ["-p", "no:cacheprovider", f"--rootdir={self.root}", *(paths or [self.root])]
+            if simulated:
+                command[:0] = sys.executable, "-m", "l0lab", "exec", "--json", "report", "--"
+            shell = os.environ | (self.on_l0sim if simulated else self.on_cpu)
+            shell |= {FOLDER_VARIABLE: folder, "PYTHONPATH": str(Path(__file__).resolve().parent)}
+            command[:0] = "timeout", str(TIME_LIMIT_S)
+            subprocess.run(command, cwd=folder, env=shell, capture_output=True)
+            return {
+                path.name: path.read_text() for path in Path(folder).iterdir() if path.is_file()
+            }
+
+    def collect(self):
+        return json.loads(self.pytest(None, False)["collected"])
+
+    def run(self, simulated, tests):
+        """Return what went wrong with each test, or None if nothing did."""
+        files = self.pytest(tests, simulated)
+        report = json.loads(files.get("report", '{"findings": [], "status": 0}'))
+        errors = [each["rule"] for each in report["findings"] if each["severity"] == "error"]
+        results = dict.fromkeys(tests, "it did not come to run")
+        for test, outcome, why in map(json.loads, files.get("outcomes", "").splitlines()):
+            results[test] = None if outcome == "passed" else f"{outcome}: {why}"
+        if not errors and report["status"] in (0, 1, 5) and (not simulated or "report" in files):
+            return results
+        if len(tests) == 1:
+            return {tests[0]: ", ".join(errors) or f"status {report['status']}"}
+        half = len(tests) // 2
+        return self.run(simulated, tests[:half]) | self.run(simulated, tests[half:])
+
+    def run_all(self, simulated, tests):
+        batches = [tests[at : at + BATCH] for at in range(0, len(tests), BATCH)]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            parts = pool.map(partial(self.run, simulated), batches)
+            return {test: problem for part in parts for test, problem in part.items()}
+
+
+def measure(package, options):
+    suite = Suite(package, options.adapter)
+    everything = suite.collect()
+    tests = everything
+    if package == "dpnp":
+        tests = sorted(random.Random(options.seed).sample(sorted(set(tests)), options.sample))
+    passing = [test for test, problem in suite.run_all(False, tests).items() if not problem]
+    print(f"{package}: {len(passing):,} pass on the CPU, of {len(tests):,} of {len(everything):,}")
+    causes = defaultdict(Counter)
+    for test, problem in suite.run_all(True, passing).items():
+        if problem:
+            causes[problem][test.partition("[")[0]] += 1
+    right = len(passing) - sum(each.total() for each in causes.values())
+    print(f"  {right:,} of those pass on {options.adapter}: {right / len(passing):.2%}")
+    for cause, where in sorted(causes.items(), key=lambda each: -each[1].total()):
+        print(f"  {where.total():5}  {cause}\n         {', '.join([*where][:4])}", flush=True)
+
+
+if __name__ == "__main__":
+    sys.path.append(str(Path(__file__).parent.parent / "tests"))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("packages", nargs="*", default=["dpctl", "dpnp"])
+    parser.add_argument("--sample", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--adapter", choices=["v1", "v2"], default="v1")
+    arguments = parser.parse_args()
+    for name in arguments.packages:
+        measure(name, arguments)

@@ -1,0 +1,1 @@
+"""Compiled kernels: SPIR-V is read here, and built and run in worker processes."""

@@ -1,0 +1,201 @@
+"""A machine's compiled kernels: runs each launch for its process, and reports what goes wrong."""
+
+import math
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
+
+from attrs import define, field
+
+from l0sim.compiled import mishaps, rules
+from l0sim.compiled.builds import Builds
+from l0sim.compiled.failures import Died, NotRun, TimedOut, Unwanted
+from l0sim.compiled.names import readable
+from l0sim.compiled.programs import CompiledKernel, CompiledModule
+from l0sim.compiled.runner import Grid, Owner, Runner
+from l0sim.compiled.spirv import Variable
+from l0sim.core.findings import Findings
+from l0sim.core.scheduler import Scheduler, Tenant
+from l0sim.device.addresses import AddressSpace
+from l0sim.device.commands import Command, Op
+from l0sim.device.executor import Executor
+from l0sim.device.hooks import Hooks
+from l0sim.device.memory import Allocation, MemoryType, Pointer
+from l0sim.device.objects import Kernel
+from l0sim.device.registry import Registry
+
+KERNEL_TIMEOUT_S = 600.0
+
+
+class ThisProcess:
+    """The owner of a scenario's kernels. It cannot be aborted, so it only loses the device."""
+
+    def is_alive(self) -> bool:
+        return True
+
+    def print(self, text: bytes) -> None:
+        sys.stdout.write(text.decode(errors="replace"))
+
+    def abort(self, text: bytes) -> None:
+        sys.stderr.write(text.decode(errors="replace"))
+
+
+@define(eq=False)
+class Launcher:
+    _scheduler: Scheduler
+    _executor: Executor
+    _registry: Registry
+    _hooks: Hooks
+    _findings: Findings
+    _sub_group_size: int
+    """That of a kernel that asks for none."""
+    _why_off: str | None
+    _timeout_s: float
+    was_used: bool = field(init=False, default=False)
+    _unfinished: dict[Tenant, dict[Command, None]] = field(init=False, factory=dict)
+    _runners: dict[Tenant, Runner] = field(init=False, factory=dict)
+
+    @cached_property
+    def _builds(self) -> Builds:
+        self._scheduler.on_stop.append(self._close)
+        return Builds()
+
+    @property
+    def unfinished(self) -> list[Command]:
+        """The launches of the running thread's process that may yet touch any of its memory."""
+        return [*self._unfinished.get(self._scheduler.current.tenant, ())]
+
+    def admit(self, tenant: Tenant, addresses: AddressSpace, owner: Owner) -> None:
+        """Have a process's kernels run in its own addresses."""
+        self._runners[tenant] = Runner(self._builds, addresses, owner, self._sub_group_size)
+
+    def dismiss(self, tenant: Tenant) -> None:
+        """Let go of a process that has ended. What it has launched only takes time."""
+        if runner := self._runners.pop(tenant, None):
+            runner.close()
+
+    def effect_of(
+        self, op: Op, kernel: Kernel, groups: Sequence[int], cooperative: bool
+    ) -> Callable[[], None]:
+        """Return what runs a launch, with the arguments that the kernel has now."""
+        code, tenant = kernel.code, self._scheduler.current.tenant
+        assert isinstance(code, CompiledKernel)
+        grid = Grid(*map(_in_3d, (kernel.offset, groups, kernel.group_size), (0, 1, 1)))
+        op.call = self._scheduler.caller()
+        if not self.was_used:
+            self.was_used = True
+            self._hooks.submitted.append(self._submitted)
+            self._hooks.ending.append(self._ending)
+        with self._watching(op, code, tenant):
+            runner = self._runner(tenant)
+            if code.entry is None:
+                holds = "only native code for a GPU" if code.program.native else "no code"
+                raise NotRun(f"its module holds {holds}")
+            if cooperative and math.prod(groups) > 1:
+                raise NotRun("its groups are to run all at once, which the CPU cannot promise")
+            if 0 not in groups:
+                arguments = code.encode(kernel.arguments, runner.addresses)
+                runner.prepare(code.program)
+                run = partial(runner.run, code.program, code.entry, arguments, grid)
+                return partial(self._run, op, code, tenant, run)
+        return _nothing
+
+    def pointer_to(self, module: CompiledModule, variable: Variable) -> Pointer:
+        """Return device memory that stands for a module's variable."""
+        program = module.program
+        if variable not in program.in_usm:
+            name = f"{module}.{readable(variable.name.decode(errors='replace'))}"
+            allocation = Allocation(name, MemoryType.DEVICE, variable.size, module.device)
+            allocation.context = module.context
+            program.in_usm[variable] = Pointer(allocation)
+            # If it cannot be built, each launch will say so.
+            with suppress(NotRun, Unwanted, Died, TimedOut):
+                self._runner(self._scheduler.current.tenant).publish(program, variable)
+        return program.in_usm[variable]
+
+    def _submitted(self, command: Command) -> None:
+        match command.op.handles:
+            case [Kernel(code=CompiledKernel()), *_]:
+                self._unfinished.setdefault(command.stream.tenant, {})[command] = None
+
+    def _ending(self, command: Command) -> None:
+        self._unfinished.get(command.stream.tenant, {}).pop(command, None)
+
+    def _runner(self, tenant: Tenant) -> Runner:
+        if self._why_off:
+            raise NotRun(self._why_off)
+        if tenant not in self._runners:
+            self._builds.library()  # Another system is refused before it needs a memory file.
+            addresses = AddressSpace()
+            self._hooks.released.append(addresses.release)
+            self.admit(tenant, addresses, ThisProcess())
+        return self._runners[tenant]
+
+    def _run(
+        self, op: Op, code: CompiledKernel, tenant: Tenant, run: Callable[[float], None]
+    ) -> None:
+        if tenant in self._runners:
+            with self._watching(op, code, tenant):
+                run(self._timeout_s)
+
+    @contextmanager
+    def _watching(self, op: Op, code: CompiledKernel, tenant: Tenant) -> Iterator[None]:
+        try:
+            yield
+        except Unwanted:
+            self._not_run(op, code, tenant, "its process ended first")
+        except NotRun as reason:
+            self._not_run(op, code, tenant, str(reason))
+        except TimedOut:
+            self._fail(op, code, tenant, mishaps.of_timeout(self._timeout_s))
+        except Died as death:
+            runner = self._runners[tenant]
+            mishap = mishaps.of_death(death, runner.addresses)
+            runner.owner.print(death.output)
+            if mishap.rule is rules.ASSERT:
+                runner.owner.abort(death.errors)
+            self._fail(op, code, tenant, mishap)
+
+    def _not_run(self, op: Op, code: CompiledKernel, tenant: Tenant, reason: str) -> None:
+        if tenant in self._runners:
+            self._runners[tenant].skipped_a_kernel = True
+        self._findings.add(
+            rules.NOT_RUN,
+            op.call,
+            f"the kernel {readable(code.name)} was not run",
+            f"That is because {reason}.",
+            "The launch took simulated time and computed nothing, so results may be wrong.",
+            cause=reason,
+            blame="unknown",
+            objects=op.handles,
+        )
+
+    def _fail(self, op: Op, code: CompiledKernel, tenant: Tenant, mishap: mishaps.Mishap) -> None:
+        name = f"the kernel {readable(code.name)}"
+        in_doubt = self._runners[tenant].skipped_a_kernel
+        self._findings.add(
+            mishap.rule,
+            op.call,
+            f"{name} {mishap.problem}",
+            *mishap.details,
+            *["An earlier kernel was not run, which may be the cause."] * in_doubt,
+            cause=code.name,
+            severity="warning" if in_doubt else None,
+            blame="unknown" if in_doubt else mishap.blame or mishap.rule.blame,
+            objects=(*op.handles, *mishap.about),
+        )
+        self._executor.lose(tenant, name, self._registry.streams())
+
+    def _close(self) -> None:
+        self._builds.close()
+        for runner in self._runners.values():
+            runner.close()
+
+
+def _in_3d(extents: Sequence[int], rest: int) -> tuple[int, ...]:
+    return (*extents, rest, rest, rest)[:3]
+
+
+def _nothing() -> None:
+    pass

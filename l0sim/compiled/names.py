@@ -1,0 +1,26 @@
+"""A kernel's name as its author wrote it."""
+
+import re
+import subprocess
+from functools import lru_cache
+
+_MAX_MANGLED = 20_000
+_MAX_SHOWN = 200
+_WRAPPED = re.compile(r"sycl::_V1::detail::__pf_kernel_wrapper<(.*?) ?>")
+
+
+@lru_cache(maxsize=256)
+def readable(name: str) -> str:
+    """Return it demangled, where binutils is installed, and cut to a length that can be read."""
+    if re.fullmatch(r"_Z[\w$.]+", name, re.ASCII) and len(name) <= _MAX_MANGLED:
+        try:
+            command = ["c++filt", "--no-recurse-limit", name]
+            run = subprocess.run(command, capture_output=True, text=True, check=True, timeout=5)
+            # SYCL names a kernel as C++ names a type's name.
+            name = run.stdout.strip().removeprefix("typeinfo name for ")
+        except (OSError, subprocess.SubprocessError):
+            pass
+    if wrapped := _WRAPPED.fullmatch(name):
+        name = wrapped[1]
+    name = "".join(each if each.isprintable() else "?" for each in name)
+    return name if len(name) <= _MAX_SHOWN else f"{name[:_MAX_SHOWN]}..."

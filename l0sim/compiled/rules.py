@@ -1,0 +1,16 @@
+"""What only a compiled kernel can draw."""
+
+from l0sim.core.findings import Rule
+
+NOT_RUN = Rule("SIM-KERNEL-NOT-RUN", "warning", "A compiled kernel is run, and not only timed")
+FAULT = Rule(
+    "KERNEL-FAULT",
+    "error",
+    "A compiled kernel touches only live USM",
+    blame="program",
+    limit="Judged by pages of 64 KiB, as on a card. An access that stays in the adapter's slab, "
+    "or lands in other live memory, is not seen.",
+)
+ASSERT = Rule("KERNEL-ASSERT", "error", "A kernel's assertions hold", blame="program")
+TIMEOUT = Rule("KERNEL-TIMEOUT", "error", "A kernel ends within `--kernel-timeout`")
+CRASHED = Rule("KERNEL-CRASHED", "error", "The worker that runs a kernel outlives it")

@@ -1,0 +1,281 @@
+"""Reads what a driver must know of a SPIR-V module, and makes the changes that a build needs.
+
+The numbers are those of the SPIR-V specification. Code is left to the compiler to judge.
+"""
+
+import struct
+from array import array
+from collections.abc import Callable, Iterator
+from enum import Enum, IntEnum, auto
+from typing import NamedTuple
+
+from attrs import define, field, frozen
+
+from l0sim.spec.types import ZeError, ZeResult
+
+SPIRV_MAGIC = (0x07230203).to_bytes(4, "little")
+MAX_MODULE_BYTES = 2**30
+_MAGIC_WORD = int.from_bytes(SPIRV_MAGIC, "little")
+_HEADER_WORDS = 5
+_MAX_BYTES = 2**48
+
+
+class _Op(IntEnum):
+    ENTRY_POINT = 15
+    EXECUTION_MODE = 16
+    CAPABILITY = 17
+    BOOL = 20
+    INT = 21
+    FLOAT = 22
+    VECTOR = 23
+    ARRAY = 28
+    STRUCT = 30
+    POINTER = 32
+    FORWARD_POINTER = 39
+    CONSTANT = 43
+    SPEC_TRUE = 48
+    SPEC_FALSE = 49
+    SPEC_CONSTANT = 50
+    FUNCTION = 54
+    PARAMETER = 55
+    VARIABLE = 59
+    DECORATE = 71
+    CONTROL_BARRIER = 224
+
+
+_READ = frozenset(_Op)
+_LOCAL_SIZE, _SUB_GROUP_SIZE = 17, 35
+_SPEC_ID, _PACKED, _LINKAGE, _HOST_ACCESS = 1, 10, 41, (6147, 6188)
+_IMPORT = 1
+_WORKGROUP, _FUNCTION = 4, 7
+_SUB_GROUP_DISPATCH = 58
+_SEE_SUB_GROUPS = frozenset({18, _SUB_GROUP_DISPATCH, *range(61, 69), 4423, 5568, 5569})
+"""The capabilities of operations whose result may depend on the size of a sub-group."""
+_BUILT_IN, _SUB_GROUP_VALUES = 11, frozenset({*range(36, 42), *range(4416, 4421)})
+
+
+class Passing(Enum):
+    """How a kernel takes an argument."""
+
+    VALUE = auto()
+    POINTER = auto()
+    LOCAL = auto()
+    OPAQUE = auto()
+    """An image, a sampler or a pipe."""
+
+
+class Parameter(NamedTuple):
+    passing: Passing
+    size: int = 8
+    code: str = ""
+    """For a plain number, its code in `struct`."""
+
+
+class _Type(NamedTuple):
+    size: int
+    alignment: int
+    parameter: Parameter
+
+
+_OPAQUE = _Type(8, 8, Parameter(Passing.OPAQUE))
+
+
+@define
+class EntryPoint:
+    name: bytes
+    function: int
+    parameters: list[Parameter] = field(factory=list)
+    group_size: tuple[int, ...] | None = None
+    """The one that it must be launched with."""
+    sub_group_size: int = 0
+    """The one that it asks for."""
+
+
+class Variable(NamedTuple):
+    name: bytes
+    size: int
+
+
+class Image:
+    """One module. Raises `ZeError` if what is read of it is malformed."""
+
+    def __init__(self, words: "array[int]", start: int) -> None:
+        self.entry_points: list[EntryPoint] = []
+        self.variables: dict[bytes, Variable] = {}
+        """Those that the host can ask for, under each of their names."""
+        self.imports: set[bytes] = set()
+        self.exports: set[bytes] = set()
+        self.sees_sub_groups = False
+        self.has_local_memory = self.has_barriers = False
+        self._types: dict[int, _Type] = {}
+        self._pointees: dict[int, int] = {}
+        self._numbers: dict[int, int] = {}
+        self._packed: set[int] = set()
+        self._names: dict[int, list[bytes]] = {}
+        self._spec_ids: dict[int, int] = {}
+        self._constants: list[_Constant] = []
+        self._entries: dict[int, list[EntryPoint]] = {}
+        self._function = self._after_entry_points = 0
+        position = start + _HEADER_WORDS
+        # Some producers pad with zeros. No instruction looks like the start of another module.
+        while position < len(words) and (first := words[position]) not in (0, _MAGIC_WORD):
+            end = position + (first >> 16)
+            try:
+                if not position < end <= len(words):
+                    raise ValueError
+                if (opcode := first & 0xFFFF) in _READ:
+                    self._read(opcode, words[position + 1 : end], position - start)
+            except (ValueError, IndexError):
+                reason = f"word {position} of the module is bad"
+                raise ZeError(ZeResult.INVALID_NATIVE_BINARY, reason) from None
+            position = end
+        self.words = words[start:position]
+
+    @property
+    def may_need_lock_step(self) -> bool:
+        """Whether a sub-group seems to share memory with no barrier, which works on a GPU."""
+        return self.sees_sub_groups and self.has_local_memory and not self.has_barriers
+
+    def specialize(self, value_of: Callable[[int, int], bytes | None]) -> None:
+        """Make each constant's default what `value_of` gives for its id and size, if anything."""
+        for constant in self._constants:
+            if (value := value_of(constant.spec_id, constant.size)) is None:
+                continue
+            at, count = constant.position, constant.value_words
+            if count:
+                data = value.ljust(4 * count, b"\0")[: 4 * count]
+                self.words[at + 3 : at + 3 + count] = array("I", data)
+            else:
+                self.words[at] = 3 << 16 | (_Op.SPEC_TRUE if any(value) else _Op.SPEC_FALSE)
+
+    def with_sub_groups_of(self, size: int) -> bytes:
+        """Return the module, with that size for each kernel that names none."""
+        added = array("I")
+        for function, entries in self._entries.items():
+            if not entries[0].sub_group_size:
+                added.extend((4 << 16 | _Op.EXECUTION_MODE, function, _SUB_GROUP_SIZE, size))
+        words, at = self.words, self._after_entry_points
+        if not added:
+            return words.tobytes()
+        capability = array("I", (2 << 16 | _Op.CAPABILITY, _SUB_GROUP_DISPATCH))
+        head = words[:_HEADER_WORDS] + capability + words[_HEADER_WORDS:at]
+        return (head + added + words[at:]).tobytes()
+
+    def _read(self, opcode: int, operands: "array[int]", position: int) -> None:
+        if opcode == _Op.CAPABILITY:
+            self.sees_sub_groups |= operands[0] in _SEE_SUB_GROUPS
+        elif opcode == _Op.ENTRY_POINT:
+            self.entry_points.append(entry := EntryPoint(_text(operands[2:]), operands[1]))
+            self._entries.setdefault(entry.function, []).append(entry)
+            self._after_entry_points = position + len(operands) + 1
+        elif opcode == _Op.EXECUTION_MODE:
+            self._read_mode(operands[0], operands[1], operands[2:])
+        elif opcode == _Op.DECORATE:
+            self._read_decoration(operands[0], operands[1], operands[2:])
+        elif opcode == _Op.FUNCTION:
+            self._function = operands[1]
+        elif opcode == _Op.PARAMETER:
+            for entry in self._entries.get(self._function, ()):
+                entry.parameters.append(self._types.get(operands[0], _OPAQUE).parameter)
+        elif opcode == _Op.VARIABLE:
+            if names := self._names.get(operands[1]):
+                variable = Variable(names[0], self._pointees.get(operands[0], 0))
+                self.variables |= dict.fromkeys(names, variable)
+        elif opcode == _Op.CONTROL_BARRIER:
+            self.has_barriers = True
+        elif opcode >= _Op.CONSTANT:
+            self._read_constant(operands, position)
+        else:
+            self._types[operands[0]] = self._type(opcode, operands)
+
+    def _read_mode(self, function: int, mode: int, operands: "array[int]") -> None:
+        for entry in self._entries.get(function, ()):
+            if mode == _LOCAL_SIZE:
+                x, y, z = operands
+                entry.group_size = x, y, z
+            elif mode == _SUB_GROUP_SIZE:
+                entry.sub_group_size = operands[0]
+
+    def _read_decoration(self, target: int, decoration: int, operands: "array[int]") -> None:
+        if decoration == _SPEC_ID:
+            self._spec_ids[target] = operands[0]
+        elif decoration == _PACKED:
+            self._packed.add(target)
+        elif decoration == _BUILT_IN:
+            self.sees_sub_groups |= operands[0] in _SUB_GROUP_VALUES
+        elif decoration in _HOST_ACCESS:
+            self._names.setdefault(target, []).append(_text(operands[1:]))
+        elif decoration == _LINKAGE and operands[-1] == _IMPORT:
+            self.imports.add(name := _text(operands))
+            self.sees_sub_groups |= b"subgroup" in name.lower().replace(b"_", b"")
+        elif decoration == _LINKAGE:
+            self.exports.add(name := _text(operands))
+            self._names.setdefault(target, []).insert(0, name)
+
+    def _read_constant(self, operands: "array[int]", position: int) -> None:
+        kind, result, *value = operands
+        self._numbers[result] = int.from_bytes(operands[2:4].tobytes(), "little")
+        if result in self._spec_ids:
+            size = min(self._types.get(kind, _OPAQUE).size, 8)
+            self._constants.append(_Constant(self._spec_ids[result], size, position, len(value)))
+
+    def _type(self, opcode: int, operands: "array[int]") -> _Type:
+        if opcode in (_Op.POINTER, _Op.FORWARD_POINTER):
+            pointee = self._types.get(operands[2], _OPAQUE) if opcode == _Op.POINTER else _OPAQUE
+            self._pointees[operands[0]] = pointee.size
+            if operands[1] == _FUNCTION:  # That is how a structure is passed by value.
+                return _Type(8, 8, Parameter(Passing.VALUE, pointee.size))
+            self.has_local_memory |= operands[1] == _WORKGROUP
+            passing = Passing.LOCAL if operands[1] == _WORKGROUP else Passing.POINTER
+            return _Type(8, 8, Parameter(passing))
+        code = ""
+        if opcode in (_Op.BOOL, _Op.INT, _Op.FLOAT):
+            size = alignment = 1 if opcode == _Op.BOOL else max(operands[1] // 8, 1)
+            codes = "efd" if opcode == _Op.FLOAT else "BHIQ"
+            code = next((each for each in codes if struct.calcsize(each) == size), "")
+        elif opcode == _Op.VECTOR:
+            count = 4 if operands[2] == 3 else max(operands[2], 1)
+            size = alignment = self._types.get(operands[1], _OPAQUE).size * count
+        elif opcode == _Op.ARRAY:
+            size, alignment, _ = self._types.get(operands[1], _OPAQUE)
+            size *= self._numbers.get(operands[2], 0)
+        else:
+            size, alignment = 0, 1
+            for member in (self._types.get(each, _OPAQUE) for each in operands[1:]):
+                step = 1 if operands[0] in self._packed else member.alignment
+                size, alignment = size + -size % step + member.size, max(alignment, step)
+            size += -size % alignment
+        size = min(size, _MAX_BYTES)
+        return _Type(size, min(max(alignment, 1), _MAX_BYTES), Parameter(Passing.VALUE, size, code))
+
+
+@frozen
+class _Constant:
+    spec_id: int
+    size: int
+    position: int
+    value_words: int
+    """A boolean has none, as its opcode is its value."""
+
+
+def read_images(data: bytes) -> Iterator[Image]:
+    """Yield each module of those that stand one after another. Raises `ZeError`."""
+    if not data.startswith(SPIRV_MAGIC):
+        raise ZeError(ZeResult.INVALID_NATIVE_BINARY, "the module is not SPIR-V")
+    require_module_size(len(data))
+    words, start = array("I", data[: len(data) // 4 * 4]), 0
+    while start < len(words) and words[start] == _MAGIC_WORD:
+        yield (image := Image(words, start))
+        start += max(len(image.words), _HEADER_WORDS)
+
+
+def require_module_size(size: int) -> None:
+    if size > MAX_MODULE_BYTES:
+        raise ZeError(ZeResult.INVALID_SIZE, "the module is larger than the limit of 1 GiB")
+
+
+def _text(words: "array[int]") -> bytes:
+    text, end, _ = words.tobytes().partition(b"\0")
+    if not end:
+        raise ValueError
+    return text

@@ -1,0 +1,107 @@
+"""Answers l0sim's requests, one at a time, until it goes.
+
+A request is a method of `Service` and its arguments. The answer is `done` and the result,
+`refused` and the reason, or `signal` with the number and the address that ended the worker.
+"""
+
+import ctypes
+import os
+import resource
+import threading
+import time
+from collections.abc import Sequence
+from ctypes import c_void_p
+from functools import cached_property
+from multiprocessing.connection import Connection
+
+from .memory import Memory, Range
+from .opencl import Argument, Refusal, Runtime
+from .signals import FatalSignals
+
+_LOOK_S = 0.1
+
+
+class Service:
+    def __init__(self, library: str, signals: FatalSignals) -> None:
+        self._library = library
+        self._signals = signals
+        self._memory = Memory()
+        self._programs: dict[int, tuple[c_void_p, dict[bytes, c_void_p]]] = {}
+        self._flush = ctypes.CDLL(None).fflush
+
+    @cached_property
+    def _runtime(self) -> Runtime:
+        try:
+            return Runtime(self._library)
+        except OSError as error:
+            raise Refusal(str(error)) from None
+
+    def build(self, images: Sequence[bytes], options: str) -> bytes:
+        return self._runtime.build(images, options)
+
+    def start(self, arenas: Sequence[tuple[int, int, int]]) -> None:
+        """Map each file at its address, before the runtime can take any of those."""
+        for arena in arenas:
+            self._memory.attach(*arena)
+        _ = self._runtime
+
+    def load(self, program: int, binary: bytes) -> None:
+        self._programs[program] = self._runtime.load(binary), {}
+        self._signals.catch()  # The runtime's compiler puts in handlers of its own.
+
+    def update(self, closed: Sequence[Range], opened: Sequence[Range], gone: Sequence[int]) -> None:
+        """Follow the frees and allocations since last time, and let go of those programs."""
+        self._memory.update(closed, opened)
+        for number in gone:
+            program, kernels = self._programs.pop(number)
+            self._runtime.release(program, [*kernels.values()])
+
+    def publish(self, program: int, name: bytes, address: int, size: int) -> None:
+        """Copy a program's variable to the USM that stands for it."""
+        own, own_size = self._runtime.variable(self._programs[program][0], name)
+        ctypes.memmove(address, own, min(size, own_size))
+
+    def run(
+        self,
+        number: int,
+        name: bytes,
+        arguments: Sequence[Argument],
+        sizes: Sequence[Sequence[int]],
+        variables: Sequence[tuple[bytes, int, int]],
+    ) -> None:
+        """Run a kernel. Each of `variables` is in USM, and is copied in and out."""
+        runtime, (program, kernels) = self._runtime, self._programs[number]
+        if name not in kernels:
+            kernels[name] = runtime.kernel(program, name)
+        copies = []
+        for variable, address, size in variables:
+            own, own_size = runtime.variable(program, variable)
+            copies.append((own, address, min(size, own_size)))
+            ctypes.memmove(*copies[-1])
+        runtime.run(kernels[name], arguments, *sizes)
+        for own, address, size in copies:
+            ctypes.memmove(address, own, size)
+        self._flush(None)
+
+
+def serve(library: str, socket: int, parent: int) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    link = Connection(socket)
+    service = Service(library, FatalSignals(lambda *fault: link.send(("signal", fault))))
+    try:
+        while True:
+            method, arguments = link.recv()
+            try:
+                link.send(("done", getattr(service, method)(*arguments)))
+            except Refusal as refusal:
+                link.send(("refused", str(refusal)))
+    except (EOFError, OSError):
+        os._exit(0)
+
+
+def _end_with(parent: int) -> None:
+    """The kernel's own signal for this comes when the parent's thread ends, which is too soon."""
+    while os.getppid() == parent:
+        time.sleep(_LOOK_S)
+    os._exit(0)

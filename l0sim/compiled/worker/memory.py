@@ -1,0 +1,45 @@
+"""The program's USM, at the program's own addresses. Only what is allocated can be touched."""
+
+import ctypes
+import mmap
+import os
+from collections.abc import Sequence
+from ctypes import c_long, c_size_t, c_void_p
+
+from .opencl import Refusal
+
+Range = tuple[int, int]
+"""An address and a size."""
+
+_NO_ACCESS, _ANY_ACCESS = 0, mmap.PROT_READ | mmap.PROT_WRITE
+_MAP_NORESERVE = 0x4000
+_MAX_GUARDED = 16_000
+"""Each range takes two mappings, and Linux allows a process 65,530 by default."""
+
+
+class Memory:
+    def __init__(self) -> None:
+        self._libc = ctypes.CDLL(None, use_errno=True)
+        self._libc.mmap.restype = ctypes.c_ssize_t
+        self._arenas: list[Range] = []
+        self._guarded: int | None = 0
+        """How many ranges are open, or None once everything is."""
+
+    def attach(self, file: int, address: int, size: int) -> None:
+        flags = mmap.MAP_SHARED | _MAP_NORESERVE
+        at = self._libc.mmap(c_void_p(address), c_size_t(size), _NO_ACCESS, flags, file, c_long(0))
+        if at != address:
+            reason = os.strerror(ctypes.get_errno()) if at == -1 else "they are taken"
+            raise Refusal(f"it cannot have the addresses of the program's USM: {reason}")
+        self._arenas.append((address, size))
+
+    def update(self, closed: Sequence[Range], opened: Sequence[Range]) -> None:
+        if self._guarded is None:
+            return
+        self._guarded += len(opened) - len(closed)
+        if self._guarded > _MAX_GUARDED:
+            self._guarded, closed, opened = None, (), self._arenas
+        for ranges, access in ((closed, _NO_ACCESS), (opened, _ANY_ACCESS)):
+            for address, size in ranges:
+                if self._libc.mprotect(c_void_p(address), c_size_t(size), access):
+                    raise Refusal(f"USM cannot be mapped: {os.strerror(ctypes.get_errno())}")

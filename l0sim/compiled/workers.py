@@ -1,0 +1,126 @@
+"""Starts a worker process, asks it for things and ends it."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+import weakref
+from collections.abc import Callable, Sequence
+from multiprocessing import Pipe
+from pathlib import Path
+from pickle import UnpicklingError
+from typing import IO, Any, NoReturn
+
+from l0sim.compiled.failures import Died, NotRun, TimedOut, Unwanted
+
+_START = (
+    "import sys; sys.path.append(sys.argv[1]); from worker.main import serve; "
+    "serve(sys.argv[2], *map(int, sys.argv[3:]))  # l0sim's kernel worker"
+)
+_LOOK_MS = 100
+_NOT_INHERITED = ("LD_PRELOAD", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONINSPECT")
+_SETTINGS = {
+    # A GPU makes sub-groups of consecutive work-items, whatever the shape of their group.
+    "CL_CONFIG_CPU_SUB_GROUP_CONSTRUCTION": "-1",
+    "CL_CONFIG_CPU_O0_VECTORIZATION": "1",
+}
+
+
+class Worker:
+    def __init__(self, library: Path, files: Sequence[int] = ()) -> None:
+        """It inherits `files`, and loads the OpenCL runtime in `library` on first use."""
+        try:
+            self._output, self._errors = (open(os.memfd_create(n), "a+b", 0) for n in "12")  # noqa: SIM115
+            self._link, theirs = Pipe()
+            with theirs:
+                words = Path(__file__).parent, library, theirs.fileno(), os.getpid()
+                # In a session of its own, it does not get the Ctrl-C that is for the program.
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", "-S", "-c", _START, *map(str, words)],
+                    env=_environment(library.parent),
+                    stdin=subprocess.DEVNULL,
+                    stdout=self._output,
+                    stderr=self._errors,
+                    pass_fds=(theirs.fileno(), *files),
+                    start_new_session=True,
+                )
+        except OSError as error:
+            raise NotRun(f"no worker process can be started: {error.strerror}") from None
+        self._answer = select.poll()
+        self._answer.register(self._link, select.POLLIN)
+        self.close = weakref.finalize(
+            self, _end, os.getpid(), self._process, self._link, self._output, self._errors
+        )
+
+    def ask(
+        self, method: str, *arguments: object, limit_s: float, is_wanted: Callable[[], bool]
+    ) -> Any:
+        """Return the result of a method of `Service`. Any exception but `NotRun` ends it."""
+        try:
+            self._link.send((method, arguments))
+            self._wait(limit_s, is_wanted)
+            outcome, value = self._link.recv()
+        except (OSError, EOFError, UnpicklingError):
+            self._process.kill()
+            self._died(-self._process.wait(), None)
+        except BaseException:
+            self.close()
+            raise
+        if outcome == "signal":
+            self._died(*value)
+        if outcome == "refused":
+            raise NotRun(value)
+        return value
+
+    def take_output(self) -> bytes:
+        """Return what kernels have printed since last time."""
+        return _drain(self._output)
+
+    def _wait(self, limit_s: float, is_wanted: Callable[[], bool]) -> None:
+        # Turns are counted too, so that time spent stopped by Ctrl-Z or a debugger is not.
+        deadline, turns = time.monotonic() + limit_s, 0
+        while not self._answer.poll(_LOOK_MS):
+            turns += 1
+            if not is_wanted():
+                raise Unwanted
+            if turns * _LOOK_MS >= 900 * limit_s and time.monotonic() >= deadline:
+                raise TimedOut
+
+    def _died(self, number: int, address: int | None) -> NoReturn:
+        """A `number` that is not positive is an exit status, negated."""
+        names = {each.value: each.name for each in signal.Signals}
+        cause = names.get(number, f"signal {number}" if number > 0 else f"status {-number}")
+        death = Died(cause, address, _drain(self._output), _drain(self._errors))
+        self.close()
+        raise death
+
+
+def _environment(libraries: Path) -> dict[str, str]:
+    """The user's settings for an OpenCL runtime of their own must not change our results."""
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in _NOT_INHERITED and not name.startswith(("CL_CONFIG_", "VOLCANO_", "OCL_"))
+    }
+    path = ":".join(filter(None, (str(libraries), os.environ.get("LD_LIBRARY_PATH"))))
+    return inherited | _SETTINGS | {"LD_LIBRARY_PATH": path}
+
+
+def _drain(file: IO[bytes]) -> bytes:
+    if not file.tell():
+        return b""
+    file.seek(0)
+    text = file.read()
+    file.seek(0)
+    file.truncate()
+    return text
+
+
+def _end(owner: int, process: "subprocess.Popen[bytes]", *files: Any) -> None:
+    if os.getpid() == owner:  # A forked child has a copy of this, and no right to it.
+        process.kill()
+        process.wait()
+    for file in files:
+        file.close()
