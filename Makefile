@@ -1,16 +1,20 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-NATIVE := tests/native tests/intel
+NATIVE := tests/native tests/intel tests/kernels
 LOG := examples/mixed-kinds-2025.0.3.log
 
-.PHONY: demo test test-native lint generate mutants
+.PHONY: demo dpnp test test-native lint generate mutants
 
 # The first replay has the bug, so it must exit with 1.
 demo: $(VENV)/has-all
 	$(BIN)/l0sim repro event-cache-mixed-kinds blocking-copy-left-in-batch
 	$(BIN)/l0sim replay $(LOG); test $$? -eq 1
 	$(BIN)/l0sim replay $(LOG) --adapter v1@2025.0.4
+
+# dpnp takes 3 GB, and gets an environment of its own.
+dpnp: $(VENV)/has-all $(VENV)/dpnp/installed
+	$(BIN)/l0sim exec -- $(VENV)/dpnp/bin/python examples/least_squares.py
 
 test: $(VENV)/has-all $(VENV)/has-test
 	$(BIN)/python -m pytest -q -n auto --dist loadfile $(addprefix --ignore=,$(NATIVE))
@@ -39,6 +43,11 @@ mutants: $(VENV)/has-all $(VENV)/has-test $(VENV)/has-mutants
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/dpnp/installed: examples/requirements.txt | $(BIN)/pip
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --disable-pip-version-check --requirement $<
+	@touch $@
 
 $(VENV)/has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'

@@ -10,7 +10,12 @@ from pathlib import Path
 from l0sim.native import cached
 
 COMPILER = "dpcpp_linux-64=2025.3.2"
-PACKAGES = "dpnp==0.20.0", "dpctl==0.22.1", "intel-sycl-rt==2026.2.1", "pytest", "scipy"
+EXAMPLES = Path(__file__).parent.parent / "examples"
+PACKAGES = *(EXAMPLES / "requirements.txt").read_text().split(), "pytest", "scipy"
+
+
+def adapter_option(adapter):
+    return f"--env=UR_LOADER_USE_LEVEL_ZERO_V2={int(adapter == 'v2')}"
 
 
 def _once(name, install):
@@ -47,6 +52,19 @@ def compiled(source, *options):
         options = *options, across, compiled(library, across, "-shared", "-fPIC")
     key = _digest(COMPILER, source.read_text(), options)
     return cached(f"tests/sycl/{key}", partial(_compile, source, options)) / source.stem
+
+
+def spirv_of(source, *options):
+    """Return the module that a file of OpenCL C compiles to."""
+
+    def build(folder):
+        tools, bitcode = compiler() / "bin/compiler", folder / "module.bc"
+        flags = "-c", "-cl-std=CL2.0", "-target", "spir64", "-O2", "-emit-llvm"
+        subprocess.run([tools / "clang", *flags, *options, source, "-o", bitcode], check=True)
+        subprocess.run([tools / "llvm-spirv", bitcode, "-o", folder / "module.spv"], check=True)
+
+    key = _digest(COMPILER, Path(source).read_text(), options)
+    return (cached(f"tests/spirv/{key}", build) / "module.spv").read_bytes()
 
 
 def on_the_cpu(program):

@@ -108,6 +108,9 @@ class Rig:
         run = sum_up(self.machine, self.setup, adapter, ur_calls, through_a_runtime)
         for name in self._unheeded:
             run.coverage.omit(Omission.VARIABLE, name)
+        if skipped := self.machine.launcher.skipped:
+            launches = "A launch" if skipped == 1 else f"{skipped:,} launches"
+            run.could_not_judge(f"{launches} of compiled code computed nothing.")
         if self.ended_early and not run.errors:
             run.inconclusive.append("The run ended early, at a finding that is suppressed.")
         return run

@@ -72,12 +72,15 @@ class Sim:
         self._usm.append((pointer, _callers_line()))
         return pointer
 
-    def kernel(self, code: KernelCode, arguments: Sequence[object] = ()) -> Kernel:
-        """Build `code` in a program of its own, and set its arguments."""
+    def kernel(
+        self, code: KernelCode | bytes, arguments: Sequence[object] = (), name: str = ""
+    ) -> Kernel:
+        """Build `code` in a program of its own, and set its arguments. SPIR-V needs a `name`."""
         ur = self.ur
-        program = ur.program_create_with_il(self.context, [code])
+        il, name = (code, name) if isinstance(code, bytes) else ([code], code.name)
+        program = ur.program_create_with_il(self.context, il)
         ur.program_build(self.context, program)
-        self._kernels.append(kernel := ur.kernel_create(program, code.name))
+        self._kernels.append(kernel := ur.kernel_create(program, name))
         ur.program_release(program)
         for index, value in enumerate(arguments):
             if isinstance(value, Buffer):

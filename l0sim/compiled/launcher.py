@@ -53,6 +53,8 @@ class Launcher:
     _why_off: str | None
     _timeout_s: float
     was_used: bool = field(init=False, default=False)
+    skipped: int = field(init=False, default=0)
+    """How many launches were not run."""
     _unfinished: dict[Tenant, dict[Command, None]] = field(init=False, factory=dict)
     _runners: dict[Tenant, Runner] = field(init=False, factory=dict)
 
@@ -158,6 +160,7 @@ class Launcher:
             self._fail(op, code, tenant, mishap)
 
     def _not_run(self, op: Op, code: CompiledKernel, tenant: Tenant, reason: str) -> None:
+        self.skipped += 1
         if tenant in self._runners:
             self._runners[tenant].skipped_a_kernel = True
         self._findings.add(

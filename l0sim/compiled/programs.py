@@ -10,6 +10,7 @@ from attrs import define, field, frozen
 from l0sim.compiled.failures import NotRun
 from l0sim.compiled.spirv import EntryPoint, Image, Parameter, Passing, Variable
 from l0sim.compiled.worker.opencl import Argument
+from l0sim.core.errors import InputError
 from l0sim.device.addresses import AddressSpace
 from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import Pointer
@@ -91,7 +92,7 @@ class CompiledKernel(KernelCode):
     """None if its module cannot be read."""
 
     def encode(self, values: Mapping[int, object], addresses: AddressSpace) -> list[Argument]:
-        """Return the arguments as they are now. Raises `NotRun`, or `TypeError` for a bad one."""
+        """Return the arguments as they are now. Raises `NotRun`, or `InputError`."""
         encoded = []
         for index, parameter in enumerate(self.entry.parameters if self.entry else ()):
             try:
@@ -99,7 +100,7 @@ class CompiledKernel(KernelCode):
             except (TypeError, OverflowError, struct.error):
                 wanted = _WANTED[parameter.passing].format(parameter.size)
                 problem = f"takes {wanted} as argument {index}, not {values[index]!r}"
-                raise TypeError(f"the kernel {self.name!r} {problem}") from None
+                raise InputError(f"the kernel {self.name!r} {problem}") from None
         return encoded
 
 

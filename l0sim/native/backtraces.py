@@ -19,6 +19,7 @@ _ABOVE_THE_DRIVER = re.compile(r"lib(ur_|umf|sycl)")
 _LOGGING = re.compile(r"libze_|libstdc\+\+")
 _INTERPRETER = re.compile(r"(lib)?python\d")
 _UNTELLING = re.compile(r"libffi|libc\.so|libc-\d|(lib)?python\d")
+_LIBRARY_HEADER = re.compile(r"/include/(sycl|c\+\+)/")
 _MAX_FRAMES = 16
 _FIXED_ADDRESSES = b"\x02\x00"  # The ELF type of a program that is not position-independent.
 _MAX_NAME = 80
@@ -60,7 +61,7 @@ class Backtrace(Stack):
         site = self._own_site or next(reversed(self.sites), None)
         if site is None:
             return "native code"
-        return "Python code" if _INTERPRETER.match(site.module) else _describe(site).place
+        return "Python code" if _INTERPRETER.match(site.module) else _describe(site).frame.place
 
     @cached_property
     def sites(self) -> list[Site]:
@@ -81,13 +82,15 @@ class Backtrace(Stack):
         """Innermost first, as far as the C library or an interpreter."""
         sites = takewhile(lambda site: not _UNTELLING.match(site.module), self.sites)
         # UR's logger is on the stack only because that is how we learn of a UR call.
-        frames = (frame for frame in map(_describe, sites) if "logger::" not in frame.function)
+        frames = (frame for frame, _ in map(_describe, sites) if "logger::" not in frame.function)
         return list(islice(frames, _MAX_FRAMES))
 
     @property
     def source(self) -> Location | None:
         site = self._own_site
-        return None if site is None or _INTERPRETER.match(site.module) else _describe(site).source
+        if site is None or _INTERPRETER.match(site.module):
+            return None
+        return _describe(site).frame.source
 
     @property
     def ends_in_the_program(self) -> bool:
@@ -95,7 +98,10 @@ class Backtrace(Stack):
 
     @property
     def _own_site(self) -> Site | None:
-        return next((site for site in self.sites if not _RUNTIME.match(site.module)), None)
+        """Much of SYCL is compiled into the program from headers, and is not the user's code."""
+        sites = [site for site in self.sites if not _RUNTIME.match(site.module)]
+        own = (s for s in sites if _INTERPRETER.match(s.module) or not _describe(s).in_a_header)
+        return next(own, sites[0] if sites else None)
 
 
 class Backtraces:
@@ -137,20 +143,28 @@ def _mappings(maps: str) -> list[tuple[int, int, int, str]]:
     return found
 
 
+class _Description(NamedTuple):
+    frame: Frame
+    in_a_header: bool = False
+
+
 @cache
-def _describe(site: Site) -> Frame:
+def _describe(site: Site) -> _Description:
+    """Of the functions that are inlined there, it takes the innermost that the user wrote."""
     frame = Frame(site.module, site.offset)
     try:
         with open(site.path, "rb") as file, mmap(file.fileno(), 0, prot=PROT_READ) as image:
             address = site.offset + site.base * (image[16:18] == _FIXED_ADDRESSES)
             is_stripped = image.rfind(b".symtab\0") < 0
-        command = ["addr2line", "-fCs", "-e", site.path, f"{address:#x}"]
+        command = ["addr2line", "-fCi", "-e", site.path, f"{address:#x}"]
         output = subprocess.run(command, capture_output=True, errors="replace", check=True).stdout
     except (OSError, ValueError, subprocess.CalledProcessError):
-        return frame
-    function, _, source = output.partition("\n")
+        return _Description(frame)
+    levels = re.findall(r"(.*)\n(.*)\n", output) or [("", "")]
+    function, source = min(levels, key=lambda level: bool(_LIBRARY_HEADER.search(level[1])))
     if line := re.match(r"([^?].*):([1-9]\d*)", source):
-        frame = frame._replace(source=Location(line[1], int(line[2])))
+        frame = frame._replace(source=Location(os.path.basename(line[1]), int(line[2])))
     elif is_stripped:
-        return frame  # The name would be that of the nearest export, which may be far off.
-    return frame._replace(function=function.partition("(")[0].strip("?")[:_MAX_NAME])
+        return _Description(frame)  # The nearest export, which would name it, may be far off.
+    frame = frame._replace(function=function.partition("(")[0].strip("?")[:_MAX_NAME])
+    return _Description(frame, bool(_LIBRARY_HEADER.search(source)))

@@ -99,10 +99,14 @@ def _run_pip(package: Package, wheels: str) -> None:
         errors="replace",
         preexec_fn=end_with_parent,
     ) as pip:
-        for line in pip.stdout or ():
-            said.append(line.rstrip())
-            if wheel := _SIZE.match(line):
-                _say(f"  {wheel[1]} {wheel[2]}")
+        try:
+            for line in pip.stdout or ():
+                said.append(line.rstrip())
+                if wheel := _SIZE.match(line):
+                    _say(f"  {wheel[1]} {wheel[2]}")
+            pip.wait()
+        finally:
+            pip.kill()
     if pip.returncode:
         raise InputError("\n".join([f"pip could not download {package.requirement}", *said[-2:]]))
 

@@ -3,13 +3,15 @@
 import ctypes
 import struct
 from ctypes import byref, c_uint32, c_uint64, create_string_buffer
+from pathlib import Path
 
 import pytest
+from sycl_rig import spirv_of
 
 from l0sim import FOREVER, SPIRV_MAGIC, Hang, KernelCode, ZeResult, load_profile
 from l0sim.native import NativeDriver
 
-ASYNCHRONOUS, IN_ORDER = 2, 2
+ASYNCHRONOUS, IN_ORDER, NATIVE = 2, 2, 1
 
 
 def desc(stype, codes="", *values, next=0):
@@ -55,10 +57,10 @@ class C:
     def host_memory(self, size=64):
         return self.make("MemAllocHost", self.context, desc(0x16), size, 0)
 
-    def module(self, image):
+    def module(self, image, format=0):
         module = c_uint64()
         self.image = create_string_buffer(image)
-        fields = desc(0x1B, "IQP", 0, len(image), ctypes.addressof(self.image))
+        fields = desc(0x1B, "IQP", format, len(image), ctypes.addressof(self.image))
         return self.ModuleCreate(self.context, self.device, fields, byref(module), 0), module.value
 
     def kernel(self, module, name):
@@ -186,7 +188,7 @@ ADD = int.from_bytes(b"add\0", "little")
 MODULE = spirv((15, 6, 7, ADD), (54, 1, 5, 0, 2), (55, 1, 6), (54, 1, 7, 0, 2), *[(55, 1, 8)] * 3)
 
 
-def test_spirv_gives_names_and_argument_counts_and_does_not_run(c):
+def test_spirv_gives_names_and_argument_counts_even_if_it_cannot_be_built(c):
     _, module = c.module(MODULE)
     assert [*map(ctypes.string_at, c.listing("ModuleGetKernelNames", module))] == [b"add"]
     kernel, properties = c.kernel(module, b"add"), desc(0x1E)
@@ -196,6 +198,31 @@ def test_spirv_gives_names_and_argument_counts_and_does_not_run(c):
     assert results == [0, ZeResult.INVALID_KERNEL_ARGUMENT_INDEX]
     c.CommandListAppendLaunchKernel(c.list, kernel, struct.pack("3I", 1, 1, 1), 0, 0, 0)
     assert c.rules == ["SIM-KERNEL-NOT-RUN"]
+
+
+def test_native_code_takes_time_and_is_not_run(c):
+    kernel = c.kernel(c.module(b"\x7fELF" + bytes(60), NATIVE)[1], b"_Z3addPi")
+    c.CommandListAppendLaunchKernel(c.list, kernel, struct.pack("3I", 1, 1, 1), c.event, 0, 0)
+    assert c.EventQueryStatus(c.event) == ZeResult.NOT_READY
+    c.finish()
+    (finding,) = c.machine.findings
+    assert (finding.rule, c.EventQueryStatus(c.event)) == ("SIM-KERNEL-NOT-RUN", 0)
+    assert finding.message == "the kernel add(int*) was not run"
+    assert "only native code" in finding.details[0]
+
+
+@pytest.mark.parametrize(("links", "rules"), [(True, []), (False, ["SIM-KERNEL-NOT-RUN"])])
+def test_a_module_imports_from_another_that_is_linked_to_it(c, links, rules):
+    source = Path(__file__).parent.parent / "kernels/linked.cl"
+    modules = [c.module(spirv_of(source, part))[1] for part in ("-DKERNEL", "-DLIBRARY")]
+    if links:
+        assert c.ModuleDynamicLink(*handles(*modules), 0) == 0
+    kernel, memory = c.kernel(modules[0], b"add"), c.host_memory()
+    for index, value in enumerate((struct.pack("P", memory), struct.pack("i", 42))):
+        c.KernelSetArgumentValue(kernel, index, len(value), value)
+    c.CommandListAppendLaunchKernel(c.list, kernel, struct.pack("3I", 1, 1, 1), 0, 0, 0)
+    c.finish()
+    assert (ctypes.string_at(memory, 1)[0], c.rules) == (42 * links, rules)
 
 
 @pytest.mark.parametrize("image", [b"not a module", MODULE[:-4], spirv((15, 6))])

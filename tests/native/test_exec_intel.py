@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from sycl_rig import python_with_dpnp
 
 from l0lab import Setup, replay_log
-from l0sim.native import cached
 
 HERE = Path(__file__).parent
 BATCHED = "--env=UR_L0_USE_IMMEDIATE_COMMANDLISTS=0"
@@ -180,12 +180,7 @@ def test_a_callback_is_judged_alike_as_it_is_set_and_from_its_log(tell, here, st
 @pytest.mark.dpctl
 @pytest.mark.parametrize("adapter", ["v1", "v2"])
 def test_dpctl_lists_the_device_and_moves_the_right_bytes(execute, adapter):
-    def install(directory):
-        subprocess.run([sys.executable, "-m", "venv", directory], check=True)
-        pip = directory / "bin/python", "-m", "pip", "install", "-q", "--no-cache-dir"
-        subprocess.run([*pip, "dpctl==0.22.1", "intel-sycl-rt==2026.2.1"], check=True)
-
-    python = cached(f"tests/dpctl-{sys.implementation.cache_tag}", install) / "bin/python"
+    python = python_with_dpnp()
     choice = f"UR_LOADER_USE_LEVEL_ZERO_V2={int(adapter == 'v2')}"
     traced = execute("--env", choice, "--env=SYCL_UR_TRACE=2", python, HERE / "dpctl_program.py")
     assert (
@@ -195,6 +190,6 @@ def test_dpctl_lists_the_device_and_moves_the_right_bytes(execute, adapter):
     device, platform, *results = run.out.splitlines()
     assert (device, results) == ("Intel(R) Data Center GPU Max 1100", ["True True"] * 2)
     assert platform.endswith("V2") == (adapter == "v2")
-    assert (run.status, run.rules) == (0, ["UR-CONTEXT-KEPT"])
+    assert (run.status, run.rules) == (0, [])
     assert run.report["ur_calls"]["urEnqueueUSMFill"] == 2
     assert "---> ur" not in run.err

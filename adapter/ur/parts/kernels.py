@@ -13,7 +13,7 @@ from l0sim import KernelCode, Pointer
 class Kernels:
     @UrFunction("urProgramCreateWithIL")
     def program_create_with_il(self, context: Context, il: Sequence[KernelCode] | bytes) -> Program:
-        """Return a program of Python kernels, or of SPIR-V, whose kernels only take time."""
+        """Return a program of Python kernels, or of SPIR-V."""
         if il is None:
             raise null("the IL")
         if not isinstance(il, bytes | list | tuple):

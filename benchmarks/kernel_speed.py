@@ -1,0 +1,60 @@
+"""Times kernels on `opencl:cpu` and under `l0sim exec`, and a first run against a second.
+
+python benchmarks/kernel_speed.py [ROUNDS]
+"""
+
+import os
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from l0sim.compiled.builds import Builds
+from l0sim.system.cache import cache_directory
+
+HERE = Path(__file__).resolve().parent
+EXEC = sys.executable, "-m", "l0lab", "exec"
+
+
+def seconds_of(command, variables):
+    """Return the time of each part of the program, and the rest of the run's."""
+    start = time.perf_counter()
+    shell = os.environ | variables
+    output = subprocess.run(command, env=shell, capture_output=True, text=True, check=True).stdout
+    parts = {name: float(seconds) for name, seconds in map(str.split, output.splitlines())}
+    return parts | {"the rest": time.perf_counter() - start - sum(parts.values())}
+
+
+def main(rounds):
+    from sycl_rig import compiled, on_the_cpu
+
+    program = compiled(HERE / "kernel_bound.cpp")
+    cpu = on_the_cpu(program) | {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu"}
+    Builds().library()
+    subprocess.run([*EXEC, "true"], capture_output=True, check=True)
+    with TemporaryDirectory() as folder:
+        for entry in cache_directory().iterdir():
+            if entry.name != "kernels":
+                Path(folder, entry.name).symlink_to(entry)
+        ours, times = {"L0SIM_CACHE": folder}, defaultdict(lambda: ([], []))
+        first = seconds_of([*EXEC, program], ours)["the rest"]
+        built = {path: path.stat().st_mtime_ns for path in Path(folder, "kernels").iterdir()}
+        for _ in range(rounds):
+            for side, run in enumerate((([program], cpu), ([*EXEC, program], ours))):
+                for name, seconds in seconds_of(*run).items():
+                    times[name][side].append(seconds)
+        after = {path: path.stat().st_mtime_ns for path in Path(folder, "kernels").iterdir()}
+    print(f"{'':16}{'opencl:cpu':>12}{'exec':>10}{'ratio':>8}")
+    for name, sides in times.items():
+        theirs, mine = map(median, sides)
+        print(f"{name:16}{theirs:11.2f}s{mine:9.2f}s{mine / theirs:8.2f}")
+    print(f"The first run built {len(built)} modules, and its rest took {first:.2f} s.")
+    print(f"Later runs built {len(after.items() - built.items())}.")
+
+
+if __name__ == "__main__":
+    sys.path.append(str(HERE.parent / "tests"))
+    main(int(sys.argv[1]) if sys.argv[1:] else 5)

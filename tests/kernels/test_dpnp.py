@@ -1,0 +1,21 @@
+"""dpnp, and oneMKL under it."""
+
+from pathlib import Path
+
+import pytest
+from sycl_rig import EXAMPLES, adapter_option, python_with_dpnp
+
+pytestmark = pytest.mark.dpctl
+
+
+@pytest.mark.parametrize("adapter", ["v1", "v2"])
+def test_the_example_multiplies_matrices_and_solves(execute, adapter):
+    run = execute(adapter_option(adapter), python_with_dpnp(), EXAMPLES / "least_squares.py")
+    assert run.out.splitlines()[-1] == "coefficients: [ 3. -2.  1.]"
+    assert (run.status, run.report["verdict"]) == (0, "clean")
+
+
+def test_linear_algebra_agrees_with_numpy(execute):
+    run = execute(python_with_dpnp(), Path(__file__).with_name("linear_algebra.py"))
+    assert run.out.splitlines()[-1] == "differ: []"
+    assert (run.status, run.report["verdict"]) == (0, "clean")

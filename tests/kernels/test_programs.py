@@ -1,0 +1,107 @@
+"""Valid SYCL programs give under `l0sim exec` what they give on Intel's own CPU device."""
+
+import os
+import re
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+from sycl_rig import EXAMPLES, adapter_option, compiled, on_the_cpu
+
+PROGRAMS = Path(__file__).parent / "programs"
+FEATURES = {
+    "atomics": "8192 2731 2730 8191 2048 4096",
+    "buffers": "2047 4096 -726 727 8190",
+    "bundles": "42 126",
+    "device_global": "3 20 2004",
+    "devices": "3973 1 1",
+    "graphs": "84 21420",
+    "half_double": "0.0099945 1.0001 13 24 2 3.1406",
+    "host_tasks": "2447",
+    "nd_range": "64 2577 4047 107 729 21",
+    "printing": "before printf 42 2.5\nstream 1 3, 4\nafter",
+    "processes": "60 0 0",
+    "profiling": "111 2",
+    "reductions": "4999950001 976 2048",
+    "spec_constants": "1006.5 -1069.75 2139.75",
+    "sub_groups": "1 16 99 39 35",
+    "usm": "5 3005 8999 1007 1014",
+}
+ADAPTERS = pytest.mark.parametrize("adapter", ["v1", "v2"])
+
+
+@cache
+def program(name):
+    return compiled(PROGRAMS / f"{name}.cpp")
+
+
+def assert_clean(run):
+    """SYCL keeps its default context to the end, which is a warning."""
+    assert (run.status, run.report["verdict"]) == (0, "clean"), run.err
+    assert set(run.rules) <= {"UR-CONTEXT-KEPT"}
+
+
+@pytest.mark.parametrize("name", FEATURES)
+def test_the_expected_results_are_those_of_the_cpu(name):
+    shell = os.environ | on_the_cpu(program(name)) | {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu"}
+    run = subprocess.run([program(name)], env=shell, capture_output=True, text=True, check=True)
+    assert run.stdout.strip() == FEATURES[name]
+
+
+@ADAPTERS
+@pytest.mark.parametrize("name", FEATURES)
+def test_a_feature_gives_the_right_result_and_is_clean(execute, name, adapter):
+    run = execute(adapter_option(adapter), program(name))
+    assert run.out.strip() == FEATURES[name]
+    assert run.report["adapter"] == f"the program's {adapter}"
+    assert_clean(run)
+
+
+@ADAPTERS
+def test_two_cards_pass_data_on_and_have_a_global_each(execute, adapter):
+    run = execute(adapter_option(adapter), "--device=pvc:2", program("devices"))
+    assert run.out.strip() == FEATURES["devices"]
+    assert_clean(run)
+
+
+@pytest.mark.parametrize("name", ["buffers", "device_global", "graphs", "host_tasks", "printing"])
+def test_a_valid_program_is_right_however_late_its_kernels_run(execute, name):
+    run = execute("--schedule=lazy", program(name))
+    assert run.out.strip() == FEATURES[name]
+    assert_clean(run)
+
+
+@ADAPTERS
+def test_submit_times_are_simulated_and_so_repeat(execute, adapter):
+    first, second = (
+        re.findall(r"times (\d+) (\d+)", execute(adapter_option(adapter), program("profiling")).err)
+        for _ in range(2)
+    )
+    assert first == second
+    # The program sleeps for 20 ms between rounds, which the simulated clock does not see.
+    assert 0 < int(first[2][0]) - int(first[1][0]) < 1_000_000
+
+
+@pytest.mark.parametrize("name", ["kernel_barrier_kernel", "one_kernel"])
+def test_the_teardown_of_sycl_is_no_fault(execute, name):
+    assert_clean(execute(program(name)))
+
+
+def test_explore_runs_kernels_under_each_schedule(here):
+    command = sys.executable, "-m", "l0lab", "explore", "--schedules=6", "--"
+    run = subprocess.run([*command, program("kernel_barrier_kernel")], capture_output=True)
+    assert (run.returncode, b"6 schedules" in run.stdout) == (0, True), run.stdout
+
+
+def test_a_log_of_a_launch_with_local_memory_replays_clean(execute, here):
+    assert_clean(execute("--log=saved.log", program("nd_range")))
+    replay = subprocess.run([sys.executable, "-m", "l0lab", "replay", "--adapter=v1", "saved.log"])
+    assert replay.returncode == 0
+
+
+@pytest.mark.parametrize(("words", "total"), [((), 332833500), (("forget",), 0)])
+def test_the_example_does_what_it_says(execute, words, total):
+    run = execute("--schedule=lazy", compiled(EXAMPLES / "sum_of_squares.cpp"), *words)
+    assert run.out == f"{total}\n"
