@@ -19,7 +19,8 @@ from l0sim.system.cache import cache_directory, require_supported_system
 from l0sim.system.wheels import Package, install_package
 
 RUNTIME_VERSION = "2026.2.1"
-BUILD_LIMIT_S = 600.0
+_LEAST_BUILD_LIMIT_S, _BYTES_BUILT_A_SECOND = 20, 1024
+"""Far below the compiler's real pace. A malformed module can send it round in circles."""
 _LIBRARY = "libintelocl.so"
 _RUNTIME = Package(
     f"intel-opencl-rt=={RUNTIME_VERSION}",
@@ -31,6 +32,10 @@ _FORMAT = 1
 _MAX_CACHE_BYTES = 2 * 2**30
 _MAX_LOG_LINES = 4
 _MAX_LINE = 200
+_CHATTER = re.compile(
+    r"(Compilation|Linking|Device build) (started|done)|Options used|Failed to build device"
+    r"|remark:|PLEASE submit|\s*$"
+)
 
 
 class Builds:
@@ -59,14 +64,15 @@ class Builds:
         if self._worker is None or not self._worker.close.alive:
             self._worker = Worker(library)
             self._prune()
+        limit_s = _LEAST_BUILD_LIMIT_S + sum(map(len, images)) // _BYTES_BUILT_A_SECOND
         try:
             binary: bytes = self._worker.ask(
-                "build", images, options, limit_s=BUILD_LIMIT_S, is_wanted=is_wanted
+                "build", images, options, limit_s=limit_s, is_wanted=is_wanted
             )
         except NotRun as refusal:
             raise NotRun(f"its module cannot be built for the CPU: {gist(str(refusal))}") from None
         except TimedOut:
-            raise NotRun(f"its module was not built within {BUILD_LIMIT_S:g} s") from None
+            raise NotRun(f"its module was not built within {limit_s:,} s") from None
         except Died as death:
             said = gist(death.errors.decode(errors="replace")) or death.cause
             raise NotRun(f"its module ends the compiler for the CPU: {said}") from None
@@ -116,6 +122,5 @@ class Builds:
 
 def gist(log: str) -> str:
     """Return the lines of a tool's output that tell, as one."""
-    chatter = re.compile(r"(Compilation|Linking) (started|done)|Options used|PLEASE submit|\s*$")
-    lines = [line.strip()[:_MAX_LINE] for line in log.splitlines() if not chatter.match(line)]
+    lines = [line.strip()[:_MAX_LINE] for line in log.splitlines() if not _CHATTER.match(line)]
     return " ".join(lines[:_MAX_LOG_LINES]).rstrip(".")

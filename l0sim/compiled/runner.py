@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Any, NamedTuple, Protocol
 
-from l0sim.compiled.builds import BUILD_LIMIT_S, Builds, gist
+from l0sim.compiled.builds import Builds, gist
 from l0sim.compiled.failures import Died, NotRun, TimedOut
 from l0sim.compiled.programs import Program
 from l0sim.compiled.spirv import EntryPoint, Variable
@@ -13,6 +13,7 @@ from l0sim.compiled.worker.opencl import Argument
 from l0sim.compiled.workers import Worker
 from l0sim.device.addresses import AddressSpace
 
+_REQUEST_LIMIT_S = 600.0
 _EXACT_DIVISION = "fp32-correctly-rounded-divide-sqrt"
 
 
@@ -136,6 +137,6 @@ class Runner:
         if closed or opened or gone:
             self._ask("update", closed, opened, gone)
 
-    def _ask(self, method: str, *arguments: object, limit_s: float = BUILD_LIMIT_S) -> Any:
+    def _ask(self, method: str, *arguments: object, limit_s: float = _REQUEST_LIMIT_S) -> Any:
         assert self._worker is not None
         return self._worker.ask(method, *arguments, limit_s=limit_s, is_wanted=self.owner.is_alive)

@@ -86,7 +86,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(module, no_builds):
 
 def test_kernels_that_are_off_take_the_same_simulated_time(module, requests):
     off = add_five(module, kernels=False)
-    assert ("--kernels off" in why_not_run(off), requests) == (True, [])
+    assert ("switched off" in why_not_run(off), requests) == (True, [])
     assert off.time_ns == add_five(module).time_ns > 0
 
 
@@ -123,7 +123,8 @@ CHANGES = st.tuples(WAYS, st.randoms(use_true_random=True), WORDS)
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 @given(st.lists(CHANGES, min_size=1, max_size=3))
-def test_no_mutation_of_a_module_gives_a_traceback_or_a_hang(no_builds, changes):
+def test_no_mutation_of_a_module_gives_a_traceback_or_a_hang(no_builds, monkeypatch, changes):
+    monkeypatch.setattr("l0sim.compiled.builds._LEAST_BUILD_LIMIT_S", 2)
     words = array("I", spirv_of(HERE / "linked.cl", "-O0"))
     for how, random, word in changes:
         at = random.randrange(len(words))

@@ -163,7 +163,7 @@ def test_with_kernels_off_a_run_is_not_clean(execute):
     run = execute("--kernels=off", mishaps(), "early", "right")
     assert (run.status, run.out) == (0, "read 0\ndone\n")
     assert (run.report["verdict"], run.rules[0]) == ("inconclusive", "SIM-KERNEL-NOT-RUN")
-    assert "--kernels off" in run.report["findings"][0]["details"][0]
+    assert "switched off" in run.report["findings"][0]["details"][0]
 
 
 def test_explore_finds_a_kernel_that_faults(here):
