@@ -87,7 +87,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(module, no_builds):
 def test_kernels_that_are_off_take_the_same_simulated_time(module, requests):
     off = add_five(module, kernels=False)
     assert ("switched off" in why_not_run(off), requests) == (True, [])
-    assert off.time_ns == add_five(module).time_ns > 0
+    assert off.simulated_ns == add_five(module).simulated_ns > 0
 
 
 def test_a_module_that_cannot_be_built_gives_the_compilers_reason():

@@ -92,7 +92,7 @@ def test_a_correct_twin_is_clean(execute, story):
         ("null", "v1", "used a null pointer"),
         ("null", "v2", "used a null pointer"),
         ("pageable", "v1", "touched memory that is no USM"),
-        ("overrun", "v1", "touched memory that is not allocated, after device["),
+        ("overrun", "v1", "touched memory that is not allocated, after device_mem["),
         ("freed", "v2", "which is freed"),
     ],
 )

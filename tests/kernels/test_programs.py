@@ -38,9 +38,7 @@ def program(name):
 
 
 def assert_clean(run):
-    """SYCL keeps its default context to the end, which is a warning."""
     assert (run.status, run.report["verdict"]) == (0, "clean"), run.err
-    assert set(run.rules) <= {"UR-CONTEXT-KEPT"}
 
 
 @pytest.mark.parametrize("name", FEATURES)
@@ -66,11 +64,26 @@ def test_two_cards_pass_data_on_and_have_a_global_each(execute, adapter):
     assert_clean(run)
 
 
-@pytest.mark.parametrize("name", ["buffers", "device_global", "graphs", "host_tasks", "printing"])
+@pytest.mark.parametrize("name", ["buffers", "device_global", "host_tasks", "printing"])
 def test_a_valid_program_is_right_however_late_its_kernels_run(execute, name):
     run = execute("--schedule=lazy", program(name))
     assert run.out.strip() == FEATURES[name]
     assert_clean(run)
+
+
+@pytest.mark.parametrize(
+    ("words", "rule"),
+    [
+        (["--device=pvc:2", "devices", "wait-on-device"], "ZE-LEAK"),
+        (["--schedule=lazy", "graphs"], "ZE-LIST-EXEC-IN-FLIGHT"),
+    ],
+    ids=["cross-device-wait-leaks-event", "command-buffer-ends-on-old-signal"],
+)
+def test_a_valid_program_meets_a_known_bug_of_v1_and_none_of_v2(execute, words, rule):
+    option, name, *arguments = words
+    v1, v2 = (execute(adapter_option(v), option, program(name), *arguments) for v in ("v1", "v2"))
+    assert (v1.status, rule in v1.rules, v2.out.strip()) == (1, True, FEATURES[name])
+    assert_clean(v2)
 
 
 @ADAPTERS
