@@ -61,8 +61,9 @@ class Machine:
         waits = Waits(scheduler, executor, hooks, costs.host_wake_ns)
         self.host = Host(scheduler, executor, hooks, report, costs)
         why_off = None if kernels and moves_bytes else "kernels are switched off"
-        choices = self.profile.launch.simd_width, why_off, kernel_timeout_s
-        self.launcher = Launcher(scheduler, executor, registry, hooks, self.findings, *choices)
+        self.launcher = Launcher(
+            scheduler, executor, registry, hooks, self.findings, why_off, kernel_timeout_s
+        )
         parts = scheduler, executor, waits, registry, report, hooks, self.launcher
         self.ze = Driver(self.profile, *parts, moves_bytes, pedantic)
         specs = (faults,) if isinstance(faults, str) else faults

@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from l0sim.compiled.failures import Died, NotRun, TimedOut
+from l0sim.compiled.styles import Style
 from l0sim.compiled.workers import Worker
 from l0sim.core.errors import InputError
 from l0sim.system.cache import cache_directory, require_supported_system
@@ -40,7 +41,7 @@ _CHATTER = re.compile(
 
 class Builds:
     def __init__(self) -> None:
-        self._worker: Worker | None = None
+        self._workers: dict[bool, Worker] = {}
         self._folder = cache_directory() / "kernels"
 
     def library(self) -> Path:
@@ -50,23 +51,22 @@ class Builds:
         return self._installation / _LIBRARY
 
     def binary_of(
-        self, images: Sequence[bytes], options: str, is_wanted: Callable[[], bool]
+        self, images: Sequence[bytes], options: str, style: Style, is_wanted: Callable[[], bool]
     ) -> bytes:
         """Return the modules, built and linked. Raises `NotRun`."""
         library = self.library()
         digests = [hashlib.sha256(image).digest() for image in images]
-        key = repr((_FORMAT, RUNTIME_VERSION, self._processor, options, digests))
+        key = repr((_FORMAT, RUNTIME_VERSION, self._processor, options, tuple(style), digests))
         path = self._folder / hashlib.sha256(key.encode()).hexdigest()
         with suppress(OSError):
             stored = path.read_bytes()
             if hashlib.sha256(stored[32:]).digest() == stored[:32]:
                 return stored[32:]
-        if self._worker is None or not self._worker.close.alive:
-            self._worker = Worker(library)
-            self._prune()
+        worker = self._worker(library, style.packed)
+        options += " -cl-opt-disable" * style.lock_step
         limit_s = _LEAST_BUILD_LIMIT_S + sum(map(len, images)) // _BYTES_BUILT_A_SECOND
         try:
-            binary: bytes = self._worker.ask(
+            binary: bytes = worker.ask(
                 "build", images, options, limit_s=limit_s, is_wanted=is_wanted
             )
         except NotRun as refusal:
@@ -80,8 +80,19 @@ class Builds:
         return binary
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.close()
+        for worker in self._workers.values():
+            worker.close()
+
+    def _worker(self, library: Path, packed: bool) -> Worker:
+        """The runtime takes these choices only from its environment."""
+        if packed not in self._workers or not self._workers[packed].close.alive:
+            self._workers[packed] = Worker(
+                library,
+                CL_CONFIG_CPU_SUB_GROUP_CONSTRUCTION="-1" if packed else "0",
+                CL_CONFIG_CPU_O0_VECTORIZATION="1",
+            )
+            self._prune()
+        return self._workers[packed]
 
     @cached_property
     def _installation(self) -> Path | str:

@@ -48,8 +48,6 @@ class Launcher:
     _registry: Registry
     _hooks: Hooks
     _findings: Findings
-    _sub_group_size: int
-    """That of a kernel that asks for none."""
     _why_off: str | None
     _timeout_s: float
     was_used: bool = field(init=False, default=False)
@@ -70,7 +68,7 @@ class Launcher:
 
     def admit(self, tenant: Tenant, addresses: AddressSpace, owner: Owner) -> None:
         """Have a process's kernels run in its own addresses."""
-        self._runners[tenant] = Runner(self._builds, addresses, owner, self._sub_group_size)
+        self._runners[tenant] = Runner(self._builds, addresses, owner)
 
     def dismiss(self, tenant: Tenant) -> None:
         """Let go of a process that has ended. What it has launched only takes time."""
@@ -98,7 +96,7 @@ class Launcher:
                 raise NotRun("its groups are to run all at once, which the CPU cannot promise")
             if 0 not in groups:
                 arguments = code.encode(kernel.arguments, runner.addresses)
-                runner.prepare(code.program)
+                runner.prepare(code.program, code.entry, grid)
                 run = partial(runner.run, code.program, code.entry, arguments, grid)
                 return partial(self._run, op, code, tenant, run)
         return _nothing

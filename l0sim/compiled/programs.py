@@ -45,7 +45,7 @@ class Program:
     @property
     def imports(self) -> set[bytes]:
         """What it needs from outside, whether from a library or from the compiler."""
-        return set().union(*(image.imports for image in self.images)) - self.exports
+        return set().union(*(image.imports.values() for image in self.images)) - self.exports
 
     @property
     def needs_a_library(self) -> bool:
@@ -53,7 +53,7 @@ class Program:
 
     @property
     def exports(self) -> set[bytes]:
-        return set().union(*(image.exports for image in self.images))
+        return set().union(*(image.exports.values() for image in self.images))
 
     @property
     def binary(self) -> bytes:

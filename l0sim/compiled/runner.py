@@ -9,6 +9,7 @@ from l0sim.compiled.builds import Builds, gist
 from l0sim.compiled.failures import Died, NotRun, TimedOut
 from l0sim.compiled.programs import Program
 from l0sim.compiled.spirv import EntryPoint, Variable
+from l0sim.compiled.styles import Style, Styles
 from l0sim.compiled.worker.opencl import Argument
 from l0sim.compiled.workers import Worker
 from l0sim.device.addresses import AddressSpace
@@ -37,37 +38,32 @@ class Grid(NamedTuple):
     group_size: Sequence[int]
 
 
+class _Loaded(NamedTuple):
+    styles: Styles
+    numbers: dict[Style, int | str]
+    """The worker's number for each build, or why it has none."""
+
+
 class Runner:
-    def __init__(
-        self, builds: Builds, addresses: AddressSpace, owner: Owner, sub_group_size: int
-    ) -> None:
+    def __init__(self, builds: Builds, addresses: AddressSpace, owner: Owner) -> None:
         self.addresses = addresses
         self.owner = owner
         self.skipped_a_kernel = False
         self._builds = builds
-        self._sub_group_size = sub_group_size
         self._worker: Worker | None = None
         self._cannot_start: str | None = None
         self._numbers = count()
-        self._loaded: weakref.WeakKeyDictionary[Program, int | str] = weakref.WeakKeyDictionary()
-        """The worker's number for each, or why it has none."""
+        self._loaded: weakref.WeakKeyDictionary[Program, _Loaded] = weakref.WeakKeyDictionary()
         self._gone: list[int] = []
 
-    def prepare(self, program: Program) -> int:
-        """Have the program built and loaded. Raises `NotRun` or `Unwanted`."""
-        if program not in self._loaded:
-            try:
-                self._loaded[program] = self._load(program)
-            except NotRun as reason:
-                self._loaded[program] = str(reason)
-        if isinstance(number := self._loaded[program], str):
-            raise NotRun(number)
-        return number
+    def prepare(self, program: Program, entry: EntryPoint, grid: Grid) -> int:
+        """Have the program built and loaded for that launch. Raises `NotRun` or `Unwanted`."""
+        return self._number_of(program, self._styles(program).of_launch(entry, grid.group_size))
 
     def publish(self, program: Program, variable: Variable) -> None:
         """Give a variable's USM the value that it has by now."""
         address = self.addresses.address_of(program.in_usm[variable])
-        number = self.prepare(program)
+        number = self._number_of(program, self._styles(program).of_variables())
         self._update()
         self._ask("publish", number, variable.name, address, variable.size)
 
@@ -80,14 +76,15 @@ class Runner:
         limit_s: float,
     ) -> None:
         """Run a kernel to its end. Raises what is in `failures`."""
-        number = self.prepare(program)
+        number = self.prepare(program, entry, grid)
         variables = [
             (variable.name, self.addresses.address_of(pointer), variable.size)
             for part in (program, *program.libraries)
             for variable, pointer in part.in_usm.items()
         ]
         whole = [groups * size for groups, size in zip(grid.groups, grid.group_size, strict=True)]
-        sizes = grid.offset, whole, grid.group_size
+        has_groups = self._styles(program).has_groups(entry)
+        sizes = grid.offset, whole, grid.group_size if has_groups else ()
         self._update()
         try:
             self._ask("run", number, entry.name, arguments, sizes, variables, limit_s=limit_s)
@@ -101,17 +98,26 @@ class Runner:
         if self._worker:
             self._worker.close()
 
-    def _load(self, program: Program) -> int:
-        images = [image for part in (program, *program.libraries) for image in part.images]
-        # Left to choose, the runtime makes faster code. Only these kernels could tell.
-        if any(image.sees_sub_groups for image in images):
-            modules = [image.with_sub_groups_of(self._sub_group_size) for image in images]
-        else:
-            modules = [image.words.tobytes() for image in images]
-        options = [f"-cl-{_EXACT_DIVISION}"] * (_EXACT_DIVISION in program.build_flags)
-        # The optimizer lets some work-items run ahead of others.
-        options += ["-cl-opt-disable"] * any(image.may_need_lock_step for image in images)
-        binary = self._builds.binary_of(modules, " ".join(options), self.owner.is_alive)
+    def _styles(self, program: Program) -> Styles:
+        if program not in self._loaded:
+            images = [image for part in (program, *program.libraries) for image in part.images]
+            self._loaded[program] = _Loaded(Styles(images), {})
+        return self._loaded[program].styles
+
+    def _number_of(self, program: Program, style: Style) -> int:
+        styles, numbers = self._loaded[program]
+        if style not in numbers:
+            try:
+                numbers[style] = self._load(program, styles.modules(), style)
+            except NotRun as reason:
+                numbers[style] = str(reason)
+        if isinstance(number := numbers[style], str):
+            raise NotRun(number)
+        return number
+
+    def _load(self, program: Program, modules: Sequence[bytes], style: Style) -> int:
+        options = f"-cl-{_EXACT_DIVISION}" * (_EXACT_DIVISION in program.build_flags)
+        binary = self._builds.binary_of(modules, options, style, self.owner.is_alive)
         self._start()
         number = next(self._numbers)
         self._ask("load", number, binary)

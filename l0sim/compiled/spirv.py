@@ -5,7 +5,7 @@ The numbers are those of the SPIR-V specification. Code is left to the compiler 
 
 import struct
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
@@ -40,18 +40,14 @@ class _Op(IntEnum):
     PARAMETER = 55
     VARIABLE = 59
     DECORATE = 71
-    CONTROL_BARRIER = 224
 
 
-_READ = frozenset(_Op)
+_READ = frozenset(_Op) - {_Op.CAPABILITY}
 _LOCAL_SIZE, _SUB_GROUP_SIZE = 17, 35
 _SPEC_ID, _PACKED, _LINKAGE, _HOST_ACCESS = 1, 10, 41, (6147, 6188)
 _IMPORT = 1
 _WORKGROUP, _FUNCTION = 4, 7
 _SUB_GROUP_DISPATCH = 58
-_SEE_SUB_GROUPS = frozenset({18, _SUB_GROUP_DISPATCH, *range(61, 69), 4423, 5568, 5569})
-"""The capabilities of operations whose result may depend on the size of a sub-group."""
-_BUILT_IN, _SUB_GROUP_VALUES = 11, frozenset({*range(36, 42), *range(4416, 4421)})
 
 
 class Passing(Enum):
@@ -80,7 +76,7 @@ class _Type(NamedTuple):
 _OPAQUE = _Type(8, 8, Parameter(Passing.OPAQUE))
 
 
-@define
+@define(eq=False)
 class EntryPoint:
     name: bytes
     function: int
@@ -103,10 +99,8 @@ class Image:
         self.entry_points: list[EntryPoint] = []
         self.variables: dict[bytes, Variable] = {}
         """Those that the host can ask for, under each of their names."""
-        self.imports: set[bytes] = set()
-        self.exports: set[bytes] = set()
-        self.sees_sub_groups = False
-        self.has_local_memory = self.has_barriers = False
+        self.imports: dict[int, bytes] = {}
+        self.exports: dict[int, bytes] = {}
         self._types: dict[int, _Type] = {}
         self._pointees: dict[int, int] = {}
         self._numbers: dict[int, int] = {}
@@ -131,10 +125,13 @@ class Image:
             position = end
         self.words = words[start:position]
 
-    @property
-    def may_need_lock_step(self) -> bool:
-        """Whether a sub-group seems to share memory with no barrier, which works on a GPU."""
-        return self.sees_sub_groups and self.has_local_memory and not self.has_barriers
+    def instructions(self) -> Iterator[tuple[int, "array[int]"]]:
+        """Yield the opcode and the operands of each."""
+        words, position = self.words, _HEADER_WORDS
+        while position < len(words):
+            count, opcode = divmod(words[position], 2**16)
+            yield opcode, words[position + 1 : position + count]
+            position += count
 
     def specialize(self, value_of: Callable[[int, int], bytes | None]) -> None:
         """Make each constant's default what `value_of` gives for its id and size, if anything."""
@@ -148,11 +145,11 @@ class Image:
             else:
                 self.words[at] = 3 << 16 | (_Op.SPEC_TRUE if any(value) else _Op.SPEC_FALSE)
 
-    def with_sub_groups_of(self, size: int) -> bytes:
-        """Return the module, with that size for each kernel that names none."""
+    def with_sub_groups_of(self, size: int, chosen: Container[EntryPoint]) -> bytes:
+        """Return the module, with that size for each chosen kernel that names none."""
         added = array("I")
         for function, entries in self._entries.items():
-            if not entries[0].sub_group_size:
+            if entries[0] in chosen and not entries[0].sub_group_size:
                 added.extend((4 << 16 | _Op.EXECUTION_MODE, function, _SUB_GROUP_SIZE, size))
         words, at = self.words, self._after_entry_points
         if not added:
@@ -162,9 +159,7 @@ class Image:
         return (head + added + words[at:]).tobytes()
 
     def _read(self, opcode: int, operands: "array[int]", position: int) -> None:
-        if opcode == _Op.CAPABILITY:
-            self.sees_sub_groups |= operands[0] in _SEE_SUB_GROUPS
-        elif opcode == _Op.ENTRY_POINT:
+        if opcode == _Op.ENTRY_POINT:
             self.entry_points.append(entry := EntryPoint(_text(operands[2:]), operands[1]))
             self._entries.setdefault(entry.function, []).append(entry)
             self._after_entry_points = position + len(operands) + 1
@@ -181,8 +176,6 @@ class Image:
             if names := self._names.get(operands[1]):
                 variable = Variable(names[0], self._pointees.get(operands[0], 0))
                 self.variables |= dict.fromkeys(names, variable)
-        elif opcode == _Op.CONTROL_BARRIER:
-            self.has_barriers = True
         elif opcode >= _Op.CONSTANT:
             self._read_constant(operands, position)
         else:
@@ -201,15 +194,12 @@ class Image:
             self._spec_ids[target] = operands[0]
         elif decoration == _PACKED:
             self._packed.add(target)
-        elif decoration == _BUILT_IN:
-            self.sees_sub_groups |= operands[0] in _SUB_GROUP_VALUES
         elif decoration in _HOST_ACCESS:
             self._names.setdefault(target, []).append(_text(operands[1:]))
         elif decoration == _LINKAGE and operands[-1] == _IMPORT:
-            self.imports.add(name := _text(operands))
-            self.sees_sub_groups |= b"subgroup" in name.lower().replace(b"_", b"")
+            self.imports[target] = _text(operands)
         elif decoration == _LINKAGE:
-            self.exports.add(name := _text(operands))
+            name = self.exports[target] = _text(operands)
             self._names.setdefault(target, []).insert(0, name)
 
     def _read_constant(self, operands: "array[int]", position: int) -> None:
@@ -225,7 +215,6 @@ class Image:
             self._pointees[operands[0]] = pointee.size
             if operands[1] == _FUNCTION:  # That is how a structure is passed by value.
                 return _Type(8, 8, Parameter(Passing.VALUE, pointee.size))
-            self.has_local_memory |= operands[1] == _WORKGROUP
             passing = Passing.LOCAL if operands[1] == _WORKGROUP else Passing.POINTER
             return _Type(8, 8, Parameter(passing))
         code = ""

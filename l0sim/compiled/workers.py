@@ -21,15 +21,10 @@ _START = (
 )
 _LOOK_MS = 100
 _NOT_INHERITED = ("LD_PRELOAD", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONINSPECT")
-_SETTINGS = {
-    # A GPU makes sub-groups of consecutive work-items, whatever the shape of their group.
-    "CL_CONFIG_CPU_SUB_GROUP_CONSTRUCTION": "-1",
-    "CL_CONFIG_CPU_O0_VECTORIZATION": "1",
-}
 
 
 class Worker:
-    def __init__(self, library: Path, files: Sequence[int] = ()) -> None:
+    def __init__(self, library: Path, files: Sequence[int] = (), **settings: str) -> None:
         """It inherits `files`, and loads the OpenCL runtime in `library` on first use."""
         try:
             self._output, self._errors = (open(os.memfd_create(n), "a+b", 0) for n in "12")  # noqa: SIM115
@@ -39,7 +34,7 @@ class Worker:
                 # In a session of its own, it does not get the Ctrl-C that is for the program.
                 self._process = subprocess.Popen(
                     [sys.executable, "-P", "-S", "-c", _START, *map(str, words)],
-                    env=_environment(library.parent),
+                    env=_environment(library.parent) | settings,
                     stdin=subprocess.DEVNULL,
                     stdout=self._output,
                     stderr=self._errors,
@@ -105,7 +100,7 @@ def _environment(libraries: Path) -> dict[str, str]:
         if name not in _NOT_INHERITED and not name.startswith(("CL_CONFIG_", "VOLCANO_", "OCL_"))
     }
     path = ":".join(filter(None, (str(libraries), os.environ.get("LD_LIBRARY_PATH"))))
-    return inherited | _SETTINGS | {"LD_LIBRARY_PATH": path}
+    return inherited | {"LD_LIBRARY_PATH": path}
 
 
 def _drain(file: IO[bytes]) -> bytes:

@@ -18,6 +18,18 @@ kernel void sub_group_of(global int *out) {
   out[get_local_linear_id()] = 100 * get_max_sub_group_size() + get_sub_group_id();
 }
 
+kernel void in_lock_step(global int *data, volatile local int *copy) {
+  copy[get_local_id(0)] = data[get_global_id(0)];
+  data[get_global_id(0)] = copy[get_local_id(0) ^ (get_sub_group_size() - 1)];
+}
+
+#ifdef COUNTS
+global int launches;
+kernel void count(global int *out) {
+  if (!get_sub_group_id() && !get_sub_group_local_id()) *out = ++launches;
+}
+#endif
+
 kernel void greet(int number) { printf("kernel %d\n", number); }
 
 __attribute__((reqd_work_group_size(4, 1, 1))) kernel void in_fours(void) {}

@@ -11,6 +11,8 @@ from sycl_rig import spirv_of
 
 from l0lab import Setup, run_scenario
 from l0sim import InputError, ZeError, ZeResult
+from l0sim.compiled.spirv import read_images
+from l0sim.compiled.styles import Style, Styles
 
 HERE = Path(__file__).parent
 
@@ -81,7 +83,42 @@ def test_an_integer_is_the_size_of_local_memory(module):
 
 def test_sub_groups_are_consecutive_work_items_whatever_the_shape_of_the_group(module):
     seen = launched(module, "sub_group_of", lambda data: [data], [8, 8], [8, 8], count=64)
-    assert seen == [3200] * 32 + [3201] * 32
+    assert seen == [1600 + item // 16 for item in range(64)]
+
+
+def test_a_sub_group_shares_local_memory_with_no_barrier(module):
+    seen = launched(module, "in_lock_step", lambda data: [data, 128], [32], [32])
+    assert seen == [item ^ 15 for item in range(32)]
+
+
+def test_a_variable_lasts_through_launches_of_any_shape():
+    def scenario(sim):
+        queue, out = sim.queue(), sim.usm("host", 4)
+        kernel = sim.kernel(spirv_of(HERE / "modules.cl", "-DCOUNTS"), [out], "count")
+        for shape in ([32, 1], [4, 8], [16, 2]):
+            sim.ur.enqueue_kernel_launch(queue, kernel, shape, local_size=shape)
+        sim.ur.queue_finish(queue)
+        sim.expect(ints(sim, out, 1), [3])
+
+    assert outcome(scenario) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "group", "style", "has_groups"),
+    [
+        ("add", (8, 8, 1), Style(), False),
+        ("in_fours", (4, 1, 1), Style(), True),
+        ("reverse", (8, 8, 1), Style(), True),
+        ("sub_group_of", (8, 1, 1), Style(), True),
+        ("sub_group_of", (32, 2, 1), Style(), True),
+        ("sub_group_of", (8, 1, 2), Style(packed=True), True),
+        ("in_lock_step", (32, 1, 1), Style(lock_step=True), True),
+    ],
+)
+def test_only_a_launch_that_could_tell_pays_for_a_gpus_ways(module, name, group, style, has_groups):
+    (image,) = read_images(module)
+    styles, entry = Styles([image]), next(e for e in image.entry_points if e.name == name.encode())
+    assert (styles.of_launch(entry, group), styles.has_groups(entry)) == (style, has_groups)
 
 
 def test_what_a_kernel_prints_comes_out(module, capsys):

@@ -70,7 +70,7 @@ class Runtime:
         return address.value, size.value
 
     def run(self, kernel: c_void_p, arguments: Sequence[Argument], *sizes: Sequence[int]) -> None:
-        """Run it to its end. `sizes` are the offset, the whole range and one group."""
+        """Run it to its end. `sizes` are the offset, the whole range and a group or none."""
         for index, (kind, value) in enumerate(arguments):
             if kind == "pointer":
                 self._call("clSetKernelArgSVMPointer", kernel, index, c_void_p(value))

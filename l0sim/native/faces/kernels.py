@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from l0sim.compiled.programs import MAX_ARGUMENT_BYTES, CompiledKernel
 from l0sim.compiled.spirv import EntryPoint, Parameter, Passing
+from l0sim.compiled.styles import SUB_GROUP_SIZE
 from l0sim.device.objects import CommandList, Event, Kernel, Module
 from l0sim.machine import Machine
 from l0sim.native import layouts
@@ -54,7 +55,8 @@ class KernelFace:
     def kernel_get_properties(self, kernel: Kernel, properties: Address) -> None:
         process, count = self._process, kernel.code.argument_count
         entry = _entry_of(kernel)
-        width = entry.sub_group_size or self._profile.launch.simd_width
+        usual = SUB_GROUP_SIZE if entry.name else self._profile.launch.simd_width
+        width = entry.sub_group_size or usual
         process.fill(
             properties,
             layouts.KERNEL,
