@@ -20,7 +20,7 @@ test: $(VENV)/has-all $(VENV)/has-test
 	$(BIN)/python -m pytest -q -n auto --dist loadfile $(addprefix --ignore=,$(NATIVE))
 
 # These need Linux on x86-64, a C compiler and micromamba, and install Intel's wheels on first use.
-# MARKS= adds the dpctl tests, which install 935 MB more.
+# MARKS= adds the tests of dpctl and dpnp, which install 3 GB more.
 MARKS ?= not dpctl
 test-native: $(VENV)/has-all $(VENV)/has-test
 	$(BIN)/python -m pytest -q -m '$(MARKS)' $(NATIVE)
