@@ -325,7 +325,7 @@ class UrMethods:
         """End a mapping, and give the buffer what the host wrote there."""
 
     def program_create_with_il(self, context: Context, il: Sequence[KernelCode] | bytes) -> Program:
-        """Return a program of Python kernels, or of SPIR-V, whose kernels only take time."""
+        """Return a program of Python kernels, or of SPIR-V."""
 
     def program_build(self, context: Context, program: Program) -> None:
         """Build the program, so that its kernels can be made."""
