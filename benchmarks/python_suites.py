@@ -4,8 +4,8 @@
 
 It installs both packages (3 GB). Of the tests that pass on the CPU, it prints the share that pass
 under `exec` with no error finding, and the causes of the rest. A test that is skipped there counts
-against us. Tests run in batches, and a batch with an error finding or a crash is halved until the
-test at fault is alone.
+against us. Tests run in batches. One that hangs or crashes is left out and its batch runs again,
+and a batch with an error finding is halved until the test at fault is alone.
 
 This file is also the pytest plugin that picks a batch's tests and records their outcomes.
 """
@@ -24,7 +24,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 BATCH = 125
-TIME_LIMIT_S = 1800
+TEST_LIMIT_S = 300
+UNFINISHED = "it hung or crashed"
 FOLDER_VARIABLE = "SUITE_FOLDER"
 DEVICE = re.compile(r"opencl:cpu:0|level_zero:gpu:0")
 names = {}
@@ -43,12 +44,20 @@ def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if names[item.nodeid] in wanted]
 
 
+def pytest_runtest_logstart(nodeid):
+    record(nodeid, UNFINISHED)
+
+
 def pytest_runtest_logreport(report):
     if report.when == "call" or not report.passed:
         lines = [line for line in report.longreprtext.splitlines() if line.startswith("E ")]
         why = report.longrepr[2] if isinstance(report.longrepr, tuple) else "".join(lines[:1])[1:]
-        with Path(os.environ[FOLDER_VARIABLE], "outcomes").open("a") as file:
-            print(json.dumps([names[report.nodeid], report.outcome, why.strip()[:90]]), file=file)
+        record(report.nodeid, None if report.passed else f"{report.outcome}: {why.strip()[:90]}")
+
+
+def record(nodeid, problem):
+    with Path(os.environ[FOLDER_VARIABLE], "outcomes").open("a") as file:
+        print(json.dumps([names[nodeid], problem]), file=file)
 
 
 class Suite:
@@ -70,11 +79,14 @@ class Suite:
             paths = sorted({self.root / test.partition("::")[0] for test in tests or ()})
             command = [self.python, "-m", "pytest", "-p", Path(__file__).stem, "--tb=short"]
             command += ["-p", "no:cacheprovider", f"--rootdir={self.root}", *(paths or [self.root])]
+            command += [
+                f"-ofaulthandler_timeout={TEST_LIMIT_S}",
+                "-ofaulthandler_exit_on_timeout=1",
+            ]
             if simulated:
                 command[:0] = sys.executable, "-m", "l0lab", "exec", "--json", "report", "--"
             shell = os.environ | (self.on_l0sim if simulated else self.on_cpu)
             shell |= {FOLDER_VARIABLE: folder, "PYTHONPATH": str(Path(__file__).resolve().parent)}
-            command[:0] = "timeout", str(TIME_LIMIT_S)
             subprocess.run(command, cwd=folder, env=shell, capture_output=True)
             return {
                 path.name: path.read_text() for path in Path(folder).iterdir() if path.is_file()
@@ -89,8 +101,11 @@ class Suite:
         report = json.loads(files.get("report", '{"findings": [], "status": 0}'))
         errors = [each["rule"] for each in report["findings"] if each["severity"] == "error"]
         results = dict.fromkeys(tests, "it did not come to run")
-        for test, outcome, why in map(json.loads, files.get("outcomes", "").splitlines()):
-            results[test] = None if outcome == "passed" else f"{outcome}: {why}"
+        results.update(map(json.loads, files.get("outcomes", "").splitlines()))
+        if unfinished := [test for test in tests if results[test] == UNFINISHED]:
+            rest = [test for test in tests if test not in unfinished]
+            causes = dict.fromkeys(unfinished, ", ".join([UNFINISHED, *errors]))
+            return causes | (self.run(simulated, rest) if rest else {})
         if not errors and report["status"] in (0, 1, 5) and (not simulated or "report" in files):
             return results
         if len(tests) == 1:
@@ -101,8 +116,11 @@ class Suite:
     def run_all(self, simulated, tests):
         batches = [tests[at : at + BATCH] for at in range(0, len(tests), BATCH)]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            parts = pool.map(partial(self.run, simulated), batches)
-            return {test: problem for part in parts for test, problem in part.items()}
+            results = {}
+            for part in pool.map(partial(self.run, simulated), batches):
+                results |= part
+                print(f"{len(results):,} of {len(tests):,} have run", file=sys.stderr)
+            return results
 
 
 def measure(package, options):
