@@ -109,8 +109,8 @@ class Rig:
         for name in self._unheeded:
             run.coverage.omit(Omission.VARIABLE, name)
         if skipped := self.machine.launcher.skipped:
-            launches = "A launch" if skipped == 1 else f"{skipped:,} launches"
-            run.could_not_judge(f"{launches} of compiled code computed nothing.")
+            times = "Once" if skipped == 1 else f"{skipped:,} times"
+            run.could_not_judge(f"{times}, a compiled kernel was not run.")
         if self.ended_early and not run.errors:
             run.inconclusive.append("The run ended early, at a finding that is suppressed.")
         return run

@@ -1,6 +1,6 @@
-"""Turns SPIR-V into binaries for the CPU, and keeps those on disk.
+"""Turns OpenCL C into SPIR-V and that into binaries for the CPU, and keeps both on disk.
 
-The compiler has a worker of its own, so that its crash costs no program its variables.
+Each compiler has a worker of its own, so that its crash costs no program its variables.
 """
 
 import hashlib
@@ -11,7 +11,9 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import Any
 
+from l0sim.compiled.dialect import COMPILER_OPTIONS
 from l0sim.compiled.failures import Died, NotRun, TimedOut
 from l0sim.compiled.styles import Style
 from l0sim.compiled.workers import Worker
@@ -22,11 +24,11 @@ from l0sim.system.wheels import Package, install_package
 RUNTIME_VERSION = "2026.2.1"
 _LEAST_BUILD_LIMIT_S, _BYTES_BUILT_A_SECOND = 20, 1024
 """Far below the compiler's real pace. A malformed module can send it round in circles."""
-_LIBRARY = "libintelocl.so"
+_LIBRARY, _CLANG = "libintelocl.so", "libcommon_clang.so"
 _RUNTIME = Package(
     f"intel-opencl-rt=={RUNTIME_VERSION}",
     r"lib(intelocl|common_clang|ocl_svml_\w+|tbb|tbbmalloc)\.so[.\d]*|cl\w+\.(rtl|o)|cl\.cfg",
-    (_LIBRARY, "libcommon_clang.so", "libtbb.so.12", "clbltfnshared.rtl"),
+    (_LIBRARY, _CLANG, "libtbb.so.12", "clbltfnshared.rtl"),
 )
 _FORMAT = 1
 """That of the cache's files, and of the settings that they were built with."""
@@ -41,7 +43,7 @@ _CHATTER = re.compile(
 
 class Builds:
     def __init__(self) -> None:
-        self._workers: dict[bool, Worker] = {}
+        self._workers: dict[tuple[Path, bool], Worker] = {}
         self._folder = cache_directory() / "kernels"
 
     def library(self) -> Path:
@@ -55,29 +57,28 @@ class Builds:
     ) -> bytes:
         """Return the modules, built and linked. Raises `NotRun`."""
         library = self.library()
-        digests = [hashlib.sha256(image).digest() for image in images]
-        key = repr((_FORMAT, RUNTIME_VERSION, self._processor, options, tuple(style), digests))
-        path = self._folder / hashlib.sha256(key.encode()).hexdigest()
-        with suppress(OSError):
-            stored = path.read_bytes()
-            if hashlib.sha256(stored[32:]).digest() == stored[:32]:
-                return stored[32:]
-        worker = self._worker(library, style.packed)
-        options += " -cl-opt-disable" * style.lock_step
-        limit_s = _LEAST_BUILD_LIMIT_S + sum(map(len, images)) // _BYTES_BUILT_A_SECOND
-        try:
-            binary: bytes = worker.ask(
-                "build", images, options, limit_s=limit_s, is_wanted=is_wanted
-            )
-        except NotRun as refusal:
-            raise NotRun(f"its module cannot be built for the CPU: {gist(str(refusal))}") from None
-        except TimedOut:
-            raise NotRun(f"its module was not built within {limit_s:,} s") from None
-        except Died as death:
-            said = gist(death.errors.decode(errors="replace")) or death.cause
-            raise NotRun(f"its module ends the compiler for the CPU: {said}") from None
-        self._keep(path, hashlib.sha256(binary).digest() + binary)
+        path = self._path_of(images, self._processor, options, tuple(style))
+        if not (binary := _stored_in(path)):
+            options += " -cl-opt-disable" * style.lock_step
+            worker, size = self._worker(library, style.packed), sum(map(len, images))
+            binary = _ask(worker, size, is_wanted, "build", images, options)
+            self._keep(path, binary)
         return binary
+
+    def spirv_of(
+        self, source: bytes, options: str, is_wanted: Callable[[], bool]
+    ) -> tuple[bytes, bytes]:
+        """Return the module, or nothing if the source is at fault, and the log. Raises `NotRun`."""
+        clang = self.library().with_name(_CLANG)
+        path = self._path_of([source], options, COMPILER_OPTIONS)
+        if module := _stored_in(path):
+            return module, b""
+        request = "compile", source, options, COMPILER_OPTIONS
+        module, log = _ask(self._worker(clang, False), len(source), is_wanted, *request)
+        # A file that it reads may change.
+        if module and not log and not re.search(rb"include|import|embed", source):
+            self._keep(path, module)
+        return module, log
 
     def close(self) -> None:
         for worker in self._workers.values():
@@ -85,14 +86,20 @@ class Builds:
 
     def _worker(self, library: Path, packed: bool) -> Worker:
         """The runtime takes these choices only from its environment."""
-        if packed not in self._workers or not self._workers[packed].close.alive:
-            self._workers[packed] = Worker(
+        key = library, packed
+        if key not in self._workers or not self._workers[key].close.alive:
+            self._workers[key] = Worker(
                 library,
                 CL_CONFIG_CPU_SUB_GROUP_CONSTRUCTION="-1" if packed else "0",
                 CL_CONFIG_CPU_O0_VECTORIZATION="1",
             )
             self._prune()
-        return self._workers[packed]
+        return self._workers[key]
+
+    def _path_of(self, inputs: Sequence[bytes], *settings: object) -> Path:
+        digests = [hashlib.sha256(each).digest() for each in inputs]
+        key = repr((_FORMAT, RUNTIME_VERSION, *settings, digests))
+        return self._folder / hashlib.sha256(key.encode()).hexdigest()
 
     @cached_property
     def _installation(self) -> Path | str:
@@ -117,7 +124,7 @@ class Builds:
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
             with NamedTemporaryFile(dir=self._folder, prefix=".", delete=False) as file:
-                file.write(data)
+                file.write(hashlib.sha256(data).digest() + data)
             os.chmod(file.name, self._folder.stat().st_mode & 0o666)
             os.replace(file.name, path)
 
@@ -129,6 +136,28 @@ class Builds:
                 if excess > 0:
                     path.unlink()
                     excess -= status.st_size
+
+
+def _stored_in(path: Path) -> bytes:
+    """Return nothing if the file is missing or damaged."""
+    with suppress(OSError):
+        stored = path.read_bytes()
+        if hashlib.sha256(stored[32:]).digest() == stored[:32]:
+            return stored[32:]
+    return b""
+
+
+def _ask(worker: Worker, size: int, is_wanted: Callable[[], bool], *request: Any) -> Any:
+    limit_s = _LEAST_BUILD_LIMIT_S + size // _BYTES_BUILT_A_SECOND
+    try:
+        return worker.ask(*request, limit_s=limit_s, is_wanted=is_wanted)
+    except NotRun as refusal:
+        raise NotRun(f"its module cannot be built for the CPU: {gist(str(refusal))}") from None
+    except TimedOut:
+        raise NotRun(f"its module was not built within {limit_s:,} s") from None
+    except Died as death:
+        said = gist(death.errors.decode(errors="replace")) or death.cause
+        raise NotRun(f"its module ends the compiler for the CPU: {said}") from None
 
 
 def gist(log: str) -> str:

@@ -15,6 +15,7 @@ from l0sim.compiled.names import readable
 from l0sim.compiled.programs import CompiledKernel, CompiledModule
 from l0sim.compiled.runner import Grid, Owner, Runner
 from l0sim.compiled.spirv import Variable
+from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
 from l0sim.core.scheduler import Scheduler, Tenant
 from l0sim.device.addresses import AddressSpace
@@ -52,7 +53,7 @@ class Launcher:
     _timeout_s: float
     was_used: bool = field(init=False, default=False)
     skipped: int = field(init=False, default=0)
-    """How many launches were not run."""
+    """How many launches were not run, and sources not compiled."""
     _unfinished: dict[Tenant, dict[Command, None]] = field(init=False, factory=dict)
     _runners: dict[Tenant, Runner] = field(init=False, factory=dict)
 
@@ -113,6 +114,26 @@ class Launcher:
             with suppress(NotRun, Unwanted, Died, TimedOut):
                 self._runner(self._scheduler.current.tenant).publish(program, variable)
         return program.in_usm[variable]
+
+    def compile(self, source: bytes, options: str) -> tuple[bytes, bytes]:
+        """Return the SPIR-V of OpenCL C, or nothing if that fails, and the compiler's log."""
+        try:
+            is_wanted = self._runner(self._scheduler.current.tenant).owner.is_alive
+            return self._builds.spirv_of(source, options, is_wanted)
+        except Unwanted:
+            return b"", b""
+        except NotRun as reason:
+            self.skipped += 1
+            self._findings.add(
+                rules.NOT_RUN,
+                Call("oclocInvoke", None, self._scheduler.caller().where),
+                "a kernel in OpenCL C was not compiled",
+                f"That is because {reason}.",
+                "The program was told that the build failed.",
+                cause=str(reason),
+                blame="unknown",
+            )
+            return b"", f"l0sim did not compile this, because {reason}\n".encode()
 
     def _submitted(self, command: Command) -> None:
         match command.op.handles:

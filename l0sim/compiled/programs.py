@@ -120,7 +120,7 @@ _WANTED = {
 def _encode(parameter: Parameter, value: object, addresses: AddressSpace) -> Argument:
     passing, size, code = parameter
     if passing is Passing.OPAQUE:
-        raise NotRun("it takes an image, a sampler or a pipe, which are not modelled")
+        raise NotRun("it takes an image, a sampler or another type that is not modelled")
     if size > MAX_ARGUMENT_BYTES:
         raise NotRun(f"it takes an argument of more than {MAX_ARGUMENT_BYTES:,} bytes")
     if passing is Passing.LOCAL:

@@ -18,6 +18,7 @@ from l0sim.native import rules
 from l0sim.native.backtraces import Backtraces, Life
 from l0sim.native.dispatcher import Dispatcher
 from l0sim.native.notices import Notices
+from l0sim.native.ocloc import Ocloc
 from l0sim.native.process import Process
 from l0sim.native.shim import NOTICE
 from l0sim.native.vigil import Vigil, tasks_of
@@ -47,6 +48,7 @@ class Client:
         self.notices = Notices(link.connection, self.life)
         machine.launcher.admit(self.life.tenant, addresses, self.notices)
         self.dispatcher = Dispatcher(machine, self.process)
+        self.ocloc = Ocloc(machine.launcher, self.process)
         self._machine = machine
         self._control = link.connection
         self._grace_s = grace_s

@@ -22,7 +22,17 @@ from l0sim.native.backtraces import Life
 from l0sim.native.clients import Client, Link
 from l0sim.native.crossings import GRACE_S
 from l0sim.native.process import Fault
-from l0sim.native.shim import CLOCK, FRAMES, GOODBYE, HELLO, LOG_TEXT, LOG_VARIABLE, SOCKET_VARIABLE
+from l0sim.native.shim import (
+    CLOCK,
+    FRAMES,
+    GOODBYE,
+    HELLO,
+    LOG_TEXT,
+    LOG_VARIABLE,
+    OCLOC,
+    OCLOC_OUTPUTS,
+    SOCKET_VARIABLE,
+)
 from l0sim.native.spins import Spin
 from l0sim.native.vigil import Task, Vigil, tasks_of
 from l0sim.spec.interface import SLOTS
@@ -191,6 +201,14 @@ class DriverServer:
         if function == LOG_TEXT:
             with suppress(Fault):
                 self.on_log(client, client.process.read(*slots[:2]).decode(errors="replace"))
+            return 0
+        if function == OCLOC:
+            with suppress(Fault):
+                return client.ocloc.invoke(*slots[:5])
+            return ZeResult.INVALID_ARGUMENT
+        if function == OCLOC_OUTPUTS:
+            with suppress(Fault):
+                client.ocloc.deliver(*slots[:3])
             return 0
         self._latest = thread
         result = client.dispatcher.dispatch(function, slots)

@@ -22,11 +22,14 @@ HELLO = len(FUNCTIONS)
 LOG_TEXT = HELLO + 1
 GOODBYE = HELLO + 2
 CLOCK = HELLO + 3
+OCLOC = HELLO + 4
+OCLOC_OUTPUTS = HELLO + 5
 NOTICE = 2**64 - 1
 """In place of a result: a notice follows, and then the result or another of these."""
 NOTICE_BYTES = 1024
 ABORT = 3
 """As the first byte of a notice, in place of the stream that its text is for."""
+ONEMKL = "libmkl_"
 WORKER_NAME = "l0sim worker"
 SOCKET_VARIABLE = "L0SIM_SOCKET"
 LOG_VARIABLE = "L0SIM_LOG"
@@ -36,7 +39,7 @@ _FLAGS = ("-shared", "-fPIC", "-O1", "-fvisibility=hidden", "-pthread")
 _LINK_FLAGS = (
     "-Wl,-Bsymbolic",
     "-Wl,-z,nodelete",
-    "-Wl,--disable-new-dtags,-rpath,$ORIGIN",
+    "-Wl,--disable-new-dtags,-rpath,$ORIGIN:$ORIGIN/private",
     "-ldl",
 )
 
@@ -78,6 +81,9 @@ def _compile(name: str, sources: dict[str, str], options: list[str], directory: 
         raise InputError(f"{compiler[0]} could not build the C driver interface:\n{run.stderr}")
     # Linkers want the name without a version, and so does the memory library of 2025.2.
     (directory / name.removesuffix(".1")).symlink_to(name)
+    # On the library path, this would hide a real one from the compilers that a command runs.
+    (directory / "private").mkdir()
+    (directory / "private/libocloc.so").symlink_to(f"../{name}")
 
 
 def _constants() -> str:
@@ -96,6 +102,9 @@ def _constants() -> str:
         "NOTICE_BYTES": NOTICE_BYTES,
         "ABORT": ABORT,
         "CLOCK": CLOCK,
+        "OCLOC": OCLOC,
+        "OCLOC_OUTPUTS": OCLOC_OUTPUTS,
+        "ONEMKL": f'"{ONEMKL}"',
         "HELLO": HELLO,
         "LOG_TEXT": LOG_TEXT,
         "GOODBYE": GOODBYE,

@@ -2,7 +2,7 @@
 
 import os
 from array import array
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -70,6 +70,19 @@ def test_a_second_run_builds_nothing(module, no_builds, requests):
         requests.clear()
         assert "value 5" in add_five(module).notes
         assert (requests.count("build"), requests.count("run")) == (builds, 1)
+
+
+def test_opencl_c_is_compiled_once_unless_it_reads_a_file(no_builds, requests, tmp_path):
+    source, modules = b"kernel void set(global int *at) { *at = VALUE; }", []
+    with closing(Builds()) as builds:
+        for value in (1, 2, 1):
+            modules.append(builds.spirv_of(source, f"-DVALUE={value}", lambda: True)[0])
+        assert (requests.count("compile"), modules[0] == modules[2] != modules[1]) == (2, True)
+        for value in (3, 4):
+            (tmp_path / "value.h").write_text(f"#define VALUE {value}")
+            text = b'#include "value.h"\n' + source
+            modules.append(builds.spirv_of(text, f"-I {tmp_path}", lambda: True)[0])
+    assert (len(set(modules)), all(modules)) == (4, True)
 
 
 def test_a_damaged_build_is_made_again(module, no_builds):

@@ -15,7 +15,7 @@ def test_the_example_multiplies_matrices_and_solves(execute, adapter):
     assert (run.status, run.report["verdict"]) == (0, "clean")
 
 
-def test_linear_algebra_agrees_with_numpy(execute):
-    run = execute(python_with_dpnp(), Path(__file__).with_name("linear_algebra.py"))
+def test_onemkl_agrees_with_numpy(execute):
+    run = execute(python_with_dpnp(), Path(__file__).with_name("onemkl.py"))
     assert run.out.splitlines()[-1] == "differ: []"
     assert (run.status, run.report["verdict"]) == (0, "clean")

@@ -58,6 +58,33 @@ def test_a_feature_gives_the_right_result_and_is_clean(execute, name, adapter):
 
 
 @ADAPTERS
+def test_opencl_c_is_compiled_as_the_program_runs(execute, adapter):
+    run = execute(adapter_option(adapter), program("opencl_source"))
+    # SYCL's first answer is always no, and only oneMKL is told otherwise.
+    assert run.out.splitlines() == ["63 15.75 64", "0111 FULL_PROFILE"]
+    assert_clean(run)
+
+
+def test_a_slip_in_opencl_c_goes_to_the_program_with_its_line(execute):
+    run = execute(program("opencl_source"), "slip")
+    assert (":6:6: error: unknown type name 'slip'" in run.out, run.rules) == (True, [])
+
+
+def test_opencl_c_that_is_not_compiled_is_not_clean(execute):
+    run = execute("--kernels=off", program("opencl_source"))
+    assert (run.rules, run.report["verdict"]) == (["SIM-KERNEL-NOT-RUN"], "inconclusive")
+    assert "kernels are switched off" in run.out
+
+
+def test_a_real_ocloc_is_left_to_the_tools_that_link_it(execute, here):
+    Path("real.c").write_text("int oclocInvoke(void) { return 7; }")
+    Path("tool.c").write_text("int oclocInvoke(void); int main(void) { return oclocInvoke(); }")
+    subprocess.run(["cc", "-shared", "-fPIC", "real.c", "-o", "libocloc.so"], check=True)
+    subprocess.run(["cc", "tool.c", "-L.", "-locloc", f"-Wl,-rpath,{here}"], check=True)
+    assert execute("./a.out").status == 7
+
+
+@ADAPTERS
 def test_two_cards_pass_data_on_and_have_a_global_each(execute, adapter):
     run = execute(adapter_option(adapter), "--device=pvc:2", program("devices"))
     assert run.out.strip() == FEATURES["devices"]

@@ -14,6 +14,7 @@ from ctypes import c_void_p
 from functools import cached_property
 from multiprocessing.connection import Connection
 
+from .clang import to_spirv
 from .memory import Memory, Range
 from .opencl import Argument, Refusal, Runtime
 from .signals import FatalSignals
@@ -38,6 +39,12 @@ class Service:
 
     def build(self, images: Sequence[bytes], options: str) -> bytes:
         return self._runtime.build(images, options)
+
+    def compile(self, source: bytes, options: str, own_options: str) -> tuple[bytes, bytes]:
+        try:
+            return to_spirv(self._library, source, options, own_options)
+        except OSError as error:
+            raise Refusal(str(error)) from None
 
     def start(self, arenas: Sequence[tuple[int, int, int]]) -> None:
         """Map each file at its address, before the runtime can take any of those."""

@@ -2,16 +2,13 @@
    would, and SYCL derives submit times from that. So they, and only they, get the simulated one. */
 #include "shim.h"
 
-#include <string.h>
 #include <time.h>
 
 #define ADAPTER "libur_adapter_level_zero"
 
 EXPORT int clock_gettime(clockid_t clock, struct timespec *time) {
   NEXT(clock_gettime);
-  Dl_info caller;
-  if (clock == CLOCK_MONOTONIC_RAW && dladdr(__builtin_return_address(0), &caller) &&
-      caller.dli_fname && strstr(caller.dli_fname, ADAPTER)) {
+  if (clock == CLOCK_MONOTONIC_RAW && is_called_by(__builtin_return_address(0), ADAPTER)) {
     const uint64_t slots[SLOTS] = {(uintptr_t)time};
     if (!forward(CLOCK, slots)) return 0;
   }

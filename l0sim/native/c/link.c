@@ -8,7 +8,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -138,13 +137,16 @@ static void join(uint64_t function) {
   pthread_t worker;
   own_id = syscall(SYS_gettid);
   pthread_mutex_lock(&lock);
-  if (control < 0) control = introduce();
+  int is_first = control < 0;
+  if (is_first) control = introduce();
   if (control >= 0 && own < 0 && (own = dial()) >= 0) pthread_setspecific(closer, &closer);
   if (control >= 0 && function == HOST_FUNCTION && !has_worker) {
     has_worker = !pthread_create(&worker, NULL, run_host_functions, NULL);
     if (has_worker) pthread_setname_np(worker, WORKER_NAME);
   }
   pthread_mutex_unlock(&lock);
+  /* This gives the shim that name in this process alone, for when SYCL opens it. */
+  if (is_first) dlopen("libocloc.so", RTLD_LAZY);
 }
 
 /* A driver prints what kernels have printed through the process's own streams, and aborts it

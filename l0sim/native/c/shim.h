@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "constants.h"
 
@@ -19,6 +20,11 @@
 #define NEXT(name)                                                 \
   static __typeof__(name) *next;                                   \
   if (!next) next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
+
+static inline int is_called_by(void *return_address, const char *library) {
+  Dl_info caller;
+  return dladdr(return_address, &caller) && caller.dli_fname && strstr(caller.dli_fname, library);
+}
 
 extern void *const l0sim_entries[];
 

@@ -9,6 +9,9 @@ OPERATIONS = {
     "solve": lambda xp, a: xp.linalg.solve(a, a[:, :3] ** 2),
     # Its sub-groups share local memory with no barrier.
     "cholesky": lambda xp, a: xp.linalg.cholesky(a @ a.T),
+    # These are compiled from OpenCL C.
+    "fft": lambda xp, a: xp.fft.fft2(a[:, :17]),
+    "real fft": lambda xp, a: xp.fft.irfft(xp.fft.rfft(a)),
 }
 differ = []
 for kind in ("f4", "f8"):
