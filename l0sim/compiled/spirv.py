@@ -21,6 +21,7 @@ _MAX_BYTES = 2**48
 
 
 class _Op(IntEnum):
+    SOURCE = 3
     ENTRY_POINT = 15
     EXECUTION_MODE = 16
     CAPABILITY = 17
@@ -48,6 +49,7 @@ _SPEC_ID, _PACKED, _LINKAGE, _HOST_ACCESS = 1, 10, 41, (6147, 6188)
 _IMPORT = 1
 _WORKGROUP, _FUNCTION = 4, 7
 _SUB_GROUP_DISPATCH = 58
+_OPENCL_CPP_1_0 = 4, 100_000
 
 
 class Passing(Enum):
@@ -109,6 +111,7 @@ class Image:
         self._spec_ids: dict[int, int] = {}
         self._constants: list[_Constant] = []
         self._entries: dict[int, list[EntryPoint]] = {}
+        self._sources: list[int] = []
         self._function = self._after_entry_points = 0
         position = start + _HEADER_WORDS
         # Some producers pad with zeros. No instruction looks like the start of another module.
@@ -145,21 +148,29 @@ class Image:
             else:
                 self.words[at] = 3 << 16 | (_Op.SPEC_TRUE if any(value) else _Op.SPEC_FALSE)
 
-    def with_sub_groups_of(self, size: int, chosen: Container[EntryPoint]) -> bytes:
-        """Return the module, with that size for each chosen kernel that names none."""
-        added = array("I")
+    def for_the_cpu(self, sub_group_size: int, chosen: Container[EntryPoint]) -> bytes:
+        """Return the module, with that size for each chosen kernel that names none.
+
+        It also claims to come from C++. The CPU's compiler reads any other module as OpenCL 1.2,
+        in which every barrier is that of the whole group.
+        """
+        words, modes = self.words[:], array("I")
         for function, entries in self._entries.items():
             if entries[0] in chosen and not entries[0].sub_group_size:
-                added.extend((4 << 16 | _Op.EXECUTION_MODE, function, _SUB_GROUP_SIZE, size))
-        words, at = self.words, self._after_entry_points
-        if not added:
-            return words.tobytes()
-        capability = array("I", (2 << 16 | _Op.CAPABILITY, _SUB_GROUP_DISPATCH))
+                mode = function, _SUB_GROUP_SIZE, sub_group_size
+                modes.extend((4 << 16 | _Op.EXECUTION_MODE, *mode))
+        for at in self._sources:
+            words[at + 1 : at + 3] = array("I", _OPENCL_CPP_1_0)
+        source = array("I", () if self._sources else (3 << 16 | _Op.SOURCE, *_OPENCL_CPP_1_0))
+        capability = array("I", (2 << 16 | _Op.CAPABILITY, _SUB_GROUP_DISPATCH) if modes else ())
+        at = max(self._after_entry_points, _HEADER_WORDS)
         head = words[:_HEADER_WORDS] + capability + words[_HEADER_WORDS:at]
-        return (head + added + words[at:]).tobytes()
+        return (head + modes + source + words[at:]).tobytes()
 
     def _read(self, opcode: int, operands: "array[int]", position: int) -> None:
-        if opcode == _Op.ENTRY_POINT:
+        if opcode == _Op.SOURCE:
+            self._sources += [position] * (len(operands) >= 2)
+        elif opcode == _Op.ENTRY_POINT:
             self.entry_points.append(entry := EntryPoint(_text(operands[2:]), operands[1]))
             self._entries.setdefault(entry.function, []).append(entry)
             self._after_entry_points = position + len(operands) + 1

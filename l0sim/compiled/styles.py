@@ -64,7 +64,7 @@ class Styles:
     def modules(self) -> list[bytes]:
         """Return them, with a size for each kernel that could tell that of its sub-groups."""
         chosen = {entry for entry, uses in self._uses.items() if _Use.SUB_GROUPS in uses}
-        return [image.with_sub_groups_of(SUB_GROUP_SIZE, chosen) for image in self._images]
+        return [image.for_the_cpu(SUB_GROUP_SIZE, chosen) for image in self._images]
 
     def of_variables(self) -> Style:
         """Two builds would each have their own variables, so one has to serve every launch."""

@@ -23,6 +23,19 @@ kernel void in_lock_step(global int *data, volatile local int *copy) {
   data[get_global_id(0)] = copy[get_local_id(0) ^ (get_sub_group_size() - 1)];
 }
 
+kernel void first_sub_group(global int *data, local int *copy) {
+  int item = get_local_id(0);
+  copy[item] = item;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_sub_group_id() == 0) {
+    int mirrored = copy[15 - item];
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    copy[item] = 100 + mirrored;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  data[item] = copy[31 - item];
+}
+
 #ifdef COUNTS
 global int launches;
 kernel void count(global int *out) {

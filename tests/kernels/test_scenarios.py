@@ -91,6 +91,15 @@ def test_a_sub_group_shares_local_memory_with_no_barrier(module):
     assert seen == [item ^ 15 for item in range(32)]
 
 
+@pytest.mark.parametrize("names_its_language", [True, False])
+def test_the_barrier_of_one_sub_group_holds_no_other(module, names_its_language):
+    language = struct.pack("3I", 3 << 16 | 3, 3, 200_000)
+    assert language in module
+    code = module if names_its_language else module.replace(language, b"")
+    seen = launched(code, "first_sub_group", lambda data: [data, 128], [32], [32])
+    assert seen == [*range(31, 15, -1), *range(100, 116)]
+
+
 def test_a_variable_lasts_through_launches_of_any_shape():
     def scenario(sim):
         queue, out = sim.queue(), sim.usm("host", 4)

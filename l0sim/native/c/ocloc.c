@@ -14,9 +14,9 @@ struct outputs {
 };
 
 /* Both give way to a real library that the program is linked with, as the `ocloc` command is. */
-EXPORT int oclocInvoke(uint32_t count, char **words, uint32_t sources, char **texts, uint64_t *lengths,
-                       void *a, uint32_t b, void *c, void *d, void *e, uint32_t *outputs,
-                       char ***data, uint64_t **sizes, char ***names) {
+EXPORT int oclocInvoke(uint32_t count, char **words, uint32_t sources, char **texts,
+                       uint64_t *lengths, void *a, uint32_t b, void *c, void *d, void *e,
+                       uint32_t *outputs, char ***data, uint64_t **sizes, char ***names) {
   NEXT(oclocInvoke);
   if (next)
     return next(count, words, sources, texts, lengths, a, b, c, d, e, outputs, data, sizes, names);
