@@ -15,7 +15,6 @@ from l0sim.compiled.names import readable
 from l0sim.compiled.programs import CompiledKernel, CompiledModule
 from l0sim.compiled.runner import Grid, Owner, Runner
 from l0sim.compiled.spirv import Variable
-from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
 from l0sim.core.scheduler import Scheduler, Tenant
 from l0sim.device.addresses import AddressSpace
@@ -53,7 +52,7 @@ class Launcher:
     _timeout_s: float
     was_used: bool = field(init=False, default=False)
     skipped: int = field(init=False, default=0)
-    """How many launches were not run, and sources not compiled."""
+    """How many launches were not run, and builds were refused."""
     _unfinished: dict[Tenant, dict[Command, None]] = field(init=False, factory=dict)
     _runners: dict[Tenant, Runner] = field(init=False, factory=dict)
 
@@ -123,17 +122,21 @@ class Launcher:
         except Unwanted:
             return b"", b""
         except NotRun as reason:
-            self.skipped += 1
-            self._findings.add(
-                rules.NOT_RUN,
-                Call("oclocInvoke", None, self._scheduler.caller().where),
-                "a kernel in OpenCL C was not compiled",
-                f"That is because {reason}.",
-                "The program was told that the build failed.",
-                cause=str(reason),
-                blame="unknown",
-            )
+            self.report_refusal("a kernel in OpenCL C", str(reason))
             return b"", f"l0sim did not compile this, because {reason}\n".encode()
+
+    def report_refusal(self, code: str, reason: str) -> None:
+        """Note that the running thread's build fails here, as it would not on a card."""
+        self.skipped += 1
+        self._findings.add(
+            rules.NOT_RUN,
+            self._scheduler.caller(),
+            f"{code} was not built",
+            f"That is because {reason}.",
+            "The program was told that the build failed.",
+            cause=reason,
+            blame="unknown",
+        )
 
     def _submitted(self, command: Command) -> None:
         match command.op.handles:

@@ -4,8 +4,10 @@ It picks kernels by the GPU's architecture, and for PVC picks ESIMD ones, which 
 tries out a native module, and generates more of those if that works. `c/ocloc.c` steers its FFT.
 """
 
+from collections.abc import Sequence
+
 from l0sim.core.scheduler import Thread
-from l0sim.native.backtraces import Backtrace
+from l0sim.native.backtraces import Backtrace, Site
 from l0sim.native.shim import ONEMKL
 
 PLAIN_IP_VERSION = 0x0500_4000
@@ -14,6 +16,13 @@ PLAIN_IP_VERSION = 0x0500_4000
 
 def is_onemkl(thread: Thread) -> bool:
     """Whether that library is making the thread's driver call itself, and not through SYCL."""
-    where = thread.location
-    sites = where.sites[:1] if isinstance(where, Backtrace) else []
-    return any(site.module.startswith(ONEMKL) for site in sites)
+    return any(site.module.startswith(ONEMKL) for site in _sites(thread)[:1])
+
+
+def is_in_an_fft(thread: Thread) -> bool:
+    """A few sizes have only native code. The rest of oneMKL has something to fall back on."""
+    return any(site.module.startswith(f"{ONEMKL}sycl_dft") for site in _sites(thread))
+
+
+def _sites(thread: Thread) -> Sequence[Site]:
+    return thread.location.sites if isinstance(thread.location, Backtrace) else ()

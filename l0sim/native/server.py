@@ -203,6 +203,7 @@ class DriverServer:
                 self.on_log(client, client.process.read(*slots[:2]).decode(errors="replace"))
             return 0
         if function == OCLOC:
+            thread.driver_function, thread.driver_subject = "oclocInvoke", None
             with suppress(Fault):
                 return client.ocloc.invoke(*slots[:5])
             return ZeResult.INVALID_ARGUMENT

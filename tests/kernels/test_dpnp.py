@@ -19,3 +19,9 @@ def test_onemkl_agrees_with_numpy(execute):
     run = execute(python_with_dpnp(), Path(__file__).with_name("onemkl.py"))
     assert run.out.splitlines()[-1] == "differ: []"
     assert (run.status, run.report["verdict"]) == (0, "clean")
+
+
+@pytest.mark.parametrize(("kind", "verdict"), [("c8", "inconclusive"), ("c16", "clean")])
+def test_an_fft_that_has_only_native_code_is_not_clean_though_caught(execute, kind, verdict):
+    code = f"import dpnp\ntry: dpnp.fft.fft(dpnp.ones(4096, dtype='{kind}'))\nexcept: pass"
+    assert execute(python_with_dpnp(), "-c", code).report["verdict"] == verdict

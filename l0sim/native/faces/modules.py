@@ -13,7 +13,7 @@ from l0sim.machine import Machine
 from l0sim.native import layouts
 from l0sim.native.caller import Address, Caller
 from l0sim.native.faces.declaration import answers, converts
-from l0sim.native.onemkl import is_onemkl
+from l0sim.native.onemkl import is_in_an_fft, is_onemkl
 from l0sim.spec.types import ZeError, ZeResult
 
 _NATIVE_FORMAT = 1
@@ -25,6 +25,7 @@ class ModuleFace:
     def __init__(self, machine: Machine, caller: Caller) -> None:
         self._ze = machine.ze
         self._host = machine.host
+        self._launcher = machine.launcher
         self._caller = caller
         self._process = caller.process
         self._python_images: WeakKeyDictionary[Module, bytes] = WeakKeyDictionary()
@@ -103,7 +104,10 @@ class ModuleFace:
         if boxes := [box for code in codes if (box := self._caller.unbox(code[8:16]))]:
             return [kernel for box in boxes for kernel in box.value], codes[0]
         if fields.format == _NATIVE_FORMAT and any(c.startswith(_NATIVE_MAGICS) for c in codes):
-            if is_onemkl(self._host.current_thread):
+            if is_onemkl(thread := self._host.current_thread):
+                if is_in_an_fft(thread):
+                    reason = "oneMKL has only native code for its size and precision"
+                    self._launcher.report_refusal("the kernel of an FFT", reason)
                 raise ZeError(ZeResult.INVALID_NATIVE_BINARY, "l0sim runs no native code")
             return Program(native=codes[0]), codes[0]
         images = []
