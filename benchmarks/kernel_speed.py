@@ -25,7 +25,8 @@ def seconds_of(command, variables):
     shell = os.environ | variables
     output = subprocess.run(command, env=shell, capture_output=True, text=True, check=True).stdout
     parts = {name: float(seconds) for name, seconds in map(str.split, output.splitlines())}
-    return parts | {"the rest": time.perf_counter() - start - sum(parts.values())}
+    total = sum(parts.values())
+    return parts | {"all of them": total, "the rest": time.perf_counter() - start - total}
 
 
 def main(rounds):
