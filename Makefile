@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-NATIVE := tests/native tests/intel tests/kernels
+NATIVE := tests/native tests/intel
+KERNELS := tests/kernels
 LOG := examples/mixed-kinds-2025.0.3.log
 
 .PHONY: demo dpnp test test-native lint generate mutants
@@ -17,13 +18,14 @@ dpnp: $(VENV)/has-all $(VENV)/dpnp/installed
 	$(BIN)/l0sim exec -- $(VENV)/dpnp/bin/python examples/least_squares.py
 
 test: $(VENV)/has-all $(VENV)/has-test
-	$(BIN)/python -m pytest -q -n auto --dist loadfile $(addprefix --ignore=,$(NATIVE))
+	$(BIN)/python -m pytest -q -n auto --dist loadfile $(addprefix --ignore=,$(NATIVE) $(KERNELS))
 
 # These need Linux on x86-64, a C compiler and micromamba, and install Intel's wheels on first use.
 # MARKS= adds the tests of dpctl and dpnp, which install 3 GB more.
 MARKS ?= not dpctl
 test-native: $(VENV)/has-all $(VENV)/has-test
 	$(BIN)/python -m pytest -q -m '$(MARKS)' $(NATIVE)
+	$(BIN)/python -m pytest -q -m '$(MARKS)' -n auto $(KERNELS)
 
 lint: $(VENV)/has-all $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff check .
