@@ -24,7 +24,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 BATCH = 125
-TEST_LIMIT_S = 300
+TEST_LIMIT_S, BATCH_LIMIT_S = 300, 1800
 UNFINISHED = "it hung or crashed"
 FOLDER_VARIABLE = "SUITE_FOLDER"
 DEVICE = re.compile(r"opencl:cpu:0|level_zero:gpu:0")
@@ -87,6 +87,7 @@ class Suite:
                 command[:0] = sys.executable, "-m", "l0lab", "exec", "--json", "report", "--"
             shell = os.environ | (self.on_l0sim if simulated else self.on_cpu)
             shell |= {FOLDER_VARIABLE: folder, "PYTHONPATH": str(Path(__file__).resolve().parent)}
+            command[:0] = "timeout", str(BATCH_LIMIT_S)
             subprocess.run(command, cwd=folder, env=shell, capture_output=True)
             return {
                 path.name: path.read_text() for path in Path(folder).iterdir() if path.is_file()

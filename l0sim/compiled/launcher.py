@@ -15,6 +15,7 @@ from l0sim.compiled.names import readable
 from l0sim.compiled.programs import CompiledKernel, CompiledModule
 from l0sim.compiled.runner import Grid, Owner, Runner
 from l0sim.compiled.spirv import Variable
+from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
 from l0sim.core.scheduler import Scheduler, Tenant
 from l0sim.device.addresses import AddressSpace
@@ -127,16 +128,8 @@ class Launcher:
 
     def report_refusal(self, code: str, reason: str) -> None:
         """Note that the running thread's build fails here, as it would not on a card."""
-        self.skipped += 1
-        self._findings.add(
-            rules.NOT_RUN,
-            self._scheduler.caller(),
-            f"{code} was not built",
-            f"That is because {reason}.",
-            "The program was told that the build failed.",
-            cause=reason,
-            blame="unknown",
-        )
+        outcome = "The program was told that the build failed."
+        self._skip(self._scheduler.caller(), f"{code} was not built", reason, outcome)
 
     def _submitted(self, command: Command) -> None:
         match command.op.handles:
@@ -182,18 +175,25 @@ class Launcher:
             self._fail(op, code, tenant, mishap)
 
     def _not_run(self, op: Op, code: CompiledKernel, tenant: Tenant, reason: str) -> None:
-        self.skipped += 1
         if tenant in self._runners:
             self._runners[tenant].skipped_a_kernel = True
+        message = f"the kernel {readable(code.name)} was not run"
+        outcome = "The launch took simulated time and computed nothing, so results may be wrong."
+        self._skip(op.call, message, reason, outcome, *op.handles)
+
+    def _skip(
+        self, call: Call | None, message: str, reason: str, outcome: str, *objects: object
+    ) -> None:
+        self.skipped += 1
         self._findings.add(
             rules.NOT_RUN,
-            op.call,
-            f"the kernel {readable(code.name)} was not run",
+            call,
+            message,
             f"That is because {reason}.",
-            "The launch took simulated time and computed nothing, so results may be wrong.",
+            outcome,
             cause=reason,
             blame="unknown",
-            objects=op.handles,
+            objects=objects,
         )
 
     def _fail(self, op: Op, code: CompiledKernel, tenant: Tenant, mishap: mishaps.Mishap) -> None:

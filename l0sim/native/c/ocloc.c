@@ -4,7 +4,6 @@
 #include <link.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define OUT_OF_MEMORY (-6)
 
