@@ -29,9 +29,12 @@ class Ocloc:
         """Run a command. Store the sizes of its module and its log, and return its status."""
         process = self._process
         command = [process.text(word) for word in process.load(words, "Q", count)]
-        status, module, log = self._run(command, source, size)
-        self._outputs[sizes] = module, log
-        process.store(sizes, "Q", len(module), len(log))
+        if sizes:
+            status, module, log = self._run(command, source, size)
+            self._outputs[sizes] = module, log
+            process.store(sizes, "Q", len(module), len(log))
+        else:
+            status, _, _ = self._refuse("l0sim's ocloc writes no files")
         return status & 0xFFFF_FFFF
 
     def deliver(self, sizes: int, *destinations: int) -> None:
@@ -42,7 +45,11 @@ class Ocloc:
         if "query" in command and command[-1] in _ANSWERS:
             return 0, b"", _ANSWERS[command[-1]].encode()
         if "-spv_only" not in command or not 0 < size <= MAX_MODULE_BYTES:
-            return _INVALID_COMMAND_LINE, b"", b"l0sim only compiles OpenCL C to SPIR-V\n"
+            return self._refuse("l0sim's ocloc only compiles OpenCL C in memory to SPIR-V")
         options = dict(pairwise(command)).get("-options", "")
         module, log = self._launcher.compile(self._process.read(source, size), options)
         return 0 if module else _BUILD_FAILURE, module, log
+
+    def _refuse(self, reason: str) -> tuple[int, bytes, bytes]:
+        self._launcher.report_refusal("what the program asked of ocloc", reason)
+        return _INVALID_COMMAND_LINE, b"", f"{reason}\n".encode()

@@ -76,6 +76,33 @@ def test_opencl_c_that_is_not_compiled_is_not_clean(execute):
     assert "kernels are switched off" in run.out
 
 
+@pytest.mark.parametrize(
+    ("target", "outputs", "status", "rules"),
+    [
+        ("-spv_only", "&count", 0, []),
+        ("-gen_file", "&count", 1, ["SIM-KERNEL-NOT-RUN"]),
+        ("-spv_only", "0", 1, ["SIM-KERNEL-NOT-RUN"]),
+    ],
+    ids=["spirv", "native code", "to a file"],
+)
+def test_what_ocloc_refuses_is_not_clean(execute, target, outputs, status, rules):
+    Path("build.c").write_text(f"""
+        #include <dlfcn.h>
+        int main(void) {{
+          int (*invoke)(unsigned, char **, unsigned, char **, long *, void *, unsigned, void *,
+                        void *, void *, unsigned *, void *, void *, void *) =
+              dlsym(dlopen("libocloc.so", RTLD_NOW), "oclocInvoke");
+          char *words[] = {{"ocloc", "{target}"}}, text[] = "kernel void k() {{}}", *texts = text;
+          long length = sizeof text, results[3];
+          unsigned count;
+          return !!invoke(2, words, 1, &texts, &length, 0, 0, 0, 0, 0, {outputs}, results,
+                          results + 1, results + 2);
+        }}""")
+    subprocess.run(["cc", "build.c", "-ldl"], check=True)
+    run = execute("./a.out")
+    assert (run.status, run.rules) == (status, rules), run.err
+
+
 def test_a_real_ocloc_is_left_to_the_tools_that_link_it(execute, here):
     Path("real.c").write_text("int oclocInvoke(void) { return 7; }")
     Path("tool.c").write_text("int oclocInvoke(void); int main(void) { return oclocInvoke(); }")

@@ -19,7 +19,7 @@ EXPORT int oclocInvoke(uint32_t count, char **words, uint32_t sources, char **te
   NEXT(oclocInvoke);
   if (next)
     return next(count, words, sources, texts, lengths, a, b, c, d, e, outputs, data, sizes, names);
-  if (!outputs) return UNSUPPORTED_FEATURE;
+  if (!outputs) return forward(OCLOC, (uint64_t[SLOTS]){count, (uintptr_t)words});
   struct outputs *made = calloc(1, sizeof *made);
   *outputs = 0;
   if (!made) return OUT_OF_MEMORY;
