@@ -85,7 +85,7 @@ def test_opencl_c_that_is_not_compiled_is_not_clean(execute):
     ],
     ids=["spirv", "native code", "to a file"],
 )
-def test_what_ocloc_refuses_is_not_clean(execute, target, outputs, status, rules):
+def test_what_ocloc_refuses_is_not_clean(execute, here, target, outputs, status, rules):
     Path("build.c").write_text(f"""
         #include <dlfcn.h>
         int main(void) {{
