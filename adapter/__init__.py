@@ -31,6 +31,7 @@ from adapter.api.types import (
     UrResult,
 )
 from adapter.assembly import open_adapter
+from adapter.defects.defect import Defect
 from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
@@ -43,6 +44,7 @@ __all__ = [
     "CommandType",
     "Context",
     "Crash",
+    "Defect",
     "Device",
     "DeviceInfo",
     "Event",

@@ -25,6 +25,7 @@ ADAPTERS: Mapping[str, Callable[[Machine, Settings, Steps], Backend]] = {
     "v2": V2Backend,
     "offload": offload.Backend,
 }
+OTHER_FORMS = "v1@RELEASE", "v2@RELEASE", "intel:RELEASE[:v1|:v2]", "./BUILD[:v1|:v2]"
 _CACHES = v1_context.event_cache, v2_context.event_cache
 _FIRST_V2_IP_VERSION = 0x05004000
 
@@ -34,7 +35,7 @@ def open_adapter(
     adapter: str | None = None,
     *,
     env: Mapping[str, str] | None = None,
-    defects: Iterable[str] = (),
+    defects: Iterable[str | Defect] = (),
     pool: str | type[PoolStrategy] | None = None,
 ) -> Ur:
     """Return the UR API of `adapter` on `machine`. Call its `finish` when the program ends.
@@ -58,8 +59,7 @@ def open_adapter(
         # A pool of the user's choice replaces the release's cache, and so the defects of that.
         chosen += [defect for defect in shipped if pool is None or not _replaces_cache(defect)]
     if adapter not in ADAPTERS:
-        forms = "v1@RELEASE", "v2@RELEASE", "intel:RELEASE[:v1|:v2]", "./BUILD[:v1|:v2]"
-        raise InputError.unknown("adapter", adapter, [*ADAPTERS, *forms])
+        raise InputError.unknown("adapter", adapter, [*ADAPTERS, *OTHER_FORMS])
     steps = _choose_steps(adapter, defaults, chosen, pool)
     ur = Ur(machine, ADAPTERS[adapter](machine, settings, steps))
     ur.adapter = name

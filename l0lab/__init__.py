@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from l0lab.catalogue.entry import Case, Entry
     from l0lab.errors import InternalError
     from l0lab.replay.logs import replay_log
     from l0lab.results.run import Run
@@ -11,10 +12,12 @@ if TYPE_CHECKING:
     from l0lab.running.setup import Setup
     from l0lab.running.sim import Sim
 
-__all__ = ["InternalError", "Run", "Setup", "Sim", "replay_log", "run_scenario"]
+__all__ = ["Case", "Entry", "InternalError", "Run", "Setup", "Sim", "replay_log", "run_scenario"]
 
 # Imported on use, so that `l0sim --help` does not wait for numpy.
 _HOMES = {
+    "Case": "catalogue.entry",
+    "Entry": "catalogue.entry",
     "InternalError": "errors",
     "Run": "results.run",
     "Setup": "running.setup",

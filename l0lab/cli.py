@@ -9,12 +9,14 @@ from typing import Any, NoReturn
 
 import click
 
+from l0lab.commands.restart import restart_for_a_sanitizer
 from l0lab.errors import OWN_ERROR_STATUS, InternalError
 from l0lab.reports.streams import give_up_stdout, say
 
 _COMMANDS = {
     "bugs": "List the catalogue of upstream bugs, or show one entry in full.",
     "rules": "List the rules that the checks apply, or show one.",
+    "steps": "List the steps of the Python adapters that a defect can replace.",
     "repro": "Run a catalogue entry before and after its fix.",
     "run": "Run a scenario written in Python.",
     "replay": "Run the calls in a log from UR's tracing layer.",
@@ -75,6 +77,9 @@ class _Commands(click.Group):
 
     def main(self, *args: Any, **options: Any) -> Any:
         try:
+            # With arguments of its caller's, this is not the process's own command.
+            if not args and options.get("args") is None:
+                restart_for_a_sanitizer(sys.argv[1:])
             with _unwinding_on_sigterm():
                 return super().main(*args, **options)
         except MemoryError as error:

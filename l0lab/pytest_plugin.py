@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 _MARKERS = (
     "l0sim(adapter=, device=, schedule=, pool=, schedules=, env=, defects=, expect=): how the "
     "`sim` fixture is set up. A list for one of the first four runs the test once with each.",
-    "l0sim_regression(defect, expect=None): run the test with that defect, where it must draw an "
-    "error, and without, where it must not.",
+    "l0sim_regression(before=, after=, expect=None): run the test on one release, preset or build, "
+    "where it must draw an error, and on another, where it must not. Or give a defect instead.",
 )
 _OWN_ERROR = "l0sim_own_error"
 

@@ -16,6 +16,7 @@ from l0sim.core.declarations import add_methods as add_methods
 from l0sim.core.declarations import declared_by as declared_by
 from l0sim.core.errors import Hang, InputError
 from l0sim.core.errors import require_ran as require_ran
+from l0sim.core.findings import MAX_LOCATIONS as MAX_LOCATIONS
 from l0sim.core.findings import Blame as Blame
 from l0sim.core.findings import Evidence as Evidence
 from l0sim.core.findings import Finding
@@ -23,6 +24,7 @@ from l0sim.core.findings import Findings as Findings
 from l0sim.core.findings import Rule as Rule
 from l0sim.core.findings import Severity as Severity
 from l0sim.core.findings import Side as Side
+from l0sim.core.inputs import load_named as load_named
 from l0sim.core.inputs import read_input as read_input
 from l0sim.core.inputs import read_text as read_text
 from l0sim.core.inputs import read_toml as read_toml

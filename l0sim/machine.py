@@ -105,14 +105,17 @@ class Machine:
         while len(self.scheduler.threads) > 1:
             self.host.join(self.scheduler.threads[1])
 
-    def finish(self, kept_contexts: Collection[Call] = ()) -> None:
+    def finish(
+        self, kept_contexts: Collection[Call] = (), judges: Callable[[Call], bool] = lambda _: True
+    ) -> None:
         """End a program that ran to its end: join its threads, and report what it leaked.
 
         A layer above the driver passes the calls that made the contexts that it has reported
-        itself. What lives in those is not reported again.
+        itself. What lives in those is not reported again, nor what a call made that `judges`
+        turns down.
         """
         self.join_threads()
         self.ran_to_its_end = True
         if self.checks:
-            report_leaks(self._registry, self.findings, kept_contexts)
+            report_leaks(self._registry, self.findings, kept_contexts, judges)
         self.scheduler.stop()

@@ -37,15 +37,24 @@ def seen(first: str, last: str) -> Span:
     return Span(first, last, str(Span(first, last)))
 
 
-@frozen
+@frozen(eq=False)
 class Defect:
-    """An upstream bug, as the replacement of a step in each adapter that had it."""
+    """A bug, as the replacement of a step in each adapter that had it."""
 
     name: str
     adapters: Sequence[Literal["v1", "v2"]]
     replacements: Sequence[Replacement]
     shipped: Span | None = None
     """None if no release that l0sim knows has it."""
+
+    def __attrs_post_init__(self) -> None:
+        if not self.adapters or not {*self.adapters} <= {"v1", "v2"}:
+            raise InputError(f'the defect {self.name} needs its adapters as a list, such as ["v1"]')
+        given = self.replacements
+        if not (
+            given and isinstance(given, Sequence) and all(type(r) is Replacement for r in given)
+        ):
+            raise InputError(f"the defect {self.name} needs a list of STEP.replaced_by(FUNCTION)")
 
     def replacements_in(self, adapter: str) -> Sequence[Replacement]:
         if adapter not in self.adapters:

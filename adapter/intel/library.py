@@ -11,6 +11,7 @@ from adapter.api.types import Crash, UrError, UrResult
 from adapter.common.settings import RUNTIME_PREFIXES
 from adapter.contract import rules
 from adapter.intel.builds import Build
+from adapter.intel.preloading import require_preloaded
 from adapter.intel.releases import selecting
 from l0sim import InputError, Machine, Pointer
 from l0sim.native import NativeCrash, NativeDriver
@@ -55,6 +56,7 @@ class Library:
 
     def __init__(self, machine: Machine, build: Build, env: Mapping[str, str]) -> None:
         self.forms = build.forms
+        require_preloaded(build)
         self.known: dict[tuple[str, int], Any] = {}
         """The handles that the program holds, by kind and address."""
         self.failure: BaseException | None = None
@@ -69,7 +71,8 @@ class Library:
                     "has crashed. l0lab.run_scenario gives each run a process of its own"
                 )
             previous.driver.close()
-        self.driver: NativeDriver = NativeDriver(machine)
+        self.driver: NativeDriver = NativeDriver(machine, with_stacks=not build.release)
+        self._sanitizer = self.driver.take_sanitizer_log() if build.sanitizer else None
         _set_environment(build, env)
         Library._latest = self
         self._loader = _load(build)
@@ -89,7 +92,9 @@ class Library:
         try:
             result = self.driver.call_guarded(address, slots)
         except NativeCrash as crash:
-            raise self._crashed(function, crash.args[0].name) from None
+            raise self._crashed(function, crash) from None
+        if self._sanitizer:
+            self._sanitizer.report(caller=self._machine.scheduler.caller)
         if self.failure:
             failure, self.failure = self.failure, None
             raise failure
@@ -153,14 +158,15 @@ class Library:
             raise TypeError(f"UR wants a whole number or one of its handles, not {value!r}")
         return int(value.foreign.address)
 
-    def _crashed(self, function: str, signal: str) -> Crash:
+    def _crashed(self, function: str, crash: NativeCrash) -> Crash:
         for observer in self.crashed:
             observer()
         scheduler = self._machine.scheduler
         call, latest = scheduler.caller(), scheduler.current.driver_function
-        message = f"{call} crashed: Intel's {function} died of {signal}"
+        message = f"{call} crashed: Intel's {function} died of {crash.signal.name}"
         details = [f"The thread's latest driver call was {latest}."] if latest else []
-        self._machine.findings.add(rules.CRASH, call, message, *details)
+        if not (self._sanitizer and self._sanitizer.report(caller=scheduler.caller)):
+            self._machine.findings.add(rules.CRASH, call, message, *details, within=crash.within)
         self._crash = Crash(message)
         return self._crash
 

@@ -46,13 +46,9 @@ class Release:
     def is_at_least(self, version: str) -> bool:
         return RELEASES.index(self.version) >= RELEASES.index(version)
 
-    @property
-    def environment(self) -> dict[str, str]:
-        """The variables that make the release's loader pick this adapter."""
-        return selecting(self.adapter)
-
 
 def selecting(adapter: str | None) -> dict[str, str]:
+    """Return the variables that make a loader pick that adapter."""
     if adapter is None:
         return {}
     wants_v2 = str(int(adapter == "v2"))

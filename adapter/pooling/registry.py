@@ -1,7 +1,6 @@
 """Finding a strategy by the name that a user gave."""
 
 import inspect
-import pkgutil
 from functools import cache
 from typing import Any
 
@@ -10,7 +9,7 @@ from adapter.pooling.caches import Bounded, KeyedLifo, ThreadShards
 from adapter.pooling.keys import EventKey, PooledEvent
 from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import KeyedFifo, NoCache, QueuePools, SingleList
-from l0sim import InputError
+from l0sim import InputError, load_named
 
 STRATEGIES: dict[str, type[PoolStrategy]] = {
     "no-cache": NoCache,
@@ -30,10 +29,7 @@ def load_strategy(name: str) -> type[PoolStrategy]:
         return STRATEGIES[name]
     if ":" not in name:
         raise InputError.unknown("pool", name, [*STRATEGIES, "module:Class"])
-    try:
-        found = pkgutil.resolve_name(name.replace(".py:", ":"))
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"cannot load the pool {name!r} as module:Class: {error}") from error
+    found = load_named(name, "pool", "module:Class")
     if not (isinstance(found, type) and issubclass(found, PoolStrategy)):
         raise InputError(f"the pool {name!r} must be a subclass of adapter.PoolStrategy")
     if inspect.isabstract(found):

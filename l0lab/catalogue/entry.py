@@ -2,17 +2,19 @@
 
 from attrs import field, frozen
 
-from adapter.defects import find_defect
+from adapter import Defect
+from adapter.defects import defect_names, find_defect
 from adapter.intel.releases import names_a_build
 from l0lab.results.run import Run
+from l0lab.running.rulebook import all_rules
 from l0lab.running.rules import EXPECTATION
 from l0lab.running.runner import Scenario
 from l0lab.running.setup import Setup
 from l0sim import InputError
 
 GENERATED = "not fixed upstream; found by running generated programs on Intel's binary"
-SYMPTOMS_OF_FREED_MEMORY = ("UR-CRASH", "HOST-DEADLOCK", "ZE-HANDLE-STALE")
-"""Intel's binaries have no heap checker, so there the symptom goes by what that memory holds."""
+SYMPTOMS_OF_FREED_MEMORY = ("UR-CRASH", "HOST-DEADLOCK", "ZE-HANDLE-STALE", "SANITIZER-MEMORY")
+"""With no sanitizer, the symptom on a binary goes by what that memory holds."""
 
 
 @frozen
@@ -31,6 +33,8 @@ class Case:
     def __attrs_post_init__(self) -> None:
         if self.twin == (self.draws is not None):
             raise InputError(f"the case {self.title!r} needs either draws=RULE or twin=True")
+        for rule in {self.draws, *self.on_intel}.difference(all_rules(), [None]):
+            raise InputError.unknown("rule", str(rule), all_rules())
 
     def rules_on(self, adapter: str | None) -> tuple[str, ...]:
         """Return the rules of which an error on `adapter` shows the bug."""
@@ -48,19 +52,31 @@ class Case:
 
 @frozen(kw_only=True)
 class Entry:
-    """An upstream bug. The defect of the same name puts it back into `adapter`."""
+    """A bug, with the scenarios that show it on `adapter`."""
 
     name: str
     title: str
     adapter: str
-    upstream: str
-    story: str
+    upstream: str = ""
+    story: str = ""
     cases: tuple[Case, ...]
     """The first is the main trigger."""
     figures: tuple[str, ...] = ()
     """The driver calls whose counts tell the story."""
     timing_dependent: bool = False
     """Whether it needs a certain interleaving, which its scenarios must not force."""
+    defect: Defect | str | None = None
+    """What puts it into the Python adapter, if that is not the defect of the same name."""
+
+    def __attrs_post_init__(self) -> None:
+        if not self.cases or self.cases[0].twin:
+            raise InputError(f"the first case of the entry {self.name} must be a trigger")
+
+    def find_defect(self) -> Defect | None:
+        """One that has none can be shown only on a build."""
+        if self.defect is None and self.name not in defect_names():
+            return None
+        return find_defect(self.defect or self.name)
 
     @property
     def needs_expectation(self) -> bool:
@@ -69,4 +85,5 @@ class Entry:
 
     @property
     def releases(self) -> str:
-        return find_defect(self.name).describe_releases()
+        defect = self.find_defect()
+        return defect.describe_releases() if defect else "not known"

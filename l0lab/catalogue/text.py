@@ -17,7 +17,7 @@ def render_catalogue(entries: Iterable[Entry]) -> str:
     return table([("NAME", "ADAPTER", "WHAT GOES WRONG"), *rows], "<<<")
 
 
-def render_entry(entry: Entry) -> str:
+def render_entry(entry: Entry, name: str) -> str:
     facts = [("Adapter", entry.adapter), ("Upstream", entry.upstream), ("Releases", entry.releases)]
     if entry.needs_expectation:
         facts.append(("Found by", "the scenario's own expectation; no general check can know it"))
@@ -25,7 +25,7 @@ def render_entry(entry: Entry) -> str:
         facts.append(("Timing", "the symptom needs a certain interleaving"))
     blocks = [
         _heading(entry),
-        "\n".join(wrap(text, f"  {label:<10}", " " * 12) for label, text in facts),
+        "\n".join(wrap(text, f"  {label:<10}", " " * 12) for label, text in facts if text),
         *(wrap(paragraph, "  ") for paragraph in inspect.cleandoc(entry.story).split("\n\n")),
     ]
     cases = []
@@ -36,23 +36,32 @@ def render_entry(entry: Entry) -> str:
             on_intel = f"; on Intel's binaries, {' or '.join(case.on_intel)}" * bool(case.on_intel)
             cases.append(wrap(f"must draw {case.draws}{on_intel}", "    ", "      "))
     blocks += ["\n".join(cases), *_scenario_sources(entry)]
-    return "\n\n".join([*blocks, f"  Run it: l0sim repro {entry.name}"])
+    return "\n\n".join([*blocks, f"  Run it: l0sim repro {name}"])
 
 
 def render_reproduction(reproduction: Reproduction, again: str) -> str:
     entry = reproduction.entry
-    blocks = [_render_outcome(entry, outcome) for outcome in reproduction.outcomes]
+    blocks = [_render_outcome(reproduction, outcome) for outcome in reproduction.outcomes]
     body = textwrap.indent("\n\n".join([*blocks, f"again: {again}"]), "  ")
     return f"{_heading(entry)}\n\n{body}"
 
 
 def render_verdicts(reproductions: Iterable[Reproduction]) -> str:
-    rows = []
-    for each in reproductions:
-        rules = ", ".join(dict.fromkeys(error.rule for error in each.outcomes[0].before.errors))
-        status = "reproduced" if each.reproduced else "NOT REPRODUCED"
-        rows.append((status, each.entry.name, each.shortfall or f"{rules} before, none after"))
-    return table(rows, "<<<")
+    said = ((each.entry.name, *said_of(each)) for each in reproductions)
+    return table([(status, name, why) for name, status, why in said], "<<<")
+
+
+def said_of(reproduction: Reproduction) -> tuple[str, str]:
+    """Return the result in a few words, and the reason for it."""
+    if not reproduction.has_an_after:
+        has_bug, why = reproduction.before
+        return {True: "has the bug", False: "free of it", None: "cannot tell"}[has_bug], why
+    if shortfall := reproduction.shortfall:
+        return "NOT REPRODUCED", shortfall
+    if reproduction.by_rule:
+        return "reproduced", f"{reproduction.before.why} before, and gone after"
+    errors = reproduction.outcomes[0].before.errors
+    return "reproduced", f"{', '.join(dict.fromkeys(e.rule for e in errors))} before, none after"
 
 
 def _scenario_sources(entry: Entry) -> list[str]:
@@ -67,18 +76,21 @@ def _heading(entry: Entry) -> str:
     return f"{click.style(entry.name, bold=True)}: {entry.title}"
 
 
-def _render_outcome(entry: Entry, outcome: Outcome) -> str:
-    runs = outcome.before, outcome.after
-    rows: list[tuple[str, ...]] = [(outcome.case.label, "before", "after")]
-    rows += [(f"  {f}", *(f"{run.ze_calls.get(f, 0):,}" for run in runs)) for f in entry.figures]
+def _render_outcome(reproduction: Reproduction, outcome: Outcome) -> str:
+    sides = reproduction.sides_of(outcome)
+    runs, figures = sides.values(), reproduction.entry.figures
+    rows: list[tuple[str, ...]] = [(outcome.case.label, *sides)]
+    if reproduction.by_rule:
+        rows.append(("  adapter", *(run.adapter for run in runs)))
+    rows += [(f"  {f}", *(f"{run.ze_calls.get(f, 0):,}" for run in runs)) for f in figures]
     if any(run.schedule != "timed" for run in runs):
         rows.append(("  schedule", *(run.schedule for run in runs)))
     rows.append(("  simulated time", *(format_ns(run.simulated_ns) for run in runs)))
     rows.append(("  result", *map(verdict, runs)))
-    lines = [table(rows, "<>>")]
-    for side, run in zip(("before", "after"), runs, strict=True):
+    lines = [table(rows, "<" + ">" * len(sides))]
+    for side, run in sides.items():
         lines += [f"  {side + ':':<8}{note}" for note in (*run.inconclusive, *remarks(run))]
-    for side, run in zip(("before", "after"), runs, strict=True):
+    for side, run in sides.items():
         for finding in run.findings:
             lines.append("\n" + textwrap.indent(f"{side}: {render_finding(finding)}", "  "))
     return "\n".join(lines)

@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 import click
 
 from adapter.intel.releases import FIRST_WITH_V2, RELEASES
-from l0lab.commands.options import device_option, json_option, running_users_code
+from l0lab.catalogue import find_entry
+from l0lab.commands.options import device_option, find_modules_here, running_users_code
+from l0lab.commands.outputs import Outputs, output_options
 from l0lab.commands.reporting import again, conclude, guard_outputs
 from l0lab.commands.variables import read_variables
 from l0lab.compare.bisection import find_span
+from l0lab.reports.digest import Check, Digest, Shown
 from l0lab.reports.progress import Progress
-from l0lab.reports.text import render_doubts, render_finding, table
+from l0lab.reports.text import render_doubts, render_finding, render_run, table
 from l0lab.results.run import FORMAT, Run
 from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.rulebook import all_rules
@@ -31,7 +34,7 @@ from l0sim import InputError
 @device_option
 @click.option("--schedule", metavar="NAME", help="timed (default), eager, lazy or random:SEED.")
 @click.option("--rank", metavar="N", type=int, help="The MPI rank to take from a log.")
-@json_option
+@output_options
 def command(
     name: str,
     adapter: str | None,
@@ -40,7 +43,7 @@ def command(
     device: str | None,
     schedule: str | None,
     rank: int | None,
-    json_path: str | None,
+    outputs: Outputs,
 ) -> None:
     """Name the first and last of Intel's releases on which TARGET has a fault.
 
@@ -61,12 +64,12 @@ def command(
             faults.extend(error.rule for error in run.errors[:1])
         return _has(run, faults, rule is not None)
 
-    with running_users_code(json_path), Progress("releases tried") as progress:
+    find_modules_here([name])
+    with running_users_code(outputs.take_stdout), Progress("releases tried") as progress:
         target = find_target(name, rank)
-        guard_outputs(target.setup | setup, {"--json": json_path}, [name])
+        guard_outputs(target.setup | setup, outputs.by_option, [name])
         if isinstance(target, EntryTarget) and not faults:
-            with_defect = target.run(setup | Setup(defects=(target.name,)))
-            faults += [error.rule for error in with_defect.errors[:1]]
+            faults += find_entry(name).cases[0].rules_on(f"intel:{RELEASES[-1]}")
         adapter = adapter or plain_adapter(target.setup.adapter)
         if adapter not in (None, "v1", "v2"):
             raise InputError(f"Intel's releases have v1 and v2, and {name} is about {adapter}")
@@ -81,6 +84,7 @@ def command(
         before, after = target.command()
         repeat = again(before, setup | Setup(adapter=runs[last].adapter), after)
         finding = next(found for found in runs[last].findings if found.rule in faults)
+        faults.insert(0, finding.rule)
         blocks += [render_finding(finding, repeat), _conclusion(releases, first, last, fixed)]
     else:
         fault = next(iter(faults), "an error")
@@ -101,7 +105,19 @@ def command(
             for release, run in runs.items()
         ],
     }
-    conclude("\n\n".join(blocks), data, json_path, span is not None)
+
+    def digest() -> Digest:
+        checks = [_check(each, run, _has(run, faults, bool(rule))) for each, run in runs.items()]
+        shown = [Shown(run, is_history=release != last) for release, run in runs.items()]
+        return Digest("bisect", name, blocks[-1].replace("\n", "; "), checks, shown)
+
+    files = outputs.render(digest)
+    conclude("\n\n".join(blocks), data, outputs.json, span is not None, files=files)
+
+
+def _check(release: str, run: Run, is_faulty: bool) -> Check:
+    has_no_result = not is_faulty and (_lacks_a_feature(run) or run.verdict == "inconclusive")
+    return Check(release, _outcome(run) * is_faulty, _outcome(run) * has_no_result, render_run(run))
 
 
 def _has(run: Run, rules: Sequence[str], even_as_a_warning: bool) -> bool:

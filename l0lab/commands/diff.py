@@ -2,11 +2,13 @@
 
 import click
 
-from l0lab.commands.options import device_option, json_option, running_users_code
+from l0lab.commands.options import device_option, find_modules_here, running_users_code
+from l0lab.commands.outputs import Outputs, output_options
 from l0lab.commands.reporting import conclude, guard_outputs
 from l0lab.commands.variables import read_variables
-from l0lab.compare.difference import compare
+from l0lab.compare.difference import Comparison, compare
 from l0lab.compare.text import render_comparison
+from l0lab.reports.digest import Check, Digest, Shown
 from l0lab.running.setup import Setup
 from l0lab.search.targets import find_target
 from l0sim import InputError
@@ -28,7 +30,7 @@ from l0sim import InputError
 @click.option(
     "--context", metavar="N", type=click.IntRange(0), default=5, help="Calls to show on each side."
 )
-@json_option
+@output_options
 def command(
     name: str,
     adapters: tuple[str, ...],
@@ -37,7 +39,7 @@ def command(
     schedule: str | None,
     rank: int | None,
     context: int,
-    json_path: str | None,
+    outputs: Outputs,
 ) -> None:
     """Show where the driver calls of two adapters first part.
 
@@ -46,12 +48,20 @@ def command(
     if len(adapters) != 2:
         raise InputError("give --adapter twice, as in --adapter v1 --adapter intel:2026.2.1")
     given = Setup(env=read_variables(env), device=device, schedule=schedule)
-    with running_users_code(json_path):
+    find_modules_here([name])
+    with running_users_code(outputs.take_stdout):
         target = find_target(name, rank)
         own = target.setup
         sides = [Setup(schedule=own.schedule) | given | Setup(adapter=each) for each in adapters]
         for side in sides:
-            guard_outputs(own | side, {"--json": json_path}, [name])
+            guard_outputs(own | side, outputs.by_option, [name])
         comparison = compare(target.run, *sides)
     text = render_comparison(comparison, context)
-    conclude(text, comparison.as_data(context), json_path, not comparison.same)
+    files = outputs.render(lambda: _digest(comparison, name, text))
+    conclude(text, comparison.as_data(context), outputs.json, not comparison.same, files=files)
+
+
+def _digest(comparison: Comparison, name: str, text: str) -> Digest:
+    outcome = text.partition("\n")[0]
+    check = Check(name, outcome * (not comparison.same), text=text)
+    return Digest("diff", name, outcome, [check], [Shown(s.run) for s in comparison.sides], text)

@@ -3,13 +3,22 @@
 import click
 
 from l0lab.commands.options import (
-    json_option,
+    baseline_option,
     kernel_options,
     require_a_time,
     run_options,
     verdict_option,
 )
-from l0lab.commands.reporting import again, conclude, files_of_command, guard_outputs, status_of
+from l0lab.commands.outputs import Outputs, output_options
+from l0lab.commands.reporting import (
+    again,
+    conclude,
+    digest_of,
+    files_of_command,
+    guard_outputs,
+    lack_of_a_verdict,
+    status_of,
+)
 from l0lab.native.execution import execute
 from l0lab.native.saved_log import SavedLog
 from l0lab.reports.text import render_run
@@ -17,7 +26,8 @@ from l0lab.running.setup import Setup
 from l0sim.native import GRACE_S
 
 _OWN_HELP = {
-    "adapter": "intel:RELEASE[:v1|:v2] puts that release on the program's library path.",
+    "adapter": "intel:RELEASE or the path of a build, with :v1 or :v2 if you like. It goes on the "
+    "program's library path.",
     "env": "Set a variable, on top of those that the program inherits. Repeatable.",
 }
 
@@ -25,6 +35,7 @@ _OWN_HELP = {
 @click.command("exec", context_settings={"allow_interspersed_args": False})
 @click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True)
 @run_options
+@baseline_option
 @kernel_options
 @click.option("--log", metavar="FILE", help="Save the program's UR calls, for replay and explore.")
 @click.option("--loader", metavar="PATH", help="Run behind this real libze_loader.so.1.")
@@ -38,7 +49,7 @@ _OWN_HELP = {
     help="How long other threads get to end a wait that nothing else can, unless they compute.",
 )
 @verdict_option
-@json_option
+@output_options
 def command(
     words: tuple[str, ...],
     setup: Setup,
@@ -46,7 +57,7 @@ def command(
     loader: str | None,
     grace: float,
     require_verdict: bool,
-    json_path: str | None,
+    outputs: Outputs,
 ) -> None:
     """Run an unmodified Level Zero, UR or SYCL program on the simulated device.
 
@@ -56,9 +67,9 @@ def command(
         raise click.BadParameter(
             "standard output is the program's; give a file", param_hint="--log"
         )
-    guard_outputs(setup, {"--json": json_path, "--log": log}, [loader, *files_of_command(words)])
+    guard_outputs(setup, {**outputs.by_option, "--log": log}, [loader, *files_of_command(words)])
     # A report on standard output must be all that is there.
-    stdout = 2 if json_path == "-" else None
+    stdout = 2 if outputs.take_stdout else None
     saved = None if log is None else SavedLog(log)
     try:
         run, status, _ = execute(
@@ -73,11 +84,15 @@ def command(
         run.unwritten += filter(None, [saved.problem])
     options = [] if loader is None else ["--loader", loader]
     options += [] if grace == GRACE_S else ["--grace", f"{grace:g}"]
+    line = again(["exec", *options], setup, words)
+    failure = f"The program exited with status {status}." * bool(status)
+    failure = failure or lack_of_a_verdict(run, require_verdict)
     conclude(
-        render_run(run, again(["exec", *options], setup, words)),
+        render_run(run, line),
         {**run.as_data(), "status": status},
-        json_path,
+        outputs.json,
         status or status_of(run, require_verdict),
+        files=outputs.render(lambda: digest_of(run, "exec", words[0], line, failure)),
         unwritten=run.unwritten,
         to_stderr=True,
     )

@@ -11,25 +11,28 @@ from adapter.assembly import default_adapter
 from adapter.common.settings import read_settings
 from adapter.defects import find_defect
 from l0lab.commands.options import (
-    json_option,
+    baseline_option,
+    find_modules_here,
     kernel_options,
     output_path,
     running_users_code,
     setup_options,
     verdict_option,
 )
+from l0lab.commands.outputs import Outputs, output_options
 from l0lab.commands.parallel import executor_options
 from l0lab.commands.reporting import again, conclude, files_of_command, guard_outputs
 from l0lab.errors import InternalError
 from l0lab.executors import open_executor
+from l0lab.reports.digest import Check, Digest, Shown, checks_of
 from l0lab.reports.files import write_text
-from l0lab.reports.text import plural, render_coverage, render_doubts, render_run, wrap
+from l0lab.reports.text import plural, render_coverage, render_doubts, render_run, verdict, wrap
 from l0lab.results.run import FORMAT
 from l0lab.running.modules import users_modules
 from l0lab.running.setup import Setup
 from l0lab.search.exploration import Exploration, Plan, explore
 from l0lab.search.strategies import STRATEGIES, Attempt
-from l0lab.search.targets import CommandTarget, ScriptTarget, Target, find_target
+from l0lab.search.targets import CommandTarget, EntryTarget, ScriptTarget, Target, find_target
 from l0sim import InputError
 
 _FILE_STEM = "shrunk_scenario"
@@ -77,10 +80,11 @@ class _Explore(click.Command):
 @click.option("--fault", "faults", metavar="KIND:N", multiple=True, help="Inject this in each run.")
 @click.option("--suppress", metavar="FILE", help="Set aside the known findings in a TOML file.")
 @setup_options
+@baseline_option
 @kernel_options
 @executor_options
 @verdict_option
-@json_option
+@output_options
 def command(
     name: str | None,
     words: tuple[str, ...],
@@ -94,7 +98,7 @@ def command(
     jobs: int,
     scheduler: str | None,
     require_verdict: bool,
-    json_path: str | None,
+    outputs: Outputs,
     **choices: Any,
 ) -> None:
     """Search for a schedule that fails, then shrink it to a token and a short scenario.
@@ -107,8 +111,9 @@ def command(
     if generate and plan.strategy == "exhaustive":
         raise InputError("an exhaustive search needs one program; give it a TARGET")
     setup |= Setup(faults=faults, suppress=suppress)
-    outputs, inputs = {"--json": json_path, "--output": output}, [name, *files_of_command(words)]
-    with running_users_code(json_path):
+    paths, inputs = {**outputs.by_option, "--output": output}, [name, *files_of_command(words)]
+    find_modules_here([name or ""])
+    with running_users_code(outputs.take_stdout):
         target: Target | str
         if generate:
             target = setup.adapter or _default_adapter(setup)
@@ -116,16 +121,20 @@ def command(
             target = CommandTarget(words) if name is None else find_target(name, rank)
         whole = setup if isinstance(target, str) else target.setup | setup
         scripts = [target.file] if isinstance(target, ScriptTarget) else []
-        modules = users_modules(scripts, [whole.pool_name or ""])
-        guard_outputs(whole, outputs, [*inputs, *(each.path for each in modules.values())])
+        entry = [target.name] if isinstance(target, EntryTarget) else []
+        modules = users_modules(scripts, [*whole.users_objects, *entry])
+        guard_outputs(whole, paths, [*inputs, *(each.path for each in modules.values())])
         with open_executor(jobs, scheduler, modules) as executor:
             found = explore(target, setup, plan, executor)
     unwritten: list[str] = []
-    path = _save(found, output, json_path, unwritten)
-    text = "\n\n".join(_render(found, plan, "program" if generate else "schedule", path))
+    path = _save(found, output, outputs, unwritten)
+    blocks = _render(found, plan, "program" if generate else "schedule", path)
     failed = found.failure is not None or (require_verdict and bool(found.inconclusive))
+    subject = name or next(iter(words), "generated programs")
+    files = outputs.render(lambda: _digest(found, subject, blocks, failed))
+    text, data = "\n\n".join(blocks), _as_data(found, path)
     try:
-        conclude(text, _as_data(found, path), json_path, failed, unwritten=unwritten)
+        conclude(text, data, outputs.json, failed, files=files, unwritten=unwritten)
     finally:
         if found.interrupt and found.failure is None:
             raise found.interrupt
@@ -139,14 +148,14 @@ def _default_adapter(setup: Setup) -> str:
 
 
 def _save(
-    found: Exploration, output: str | None, json_path: str | None, problems: list[str]
+    found: Exploration, output: str | None, outputs: Outputs, problems: list[str]
 ) -> str | None:
     """Return where the scenario was written. The report has it in any case."""
     if found.failure is None or (scenario := found.failure.scenario) is None:
         return None
     names = (f"{_FILE_STEM}{f'_{n}' * (n > 1)}.py" for n in itertools.count(1))
-    taken = os.path.realpath(json_path or "-")
-    unused = (n for n in names if not os.path.lexists(n) and os.path.realpath(n) != taken)
+    taken = {os.path.realpath(path) for path in outputs.by_option.values() if path}
+    unused = (n for n in names if not os.path.lexists(n) and os.path.realpath(n) not in taken)
     try:
         write_text(path := output or next(unused), scenario)
     except InputError as error:
@@ -195,6 +204,18 @@ def _render(found: Exploration, plan: Plan, noun: str, path: str | None) -> list
             f"  again: {_again(sighting.attempt, setup)}"
         )
     return blocks
+
+
+def _digest(found: Exploration, subject: str, blocks: list[str], failed: bool) -> Digest:
+    if (failure := found.failure) is None:
+        doubts = "Interrupted." if found.interrupt else render_doubts(found.inconclusive)
+        check = Check(subject, doubts * failed, doubts * (not failed), blocks[0])
+        return Digest(
+            "explore", subject, "inconclusive" if doubts else "no error", [check], [], blocks[0]
+        )
+    run, line = failure.run, _again(Attempt(failure.target, failure.token), found.setup)
+    checks, remarks = checks_of(run, subject, line), "\n\n".join(blocks[1:])
+    return Digest("explore", subject, verdict(run), checks, [Shown(run, again=line)], remarks)
 
 
 def _as_data(found: Exploration, path: str | None) -> dict[str, Any]:

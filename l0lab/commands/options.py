@@ -49,14 +49,15 @@ _SETUP_OPTIONS = (
     click.option(
         "--adapter",
         metavar="NAME",
-        help="v1, v2, v1@RELEASE or v2@RELEASE. By default the device decides.",
+        help="v1, v2, v1@RELEASE, v2@RELEASE, intel:RELEASE[:v1|:v2] or the path of a build. "
+        "By default the device decides.",
     ),
     click.option(
         "--defect",
         "defects",
         metavar="NAME",
         multiple=True,
-        help="Put a bug from `l0sim bugs` into the adapter. Repeatable.",
+        help="Put a bug into the adapter: one from `l0sim bugs`, or module:OBJECT. Repeatable.",
     ),
     click.option(
         "--env",
@@ -99,7 +100,7 @@ def setup_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_setup(**arguments: Any) -> None:
         names = "adapter", "defects", "device", "schedule", "pool"
         choices = {name: arguments.pop(name) for name in names}
-        find_pools_here([choices["pool"] or ""])
+        find_modules_here([choices["pool"] or "", *choices["defects"]])
         any_name = names_a_build(choices["adapter"]) or bool(arguments.get("words"))
         env = read_variables(arguments.pop("env"), any_name)
         command(setup=Setup(env=env, **choices), **arguments)
@@ -136,6 +137,19 @@ def checks_option(command: Callable[..., None]) -> Callable[..., None]:
     return with_choice
 
 
+def baseline_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `--baseline` to the `setup`. It goes below the options that make that."""
+
+    @click.option(
+        "--baseline", metavar="REPORT.json", help="Fail only on findings that this report lacks."
+    )
+    @wraps(command)
+    def with_choice(setup: Setup, baseline: str | None, **arguments: Any) -> None:
+        command(setup=setup | Setup(baseline=baseline), **arguments)
+
+    return with_choice
+
+
 def kernel_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options on compiled kernels to the `setup`. It goes below those that make that."""
 
@@ -162,14 +176,14 @@ def kernel_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_choices
 
 
-def find_pools_here(pools: Iterable[str]) -> None:
+def find_modules_here(names: Iterable[str]) -> None:
     """A console script, unlike `python -m`, does not look in the current folder for a module."""
-    if any(":" in pool for pool in pools):
+    if any(":" in name for name in names):
         sys.path.append(os.getcwd())
 
 
 @contextmanager
-def running_users_code(json_path: str | None) -> Iterator[None]:
+def running_users_code(report_takes_stdout: bool) -> Iterator[None]:
     """Keep what that code prints out of a report on standard output, and blame its own lines."""
-    with redirect_stdout(sys.stderr if json_path == "-" else sys.stdout), users_code():
+    with redirect_stdout(sys.stderr if report_takes_stdout else sys.stdout), users_code():
         yield

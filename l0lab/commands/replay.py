@@ -3,13 +3,14 @@
 import click
 
 from l0lab.commands.options import (
+    baseline_option,
     checks_option,
-    json_option,
     run_options,
     running_users_code,
     verdict_option,
 )
-from l0lab.commands.reporting import again, conclude_run, guard_outputs
+from l0lab.commands.outputs import Outputs, output_options
+from l0lab.commands.reporting import conclude_run, guard_outputs
 from l0lab.replay.logs import replay
 from l0lab.replay.reading import RECIPE, read_log
 from l0lab.running.setup import Setup
@@ -29,15 +30,16 @@ A log does not hold the program's environment, so set its UR_L0_ variables here 
 @click.command("replay", help=_HELP)
 @click.argument("path", metavar="LOG")
 @run_options
+@baseline_option
 @checks_option
 @click.option("--rank", type=click.IntRange(0), help="The MPI rank to take from a shared log.")
 @verdict_option
-@json_option
+@output_options
 def command(
-    path: str, setup: Setup, rank: int | None, require_verdict: bool, json_path: str | None
+    path: str, setup: Setup, rank: int | None, require_verdict: bool, outputs: Outputs
 ) -> None:
-    guard_outputs(setup, {"--json": json_path}, [path])
+    guard_outputs(setup, outputs.by_option, [path])
     log = read_log(path, rank)
-    with running_users_code(json_path):
+    with running_users_code(outputs.take_stdout):
         run = replay(log, setup)
-    conclude_run(run, again(log.command, setup), json_path, require_verdict)
+    conclude_run(run, log.command, setup, outputs, require_verdict)

@@ -11,9 +11,11 @@ from typing import NoReturn
 
 import click
 
+from l0lab.commands.outputs import Outputs
+from l0lab.reports.digest import Digest, Shown, checks_of
 from l0lab.reports.files import check_outputs, write_text
 from l0lab.reports.streams import say
-from l0lab.reports.text import render_run
+from l0lab.reports.text import render_run, verdict
 from l0lab.results.run import Run
 from l0lab.running.setup import Setup
 from l0sim import InputError
@@ -31,13 +33,14 @@ def guard_outputs(
 
 def _files_of(setup: Setup) -> list[str | None]:
     """Return what may be the paths of the files that a setup reads."""
-    pool_module = (setup.pool_name or "").partition(":")[0].removesuffix(".py").replace(".", "/")
+    modules = (name.partition(":")[0].removesuffix(".py") for name in setup.users_objects)
     build = re.sub(":v[12]$", "", setup.adapter or "")
     return [
         setup.device,
         re.sub(":[0-9]+$", "", setup.device or ""),
         setup.suppress.path if setup.suppress else None,
-        f"{pool_module}.py",
+        setup.baseline.path if setup.baseline else None,
+        *(f"{module.replace('.', '/')}.py" for module in modules),
         build if "/" in build else None,
     ]
 
@@ -109,6 +112,26 @@ def status_of(run: Run, require_verdict: bool) -> int:
     return int(bool(run.errors or (require_verdict and run.inconclusive)))
 
 
-def conclude_run(run: Run, command: str, json_path: str | None, require_verdict: bool) -> NoReturn:
-    status = status_of(run, require_verdict)
-    conclude(render_run(run, command), run.as_data(), json_path, status, unwritten=run.unwritten)
+def digest_of(run: Run, command: str, subject: str, line: str, failure: str = "") -> Digest:
+    """`line` repeats the run, and `failure` is why the command fails if no error says so."""
+    checks = checks_of(run, subject, line, failure)
+    return Digest(command, subject, verdict(run), checks, [Shown(run, again=line)])
+
+
+def lack_of_a_verdict(run: Run, require_verdict: bool) -> str:
+    return f"Could not judge: {run.inconclusive[0]}" if require_verdict and run.inconclusive else ""
+
+
+def conclude_run(
+    run: Run, words: Sequence[str], setup: Setup, outputs: Outputs, require_verdict: bool
+) -> NoReturn:
+    """`words` are the subcommand, its script or log, and any options that `setup` lacks."""
+    line, failure = again(words, setup), lack_of_a_verdict(run, require_verdict)
+    conclude(
+        render_run(run, line),
+        run.as_data(),
+        outputs.json,
+        status_of(run, require_verdict),
+        files=outputs.render(lambda: digest_of(run, words[0], words[1], line, failure)),
+        unwritten=run.unwritten,
+    )

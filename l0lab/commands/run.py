@@ -5,16 +5,18 @@ from contextlib import chdir
 
 import click
 
-from l0lab.catalogue import entries
+from l0lab.catalogue import names_an_entry
 from l0lab.commands.options import (
+    baseline_option,
     checks_option,
-    json_option,
+    find_modules_here,
     kernel_options,
     run_options,
     running_users_code,
     verdict_option,
 )
-from l0lab.commands.reporting import again, conclude_run, guard_outputs
+from l0lab.commands.outputs import Outputs, output_options
+from l0lab.commands.reporting import conclude_run, guard_outputs
 from l0lab.running.runner import run_scenario
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
@@ -24,29 +26,32 @@ from l0lab.search.targets import EntryTarget
 @click.command("run")
 @click.argument("script", metavar="SCRIPT.py")
 @run_options
+@baseline_option
 @checks_option
 @kernel_options
 @verdict_option
-@json_option
-def command(script: str, setup: Setup, require_verdict: bool, json_path: str | None) -> None:
+@output_options
+def command(script: str, setup: Setup, require_verdict: bool, outputs: Outputs) -> None:
     """Run the function `scenario(sim)` of SCRIPT.py under the checks.
 
     The name of a catalogue entry runs its main trigger, with no defect unless you add one.
     """
-    with running_users_code(json_path):
-        guard_outputs(setup, {"--json": json_path}, [script])
+    find_modules_here([script])
+    with running_users_code(outputs.take_stdout):
+        guard_outputs(setup, outputs.by_option, [script])
         # The script may change the current folder.
-        outputs = {
-            "--json": os.path.abspath(json_path) if json_path and json_path != "-" else json_path
+        paths = {
+            option: os.path.abspath(path) if path and path != "-" else path
+            for option, path in outputs.by_option.items()
         }
         if setup.timeline is not None:
             setup |= Setup(timeline=os.path.abspath(setup.timeline))
         with chdir(os.curdir):
-            if script in entries():
+            if names_an_entry(script):
                 entry = EntryTarget(script)
                 scenario, own = entry.scenario, entry.setup
             else:
                 scenario, own = ScriptFile.read(script).load()
-            guard_outputs(own | setup, outputs, [script])
+            guard_outputs(own | setup, paths, [script])
             run = run_scenario(scenario, own | setup)
-    conclude_run(run, again(["run", script], setup), json_path, require_verdict)
+    conclude_run(run, ["run", script], setup, outputs, require_verdict)

@@ -4,11 +4,19 @@ import os
 import re
 from pathlib import Path
 
-from adapter.intel.installation import install
-from adapter.intel.releases import Release
+from adapter.intel.builds import find_build
+from adapter.intel.releases import names_a_build, selecting
 from l0lab.running.setup import Setup
 from l0sim import InputError
-from l0sim.native import DriverServer, alternative_driver, stand_in_loader
+from l0sim.native import (
+    SHIM_LINK,
+    VARIABLES_FILE,
+    DriverServer,
+    alternative_driver,
+    runtimes_of,
+    sanitizer_options,
+    stand_in_loader,
+)
 
 _LOADER = "libze_loader.so.1"
 _TRACING_LAYER = "UR_LAYER_TRACING"
@@ -20,20 +28,16 @@ class Environment:
     def __init__(self, setup: Setup, loader: str | None) -> None:
         if "" in setup.env:
             raise InputError("--env takes NAME=VALUE, and the name is missing")
-        self.variables = dict(os.environ)
-        self.release_libraries: Path | None = None
+        self.variables = {**os.environ, **setup.env}
+        self.chosen_libraries: Path | None = None
+        self._chosen = set(setup.env)
         self._loader = None if loader is None else _find_loader(loader)
-        release = None if setup.adapter is None else Release.parse(setup.adapter)
-        self.variables |= setup.env
-        if release:
-            self.variables |= release.environment
-            self.release_libraries = install(release).libraries
-            self._prepend("LD_LIBRARY_PATH", self.release_libraries)
-            # A loader that the program finds by its own run path looks here too.
-            self.variables.setdefault("UR_ADAPTERS_SEARCH_PATH", str(self.release_libraries))
+        self._runtimes: list[str] = []
+        if setup.adapter is not None:
+            self._choose(setup.adapter)
 
     def connect(self, server: DriverServer) -> None:
-        variables = self.variables
+        variables, folder = self.variables, Path(server.directory)
         variables |= server.environment
         if self._loader is None:
             shim = stand_in_loader()
@@ -42,14 +46,45 @@ class Environment:
             shim = alternative_driver()
             variables["ZE_ENABLE_ALT_DRIVERS"] = str(shim)
             # Only the name without a version is missing from some packages of the loader.
-            Path(server.directory, "libze_loader.so").symlink_to(self._loader)
-            for directory in (shim.parent, server.directory, self._loader.parent):
+            (folder / "libze_loader.so").symlink_to(self._loader)
+            for directory in (shim.parent, folder, self._loader.parent):
                 self._prepend("LD_LIBRARY_PATH", directory)
         # Preloaded, it wins over a program's run path and can see UR's log. A space would end
         # the entry, and then the library path serves instead.
-        self._prepend("LD_PRELOAD", shim.name if re.search(r"\s", str(shim)) else shim)
-        self._prepend("ASAN_OPTIONS", "verify_asan_link_order=0")
+        (folder / SHIM_LINK).symlink_to(shim.parent)
+        linked = folder / SHIM_LINK / shim.name
+        self._prepend("LD_PRELOAD", shim.name if re.search(r"[\s:]", str(linked)) else linked)
+        options = ["verify_asan_link_order=0", f'log_path="{server.news.sanitizer_path}"']
+        for runtime in reversed(self._runtimes):
+            self._prepend("LD_PRELOAD", runtime)
+        # A shell or a test runner then has the sanitizer too, and those leak by design.
+        variables |= sanitizer_options(
+            variables, *options, *["detect_leaks=0"] * bool(self._runtimes)
+        )
         variables["UR_ENABLE_LAYERS"] = _with_tracing(variables.get("UR_ENABLE_LAYERS", ""))
+        ours = (
+            os.fsencode(f"{name}={value}\0")
+            for name, value in variables.items()
+            if name in self._chosen or os.environ.get(name) != value
+        )
+        (folder / VARIABLES_FILE).write_bytes(b"".join(ours))
+
+    def _choose(self, name: str) -> None:
+        if not names_a_build(name):
+            raise InputError(
+                f"exec runs the program's own UR, and not the Python adapter {name}. --adapter "
+                "takes intel:RELEASE[:v1|:v2], or the path of a build"
+            )
+        build = find_build(name)
+        build.require_tracing()
+        self.variables |= selecting(build.adapter)
+        self._chosen.update(selecting(build.adapter))
+        self.chosen_libraries = libraries = build.files.libraries
+        self._prepend("LD_LIBRARY_PATH", libraries)
+        # A loader that the program finds by its own run path looks here too.
+        self.variables.setdefault("UR_ADAPTERS_SEARCH_PATH", str(libraries))
+        if build.sanitizer:
+            self._runtimes = runtimes_of(build.files.loader)
 
     def _prepend(self, name: str, value: object) -> None:
         self.variables[name] = ":".join(filter(None, (str(value), self.variables.get(name))))

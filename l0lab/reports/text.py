@@ -15,7 +15,7 @@ WIDTH = 100
 _MAX_LOCATIONS = 3
 _MAX_OF_A_RULE = 20
 _MAX_DOUBTS = 10
-_CULPRITS = {"program": "the program", "runtime": "the SYCL runtime", "adapter": "the adapter"}
+CULPRITS = {"program": "the program", "runtime": "the SYCL runtime", "adapter": "the adapter"}
 _EVENT_MAKERS = ("zeEventCreate", "zexCounterBasedEventCreate2")
 
 
@@ -40,9 +40,23 @@ def table(rows: Sequence[Sequence[str]], aligns: str) -> str:
 
 
 def explanation(finding: ReportedFinding) -> list[str]:
-    """Return the lines that follow the message: the evidence, and then a native call's stack."""
-    frames = [f"  #{number} {frame}" for number, frame in enumerate(finding.stack)]
-    return [*finding.details, *(["Backtrace of the call:", *frames] if frames else [])]
+    """Return the lines that follow the message: the evidence, and then the native stacks."""
+    lines = list(finding.details)
+    for side in finding.sides:
+        line = side.adapter_source
+        if line not in (None, finding.adapter_source) and str(line) not in " ".join(lines):
+            lines.append(f"In the adapter, {side.call} ({side.role}) was at {line}.")
+    stacks = {"the call": finding.stack}
+    # Where threads wait for each other, none of them is the one at fault.
+    if (
+        len(waiting := [side for side in finding.sides if side.role == "waiting" and side.stack])
+        > 1
+    ):
+        stacks = {f"waiter {n}, in {side.call}": side.stack for n, side in enumerate(waiting, 1)}
+    for whose, frames in stacks.items():
+        lines += [f"Backtrace of {whose}:"] * bool(frames)
+        lines += (f"  #{number} {frame}" for number, frame in enumerate(frames))
+    return lines
 
 
 def render_finding(finding: ReportedFinding, again: str | None = None) -> str:
@@ -52,8 +66,12 @@ def render_finding(finding: ReportedFinding, again: str | None = None) -> str:
     places = finding.locations
     where = ", ".join(places[:_MAX_LOCATIONS]) + (", ..." if len(places) > _MAX_LOCATIONS else "")
     lines = [f"{finding.message}      {where}".rstrip(), *explanation(finding)]
+    if finding.test:
+        lines.append(f"test: {finding.test}")
+    if finding.adapter_source:
+        lines.append(f"in the adapter: {finding.adapter_source}")
     if finding.blame != "unknown":
-        lines.append(f"blame: {_CULPRITS[finding.blame]}")
+        lines.append(f"blame: {CULPRITS[finding.blame]}")
     if finding.releases:
         lines.append(f"on: {spans_of(finding.releases)}")
     if again:
@@ -71,12 +89,21 @@ def verdict(run: Run) -> str:
     return f"{text} ({len(run.suppressed):,} suppressed)" if run.suppressed else text
 
 
+def conditions(run: Run) -> str:
+    adapter, unchecked = " + ".join([run.adapter, *run.defects]), ", checks off" * (not run.checks)
+    return f"{adapter} on {run.device}, {run.schedule} schedule{unchecked}"
+
+
 def remarks(run: Run) -> list[str]:
     """Return the run's notes, and what became of its suppressions."""
     reasons = set(run.inconclusive)
+    suppressed = Counter((finding.rule, finding.reason) for finding in run.suppressed)
     return [
         *(note for note in run.notes if note not in reasons),
-        *(f"{finding.rule} is suppressed: {finding.reason}" for finding in run.suppressed),
+        *(
+            f"{rule} is suppressed{f', {count:,} times' * (count > 1)}: {reason}"
+            for (rule, reason), count in suppressed.items()
+        ),
         *(f"The suppression of {entry} matched nothing." for entry in run.unused_suppressions),
     ]
 
@@ -94,19 +121,23 @@ def render_run(run: Run, again: str | None = None) -> str:
         notes.append(wrap(f"counted but not modelled: {_counts(run.not_modelled)}", "", "  "))
     if notes:
         blocks.append("\n".join(notes))
-    adapter = " + ".join([run.adapter, *run.defects])
     ur_calls, ze_calls = sum(run.ur_calls.values()), sum(run.ze_calls.values())
-    unchecked = "" if run.checks else ", checks off"
     peak = run.peak_live.get("event", 0)
     blocks.append(
-        f"{adapter} on {run.device}, {run.schedule} schedule{unchecked}: {verdict(run)}\n"
+        f"{conditions(run)}: {verdict(run)}\n"
         f"  {plural(ur_calls, 'UR call')} and {plural(ze_calls, 'driver call')} "
         f"in {format_ns(run.simulated_ns)} of simulated time\n"
         f"  {plural(events_created(run), 'driver event')} created, at most {peak:,} alive; "
         f"{plural(run.ze_calls.get('zeEventPoolCreate', 0), 'event pool')}\n"
+        + _tally_of_tests(run)
         + render_coverage(run.checked, run.not_checked)
     )
     return "\n\n".join(blocks)
+
+
+def _tally_of_tests(run: Run) -> str:
+    faulty = len({error.test for error in run.errors}.intersection(run.tests))
+    return f"  {plural(len(run.tests), 'test')}, {faulty:,} with an error\n" * bool(run.tests)
 
 
 def render_doubts(reasons: Iterable[str]) -> str:

@@ -16,11 +16,14 @@ class ReportedSide:
     place: str
     source: Location | None
     stack: list[Frame]
+    adapter_source: Location | None = None
 
     @classmethod
     def of(cls, side: Side) -> "ReportedSide":
-        place = side.call.location
-        return cls(side.role, str(side.call), str(place), _own_line(place), _frames_at(place))
+        call, place = side.call, side.call.location
+        within = side.within or call.within or place
+        frames, in_adapter = _frames_at(within), _adapters_line(within)
+        return cls(side.role, str(call), str(place), _own_line(place), frames, in_adapter)
 
     def as_data(self) -> dict[str, Any]:
         return {
@@ -29,6 +32,7 @@ class ReportedSide:
             "place": self.place,
             "source": _line_as_data(self.source),
             "stack": [_frame_as_data(frame) for frame in self.stack],
+            "adapter_source": _line_as_data(self.adapter_source),
         }
 
 
@@ -55,10 +59,16 @@ class ReportedFinding:
     sides: list[ReportedSide] = field(factory=list)
     stack: list[Frame] = field(factory=list)
     """The native frames under its first occurrence, innermost first."""
+    adapter_source: Location | None = None
+    """The innermost line of the adapter's C++ among those."""
+    test: str | None = None
 
     @classmethod
     def of(cls, found: Finding, with_stack: bool = True) -> "ReportedFinding":
         first = next(iter(found.locations), None)
+        # Where the adapter then called the driver tells nothing of the program's mistake.
+        within = first if found.blame == "program" else found.within or first
+        within = within if with_stack else None
         return cls(
             rule=found.rule,
             severity=found.severity,
@@ -72,7 +82,9 @@ class ReportedFinding:
             blame=found.blame,
             objects=list(found.objects),
             sides=[ReportedSide.of(side) for side in found.sides],
-            stack=_frames_at(first) if with_stack else [],
+            stack=_frames_at(within),
+            adapter_source=_adapters_line(within),
+            test=found.test,
         )
 
     @classmethod
@@ -94,6 +106,7 @@ class ReportedFinding:
     def as_data(self) -> dict[str, Any]:
         return asdict(self, recurse=False) | {
             "source": _line_as_data(self.source),
+            "adapter_source": _line_as_data(self.adapter_source),
             "sides": [side.as_data() for side in self.sides],
             "stack": [_frame_as_data(frame) for frame in self.stack],
         }
@@ -107,6 +120,10 @@ def _own_line(place: Place | None) -> Location | None:
 
 def _frames_at(place: Place | None) -> list[Frame]:
     return place.frames if isinstance(place, Stack) else []
+
+
+def _adapters_line(place: Place | None) -> Location | None:
+    return place.adapter_source if isinstance(place, Stack) else None
 
 
 def _line_as_data(line: Location | None) -> dict[str, Any] | None:

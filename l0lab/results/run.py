@@ -37,6 +37,8 @@ class Run:
     """Why the lack of an error would mean little. A run with such a reason is never clean."""
     suppressed: list[ReportedFinding] = field(factory=list)
     unused_suppressions: list[str] = field(factory=list)
+    tests: dict[str, bool | None] = field(factory=dict)
+    """Those of a native suite, each with whether it passed by its own account, if that is known."""
     notes: list[str] = field(factory=list)
     """What the scenario had to say, or what a replay assumed."""
     ze_calls: dict[str, int]

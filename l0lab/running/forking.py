@@ -24,6 +24,7 @@ from adapter import Ur
 from adapter.contract.rules import CRASH
 from adapter.intel.builds import find_build
 from adapter.intel.library import Library
+from adapter.intel.preloading import require_preloaded
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
 from l0lab.running.setup import Setup
@@ -40,7 +41,7 @@ _CALL_BYTES = 4096
 
 def run_forked(work: Callable[[Setup], T], setup: Setup) -> T | Run:
     # Installed and built here, so that it is done once and Ctrl-C leaves nothing behind.
-    find_build(setup.adapter or "")
+    require_preloaded(find_build(setup.adapter or ""))
     stand_in_loader()
     here, there = Pipe(duplex=False)
     with here, there, mmap.mmap(-1, _CALL_BYTES) as latest_call:

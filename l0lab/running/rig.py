@@ -8,6 +8,7 @@ import click
 
 from adapter import Crash, Ur, open_adapter
 from adapter.common.settings import NOT_MODELLED
+from adapter.defects import defect_names
 from adapter.intel.releases import names_a_build
 from adapter.pooling.registry import STRATEGIES
 from l0lab.errors import InternalError
@@ -95,11 +96,13 @@ class Rig:
         except Exception as error:
             if isinstance(error, InternalError) or not is_our_slip(error):
                 raise
-            pool = self.setup.pool_name
-            # A pool holds the adapter's own objects, and what it does to them shows anywhere.
-            if pool is not None and pool not in STRATEGIES and not is_in_a_defect(error):
-                problem = f"{type(error).__name__}: {error}"
-                raise InputError(f"the pool {pool} broke {self._adapter}: {problem}") from error
+            # Both hold the adapter's own objects, and what they do to them shows anywhere.
+            pool, defects = self.setup.pool_name, self.setup.defect_names
+            users = [f"the defect {name}" for name in defects if name not in defect_names()]
+            users += [f"the pool {pool}"] * (pool is not None and pool not in STRATEGIES)
+            if users and not is_in_a_defect(error):
+                problem = f"broke {self._adapter}: {type(error).__name__}: {error}"
+                raise InputError(f"{' or '.join(users)} {problem}") from error
             raise InternalError.of(error) from error
 
     def result(

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from attrs import field, frozen
 
-from adapter import PoolStrategy, Ur
+from adapter import Defect, PoolStrategy, Ur
 from adapter.common.settings import RUNTIME_PREFIXES
+from l0lab.running.baseline import Baseline, load_baseline
 from l0lab.running.suppressions import Suppressions, load_suppressions
 from l0sim import DEFAULT_DEVICE, Machine, Profile, load_profile
 
@@ -16,6 +17,14 @@ _SOUNDS_SECRET = re.compile("TOKEN|SECRET|PASSW|CREDENTIAL|LICENSE|KEY|AUTH|://.
 
 def _names(names: str | tuple[str, ...] | list[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names))
+
+
+def _defects(given: str | Defect | Iterable[str | Defect]) -> tuple[str | Defect, ...]:
+    return (given,) if isinstance(given, str | Defect) else tuple(dict.fromkeys(given))
+
+
+def _baseline(source: str | os.PathLike[str] | Baseline | None) -> Baseline | None:
+    return load_baseline(source) if isinstance(source, str | os.PathLike) else source
 
 
 def _loaded(source: str | os.PathLike[str] | Suppressions | None) -> Suppressions | None:
@@ -27,7 +36,7 @@ class Setup:
     """What the command line's options of the same names hold. None leaves the default."""
 
     adapter: str | None = None
-    defects: tuple[str, ...] = field(default=(), converter=_names)
+    defects: tuple[str | Defect, ...] = field(default=(), converter=_defects)
     env: Mapping[str, str] = field(factory=dict)
     device: str | None = None
     schedule: str | None = None
@@ -41,6 +50,8 @@ class Setup:
     kernel_timeout_s: float | None = None
     suppress: Suppressions | None = field(default=None, converter=_loaded)
     """Given as a path, which is read at once."""
+    baseline: Baseline | None = field(default=None, converter=_baseline)
+    """The same."""
     timeline: str | os.PathLike[str] | None = None
     moves_bytes: bool = True
     """Without it commands touch no memory, so sizes cost nothing. No option holds it."""
@@ -64,6 +75,7 @@ class Setup:
             kernels=self.kernels and other.kernels,
             kernel_timeout_s=other.kernel_timeout_s or self.kernel_timeout_s,
             suppress=other.suppress or self.suppress,
+            baseline=other.baseline or self.baseline,
             timeline=self.timeline if other.timeline is None else other.timeline,
             moves_bytes=self.moves_bytes and other.moves_bytes,
             profile=self.profile if other.profile is None else other.profile,
@@ -84,6 +96,15 @@ class Setup:
         return f"{pool.__module__}:{pool.__qualname__}" if isinstance(pool, type) else pool
 
     @property
+    def defect_names(self) -> list[str]:
+        return [each if isinstance(each, str) else each.name for each in self.defects]
+
+    @property
+    def users_objects(self) -> list[str]:
+        """The `module:OBJECT` names among its choices."""
+        return [name for name in (self.pool_name or "", *self.defect_names) if ":" in name]
+
+    @property
     def public_env(self) -> dict[str, str]:
         """The runtime's own variables. The value of another may be a secret, and is never shown."""
         return {
@@ -96,7 +117,7 @@ class Setup:
         """Return the options that make these choices, less outputs and secrets."""
         pairs = [
             ("--adapter", self.adapter),
-            *(("--defect", name) for name in self.defects),
+            *(("--defect", name) for name in self.defect_names),
             *(("--env", f"{name}={value}") for name, value in self.public_env.items()),
             ("--device", self.device),
             ("--schedule", self.schedule),
@@ -105,6 +126,7 @@ class Setup:
             ("--kernels", None if self.kernels else "off"),
             ("--kernel-timeout", f"{self.kernel_timeout_s:g}" if self.kernel_timeout_s else None),
             ("--suppress", self.suppress.path if self.suppress else None),
+            ("--baseline", self.baseline.path if self.baseline else None),
         ]
         words = [word for flag, value in pairs if value is not None for word in (flag, value)]
         return words + ["--pedantic"] * self.pedantic + ["--no-checks"] * (not self.checks)

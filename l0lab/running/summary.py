@@ -29,7 +29,7 @@ def sum_up(
         coverage=_coverage(machine, bool(ur_calls)),
         inconclusive=_doubts(machine),
         adapter=adapter,
-        defects=list(setup.defects),
+        defects=setup.defect_names,
         env=dict.fromkeys(setup.env, _HIDDEN) | setup.public_env,
         device=setup.device_name,
         schedule=setup.schedule or "timed",
@@ -45,7 +45,8 @@ def sum_up(
         simulated_ns=machine.scheduler.now_ns,
         choices=bytes(machine.scheduler.schedule.choices),
     )
-    return suppress(run, setup.suppress) if setup.suppress else run
+    run = suppress(run, setup.suppress) if setup.suppress else run
+    return setup.baseline.set_aside(run) if setup.baseline else run
 
 
 def _reported(finding: Finding, through_a_runtime: bool) -> ReportedFinding:

@@ -136,7 +136,9 @@ def _results(
     if not isinstance(target, str) or setup.device:
         # A worker elsewhere may have other files of these names.
         whole = setup if isinstance(target, str) else target.setup | setup
-        setup |= Setup(profile=whole.load_profile(), suppress=whole.suppress)
+        setup |= Setup(
+            profile=whole.load_profile(), suppress=whole.suppress, baseline=whole.baseline
+        )
 
     def size_of(turn: int) -> int:
         """One at a time at first, as most failures come early; then batches, to spare workers."""

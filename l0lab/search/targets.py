@@ -12,7 +12,7 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from l0lab.catalogue import entries, find_entry
+from l0lab.catalogue import entries, find_entry, names_an_entry
 from l0lab.programs.generator import features_of, generate
 from l0lab.programs.interpreter import with_checked_reads
 from l0lab.programs.source import Program
@@ -177,7 +177,7 @@ class CommandTarget(Target):
 
 def find_target(text: str, rank: int | None = None) -> Target:
     """Return the entry of that name, or else the script (`.py`) or the log at that path."""
-    if text in entries():
+    if names_an_entry(text):
         return EntryTarget(text)
     if text.endswith(".py"):
         return ScriptTarget(ScriptFile.read(text))

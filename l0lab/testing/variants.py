@@ -1,14 +1,17 @@
 """From a test's markers and pytest's options to the runs of that test."""
 
 import itertools
+import os
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import pytest
 from attrs import evolve
 
+from adapter import Defect
 from adapter.common.settings import understood
 from adapter.defects import find_defect
+from adapter.intel.releases import RELEASES, names_a_build
 from l0lab.running.adapter_names import plain_adapter, python_adapter
 from l0lab.running.rulebook import all_rules
 from l0lab.running.setup import Setup
@@ -61,10 +64,52 @@ def _variants(node: pytest.Item) -> list[Variant]:
 
 
 def _before_and_after(variants: list[Variant], marker: pytest.Mark) -> list[Variant]:
-    if len(marker.args) != 1 or marker.kwargs.keys() - {"expect"}:
-        raise InputError("l0sim_regression takes a defect's name, and optionally expect=RULE")
-    defect, rules = Setup(defects=marker.args), _rules(marker.kwargs.get("expect"))
-    homes, pairs = find_defect(marker.args[0]).adapters, []
+    given = dict(marker.kwargs)
+    rules = _rules(given.pop("expect", None))
+    if not marker.args and "before" in given and given.keys() <= {"before", "after"}:
+        before, after = (_adapter(given.get(side)) for side in ("before", "after"))
+        return _across_adapters(variants, before, after, rules)
+    if len(named := [*marker.args, *given.values()]) != 1 or given.keys() - {"defect"}:
+        raise InputError(
+            "l0sim_regression takes before= and after=, each a release, a preset or a build, or "
+            "else a defect's name or a Defect; and optionally expect=RULE"
+        )
+    return _across_a_defect(variants, named[0], rules)
+
+
+def _across_adapters(
+    variants: list[Variant], before: str | None, after: str | None, rules: tuple[str, ...]
+) -> list[Variant]:
+    """With no `after`, the test's own adapters are that."""
+    if before is None or before == after:
+        raise InputError("l0sim_regression needs a `before` that is not its `after`")
+    pairs: dict[str, Variant] = {}
+    for label, setup, expected in variants:
+        # The adapter comes first in a label, and a side that names its own has no use for it.
+        shared = label.removeprefix(setup.adapter or "").lstrip("-")
+        later = after or setup.adapter or plain_adapter(before)
+        for name, adapter, wanted in (
+            (f"{shared}-before", before, rules),
+            (f"{shared if after else label}-after", later, expected),
+        ):
+            env = setup.env if names_a_build(adapter) else understood(setup.env)
+            side = evolve(setup, adapter=adapter, env=env if names_a_build(before) else setup.env)
+            pairs.setdefault(name, Variant(name.lstrip("-"), side, wanted))
+    return list(pairs.values())
+
+
+def _adapter(given: object) -> str | None:
+    if isinstance(given, os.PathLike):
+        return os.path.abspath(str(given))
+    if not isinstance(given, str | None):
+        raise InputError(f"l0sim_regression takes an adapter's name or a path, not {given!r}")
+    return f"intel:{given}" if given and given.partition(":")[0] in RELEASES else given
+
+
+def _across_a_defect(
+    variants: list[Variant], named: str | Defect, rules: tuple[str, ...]
+) -> list[Variant]:
+    defect, homes, pairs = Setup(defects=(named,)), find_defect(named).adapters, []
     home = next(iter(homes))
     takers = [v for v in variants if python_adapter(v.setup.adapter or home) in homes]
     for variant in variants:

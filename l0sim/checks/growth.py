@@ -183,6 +183,7 @@ class GrowthCheck:
             cause=handle.kind,
             objects=[handle],
             severity=None if holdings else "warning",
+            within=handle.made_within,
         )
         # The latest figures say more than the first.
         finding.evidence = (f"{handle.origin} made {handle}.", f"By then, {evidence}")

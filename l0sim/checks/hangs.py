@@ -71,6 +71,7 @@ class HangCheck:
             *lines,
             blame="unknown" if rule is rules.ENGINE_STALLED else None,
             objects=[each for each in owners if isinstance(each, Handle | Lock)][:_MAX_LINKS],
+            within=start.within if isinstance(start, Thread) else None,
         )
         explained.update(dict.fromkeys(chain, finding))
         return finding

@@ -193,5 +193,6 @@ class LifetimeCheck:
     ) -> None:
         if children:
             problem = f"destroyed {parent} while {_some(children)} still alive in it"
-            made = Side("made", children[0].origin, f"{children[0]} was made by")
-            self._report(rule, problem, made, about=[parent, children[0]], severity=severity)
+            child = children[0]
+            made = Side("made", child.origin, f"{child} was made by", within=child.made_within)
+            self._report(rule, problem, made, about=[parent, child], severity=severity)

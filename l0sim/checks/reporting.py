@@ -48,6 +48,7 @@ class Reporter:
             severity=severity,
             blame=blame,
             objects=(*about, thread.driver_subject),
+            within=thread.within,
         )
 
     def refuse(

@@ -14,6 +14,9 @@ class Call:
     where: Where
     reaches_driver_directly: bool = False
     """Whether no call of a layer above the driver is known to have been open."""
+    within: Stack | None = None
+    """Where native code gave the driver its work or, if it gave none, last called it."""
+    gave_work: bool = False
 
     def __str__(self) -> str:
         return f"{self.function}({'' if self.subject is None else self.subject})"
@@ -26,6 +29,10 @@ class Call:
     @property
     def located(self) -> str:
         return f"{self} at {self.location}"
+
+    @property
+    def test(self) -> str | None:
+        return self.where.test if isinstance(self.where, Stack) else None
 
     @property
     def is_the_programs_own(self) -> bool:

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 from attrs import define, field, frozen
 
 from l0sim.core.calls import Call
-from l0sim.core.places import Location, Place, source_of
+from l0sim.core.places import Location, Place, Stack, source_of
 
 Severity = Literal["error", "warning"]
 Blame = Literal["program", "runtime", "adapter", "unknown"]
-_MAX_LOCATIONS = 10
+MAX_LOCATIONS = 10
 
 
 @frozen
@@ -36,6 +36,8 @@ class Side(NamedTuple):
     """The words before the call, if they are not "It was ROLE by"."""
     sentence: str = ""
     """All the words, if they do not end with the call."""
+    within: Stack | None = None
+    """Where in native code it did that, if the call's own `within` may be elsewhere."""
 
     def __str__(self) -> str:
         return self.sentence or f"{self.lead or f'It was {self.role} by'} {self.call.located}."
@@ -60,6 +62,10 @@ class Finding:
     locations: list[Place] = field(factory=list)
     """The first few distinct places where it happened."""
     count: int = 0
+    test: str | None = None
+    """The test that caused it, in a native test suite."""
+    within: Stack | None = None
+    """The native code at its first occurrence."""
 
     @property
     def details(self) -> tuple[str, ...]:
@@ -103,13 +109,17 @@ class Findings:
         severity: Severity | None = None,
         blame: Blame | None = None,
         objects: Iterable[object] = (),
+        within: Stack | None = None,
     ) -> Finding:
         """Record that `call` broke `rule`. It is about `objects`, and about the call's subject.
 
-        Repeats with the same rule, function and `cause` only raise the count.
+        Repeats with the same rule, function, test and `cause` only raise the count.
         """
         severity = severity or rule.severity
-        key: Hashable = (rule.id, severity, call and call.function, cause)
+        calls = [call] if call else []
+        calls += (each.call for each in evidence if isinstance(each, Side))
+        test = next((each.test for each in calls if each.test), None)
+        key: Hashable = (rule.id, severity, call and call.function, test, cause)
         if self.tell_apart is not None:
             site = key, (place := call and call.location)
             if site not in self._sorts:
@@ -117,21 +127,21 @@ class Findings:
             key = key, self._sorts[site]
         finding = self._by_cause.get(key)
         if finding is None:
-            blame = blame or _blame_of(rule, call, evidence)
+            blame = blame or _blame_of(rule, calls)
             names = _names_of((*objects, call and call.subject))
             finding = Finding(rule.id, severity, message, evidence, self._now_ns(), blame, names)
+            finding.test, finding.within = test, within or (call.within if call else None)
             self._by_cause[key] = finding
         finding.count += 1
         locations = finding.locations
-        if call and len(locations) < _MAX_LOCATIONS and call.location not in locations:
+        if call and len(locations) < MAX_LOCATIONS and call.location not in locations:
             locations.append(call.location)
         if finding.count == 1 and self.on_new is not None:
             self.on_new()
         return finding
 
 
-def _blame_of(rule: Rule, call: Call | None, evidence: Iterable[Evidence]) -> Blame:
-    calls = [each.call for each in evidence if isinstance(each, Side)] + ([call] if call else [])
+def _blame_of(rule: Rule, calls: Iterable[Call]) -> Blame:
     own = [call.is_the_programs_own for call in calls]
     if not any(own):
         return rule.blame

@@ -1,6 +1,7 @@
-"""Reading the small files that users give, within limits."""
+"""Reading the small files that users give, within limits, and the objects that they name."""
 
 import os
+import pkgutil
 import re
 import tomllib
 from collections.abc import Callable
@@ -41,6 +42,14 @@ def read_text(path: str | os.PathLike[str], what: str, max_mib: int, advice: str
         return read_input(path, what, max_mib, advice).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"the {what} {path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def load_named(name: str, what: str, form: str) -> object:
+    """Return the user's object that `name` gives in the `form` module:NAME. Raises `InputError`."""
+    try:
+        return pkgutil.resolve_name(name.replace(".py:", ":"))
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot load the {what} {name!r} as {form}: {error}") from error
 
 
 def read_toml(

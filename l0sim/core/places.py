@@ -43,6 +43,9 @@ class Frame(NamedTuple):
 class Stack(ABC):
     """The native frames under a call. It prints as the innermost one of the program's own code."""
 
+    test: str | None = None
+    """The test that the program was running, if it is a test suite."""
+
     @property
     @abstractmethod
     def frames(self) -> list[Frame]:
@@ -52,6 +55,11 @@ class Stack(ABC):
     @abstractmethod
     def source(self) -> Location | None:
         """The program's own line, if it has debug information."""
+
+    @property
+    @abstractmethod
+    def adapter_source(self) -> Location | None:
+        """The innermost line of an adapter's C++, if that has debug information."""
 
     @property
     @abstractmethod

@@ -43,6 +43,8 @@ class Thread:
     """The call that the program is in, when that is above the driver."""
     location: Stack | None = None
     """Where its driver call was made, when that is not in this process."""
+    within: Stack | None = None
+    """The native code that is making its driver call, if that is known."""
     driver_function: str = ""
     driver_subject: object = None
     waiting_for: object = None

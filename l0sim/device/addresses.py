@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right, insort
 from collections import deque
 
-from l0sim.device.arena import ARENA_BYTES, DEVICE_BYTES, FIRST_ADDRESS, Arena
+from l0sim.device.arena import WIDE, Arena, Room
 from l0sim.device.memory import Allocation, MemoryType, Pointer
 from l0sim.spec.types import ZeError, ZeResult
 
@@ -66,9 +66,12 @@ class _Region:
 class AddressSpace:
     """Addresses are only reserved: memory is committed when something touches it."""
 
-    def __init__(self, address: int = FIRST_ADDRESS, file: int | None = None) -> None:
+    def __init__(
+        self, address: int = WIDE.first_address, file: int | None = None, room: Room = WIDE
+    ) -> None:
         """Host and shared memory start at `address`, and lie in `file` if that is given."""
-        self.arenas = Arena(address, ARENA_BYTES, file), Arena(address + ARENA_BYTES, DEVICE_BYTES)
+        host = Arena(address, room.host_bytes, file)
+        self.arenas = host, Arena(address + host.size, room.device_bytes)
         self._host, self._device = map(_Region, self.arenas)
         self._addresses: dict[Allocation, int] = {}
         self._freed: deque[Allocation] = deque()

@@ -3,18 +3,26 @@
 import mmap
 import os
 import weakref
+from typing import NamedTuple
 
 from l0sim.device.backing import FileBacking
 
-ARENA_BYTES = 1 << 40
-"""For host and shared memory."""
-DEVICE_BYTES = 1 << 42
-"""For device memory, whose addresses come straight after those."""
-FIRST_ADDRESS = 1 << 45
-"""Far from what Linux gives out by itself, so that a worker process can have the same ones."""
-ADDRESS_STEP = 1 << 43
-"""To the next try, as a forked child still has the addresses of its parent."""
-ADDRESS_TRIES = 5
+
+class Room(NamedTuple):
+    """Where a process has its USM: host and shared memory, and straight after it the device's."""
+
+    host_bytes: int
+    device_bytes: int
+    first_address: int
+    step: int
+    """To the next try, as a forked child still has the addresses of its parent."""
+    tries: int
+
+
+WIDE = Room(1 << 40, 1 << 42, 1 << 45, 1 << 43, 5)
+"""Far from what Linux gives out by itself, so that a worker process can have the same addresses."""
+NARROW = Room(1 << 36, 1 << 37, 1 << 36, 3 << 36, 2)
+"""ThreadSanitizer leaves a program little more than the lowest 512 GiB."""
 _LEAST_BYTES = 2**26
 
 

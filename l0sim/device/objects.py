@@ -8,6 +8,7 @@ from attrs import define, field
 
 from l0sim.core.calls import Call
 from l0sim.core.findings import Side
+from l0sim.core.places import Stack
 from l0sim.core.scheduler import Thread
 from l0sim.device.commands import Command, Flag, Op, Stream
 from l0sim.device.kernels import KernelCode
@@ -26,7 +27,9 @@ class Handle:
     context: "Context" = field(init=False)
     index: int = field(init=False)
     origin: Call = field(init=False)
+    made_within: Stack | None = field(init=False, default=None)
     destroyed_by: Call | None = field(init=False, default=None)
+    destroyed_within: Stack | None = field(init=False, default=None)
 
     def __repr__(self) -> str:
         return f"{self.label}[{self.index}]"
@@ -34,7 +37,7 @@ class Handle:
     @property
     def destruction(self) -> Side:
         assert self.destroyed_by is not None
-        return Side("destroyed", self.destroyed_by)
+        return Side("destroyed", self.destroyed_by, within=self.destroyed_within)
 
 
 @define(eq=False, repr=False)

@@ -27,6 +27,7 @@ class Registry:
         kind = handle.kind
         handle.context = context
         handle.origin = self._scheduler.caller()
+        handle.made_within = self._scheduler.current.within
         handle.index = self._made[kind]
         self._made[kind] += 1
         live = self.live[kind]
@@ -41,6 +42,7 @@ class Registry:
         for hook in self._hooks.destroying:
             hook(handle)
         handle.destroyed_by = self._scheduler.caller()
+        handle.destroyed_within = self._scheduler.current.within
         self.live[handle.kind].pop(handle, None)
 
     def everything(self) -> list[Handle]:

@@ -8,8 +8,14 @@ from l0sim.native.backtraces import Backtrace, Life
 from l0sim.native.clients import Client
 from l0sim.native.crossings import GRACE_S
 from l0sim.native.guard import NativeCrash
+from l0sim.native.sanitizers import (
+    Sanitizer,
+    runtimes_of,
+    sanitizer_of,
+    sanitizer_options,
+)
 from l0sim.native.server import DriverServer
-from l0sim.native.shim import alternative_driver, stand_in_loader
+from l0sim.native.shim import SHIM_LINK, VARIABLES_FILE, alternative_driver, stand_in_loader
 from l0sim.native.vigil import NAPS
 from l0sim.system.cache import cached, require_supported_system
 from l0sim.system.orphans import end_with_parent
@@ -18,7 +24,9 @@ from l0sim.system.wheels import SUPPORT_LIBRARIES, Package, install_package
 __all__ = [
     "GRACE_S",
     "NAPS",
+    "SHIM_LINK",
     "SUPPORT_LIBRARIES",
+    "VARIABLES_FILE",
     "Backtrace",
     "Client",
     "DriverServer",
@@ -26,10 +34,14 @@ __all__ = [
     "NativeCrash",
     "NativeDriver",
     "Package",
+    "Sanitizer",
     "alternative_driver",
     "cached",
     "end_with_parent",
     "install_package",
     "require_supported_system",
+    "runtimes_of",
+    "sanitizer_of",
+    "sanitizer_options",
     "stand_in_loader",
 ]

@@ -11,15 +11,17 @@ from typing import Any, ClassVar, TypeVar
 from l0sim.compiled.launcher import ThisProcess
 from l0sim.core.errors import InputError
 from l0sim.device.addresses import AddressSpace
-from l0sim.device.arena import ARENA_BYTES, DEVICE_BYTES, FIRST_ADDRESS
+from l0sim.device.arena import NARROW, WIDE, Room
 from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import Pointer
 from l0sim.machine import Machine
+from l0sim.native.backtraces import Backtrace, Backtraces, Life
 from l0sim.native.crossings import Crossings
 from l0sim.native.dispatcher import Dispatcher
 from l0sim.native.guard import Guard
 from l0sim.native.process import Process
-from l0sim.native.shim import stand_in_loader
+from l0sim.native.sanitizers import THREAD, SanitizerLog
+from l0sim.native.shim import FRAMES, stand_in_loader
 from l0sim.spec.interface import SLOTS
 
 T = TypeVar("T")
@@ -29,37 +31,44 @@ _HOST_FUNCTION = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 _MAP_FIXED, _MAP_NORESERVE = 0x10, 0x4000
 
 
+class _Stack(ctypes.Structure):
+    _fields_ = ("size", c_size_t), ("frames", ctypes.c_void_p * FRAMES)
+
+
 class NativeDriver:
     """Serves the Level Zero calls that C code in this process makes, from `machine`.
 
     Make it before the machine has a second thread, and before loading a library that needs
     `libze_loader.so.1`. Make every call into that library through `call`. Once it has released
     all but its driver and devices, it can go on with a new machine of the same profile.
+
+    `with_stacks` has findings say where in the library each call was made.
     """
 
     _attached: ClassVar["NativeDriver | None"] = None
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, with_stacks: bool = False) -> None:
         if NativeDriver._attached is not None:
             raise RuntimeError("this process already has a driver: close that one first")
         self.library = _load_shim()
         """The stand-in loader, which exports Level Zero's functions."""
-        self._crossings = Crossings(machine.scheduler)
+        self._crossings = Crossings(machine.scheduler, self._stack_of)
         self._machine = machine
         self._guard: Guard | None = None
+        self._backtraces = Backtraces(os.getpid(), Life()) if with_stacks else None
         self._process = self._describe_process()
         self._dispatcher = Dispatcher(machine, self._process)
         machine.launcher.admit(
             machine.scheduler.main.tenant, self._process.addresses, ThisProcess()
         )
         self._callback = _CALLBACK(self._serve)
-        self.library.l0sim_attach(self._callback)
+        self.library.l0sim_attach(self._callback, with_stacks)
         NativeDriver._attached = self
 
     def close(self) -> None:
         """Answer later calls, such as those of a library's destructors, with UNINITIALIZED."""
         if NativeDriver._attached is self:
-            self.library.l0sim_attach(None)
+            self.library.l0sim_attach(None, False)
             self._crossings.wait_for_stragglers()
             NativeDriver._attached = None
             self._process.close()
@@ -80,8 +89,15 @@ class NativeDriver:
         A fatal signal raises `NativeCrash`. A call that neither returns nor calls the driver is a
         finding, and raises `Hang`. From the first use on, the process has our signal handlers.
         """
-        self._guard = self._guard or Guard(self._machine, self._crossings, self.library)
+        if self._guard is None:
+            self._guard = Guard(self._machine, self._crossings, self.library, self._latest_stack)
         return self._guard.call(address, arguments)
+
+    def take_sanitizer_log(self) -> SanitizerLog:
+        """Have the sanitizer that this process has loaded write there from now on."""
+        file = os.memfd_create("sanitizer")
+        ctypes.CDLL(None)["__sanitizer_set_report_fd"](ctypes.c_void_p(file))
+        return SanitizerLog(f"/proc/self/fd/{file}", Life(), self._machine.findings, True)
 
     def address_of(self, pointer: Pointer) -> int:
         """Return a real address for USM or `Host.malloc` memory. Device memory cannot be read."""
@@ -112,11 +128,21 @@ class NativeDriver:
         return self._dispatcher.caller.box(value)
 
     def _serve(self, number: int, slots: Any) -> int:
-        return self._crossings.call_in(self._dispatcher.dispatch, number, slots[:SLOTS])
+        stack = self._latest_stack()
+        return self._crossings.call_in(self._dispatcher.dispatch, number, slots[:SLOTS], stack)
+
+    def _latest_stack(self) -> Backtrace | None:
+        known = self._backtraces
+        return known.of(_frames(self.library.l0sim_latest_stack())) if known else None
+
+    def _stack_of(self, thread: int) -> Backtrace | None:
+        known = self._backtraces
+        return known.of(_frames(self.library.l0sim_stack_of(c_size_t(thread)))) if known else None
 
     def _describe_process(self) -> Process:
         try:
-            addresses = AddressSpace(_reserve_addresses())
+            room = NARROW if THREAD.is_loaded else WIDE
+            addresses = AddressSpace(_reserve_addresses(room), room=room)
             host = addresses.arenas[0]
             access = mmap.PROT_READ | mmap.PROT_WRITE
             _map(host.address, host.size, access, mmap.MAP_SHARED | _MAP_FIXED, host.file)
@@ -128,21 +154,26 @@ class NativeDriver:
         return Process(memory, addresses, entries, _call_back)
 
 
+def _frames(stack: "ctypes._Pointer[_Stack]") -> bytes:
+    return bytes(stack.contents.frames)[: stack.contents.size]
+
+
 def _call_back(function: int, data: int) -> None:
     _HOST_FUNCTION(function)(data)
 
 
 @cache
 def _load_shim() -> ctypes.CDLL:
-    path = stand_in_loader()
-    return ctypes.CDLL(str(path), ctypes.RTLD_GLOBAL)
+    shim = ctypes.CDLL(str(stand_in_loader()), ctypes.RTLD_GLOBAL)
+    shim.l0sim_latest_stack.restype = shim.l0sim_stack_of.restype = ctypes.POINTER(_Stack)
+    return shim
 
 
 @cache
-def _reserve_addresses() -> int:
+def _reserve_addresses(room: Room) -> int:
     """Return the start of a range that nothing can touch, which each driver takes in turn."""
     unbacked = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS
-    return _map(FIRST_ADDRESS, ARENA_BYTES + DEVICE_BYTES, 0, unbacked, -1)
+    return _map(room.first_address, room.host_bytes + room.device_bytes, 0, unbacked, -1)
 
 
 def _map(address: int, size: int, access: int, flags: int, file: int) -> int:

@@ -12,18 +12,21 @@ from attrs import define, field
 from l0sim.core.errors import Hang, InputError
 from l0sim.core.scheduler import Thread
 from l0sim.device.addresses import AddressSpace
+from l0sim.device.arena import NARROW, WIDE
 from l0sim.device.memory import Pointer
 from l0sim.machine import Machine
 from l0sim.native import rules
 from l0sim.native.backtraces import Backtraces, Life
+from l0sim.native.crossings import GRACE_S
 from l0sim.native.dispatcher import Dispatcher
 from l0sim.native.notices import Notices
 from l0sim.native.ocloc import Ocloc
 from l0sim.native.process import Process
 from l0sim.native.shim import NOTICE
+from l0sim.native.standstill import Standstill
 from l0sim.native.vigil import Vigil, tasks_of
 
-_HELLO = struct.Struct("4Q")
+_HELLO = struct.Struct("5Q")
 _TASK = struct.Struct("2Q")
 _PROMPT_MS = 100
 _MAX_PERIODS_OF_A_HOST_FUNCTION = 60
@@ -36,14 +39,17 @@ class Client:
     def __init__(
         self, machine: Machine, link: "Link", hello: bytes, files: list[int], grace_s: float
     ) -> None:
-        _, error, arena_address, entries_address = _HELLO.unpack(hello)
+        _, error, arena_address, entries_address, is_narrow = _HELLO.unpack(hello)
         if error or len(files) != 2:
             reason = os.strerror(error) if error else "too many files are open"
             raise InputError(f"the program cannot share its memory with l0sim: {reason}")
         self.pid = link.pid
         self.life = Life()
         self.backtraces = Backtraces(self.pid, self.life)
-        addresses = AddressSpace(arena_address, files[1])
+        self.threads: dict[int, Thread] = {}
+        """The simulated thread of each that has made a call, by its id."""
+        self.standstill = Standstill(self.pid, grace_s)
+        addresses = AddressSpace(arena_address, files[1], NARROW if is_narrow else WIDE)
         self.process = Process(files[0], addresses, entries_address, self._call_back)
         self.notices = Notices(link.connection, self.life)
         machine.launcher.admit(self.life.tenant, addresses, self.notices)
@@ -51,7 +57,7 @@ class Client:
         self.ocloc = Ocloc(machine.launcher, self.process)
         self._machine = machine
         self._control = link.connection
-        self._grace_s = grace_s
+        self._grace_s = max(grace_s, GRACE_S)
 
     def pointer_at(self, address: int) -> Pointer | None:
         """Return the USM at an address of this process."""

@@ -16,6 +16,7 @@ from typing import TypeVar
 from attrs import define, field
 
 from l0sim.core.locks import Lock
+from l0sim.core.places import Stack
 from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.spec.types import ZeResult
 
@@ -35,6 +36,7 @@ class _Traveller:
 
     thread: Thread
     tid: int = field(factory=threading.get_native_id)
+    ident: int = field(factory=threading.get_ident)
     depth: int = 0
     """How many native calls it is in."""
     turn: "threading.Event | None" = None
@@ -50,8 +52,10 @@ class _Traveller:
 
 
 class Crossings:
-    def __init__(self, scheduler: Scheduler) -> None:
+    def __init__(self, scheduler: Scheduler, stack_of: Callable[[int], Stack | None]) -> None:
+        """`stack_of` says where the OS thread with that `threading.get_ident` is."""
         scheduler.use_os_threads()
+        self._stack_of = stack_of
         self._scheduler = scheduler
         self._local = threading.local()
         self._travellers: set[_Traveller] = set()
@@ -177,6 +181,8 @@ class Crossings:
         inside = sorted(self._travellers, key=lambda t: (t in self._stuck, t.thread.name))
         for traveller, lock in self._stuck.items():
             lock.holder = next((t for t in inside if t is not traveller), traveller).thread
+            if call := traveller.thread.call:
+                call.within = self._stack_of(traveller.ident)
         self._on_deadlock()
 
     def _host_guest(self, serve: Callable[[], int]) -> int:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from l0sim.checks import rules as ze_rules
 from l0sim.core.declarations import declared_by
+from l0sim.core.places import Stack
 from l0sim.machine import Machine
 from l0sim.native import rules
 from l0sim.native.caller import Caller
@@ -23,7 +24,7 @@ from l0sim.spec.interface import FUNCTIONS
 from l0sim.spec.types import ZeError, ZeResult
 from l0sim.ze.declaration import BY_HAND, ZeFunction
 from l0sim.ze.entry import entry_point
-from l0sim.ze.functions import ZE_FUNCTIONS
+from l0sim.ze.functions import ZE_FUNCTIONS, gives_work
 
 _FACES = (DriverFace, DeviceFace, CommandFace, UsmFace, ModuleFace, KernelFace)
 
@@ -49,6 +50,7 @@ def _served() -> dict[str, _Served]:
 
 
 SERVED = _served()
+_GIVE_WORK = frozenset(filter(gives_work, SERVED))
 
 
 class Dispatcher:
@@ -80,11 +82,19 @@ class Dispatcher:
             hooks.destroying.remove(caller.handles.retire)
             hooks.released.remove(caller.addresses.release)
 
-    def dispatch(self, number: int, slots: Iterable[int]) -> int:
+    def dispatch(self, number: int, slots: Iterable[int], stack: Stack | None) -> int:
         """Make a call on the current simulated thread, and return what C gets."""
-        name, machine = FUNCTIONS[number], self._machine
-        thread = machine.scheduler.current
-        thread.driver_function, thread.driver_subject = name, None
+        name, thread = FUNCTIONS[number], self._machine.scheduler.current
+        thread.driver_function, thread.driver_subject, thread.within = name, None, stack
+        if (call := thread.call) and (name in _GIVE_WORK or not call.gave_work):
+            call.within, call.gave_work = stack, name in _GIVE_WORK
+        try:
+            return self._serve(name, slots)
+        finally:
+            thread.within = None
+
+    def _serve(self, name: str, slots: Iterable[int]) -> int:
+        machine = self._machine
         if name not in SERVED:
             machine.ze.calls[name] += 1
             problem = "is not modelled, and returned UNSUPPORTED_FEATURE"

@@ -3,11 +3,12 @@
 import ctypes
 import signal
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from l0sim.checks import rules
 from l0sim.core.errors import Hang
+from l0sim.core.places import Stack
 from l0sim.machine import Machine
 from l0sim.native.crossings import GRACE_S, Crossings
 from l0sim.native.shim import GUARDED_SLOTS, INTERRUPT
@@ -19,9 +20,21 @@ _Slots = ctypes.c_uint64 * GUARDED_SLOTS
 class NativeCrash(Exception):
     """A signal ended a call. The library keeps its locks and is half way through a change."""
 
+    def __init__(self, ending: signal.Signals, within: Stack | None) -> None:
+        super().__init__(ending)
+        self.signal = ending
+        self.within = within
+
 
 class Guard:
-    def __init__(self, machine: Machine, crossings: Crossings, shim: ctypes.CDLL) -> None:
+    def __init__(
+        self,
+        machine: Machine,
+        crossings: Crossings,
+        shim: ctypes.CDLL,
+        latest_stack: Callable[[], Stack | None],
+    ) -> None:
+        self._latest_stack = latest_stack
         self._machine = machine
         self._crossings = crossings
         self._guarded_call = shim.l0sim_guarded_call
@@ -42,7 +55,7 @@ class Guard:
         if scheduler.stopped:
             raise Hang("the run has ended")
         if result != -INTERRUPT:
-            raise NativeCrash(signal.Signals(-result))
+            raise NativeCrash(signal.Signals(-result), self._latest_stack())
         call = scheduler.caller()
         self._machine.findings.add(
             rules.HOST_DEADLOCK,
@@ -50,6 +63,7 @@ class Guard:
             f"{call} can never return",
             f"{scheduler.current} made no driver call in {GRACE_S:g} s of real time, and no other "
             "thread could run. It waits for a lock in native code, or spins there.",
+            within=self._latest_stack(),
         )
         scheduler.fail(Hang("a call into native code never returned"))
 

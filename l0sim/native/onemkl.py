@@ -7,8 +7,9 @@ tries out a native module, and generates more of those if that works. `c/ocloc.c
 from collections.abc import Sequence
 
 from l0sim.core.scheduler import Thread
-from l0sim.native.backtraces import Backtrace, Site
+from l0sim.native.backtraces import Backtrace
 from l0sim.native.shim import ONEMKL
+from l0sim.native.symbols import Site
 
 PLAIN_IP_VERSION = 0x0500_4000
 """Xe2, which has doubles and the same sub-groups as PVC. oneMKL refuses one that it cannot name."""

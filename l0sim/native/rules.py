@@ -4,3 +4,13 @@ from l0sim.core.findings import Rule
 
 UNSUPPORTED = Rule("SIM-UNSUPPORTED", "warning", "The program calls only what l0sim models")
 HOST_FUNCTION_STUCK = Rule("HOST-FUNCTION-STUCK", "error", "A host function returns")
+SANITIZER_MEMORY = Rule(
+    "SANITIZER-MEMORY", "error", "Code that is built with AddressSanitizer draws no report"
+)
+SANITIZER_THREAD = Rule(
+    "SANITIZER-THREAD",
+    "error",
+    "Code that is built with ThreadSanitizer draws no report",
+    limit="It sees a race only between UR calls that overlap in time, as what l0sim does between "
+    "calls orders them.",
+)

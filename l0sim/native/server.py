@@ -9,15 +9,17 @@ import selectors
 import socket
 import struct
 import threading
+import time
 from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
 from functools import partial
 from tempfile import TemporaryDirectory
 
 from l0sim.core.calls import Call
-from l0sim.core.errors import InputError
+from l0sim.core.errors import Hang, InputError
 from l0sim.core.scheduler import Thread
 from l0sim.machine import Machine
+from l0sim.native import news
 from l0sim.native.backtraces import Life
 from l0sim.native.clients import Client, Link
 from l0sim.native.crossings import GRACE_S
@@ -32,6 +34,7 @@ from l0sim.native.shim import (
     OCLOC,
     OCLOC_OUTPUTS,
     SOCKET_VARIABLE,
+    TOLD_BYTES,
 )
 from l0sim.native.spins import Spin
 from l0sim.native.vigil import Task, Vigil, tasks_of
@@ -39,7 +42,9 @@ from l0sim.spec.interface import SLOTS
 from l0sim.spec.types import ZeResult
 
 _REQUEST = struct.Struct(f"{2 + SLOTS}Q")
+_MAX_MESSAGE_BYTES = _REQUEST.size + max(8 * FRAMES, TOLD_BYTES)
 _MAX_FILES = 2**16
+_ANSWER_S = 2.0
 _QUIET_S = 1.0
 """A program that makes no call for this long may be watching memory, so the device goes on."""
 
@@ -73,6 +78,7 @@ class DriverServer:
             self.directory = self._resources.enter_context(TemporaryDirectory(prefix="l0sim-"))
             """A folder that only this user can read, which lasts as long as the server."""
             self._selector = self._resources.enter_context(selectors.DefaultSelector())
+            self.news = news.News(self.directory, self.clients, machine.findings)
             self.log_path = os.path.join(self.directory, "log")
             self.environment = {SOCKET_VARIABLE: self._listen(), LOG_VARIABLE: self.log_path}
             self._resources = self._resources.pop_all()
@@ -94,7 +100,8 @@ class DriverServer:
         for key in list(self._selector.get_map().values()):
             assert isinstance(key.fileobj, socket.socket)
             key.fileobj.close()
-        self._resources.close()
+        with self._resources:
+            self.news.close()
 
     def serve_until(self, wait: Callable[[], object]) -> None:
         """Serve calls until `wait`, which runs on an OS thread, returns. May raise `Hang`."""
@@ -139,13 +146,18 @@ class DriverServer:
 
     def _receive(self, link: Link) -> None:
         try:
-            data, files, _, _ = socket.recv_fds(link.connection, _REQUEST.size + 8 * FRAMES, 2)
+            data, files, _, _ = socket.recv_fds(link.connection, _MAX_MESSAGE_BYTES, 2)
         except OSError:
             data, files = b"", []
+        kind = int.from_bytes(data[:8], "little")
         if not data:
             self._disconnect(link)
-        elif int.from_bytes(data[:8], "little") == HELLO:
-            client = Client(self._machine, link, data, files, max(self._grace_s, GRACE_S))
+        elif kind in news.KINDS:
+            self.news.take(link.pid, data)
+            self._disconnect(link)
+        elif kind == HELLO:
+            client = Client(self._machine, link, data, files, self._grace_s)
+            self.news.suites.admit(link.pid, client.life)
             self.lives.append(client.life)
             self.clients[link.pid] = link.client = client
             link.reply(0)
@@ -165,6 +177,8 @@ class DriverServer:
         link.closed = True
         self._in_call.pop(link, None)
         if link.thread is not None:
+            if link.client is not None:
+                link.client.threads.pop(link.thread_id, None)
             if link.thread.waiting_for is self:
                 self._scheduler.wake(link.thread)
         elif link.client is not None:
@@ -173,6 +187,7 @@ class DriverServer:
             # After `exec`, a process comes back as a new client with the same id.
             if self.clients.get(link.pid) is link.client:
                 del self.clients[link.pid]
+                self.news.suites.dismiss(link.pid)
 
     def _serve(self, link: Link) -> None:
         while not link.closed:
@@ -192,12 +207,10 @@ class DriverServer:
             with suppress(Fault):
                 client.process.store(slots[0], "Q", *divmod(self._scheduler.now_ns, 10**9))
             return 0
-        thread = self._scheduler.current
+        thread = client.threads[link.thread_id] = self._scheduler.current
         thread.tenant = client.life.tenant
-        thread.location = client.backtraces.of(request[_REQUEST.size :])
-        if thread.call is not None:
-            # The deeper stack holds the other, and shows where in the adapter the call was made.
-            thread.call.where = thread.location
+        test = self.news.suites.test_of(client.pid)
+        thread.location = client.backtraces.of(request[_REQUEST.size :], test)
         if function == LOG_TEXT:
             with suppress(Fault):
                 self.on_log(client, client.process.read(*slots[:2]).decode(errors="replace"))
@@ -212,7 +225,7 @@ class DriverServer:
                 client.ocloc.deliver(*slots[:3])
             return 0
         self._latest = thread
-        result = client.dispatcher.dispatch(function, slots)
+        result = client.dispatcher.dispatch(function, slots, thread.location)
         if result != ZeResult.NOT_READY:
             self._patience_s = self._grace_s
         return result
@@ -231,7 +244,7 @@ class DriverServer:
             if self._poll(0 if self._drained_at == self._calls else _QUIET_S):
                 return True
             self._drained_at = self._calls
-            return self._on_idle() or (due_ns is None and self._poll(None))
+            return self._on_idle() or (due_ns is None and self._await_a_call())
         if self._poll(0) or self._on_idle():
             return True
         if due_ns is None:
@@ -249,6 +262,24 @@ class DriverServer:
                     return True
                 self._patience_s -= left_s
         return False
+
+    def _await_a_call(self) -> bool:
+        while not self._poll(min(_QUIET_S, self._grace_s + 0.01)):
+            for client in list(self.clients.values()):
+                if suspects := client.standstill.suspects(client.threads):
+                    self._judge_standstill(client, suspects)
+                    return True
+        return True
+
+    def _judge_standstill(self, client: Client, suspects: list[int]) -> None:
+        standstill, calls = client.standstill, self._calls
+        standstill.ask_for_stacks(suspects)
+        deadline = time.monotonic() + _ANSWER_S
+        while len(standstill.stacks) < len(suspects) and time.monotonic() < deadline:
+            self._poll(deadline - time.monotonic())
+        is_still = calls == self._calls and not client.life.has_ended
+        if is_still and standstill.report(suspects, client.threads, self._machine.findings):
+            self._scheduler.fail(Hang("threads of the program wait for each other inside UR"))
 
     def _threads_outside(self, pollers: Collection[int] = ()) -> list[Task]:
         """Return the threads that are in no call, of the processes that have one in a call."""

@@ -24,6 +24,11 @@ GOODBYE = HELLO + 2
 CLOCK = HELLO + 3
 OCLOC = HELLO + 4
 OCLOC_OUTPUTS = HELLO + 5
+STACK = HELLO + 6
+GTEST_EVENT = HELLO + 7
+PYTEST_PHASE = HELLO + 8
+TOLD_BYTES = 2048
+"""The most that comes with one of those three."""
 NOTICE = 2**64 - 1
 """In place of a result: a notice follows, and then the result or another of these."""
 NOTICE_BYTES = 1024
@@ -33,6 +38,9 @@ ONEMKL = "libmkl_"
 WORKER_NAME = "l0sim worker"
 SOCKET_VARIABLE = "L0SIM_SOCKET"
 LOG_VARIABLE = "L0SIM_LOG"
+SHIM_LINK = "l0sim-shim"
+VARIABLES_FILE = "variables"
+THREAD_SANITIZER = "__tsan_init"
 
 _FLAGS = ("-shared", "-fPIC", "-O1", "-fvisibility=hidden", "-pthread")
 # A thread may call the driver after its last user was unloaded.
@@ -93,11 +101,16 @@ def _constants() -> str:
         "FRAMES": FRAMES,
         "GUARDED_SLOTS": GUARDED_SLOTS,
         "INTERRUPT": INTERRUPT,
-        "ARENA_BYTES": arena.ARENA_BYTES,
-        "DEVICE_BYTES": arena.DEVICE_BYTES,
-        "FIRST_ADDRESS": arena.FIRST_ADDRESS,
-        "ADDRESS_STEP": arena.ADDRESS_STEP,
-        "ADDRESS_TRIES": arena.ADDRESS_TRIES,
+        "WIDE_ROOM": f"{{{', '.join(map(str, arena.WIDE))}}}",
+        "NARROW_ROOM": f"{{{', '.join(map(str, arena.NARROW))}}}",
+        "THREAD_SANITIZER": f'"{THREAD_SANITIZER}"',
+        "STACK": STACK,
+        "GTEST_EVENT": GTEST_EVENT,
+        "PYTEST_PHASE": PYTEST_PHASE,
+        "TOLD_BYTES": TOLD_BYTES,
+        "GTEST_HOST": '"l0sim.invalid"',
+        "SHIM_LINK": f'"{SHIM_LINK}"',
+        "VARIABLES_FILE": f'"{VARIABLES_FILE}"',
         "NOTICE": f"{NOTICE}u",
         "NOTICE_BYTES": NOTICE_BYTES,
         "ABORT": ABORT,

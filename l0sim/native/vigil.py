@@ -1,6 +1,7 @@
 """Whether a program that waits in vain may yet get on by itself, as `/proc` shows it."""
 
 import os
+import re
 import time
 import zlib
 from collections.abc import Callable, Iterable
@@ -27,6 +28,32 @@ def tasks_of(pid: int, workers: bool = False) -> list[Task]:
     with suppress(OSError):
         found = list(Path(f"/proc/{pid}/task").iterdir())
     return [task for task in found if (_read(task, "comm").strip() == WORKER_NAME) == workers]
+
+
+def command_of(pid: int) -> list[str]:
+    return _read(Path(f"/proc/{pid}"), "cmdline").split("\0")[:-1]
+
+
+def parent_of(pid: int) -> int:
+    """Return 0 if it has none, or has gone."""
+    fields = _read(Path(f"/proc/{pid}"), "stat").rpartition(")")[2].split()
+    return int(fields[1]) if fields else 0
+
+
+def waits_for_a_lock(task: Task) -> bool:
+    """Whether it waits, with no timeout, for a lock, a condition or another thread."""
+    words = _read(task, "syscall").split()
+    return words[:1] == [_FUTEX] and words[_TIMEOUT_ARGUMENT] == "0x0"
+
+
+def catches(pid: int, signal: int) -> bool:
+    caught = re.search(r"SigCgt:\s*(\w+)", _read(Path(f"/proc/{pid}"), "status"))
+    return bool(caught and int(caught[1], 16) >> (signal - 1) & 1)
+
+
+def turns_of(task: Task) -> str:
+    """Return something that changes each time that it runs."""
+    return " ".join(line for line in _read(task, "status").splitlines() if "ctxt_switches" in line)
 
 
 def _read(task: Task, name: str) -> str:

@@ -29,3 +29,8 @@ def concerns_work(name: str) -> bool:
 def is_an_append(name: str) -> bool:
     function = ZE_FUNCTIONS.get(name)
     return bool(function and function.declaration.role is Role.APPEND)
+
+
+def gives_work(name: str) -> bool:
+    """Whether the function appends a copy, a fill or a kernel."""
+    return is_an_append(name) and ZE_FUNCTIONS[name].part in (Transfers, Launches)

@@ -24,6 +24,7 @@ def scenario(sim):
 
 
 class NativeStack(Stack):
+    adapter_source = None
     source = Location("app.cpp", 7)
     frames = (Frame("libur_loader.so", 0x40), Frame("app", 0x10, "main", source))
     ends_in_the_program = False
@@ -54,6 +55,7 @@ def test_json_has_them_as_data_and_no_path_of_this_machine(script):
         "place": "mine.py:3",
         "source": {"file": "mine.py", "line": 3},
         "stack": [],
+        "adapter_source": None,
     }
     assert finding["details"] == ["So it did.", f"It was made by {side['call']} at mine.py:3."]
 

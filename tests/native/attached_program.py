@@ -10,7 +10,7 @@ from ctypes import c_void_p
 from ur_binding import Ur
 
 from adapter.intel.installation import install
-from adapter.intel.releases import Release
+from adapter.intel.releases import Release, selecting
 from l0sim import Hang, Machine
 from l0sim.native import NativeDriver
 
@@ -79,7 +79,7 @@ def twice(machine, driver, ur):
 def main(name, story, schedule):
     release = Release.parse(name)
     installation = install(release)
-    os.environ.update(release.environment)
+    os.environ.update(selecting(release.adapter))
     machine = Machine("pvc", schedule, moves_bytes=story != "huge")
     driver = NativeDriver(machine)
     for library in installation.dependencies:

@@ -208,7 +208,7 @@ def test_a_baseline_catches_a_regression(folder):
     [
         ("", "is not JSON"),
         pytest.param("[" * 100_000, "is not JSON", id="deep"),
-        ("[]", "no list of results"),
+        ("[]", "no report of l0sim"),
         ('{"format": 2, "results": []}', "has format 2"),
         ('{"format": 1, "scale": 3, "results": []}', "--scale 3"),
         ('{"format": 1, "scale": 1, "results": [7]}', "no valid adapter in results[0]"),

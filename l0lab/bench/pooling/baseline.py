@@ -1,13 +1,12 @@
 """Compares a study with an earlier JSON report."""
 
-import json
 from typing import Any
 
 from attrs import frozen
 
 from l0lab.bench.pooling.study import Plan, Study
-from l0lab.results.run import FORMAT
-from l0sim import InputError, read_input
+from l0lab.reports.stored import read_report
+from l0sim import InputError
 
 _MAX_MIB = 16
 _NAMES = "adapter", "workload", "strategy"
@@ -25,15 +24,9 @@ class Comparison:
 
 def read_baseline(path: str, plan: Plan) -> list[dict[str, Any]]:
     """Return the results in the report at `path`."""
-    contents = read_input(path, "baseline", _MAX_MIB)
-    try:
-        data = json.loads(contents)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"the baseline {path} is not JSON ({error}). Give {_SHAPE}") from None
-    if not (isinstance(data, dict) and isinstance(results := data.get("results"), list)):
+    data = read_report(path, "baseline", _MAX_MIB, _SHAPE)
+    if not isinstance(results := data.get("results"), list):
         raise InputError(f"the baseline {path} has no list of results. Give {_SHAPE}")
-    if data.get("format") != FORMAT:
-        raise InputError(f"the baseline {path} has format {data.get('format')!r}, not {FORMAT}")
     if data.get("scale") != plan.scale:
         raise InputError(f"the baseline {path} has --scale {data.get('scale')}, not {plan.scale}")
     for number, row in enumerate(results):

@@ -15,11 +15,16 @@ from l0lab.bench.pooling.workloads import PERIODS, WORKLOADS
 from l0lab.replay.logs import replay
 from l0lab.replay.reading import Log
 from l0lab.reports.text import events_created
+from l0lab.results.coverage import Check
 from l0lab.results.run import Run
+from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.runner import run_scenario, users_code
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
 from l0sim import DEFAULT_DEVICE, Profile, load_profile
+
+BUILT_IN = "built-in"
+"""The strategy of a build, which is whatever its C++ does."""
 
 
 @frozen(kw_only=True)
@@ -61,12 +66,22 @@ class Result:
     pools_needed: int
     errors: list[str]
     ze_calls: dict[str, int]
+    ran_to_its_end: bool = True
 
 
 def measure(case: Case) -> Result:
-    meter = Meter()
+    def metered(outer: Setup) -> Result:
+        meter = Meter()
+        return _result(case, meter, _run(case, meter, outer))
+
+    setup = Setup(adapter=case.adapter)
     with redirect_stdout(sys.stderr), users_code(), chdir(os.curdir):
-        run = _run(case, meter)
+        # The meter has to be in the process that has the library.
+        result = in_child(metered, setup) if needs_a_child(setup) else metered(setup)
+    return _result(case, Meter(), result) if isinstance(result, Run) else result
+
+
+def _result(case: Case, meter: Meter, run: Run) -> Result:
     warm = meter.commands[len(meter.commands) // PERIODS :]
     mean, times = _mean(warm), sorted(command.host_ns for command in warm) or [0.0]
     return Result(
@@ -89,18 +104,22 @@ def measure(case: Case) -> Result:
         pools_needed=meter.pools_needed,
         errors=[f"{error.rule}: {error.message}" for error in run.errors],
         ze_calls=run.ze_calls,
+        ran_to_its_end=Check.LEAKS in run.coverage.checks,
     )
 
 
-def _run(case: Case, meter: Meter) -> Run:
+def _run(case: Case, meter: Meter, outer: Setup) -> Run:
     def setup_on(own: Setup, cards: int = 1) -> Setup:
-        setup = own | Setup(
-            adapter=case.adapter,
-            env=case.env,
-            device=case.device,
-            schedule="timed",
-            pool=case.strategy,
-            observers=(meter.attach,),
+        setup = (
+            own
+            | outer
+            | Setup(
+                env=case.env,
+                device=case.device,
+                schedule="timed",
+                pool=None if case.strategy == BUILT_IN else case.strategy,
+                observers=(meter.attach,),
+            )
         )
         profile = case.point.apply(case.profile or load_profile(setup.device or DEFAULT_DEVICE))
         return evolve(setup, profile=evolve(profile, cards=max(cards, profile.cards)))

@@ -4,14 +4,13 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from l0lab.bench.pooling import report
 from l0lab.bench.pooling.cases import Result
 from l0lab.bench.pooling.plots import ranking_plot
 from l0lab.bench.pooling.ranking import rank, time_ratio
 from l0lab.bench.pooling.study import Study, own_strategy
 from l0lab.bench.pooling.workloads import WORKLOADS
+from l0lab.reports.templates import render_template
 
 
 class _Cell(NamedTuple):
@@ -27,16 +26,10 @@ class _HeatMap(NamedTuple):
 
 
 def render_page(study: Study) -> str:
-    templates = Environment(
-        loader=PackageLoader("l0lab.bench.pooling", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    adapters = study.workloads
-    return templates.get_template("page.html.jinja").render(
+    adapters = study.ranked
+    return render_template(
+        "l0lab.bench.pooling",
+        "page.html.jinja",
         study=study,
         report=report,
         standings={adapter: rank(study, adapter) for adapter in adapters},
@@ -62,7 +55,7 @@ def _cell(figure: float, excess: float) -> _Cell:
 
 
 def _heat_map(study: Study, adapter: str, cell: Callable[[Result, Result], _Cell]) -> _HeatMap:
-    strategies = study.plan.strategies
+    strategies = study.plan.strategies_on(adapter)
     columns = [study.row(adapter, name) for name in strategies]
     rows = {
         own.workload: [cell(results[row], own) for results in columns]

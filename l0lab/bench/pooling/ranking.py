@@ -49,7 +49,7 @@ class Loss:
 
 def rank(study: Study, adapter: str) -> list[Standing]:
     """Return the standings, fastest first and the disqualified last."""
-    names, points = study.plan.strategies, study.plan.points
+    names, points = study.plan.strategies_on(adapter), study.plan.points
     safe = [name for name in names if (adapter, name) not in study.faults]
     times = {p.name: {name: _relative(study, adapter, name, p) for name in safe} for p in points}
     wins = {costs: _wins(each) for costs, each in times.items()}

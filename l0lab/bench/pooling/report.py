@@ -3,13 +3,13 @@
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from attrs import asdict, fields_dict
 
 from adapter.pooling.registry import STRATEGIES
-from l0lab.bench.pooling.cases import Result
+from l0lab.bench.pooling.cases import BUILT_IN, Result
 from l0lab.bench.pooling.ranking import TIE, Loss, Standing, losses, rank
 from l0lab.bench.pooling.study import UPSTREAM, Study, own_strategy
 from l0lab.bench.pooling.sweep import PROFILE
@@ -19,12 +19,17 @@ from l0lab.results.run import FORMAT
 Table = list[list[str]]
 """A row of headings, then the rows. The first column is text and the rest are figures."""
 
+BUILDS_KEY = (
+    "A build keeps its own cache, so nothing is ranked. A time is simulated, per command, and "
+    "counts the driver's calls and a fixed cost for each UR call, but not the build's own C++."
+)
+_NOT_IN_CSV = "ze_calls", "ran_to_its_end"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def challengers(study: Study) -> list[str]:
     """Return the strategies whose losses to upstream's are listed."""
-    names = study.plan.strategies
+    names = next(map(study.plan.strategies_on, study.ranked), [])
     return [name for name in names if name == "adaptive" or name not in STRATEGIES]
 
 
@@ -40,7 +45,7 @@ def as_data(study: Study) -> dict[str, Any]:
         "scale": study.plan.scale,
         "results": [row for row in rows if row["costs"] == PROFILE.name],
         "sweep": [row for row in rows if row["costs"] != PROFILE.name],
-        "ranking": [asdict(each) for adapter in study.workloads for each in rank(study, adapter)],
+        "ranking": [asdict(each) for adapter in study.ranked for each in rank(study, adapter)],
         "losses": [asdict(loss) for name in challengers(study) for loss in losses(study, name)],
         "inherited": [
             {"adapter": adapter, "workload": workload, "rules": rules}
@@ -51,7 +56,11 @@ def as_data(study: Study) -> dict[str, Any]:
 
 def as_csv(study: Study) -> str:
     data, text = as_data(study), io.StringIO()
-    columns = ["format", *(key for key in fields_dict(Result) if key != "ze_calls"), "disqualified"]
+    columns = [
+        "format",
+        *(key for key in fields_dict(Result) if key not in _NOT_IN_CSV),
+        "disqualified",
+    ]
     writer = csv.writer(text)
     writer.writerow(columns)
     for row in data["results"] + data["sweep"]:
@@ -91,21 +100,39 @@ def ranking_caption(standings: Sequence[Standing]) -> str:
 
 
 def workload_table(study: Study, adapter: str, workload: str) -> Table:
-    rows = [["strategy", "mean ns", "p50", "p99", "cold", "lock wait", "calls", "hits"]]
+    results = (study.get(adapter, workload, name) for name in study.plan.strategies_on(adapter))
+    return _figures("strategy", {label(study, adapter, r.strategy): r for r in results if r})
+
+
+def build_table(study: Study, build: str) -> Table:
+    results = study.row(build, own_strategy(build))
+    return _figures("workload", {r.workload + " (cut short)" * bool(r.errors): r for r in results})
+
+
+def build_remarks(study: Study, build: str) -> list[str]:
+    own = {name: rules for (on, name), rules in study.inherited.items() if on == build}
+    cut_short = (r for r in study.row(build, own_strategy(build)) if r.errors)
+    return [f"In {name}, it breaks {_listing(rules)}." for name, rules in own.items()] + [
+        f"{result.workload} was cut short: {result.errors[-1]}" for result in cut_short
+    ]
+
+
+def _figures(heading: str, results: Mapping[str, Result]) -> Table:
+    rows = [[heading, "mean ns", "p50", "p99", "cold", "lock wait", "calls", "hits"]]
     rows[0] += ["events/need", "pools/need"]
-    for strategy in study.plan.strategies:
-        if r := study.get(adapter, workload, strategy):
-            times = r.host_ns_per_command, r.host_ns_p50, r.host_ns_p99, r.cold_ns_per_command
-            rows.append(
-                [
-                    label(study, adapter, strategy),
-                    *(f"{ns:,.0f}" for ns in (*times, r.lock_wait_ns_per_command)),
-                    f"{r.driver_calls_per_command:.2f}",
-                    "-" if r.hit_rate is None else f"{r.hit_rate:.0%}",
-                    f"{r.peak_events:,}/{r.peak_needed:,}",
-                    f"{r.peak_pools:,}/{r.pools_needed:,}",
-                ]
-            )
+    for name, r in results.items():
+        times = r.host_ns_per_command, r.host_ns_p50, r.host_ns_p99, r.cold_ns_per_command
+        rows.append(
+            [
+                name,
+                *(f"{ns:,.0f}" for ns in (*times, r.lock_wait_ns_per_command)),
+                f"{r.driver_calls_per_command:.2f}",
+                "-" if r.hit_rate is None else f"{r.hit_rate:.0%}",
+                f"{r.peak_events:,}/{r.peak_needed:,}",
+                # A build does not tell which pool an event of the program's is in.
+                f"{r.peak_pools:,}/" + ("-" if r.strategy == BUILT_IN else f"{r.pools_needed:,}"),
+            ]
+        )
     return rows
 
 

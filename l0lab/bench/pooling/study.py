@@ -8,8 +8,11 @@ from functools import cached_property
 
 from attrs import define, evolve, field, frozen
 
+from adapter.assembly import OTHER_FORMS
+from adapter.intel.builds import find_build
+from adapter.intel.releases import names_a_build
 from adapter.pooling.registry import STRATEGIES, load_strategy
-from l0lab.bench.pooling.cases import Case, Result, measure
+from l0lab.bench.pooling.cases import BUILT_IN, Case, Result, measure
 from l0lab.bench.pooling.probes import PROBES
 from l0lab.bench.pooling.sweep import PROFILE, SWEEP, Point
 from l0lab.bench.pooling.workloads import WORKLOADS
@@ -30,6 +33,8 @@ Inherited = dict[tuple[str, str], list[str]]
 
 def own_strategy(adapter: str) -> str:
     """Return the strategy that the others are measured against, on a preset as on its adapter."""
+    if names_a_build(adapter):
+        return BUILT_IN
     return UPSTREAM[python_adapter(adapter) or adapter]
 
 
@@ -53,9 +58,10 @@ class Plan:
     def points(self) -> tuple[Point, ...]:
         return (PROFILE, *SWEEP) if self.sweep else (PROFILE,)
 
-    @property
-    def strategies(self) -> list[str]:
+    def strategies_on(self, adapter: str) -> list[str]:
         """Upstream's two always run, as the others are measured against them."""
+        if names_a_build(adapter):
+            return [BUILT_IN]
         named = {*self.pools} & {*STRATEGIES} or {*STRATEGIES}
         built_in = [name for name in STRATEGIES if name in named or name in UPSTREAM.values()]
         return list(dict.fromkeys([*built_in, *self.pools]))
@@ -76,6 +82,15 @@ class Study:
         self, adapter: str, workload: str, strategy: str, point: Point = PROFILE
     ) -> Result | None:
         return self._index.get((adapter, workload, strategy, point.name))
+
+    @property
+    def ranked(self) -> list[str]:
+        """The adapters on which strategies were compared."""
+        return [adapter for adapter in self.workloads if adapter not in self.builds]
+
+    @property
+    def builds(self) -> list[str]:
+        return list(filter(names_a_build, self.workloads))
 
     def row(self, adapter: str, strategy: str, point: Point = PROFILE) -> list[Result]:
         """Return the result of each workload that was run."""
@@ -119,14 +134,16 @@ def run_study(
             scale=plan.scale,
         )
         for adapter, names in workloads.items()
-        for workload in (*names, *PROBES)
-        for strategy in plan.strategies
+        for workload in (*names, *(() if names_a_build(adapter) else PROBES))
+        for strategy in plan.strategies_on(adapter)
     ]
     first = _measure_all(cases, executor, "runs")
     inherited = {
         (r.adapter, r.workload): sorted(set(map(_rule, r.errors)))
         for r in first
         if r.errors and r.adapter not in UPSTREAM and r.strategy == own_strategy(r.adapter)
+        # A build has no other strategy, and the figures of a run that was cut short say nothing.
+        if r.ran_to_its_end or r.strategy != BUILT_IN
     }
     first = _excused(first, inherited)
     timed = [pair for pair in zip(cases, first, strict=True) if pair[0].workload not in PROBES]
@@ -177,8 +194,12 @@ def _workloads_by_adapter(
     plan: Plan, files: Mapping[str, ScriptFile | Log]
 ) -> dict[str, list[str]]:
     for adapter in plan.adapters:
-        if python_adapter(adapter) not in UPSTREAM:
-            raise InputError.unknown("adapter", adapter, [*UPSTREAM, "v1@RELEASE", "v2@RELEASE"])
+        if names_a_build(adapter):
+            find_build(adapter)
+        elif python_adapter(adapter) not in UPSTREAM:
+            raise InputError.unknown("adapter", adapter, [*UPSTREAM, *OTHER_FORMS])
+    if plan.pools and plan.adapters and all(map(names_a_build, plan.adapters)):
+        raise InputError("--pool changes a Python adapter, and a build has its own cache")
     adapters = list(dict.fromkeys(plan.adapters or UPSTREAM))
     chosen: dict[str, list[str]] = {adapter: [] for adapter in adapters}
     for name in dict.fromkeys(plan.workloads or WORKLOADS):

@@ -19,12 +19,18 @@ _KEY = (
 def render_study(study: Study, details: bool) -> str:
     """Return the rankings. `details` puts each workload's figures first, to scroll away."""
     blocks = [wrap(_KEY)] if details else []
-    for adapter, workloads in study.workloads.items() if details else ():
-        for workload in workloads:
+    for adapter in study.ranked if details else ():
+        for workload in study.workloads[adapter]:
             rows = report.workload_table(study, adapter, workload)
             blocks.append(f"{_heading(f'{workload} on {adapter}')}\n{_table(rows)}")
-    blocks.append(wrap(report.ranking_key(study)))
-    for adapter in study.workloads:
+    blocks += [wrap(report.BUILDS_KEY)] * bool(study.builds)
+    for build in study.builds:
+        blocks += [
+            f"{_heading(f'Workloads on {build}')}\n{_table(report.build_table(study, build))}",
+            _bullets(report.build_remarks(study, build)),
+        ]
+    blocks += [wrap(report.ranking_key(study))] * bool(study.ranked)
+    for adapter in study.ranked:
         standings = rank(study, adapter)
         blocks += [
             f"{_heading(f'Ranking on {adapter}')}\n{wrap(report.ranking_caption(standings))}",
@@ -34,7 +40,7 @@ def render_study(study: Study, details: bool) -> str:
     for strategy in report.challengers(study):
         heading = _heading(report.loss_heading(strategy))
         blocks.append(f"{heading}\n{_bullets(report.loss_lines(study, strategy))}")
-    if not details:
+    if study.ranked and not details:
         blocks.append("--details adds each workload's mean, p50, p99, hit rate and lock wait.")
     return "\n\n".join(filter(None, blocks))
 

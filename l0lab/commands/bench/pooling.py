@@ -6,12 +6,13 @@ from typing import Any
 import click
 from attrs import asdict
 
+from adapter.intel.releases import names_a_build
 from l0lab.bench.pooling import report
 from l0lab.bench.pooling.baseline import Comparison, compare, read_baseline
 from l0lab.bench.pooling.page import render_page
 from l0lab.bench.pooling.study import Plan, Study, read_workloads, run_study
 from l0lab.bench.pooling.terminal import render_study
-from l0lab.commands.options import find_pools_here, json_option, output_path
+from l0lab.commands.options import find_modules_here, json_option, output_path
 from l0lab.commands.parallel import executor_options
 from l0lab.commands.reporting import conclude, guard_outputs
 from l0lab.commands.variables import read_variables
@@ -43,7 +44,7 @@ from l0sim import DEFAULT_DEVICE, InputError
     "adapters",
     metavar="NAME",
     multiple=True,
-    help="Run only on this: v1, v2 or a preset such as v1@2025.0.3. Repeatable.",
+    help="Run only on this: v1, v2, a preset, intel:RELEASE or the path of a build. Repeatable.",
 )
 @click.option(
     "--device",
@@ -97,7 +98,7 @@ def command(
     """
     if not math.isfinite(tolerance):
         raise InputError(f"--tolerance takes a percentage, not {tolerance}")
-    plan = Plan(env=read_variables(env), **choices)
+    plan = Plan(env=read_variables(env, any(map(names_a_build, choices["adapters"]))), **choices)
     earlier = None if baseline is None else read_baseline(baseline, plan)
     files = read_workloads(plan)
     modules = users_modules([f for f in files.values() if isinstance(f, ScriptFile)], plan.pools)
@@ -106,7 +107,7 @@ def command(
         {"--json": json_path, "--csv": csv_path, "--html": html_path},
         [baseline, *files, *(module.path for module in modules.values())],
     )
-    find_pools_here(plan.pools)
+    find_modules_here(plan.pools)
     with open_executor(jobs, scheduler, modules) as executor:
         study = run_study(plan, executor, files)
 
@@ -128,7 +129,7 @@ def command(
 
 def _lacks_safety(study: Study) -> bool:
     return any(strategy in study.plan.pools for _, strategy in study.faults) or any(
-        all((adapter, strategy) in study.faults for strategy in study.plan.strategies)
+        all((adapter, strategy) in study.faults for strategy in study.plan.strategies_on(adapter))
         for adapter in study.workloads
     )
 

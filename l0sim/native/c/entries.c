@@ -1,14 +1,42 @@
 /* The entry points, and the getters of the loader's tables. */
 #include "shim.h"
 
+#include <execinfo.h>
+
 typedef uint64_t dispatcher(uint64_t function, const uint64_t *slots);
 static dispatcher *dispatch = forward;
 
+static int takes_stacks;
+__thread struct stack latest;
+
+EXPORT struct stack *l0sim_latest_stack(void) { return &latest; }
+
 /* Sends calls to a dispatcher in this process, or with NULL away from it again. */
-EXPORT void l0sim_attach(dispatcher *callback) {
+EXPORT void l0sim_attach(dispatcher *callback, int with_stacks) {
+  takes_stacks = with_stacks;
   /* The memory library of 2025.2 opens the loader by this name, which only our run path has. */
   dlopen("libze_loader.so", RTLD_LAZY);
   dispatch = callback ? callback : forward;
+}
+
+/* ThreadSanitizer would take Python's lock for an order between the library's threads, and the
+   driver's copies for the thread's own. */
+typedef void annotation(const char *file, int line);
+extern annotation AnnotateIgnoreSyncBegin, AnnotateIgnoreSyncEnd, AnnotateIgnoreWritesBegin,
+    AnnotateIgnoreWritesEnd;
+#pragma weak AnnotateIgnoreSyncBegin
+#pragma weak AnnotateIgnoreSyncEnd
+#pragma weak AnnotateIgnoreWritesBegin
+#pragma weak AnnotateIgnoreWritesEnd
+
+static void ignore_races(int in_python) {
+  if (in_python && AnnotateIgnoreSyncBegin)
+    AnnotateIgnoreSyncBegin("", 0), AnnotateIgnoreWritesBegin("", 0);
+}
+
+static void heed_races(int in_python) {
+  if (in_python && AnnotateIgnoreSyncEnd)
+    AnnotateIgnoreWritesEnd("", 0), AnnotateIgnoreSyncEnd("", 0);
 }
 
 /* Inlined, so that it adds no frame to a backtrace. */
@@ -16,7 +44,11 @@ static inline __attribute__((always_inline))
 uint64_t serve(uint64_t function, const uint64_t *slots) {
   void *outer = escape;
   escape = NULL;
+  if (takes_stacks) latest.size = backtrace(latest.frames, FRAMES) * sizeof *latest.frames;
+  int in_python = dispatch != forward;
+  ignore_races(in_python);
   uint64_t result = dispatch(function, slots);
+  heed_races(in_python);
   escape = outer;
   return result;
 }

@@ -5,7 +5,6 @@
 #include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -19,6 +18,10 @@ struct request {
   void *frames[FRAMES];
 };
 
+struct room {
+  uint64_t host_bytes, device_bytes, first_address, step, tries;
+};
+
 static struct sockaddr_un address = {.sun_family = AF_UNIX};
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t closer;
@@ -29,7 +32,7 @@ static __thread int own_id, is_worker;
 
 static void close_own(void *unused) {
   (void)unused;
-  close(own);
+  syscall(SYS_close, own);
   own = -1;
 }
 
@@ -58,27 +61,49 @@ __attribute__((constructor)) static void prepare(void) {
   on_exit(say_goodbye, NULL);
 }
 
+/* These go straight to the kernel. ThreadSanitizer would take the C library's functions for an
+   order between the threads that call them. */
 static int dial(void) {
-  int link = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-  if (link < 0 || !TEMP_FAILURE_RETRY(connect(link, (void *)&address, sizeof address))) return link;
-  close(link);
+  int link = syscall(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+  if (link < 0 || !TEMP_FAILURE_RETRY(syscall(SYS_connect, link, &address, sizeof address)))
+    return link;
+  syscall(SYS_close, link);
   return -1;
 }
 
 static int put(int link, const void *data, size_t size) {
-  return TEMP_FAILURE_RETRY(send(link, data, size, MSG_NOSIGNAL)) == (ssize_t)size;
+  return TEMP_FAILURE_RETRY(syscall(SYS_sendto, link, data, size, MSG_NOSIGNAL, NULL, 0)) ==
+         (ssize_t)size;
+}
+
+static ssize_t receive(int link, void *data, size_t room) {
+  return TEMP_FAILURE_RETRY(syscall(SYS_recvfrom, link, data, room, 0, NULL, NULL));
 }
 
 static int get(int link, void *data, size_t size) {
-  return TEMP_FAILURE_RETRY(recv(link, data, size, 0)) == (ssize_t)size;
+  return receive(link, data, size) == (ssize_t)size;
 }
 
-static char *reserve_addresses(void) {
-  for (uintptr_t tries = 1, wanted = FIRST_ADDRESS;; tries++, wanted += ADDRESS_STEP) {
+void tell(uint64_t what, uint64_t number, const void *data, size_t size) {
+  struct {
+    uint64_t what, thread, number;
+    char data[TOLD_BYTES];
+  } news = {what, syscall(SYS_gettid), number, ""};
+  int saved = errno, link = address.sun_path[0] ? dial() : -1;
+  if (size > TOLD_BYTES) size = TOLD_BYTES;
+  memcpy(news.data, data, size);
+  if (link >= 0 && put(link, &news, sizeof news - TOLD_BYTES + size)) receive(link, &what, 8);
+  if (link >= 0) syscall(SYS_close, link);
+  errno = saved;
+}
+
+static char *reserve_addresses(const struct room *room) {
+  size_t size = room->host_bytes + room->device_bytes;
+  for (uintptr_t tries = 1, wanted = room->first_address;; tries++, wanted += room->step) {
     int unbacked = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-    char *start = mmap((void *)wanted, ARENA_BYTES + DEVICE_BYTES, PROT_NONE, unbacked, -1, 0);
-    if (start == (char *)wanted || start == MAP_FAILED || tries == ADDRESS_TRIES) return start;
-    munmap(start, ARENA_BYTES + DEVICE_BYTES);
+    char *start = mmap((void *)wanted, size, PROT_NONE, unbacked, -1, 0);
+    if (start == (char *)wanted || start == MAP_FAILED || tries == room->tries) return start;
+    munmap(start, size);
   }
 }
 
@@ -86,14 +111,18 @@ static char *reserve_addresses(void) {
    range of device memory has no access, so a host that touches it crashes, as it would for real. */
 static int introduce(void) {
   int files[2] = {open("/proc/self/mem", O_RDWR | O_CLOEXEC), memfd_create("usm", MFD_CLOEXEC)};
+  const struct room wide = WIDE_ROOM, narrow = NARROW_ROOM;
+  const int is_narrow = dlsym(RTLD_DEFAULT, THREAD_SANITIZER) != NULL;
+  const struct room *room = is_narrow ? &narrow : &wide;
   char *arena = MAP_FAILED;
   int link = -1, shared = MAP_SHARED | MAP_FIXED | MAP_NORESERVE;
-  if (files[0] >= 0 && files[1] >= 0 && !ftruncate(files[1], ARENA_BYTES))
-    arena = reserve_addresses();
+  if (files[0] >= 0 && files[1] >= 0 && !ftruncate(files[1], room->host_bytes))
+    arena = reserve_addresses(room);
   int ready = arena != MAP_FAILED &&
-              mmap(arena, ARENA_BYTES, PROT_READ | PROT_WRITE, shared, files[1], 0) == arena;
-  uint64_t hello[] = {HELLO, ready ? 0 : errno, (uintptr_t)arena, (uintptr_t)l0sim_entries};
-  if (ready) madvise(arena, ARENA_BYTES, MADV_DONTDUMP);
+              mmap(arena, room->host_bytes, PROT_READ | PROT_WRITE, shared, files[1], 0) == arena;
+  uint64_t hello[] = {HELLO, ready ? 0 : errno, (uintptr_t)arena, (uintptr_t)l0sim_entries,
+                      is_narrow};
+  if (ready) madvise(arena, room->host_bytes, MADV_DONTDUMP);
 
   union {
     struct cmsghdr header;
@@ -106,11 +135,11 @@ static int introduce(void) {
   if (ready) message.msg_control = &rights, message.msg_controllen = sizeof rights;
   uint64_t welcome;
   link = dial();
-  if (link < 0 || TEMP_FAILURE_RETRY(sendmsg(link, &message, MSG_NOSIGNAL)) < 0 ||
+  if (link < 0 || TEMP_FAILURE_RETRY(syscall(SYS_sendmsg, link, &message, MSG_NOSIGNAL)) < 0 ||
       !get(link, &welcome, sizeof welcome)) {
-    if (link >= 0) close(link);
+    if (link >= 0) syscall(SYS_close, link);
     link = -1;
-    if (arena != MAP_FAILED) munmap(arena, ARENA_BYTES + DEVICE_BYTES);
+    if (arena != MAP_FAILED) munmap(arena, room->host_bytes + room->device_bytes);
   }
   close(files[0]);
   close(files[1]);
@@ -145,6 +174,7 @@ static void join(uint64_t function) {
     if (has_worker) pthread_setname_np(worker, WORKER_NAME);
   }
   pthread_mutex_unlock(&lock);
+  if (is_first && control >= 0) watch_signals();
   /* This gives the shim that name in this process alone, for when SYCL opens it. */
   if (is_first) dlopen("libocloc.so", RTLD_LAZY);
 }
@@ -153,7 +183,7 @@ static void join(uint64_t function) {
    after a failed assertion. This is not inlined, to keep its buffer off the stack of each call. */
 static __attribute__((noinline)) int take_notice(void) {
   char notice[NOTICE_BYTES];
-  ssize_t size = TEMP_FAILURE_RETRY(recv(own, notice, sizeof notice, 0));
+  ssize_t size = receive(own, notice, sizeof notice);
   if (size < 1) return 0;
   if (notice[0] == ABORT) abort();
   FILE *stream = notice[0] == STDOUT_FILENO ? stdout : stderr;

@@ -1,6 +1,7 @@
 /* What the parts of the shim share. All behaviour is in Python: the shim only passes calls on. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <signal.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -8,6 +9,8 @@
 #include "constants.h"
 
 #define EXPORT __attribute__((visibility("default")))
+
+#define STOPPING_SIGNALS SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP, INTERRUPT
 
 /* Behind the real loader, the loader's own functions must keep their names. */
 #ifdef STAND_IN
@@ -26,10 +29,34 @@ static inline int is_called_by(void *return_address, const char *library) {
   return dladdr(return_address, &caller) && caller.dli_fname && strstr(caller.dli_fname, library);
 }
 
+static inline int starts_with(const char *text, size_t size, const char *prefix) {
+  return size >= strlen(prefix) && !memcmp(text, prefix, strlen(prefix));
+}
+
 extern void *const l0sim_entries[];
 
 /* Where a signal takes this thread, while it runs a guarded library and no Python above that. */
 extern __thread void *escape;
+
+/* Stores the stack of the code that a signal interrupted, and returns its size in bytes. */
+size_t stack_at(const ucontext_t *context, void *frames[FRAMES]);
+
+/* The stack of this thread's latest call or signal, when it is served in this process. */
+extern __thread struct stack {
+  size_t size;
+  void *frames[FRAMES];
+} latest;
+
+char *look_up(const char *variable);
+
+/* Has l0sim told of a fatal signal, and lets it ask for a thread's stack. */
+void watch_signals(void);
+
+/* Whether text that is being written is an event of GoogleTest's, which is then passed on. */
+int takes_test_event(int descriptor, const void *text, size_t size);
+
+/* Gives l0sim something that is no call, and waits until it has that. A signal handler may. */
+void tell(uint64_t what, uint64_t number, const void *data, size_t size);
 
 /* Sends a call to the l0sim process, and waits for its result. */
 uint64_t forward(uint64_t function, const uint64_t *slots);

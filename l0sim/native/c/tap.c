@@ -18,7 +18,7 @@ static FILE *log_file, *copy;
 static int log_descriptor = -2, had_log;
 static char our_options[PATH_MAX + 64];
 
-static char *look_up(const char *name) {
+char *look_up(const char *name) {
   size_t size = strlen(name);
   for (char **entry = environ; entry && *entry; entry++)
     if (!strncmp(*entry, name, size) && (*entry)[size] == '=') return *entry + size + 1;
@@ -27,6 +27,9 @@ static char *look_up(const char *name) {
 
 /* Under SYCL_UR_TRACE the runtime sets the variable itself, so we cannot set it from outside. */
 EXPORT char *getenv(const char *name) {
+  /* Without the shim, GoogleTest would look for this host in earnest. */
+  if (!strcmp(name, "GTEST_STREAM_RESULT_TO") && !look_up(name) && look_up(SOCKET_VARIABLE))
+    return GTEST_HOST ":0";
   const char *chosen = strcmp(name, TRACING_VARIABLE) ? NULL : look_up(LOG_VARIABLE);
   if (!chosen) return look_up(name);
   snprintf(our_options, sizeof our_options, "level:info;flush:info;output:file,%s", chosen);
@@ -85,7 +88,8 @@ EXPORT int fclose(FILE *file) {
 
 EXPORT ssize_t write(int descriptor, const void *data, size_t size) {
   NEXT(write);
-  return descriptor == log_descriptor ? (ssize_t)pass_on(data, size) : next(descriptor, data, size);
+  if (descriptor == log_descriptor) return pass_on(data, size);
+  return takes_test_event(descriptor, data, size) ? (ssize_t)size : next(descriptor, data, size);
 }
 
 EXPORT ssize_t writev(int descriptor, const struct iovec *parts, int count) {
@@ -95,10 +99,6 @@ EXPORT ssize_t writev(int descriptor, const struct iovec *parts, int count) {
   for (int part = 0; part < count; part++)
     size += pass_on(parts[part].iov_base, parts[part].iov_len);
   return size;
-}
-
-static int starts_with(const char *text, size_t size, const char *prefix) {
-  return size >= strlen(prefix) && !memcmp(text, prefix, strlen(prefix));
 }
 
 /* Once its logger is destroyed at exit, UR prints the rest of the log to the console instead. */

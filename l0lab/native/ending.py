@@ -1,0 +1,100 @@
+"""The findings of a native program's end: its crash, or its leaks."""
+
+import signal
+from collections import Counter
+
+from attrs import evolve
+
+from l0lab.native.adapters import UsedAdapters
+from l0lab.native.observer import UrObserver
+from l0lab.reports.text import plural
+from l0lab.running.rules import PROGRAM_CRASHED
+from l0sim import Call, Machine
+from l0sim.native import Backtrace, DriverServer, Life
+
+_CRASHES = ("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE", "SIGTRAP", "SIGSYS")
+
+
+def judge_ending(
+    machine: Machine,
+    observer: UrObserver,
+    adapters: UsedAdapters,
+    server: DriverServer,
+    pid: int,
+    code: int | None,
+) -> list[str]:
+    """Record them, for the first process and its return code. Return what is left unjudged."""
+    if code is None:
+        return []
+    if code > 0 and not any(map(_owes_all, server.lives)):
+        return [f"The program exited with status {code}, so leaks are not judged."]
+    if code >= 0:
+        failure = [f"The program exited with status {code}."] * bool(code)
+        return _judge_leaks(machine, observer, adapters, server) or failure
+    name = next((each.name for each in signal.Signals if each == -code), f"signal {-code}")
+    was_aborted = pid in server.news.with_a_report or any(each.was_aborted for each in server.lives)
+    if name not in _CRASHES or (name == "SIGABRT" and was_aborted):
+        return [f"The program was ended by {name}, so leaks are not judged."]
+    fault, inside = server.news.faults.get(pid), observer.checker.open_calls
+    call: Call | None
+    if fault and fault.function:
+        call, when = fault, f" inside {fault.function}"
+    elif inside and not fault:
+        call, when = inside[-1], f" inside {inside[-1].function}"
+    elif latest := server.last_call:
+        call = evolve(fault, function=latest.function) if fault else latest
+        when = f" after {latest.function}"
+    else:
+        call, when = fault, ""
+    machine.findings.add(PROGRAM_CRASHED, call, f"the program crashed with {name}{when}")
+    return []
+
+
+def _judge_leaks(
+    machine: Machine, observer: UrObserver, adapters: UsedAdapters, server: DriverServer
+) -> list[str]:
+    """A wrapper's status says little of its children, so each has its own verdict.
+
+    So has each test: one that fails returns early, and leaks for that reason.
+    """
+    failed = {test.name for test in server.news.suites.tests if test.may_have_failed}
+
+    def is_judged(origin: Call) -> bool:
+        place = origin.location
+        return not isinstance(place, Backtrace) or (
+            _owes_all(place.life) and place.test not in failed
+        )
+
+    if any(map(_owes_all, server.lives)):
+        # Unless its calls were seen, a context that UR has may well be one that the program kept.
+        kept = adapters.contexts
+        if observer.calls:
+            kept = observer.checker.ledger.report_leaks(observer.under_sycl, is_judged)
+        machine.finish(kept, is_judged)
+    fates = Counter(_fate(life) for life in server.lives if not _ended_well(life))
+    unjudged = {
+        f"{'A process' if count == 1 else f'{count:,} processes'} of the program {fate}": count
+        for fate, count in fates.items()
+    }
+    if failed:
+        tests = plural(len(failed), "test")
+        unjudged[f"{tests} failed, or skipped beside one that did"] = len(failed)
+    return [
+        f"{what}, so {'its' if count == 1 else 'their'} leaks are not judged."
+        for what, count in unjudged.items()
+    ]
+
+
+def _ended_well(life: Life) -> bool:
+    return life.exit_status == 0 or (life.ran_its_tests and life.exit_status is not None)
+
+
+def _owes_all(life: Life) -> bool:
+    """Python does not promise to free what is alive at exit, and dpctl's user has no other way."""
+    return _ended_well(life) and not life.uses_dpctl
+
+
+def _fate(life: Life) -> str:
+    if life.exit_status:
+        return f"exited with status {life.exit_status}"
+    return "crashed, or ended without running destructors" if life.has_ended else "outlived it"
