@@ -11,6 +11,7 @@ from adapter.api.handles import (
     Kernel,
     Program,
     Queue,
+    UsmPool,
 )
 from adapter.api.types import (
     CommandType,
@@ -74,5 +75,6 @@ __all__ = [
     "Ur",
     "UrError",
     "UrResult",
+    "UsmPool",
     "open_adapter",
 ]

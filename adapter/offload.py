@@ -34,8 +34,11 @@ def _on_a_stream(command: Command, owner: common.Context, device: Device) -> Wor
 class Context(context.Context):
     planners = Planners({Copy: _on_a_stream, Fill: _on_a_stream})
 
+    def create_event(self, device: handles.Device, profiling: bool) -> handles.Event:
+        unsupported("reusable events")
+
     def create_command_buffer(
-        self, device: handles.Device, in_order: bool
+        self, device: handles.Device, in_order: bool, updatable: bool
     ) -> handles.CommandBuffer:
         unsupported("command buffers")
 

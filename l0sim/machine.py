@@ -56,7 +56,7 @@ class Machine:
         self.hooks = hooks = Hooks()
         self.findings = Findings(lambda: scheduler.now_ns)
         self.report = report = Reporter(self.findings, scheduler, checks)
-        self._registry = registry = Registry(scheduler, hooks)
+        self.registry = registry = Registry(scheduler, hooks)
         executor = Executor(scheduler, costs, hooks, checks)
         waits = Waits(scheduler, executor, hooks, costs.host_wake_ns)
         self.host = Host(scheduler, executor, hooks, report, costs)
@@ -83,7 +83,7 @@ class Machine:
     @property
     def peak_live(self) -> dict[str, int]:
         """The most driver objects of each kind that were alive at once."""
-        return dict(sorted(self._registry.peak.items()))
+        return dict(sorted(self.registry.peak.items()))
 
     @property
     def holdings(self) -> Holdings | None:
@@ -117,5 +117,5 @@ class Machine:
         self.join_threads()
         self.ran_to_its_end = True
         if self.checks:
-            report_leaks(self._registry, self.findings, kept_contexts, judges)
+            report_leaks(self.registry, self.findings, kept_contexts, judges)
         self.scheduler.stop()

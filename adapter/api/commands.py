@@ -1,11 +1,11 @@
 """The work that a program enqueues, as data. The API has validated it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from attrs import define
 
-from adapter.api.handles import Buffer, CommandBuffer, ExecutableGraph, Kernel
+from adapter.api.handles import Buffer, CommandBuffer, ExecutableGraph, Kernel, UsmPool
 from adapter.api.types import CommandType, LaunchProperties, MapFlag
 from l0sim import MemoryType, Pointer
 
@@ -107,6 +107,7 @@ class Unmap(Command):
 class Allocate(Command):
     memory_type: MemoryType
     size: int
+    pool: UsmPool | None = None
     result: Pointer | None = None
     """The adapter puts the allocation here."""
 
@@ -114,6 +115,7 @@ class Allocate(Command):
 @define
 class Free(Command):
     start: Pointer
+    pool: UsmPool | None = None
 
 
 @define
@@ -126,12 +128,32 @@ class Launch(Command):
     arguments: tuple[object, ...] | None = None
     """None leaves the kernel the arguments that it has."""
     entry_point: str = "urEnqueueKernelLaunch"
+    label: str | None = None
+    """In a command buffer, the name by which it can be updated."""
+    alternatives: Sequence[Kernel] = ()
+    """The kernels that an update may give it."""
 
     @property
     def buffers(self) -> Sequence[Buffer]:
         if self.arguments is None:
             return list(self.kernel.buffers.values())
         return [value for value in self.arguments if isinstance(value, Buffer)]
+
+
+@define
+class LaunchUpdate:
+    """What changes of the recorded launch with that label. None leaves a part as it is."""
+
+    label: str
+    kernel: Kernel | None
+    arguments: Mapping[int, object]
+    global_size: tuple[int, ...] | None
+    local_size: tuple[int, ...] | None
+    offset: tuple[int, ...] | None
+
+    @property
+    def buffers(self) -> Sequence[Buffer]:
+        return [value for value in self.arguments.values() if isinstance(value, Buffer)]
 
 
 @define

@@ -27,7 +27,7 @@ from l0sim import (
 )
 
 if TYPE_CHECKING:
-    from adapter.api.commands import Command
+    from adapter.api.commands import Command, LaunchUpdate
 
 
 NativeQueue = ZeCommandList | ZeCommandQueue
@@ -131,6 +131,11 @@ class Buffer(Handle):
     def partition(self, flags: MemFlag, origin: int, size: int) -> "Buffer": ...
 
 
+class UsmPool(Handle):
+    kind = "pool"
+    invalid = UrResult.INVALID_NULL_HANDLE
+
+
 class Kernel(Handle):
     kind = "kernel"
     invalid = UrResult.INVALID_KERNEL
@@ -159,6 +164,8 @@ class Event(Handle):
     kind = "event"
     invalid = UrResult.INVALID_EVENT
     type: CommandType
+    reusable = False
+    """Whether the program made it, for barriers to signal. This belongs to the API."""
 
     @abstractmethod
     def command_queue(self) -> "Queue | None": ...
@@ -185,6 +192,7 @@ class CommandBuffer(Handle):
     invalid = UrResult.INVALID_COMMAND_BUFFER_EXP
     device: Device
     in_order: bool
+    updatable: bool
     buffers: dict[Buffer, None]
     """The buffers that its commands use."""
 
@@ -194,6 +202,10 @@ class CommandBuffer(Handle):
 
     @abstractmethod
     def finalize(self) -> None: ...
+
+    @abstractmethod
+    def update(self, change: "LaunchUpdate") -> None:
+        """Change a recorded launch, for the executions that are enqueued from now on."""
 
 
 class ExecutableGraph(Handle):
@@ -230,6 +242,10 @@ class Queue(Handle):
 
     @abstractmethod
     def barrier(self, wait: Sequence[Event], want_event: bool) -> Event | None: ...
+
+    def signal(self, wait: Sequence[Event], event: Event) -> None:
+        """Enqueue a barrier that the reusable `event` stands for from now on."""
+        unsupported("reusable events")
 
     @abstractmethod
     def flush(self) -> None: ...
@@ -270,7 +286,12 @@ class Context(Handle):
     def create_program(self, il: bytes | Sequence[KernelCode]) -> Program: ...
 
     @abstractmethod
-    def allocate(self, memory_type: MemoryType, size: int, device: Device | None) -> Pointer: ...
+    def create_pool(self, device: Device | None) -> UsmPool: ...
+
+    @abstractmethod
+    def allocate(
+        self, memory_type: MemoryType, size: int, device: Device | None, pool: UsmPool | None = None
+    ) -> Pointer: ...
 
     @abstractmethod
     def free(self, pointer: Pointer) -> None: ...
@@ -291,7 +312,12 @@ class Context(Handle):
         self, native: NativeQueue, device: Device, flags: QueueFlag, owned: bool
     ) -> Queue: ...
 
-    def create_command_buffer(self, device: Device, in_order: bool) -> CommandBuffer:
+    def create_event(self, device: Device, profiling: bool) -> Event:
+        unsupported("reusable events")
+
+    def create_command_buffer(
+        self, device: Device, in_order: bool, updatable: bool
+    ) -> CommandBuffer:
         unsupported("command buffers")
 
     def create_graph(self) -> Graph:

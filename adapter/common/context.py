@@ -54,8 +54,15 @@ class Context(handles.Context):
             raise UrError(UrResult.INVALID_DEVICE, f"{device} is not in {self}")
         return device
 
+    def create_pool(self, device: handles.Device | None) -> "UsmPool":
+        return UsmPool(self)
+
     def allocate(
-        self, memory_type: MemoryType, size: int, device: handles.Device | None
+        self,
+        memory_type: MemoryType,
+        size: int,
+        device: handles.Device | None,
+        pool: handles.UsmPool | None = None,
     ) -> Pointer:
         """Allocate from the driver. Upstream's slab pools are not modelled."""
         owner = self.devices[0] if device is None else self.own_device(device)
@@ -86,3 +93,14 @@ class Context(handles.Context):
         for pointer in list(self._usm):
             self.free(pointer)
         self.driver.context_destroy(self.ze)
+
+
+class UsmPool(handles.UsmPool):
+    """It keeps no memory, so it is only a lifetime to get right."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        context.hold()
+
+    def destroy(self) -> None:
+        self.context.drop()

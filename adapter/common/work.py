@@ -27,6 +27,8 @@ class Work:
     """Whether it copies from the caller's fill pattern, which v1 then waits for."""
     timestamp: Pointer | None = None
     """Where it writes the device's ticks."""
+    reuses: Event | None = None
+    """The reusable event that it signals, in place of a new one."""
 
 
 Submit = Callable[[Work, Sequence[Event], bool], Event | None]

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from adapter.api.handles import CommandBuffer, Event, Queue
+from adapter.api.handles import CommandBuffer, Event, Queue, UsmPool
+from adapter.contract.callbacks import CallbackCheck
 from adapter.contract.capture import CaptureCheck
 from adapter.contract.events import EventCheck
 from adapter.contract.late import LateCalls
 from adapter.contract.ledger import Ledger
 from adapter.contract.ordering import OrderCheck
+from adapter.contract.pools import PoolCheck
 from adapter.contract.promises import PromiseCheck
 from adapter.contract.recordings import Recordings
 from adapter.contract.records import COMMANDS, Record, Role
@@ -32,7 +34,6 @@ _WHEN_LATE = {
     Role.EVENT_IMPORT: Role.PLAIN,
     Role.RECORDING: Role.PLAIN,
     Role.CAPTURE_START: Role.PLAIN,
-    Role.TIME_QUERY: Role.PLAIN,
     Role.CAPTURE_QUERY: Role.PLAIN,
 }
 """What is left of a role when the arguments come only with the result."""
@@ -55,11 +56,14 @@ class Checker:
             machine, self._order, self._events, self._capture, self._waits
         )
         self._recordings = Recordings(machine, self._promises)
+        self._pools = PoolCheck(findings, self.ledger)
+        self.callbacks = CallbackCheck(machine, self._promises)
         self._late = LateCalls(machine, self._promises, self._order)
         self.ledger.on_last_release = {
             Event.kind: (self._events.forget,),
             Queue.kind: (self._promises.forget, self._capture.forget),
             CommandBuffer.kind: (self._recordings.forget,),
+            UsmPool.kind: (self._pools.judge_end,),
         }
         self.steps = dict.fromkeys(Role, Steps())
         for table in (self._accounts(), self._checks() if machine.checks else {}):
@@ -99,6 +103,7 @@ class Checker:
 
     def report_lost_work(self) -> None:
         self._order.report_lost_work()
+        self.callbacks.report_uncalled()
 
     def _accounts(self) -> dict[Role, Steps]:
         """The API needs these with or without the checks."""
@@ -106,6 +111,8 @@ class Checker:
         return {
             Role.RETAIN: Steps((ledger.retain,)),
             Role.RELEASE: Steps((ledger.release,)),
+            Role.EVENT_CREATION: Steps(after=(ledger.note_reusable,)),
+            Role.BARRIER: Steps((ledger.require_reusable,)),
             Role.ALLOCATION: Steps(after=(ledger.allocated,)),
             Role.ORDERED_ALLOCATION: Steps(after=(ledger.allocated,)),
             Role.FREE: Steps((ledger.free,)),
@@ -114,11 +121,15 @@ class Checker:
 
     def _checks(self) -> dict[Role, Steps]:
         promises, waits, events = self._promises, self._waits, self._events
-        capture, recordings = self._capture, self._recordings
+        capture, recordings, pools = self._capture, self._recordings, self._pools
         command = Steps((promises.begin,), (promises.commit,), (promises.abandon,))
         execution = Steps((recordings.before_execution,), (recordings.after_execution,))
         return dict.fromkeys(COMMANDS, command) | {
             Role.EXECUTION: _both(command, execution),
+            Role.BARRIER: _both(command, Steps((events.unbind_given,))),
+            Role.ALLOCATION: Steps(after=(pools.note_allocation,)),
+            Role.FREE: Steps(after=(pools.note_free,)),
+            Role.ORDERED_FREE: _both(command, Steps(after=(pools.note_free,))),
             Role.RECORDING: Steps((recordings.begin,), (recordings.end,), (recordings.end,)),
             Role.EVENT_IMPORT: Steps(after=(events.note_import,)),
             Role.CAPTURE_START: Steps(after=(capture.note_start,)),

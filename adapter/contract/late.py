@@ -16,6 +16,7 @@ class LateCalls:
         self.interims: dict[Call, Interim] = {}
         """Those of the calls that have begun and not returned."""
         self._hooks = machine.hooks
+        self._scheduler = machine.scheduler
         self._promises = promises
         self._order = order
         self._listening = False
@@ -24,7 +25,7 @@ class LateCalls:
         if not self._listening:
             self._listening = True
             self._hooks.appended.append(self._note_op)
-        self.interims[call] = Interim()
+        self.interims[call] = Interim(self._scheduler.now_ns)
 
     def catch_up(self, record: Record) -> None:
         """Make what was noted before a call what it would have been, had it been noted in time."""
@@ -36,7 +37,7 @@ class LateCalls:
 
     def _catch_up_command(self, record: Record, promise: Promise, interim: Interim) -> None:
         queue, promises = promise.queue, self._promises
-        promise.ops = interim.ops
+        promise.ops, promise.began_ns = interim.ops, interim.began_ns
         if queue in interim.earlier:
             # Which of two overlapping calls came first is not known, so neither follows the other.
             promise.after = promises.of_events(record.wait)

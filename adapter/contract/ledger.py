@@ -75,6 +75,21 @@ class Ledger:
             for forget in self.on_last_release.get(kind, ()):
                 forget(handle)
 
+    def note_reusable(self, record: Record) -> None:
+        if isinstance(record.made, Event):
+            record.made.reusable = True
+
+    def require_reusable(self, record: Record) -> None:
+        """Refuse to signal the event of another command, which UR leaves undefined."""
+        event = record.given
+        if event is not None and not event.reusable:
+            problem = f"{record.call} was given {event} to signal, which is not reusable"
+            if self._checks:
+                self._findings.add(
+                    rules.NOT_REUSABLE, record.call, problem, *history_of(event), objects=[event]
+                )
+            raise UrError(UrResult.INVALID_ARGUMENT, problem)
+
     def allocated(self, record: Record) -> None:
         self.usm[record.result] = record.subject.context, record.call
         if record.result is not None:

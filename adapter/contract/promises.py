@@ -88,10 +88,11 @@ class PromiseCheck:
     def commit(self, record: Record) -> None:
         """Judge a command whose call has succeeded, and make later ones follow it."""
         promise, role, in_time = self._open.pop(record.call), record.role, record.interim is None
-        if isinstance(record.made, Event):
+        event = record.given if role is Role.BARRIER and record.given else record.made
+        if isinstance(event, Event):
             # An events-wait for the whole queue may be done by the host, with no op of its own.
             by_the_host = not record.wait and role is Role.EVENTS_WAIT
-            self._events.bind(record.made, promise, in_time and not by_the_host)
+            self._events.bind(event, promise, not by_the_host, in_time)
         if len(promise.ops) != 1 and role is Role.SINGLE_COMMAND and in_time:
             self._order.require_single(promise)
         if promise.queue in self._capture.begun:

@@ -23,6 +23,8 @@ class Role(IntEnum):
     ALLOCATION = auto()
     FREE = auto()
     EVENT_IMPORT = auto()
+    EVENT_CREATION = auto()
+    """It makes a reusable event."""
 
     COMMAND = auto()
     SINGLE_COMMAND = auto()
@@ -66,6 +68,7 @@ QUERIES = frozenset({Role.EVENT_QUERY, Role.TIME_QUERY, Role.QUEUE_QUERY, Role.C
 class Interim:
     """What happened during a call whose arguments were known only once it had returned."""
 
+    began_ns: int
     ops: list[Op] = field(factory=list)
     earlier: dict[Queue, list[Promise]] = field(factory=dict)
     """What each queue held when the call began, if another thread has added to it since."""
@@ -82,6 +85,8 @@ class Record:
     subject: Any = None
     operand: Any = None
     """What a query asks for, the size to allocate, the memory to free or the buffer to run."""
+    given: Any = None
+    """A handle that it may do without: the pool to allocate from, or the event to signal."""
     blocking: bool = False
     wait: Sequence[Event | None] = ()
     """The events to follow or to wait for. One that a native program got unseen is None."""

@@ -47,3 +47,15 @@ EVENT_RECYCLED = Rule(
 CAPTURE = Rule(
     "UR-CAPTURE", "error", "A capturing queue records its commands, and says so", blame="adapter"
 )
+POOL_IN_USE = Rule(
+    "UR-POOL-IN-USE", "error", "A pool's USM is freed before its last release", blame="program"
+)
+NOT_REUSABLE = Rule(
+    "UR-EVENT-NOT-REUSABLE",
+    "error",
+    "A barrier is given only an event from urEventCreateExp to signal",
+    blame="program",
+)
+CALLBACK = Rule(
+    "UR-CALLBACK", "error", "An event's callback is called once, in time", blame="adapter"
+)

@@ -6,7 +6,7 @@ from adapter.v2.event import Event, device_of
 
 
 def ask_the_queue(event: Event) -> Device:
-    return event.queue.device
+    return event.device if event.queue is None else event.queue.device
 
 
 DEFECT = Defect("event-uses-freed-queue", ["v2"], [device_of.replaced_by(ask_the_queue)])

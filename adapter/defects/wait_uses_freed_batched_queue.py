@@ -5,7 +5,8 @@ from adapter.v2.event import Batch, Event, submit_batch
 
 
 def ask_the_queue(event: Event, batch: Batch) -> None:
-    event.queue.submit_batch(batch)
+    if event.queue is not None:
+        event.queue.submit_batch(batch)
 
 
 DEFECT = Defect(

@@ -12,7 +12,7 @@ from adapter.intel import interface
 from adapter.intel.builds import find_build
 from adapter.intel.foreign import Foreign, addresses, handle_at
 from adapter.intel.library import Library, array, block
-from adapter.intel.objects import Buffer, Device, Event, Graph, Program
+from adapter.intel.objects import Buffer, Device, Event, Graph, Program, UsmPool
 from adapter.intel.queues import CommandBuffer, Queue
 from l0sim import (
     InputError,
@@ -116,15 +116,26 @@ class Context(handles.Context):
         )
         return handle_at(Program, self.foreign.ur, address, self)
 
+    def create_pool(self, device: handles.Device | None) -> UsmPool:
+        function, output = (
+            ("urUSMPoolCreateExp", "pPool") if device else ("urUSMPoolCreate", "ppPool")
+        )
+        address = self.foreign.fetch(function, output, hDevice=device, pPoolDesc=interface.POOL(0))
+        return handle_at(UsmPool, self.foreign.ur, address, self, device=device)
+
     def allocate(
-        self, memory_type: MemoryType, size: int, device: handles.Device | None
+        self,
+        memory_type: MemoryType,
+        size: int,
+        device: handles.Device | None,
+        pool: handles.UsmPool | None = None,
     ) -> Pointer:
         # UR leaves this test to its validation layer.
         if not 0 < size < 2**64:
             raise UrError(UrResult.INVALID_USM_SIZE, f"the size is {size:,}")
         function = f"urUSM{memory_type.name.title()}Alloc"
         return self.foreign.ur.driver.adopt(
-            self.foreign.fetch(function, "ppMem", hDevice=device, size=size), size
+            self.foreign.fetch(function, "ppMem", hDevice=device, pool=pool, size=size), size
         )
 
     def free(self, pointer: Pointer) -> None:
@@ -171,13 +182,22 @@ class Context(handles.Context):
         )
         return handle_at(Queue, self.foreign.ur, address, self, device=device, flags=flags)
 
-    def create_command_buffer(self, device: handles.Device, in_order: bool) -> CommandBuffer:
-        desc = interface.COMMAND_BUFFER(False, in_order, False)
+    def create_event(self, device: handles.Device, profiling: bool) -> Event:
+        desc = interface.EVENT(profiling)
+        address = self.foreign.fetch("urEventCreateExp", "phEvent", hDevice=device, pEventDesc=desc)
+        return handle_at(Event, self.foreign.ur, address, self)
+
+    def create_command_buffer(
+        self, device: handles.Device, in_order: bool, updatable: bool
+    ) -> CommandBuffer:
+        desc = interface.COMMAND_BUFFER(updatable, in_order, False)
         address = self.foreign.fetch(
             "urCommandBufferCreateExp", "phCommandBuffer", hDevice=device, pCommandBufferDesc=desc
         )
-        fields = {"device": device, "in_order": in_order, "buffers": {}}
-        return handle_at(CommandBuffer, self.foreign.ur, address, self, **fields)
+        fields = {"device": device, "in_order": in_order, "updatable": updatable}
+        return handle_at(
+            CommandBuffer, self.foreign.ur, address, self, **fields, buffers={}, launches={}
+        )
 
     def create_graph(self) -> Graph:
         return handle_at(

@@ -62,10 +62,10 @@ def _describe(ur: Library, command: c.Command) -> Description:
             return _named("MemBufferMap", hBuffer=buffer, mapFlags=access, offset=offset, size=size)
         case c.Unmap(buffer, mapped):
             return _named("MemUnmap", hMem=buffer, pMappedPtr=mapped)
-        case c.Allocate(memory_type, size):
-            return _named(f"USM{memory_type.name.title()}AllocExp", size=size)
-        case c.Free(start):
-            return _named("USMFreeExp", pMem=start)
+        case c.Allocate(memory_type, size, pool):
+            return _named(f"USM{memory_type.name.title()}AllocExp", size=size, pPool=pool)
+        case c.Free(start, pool):
+            return _named("USMFreeExp", pMem=start, pPool=pool)
         case c.Timestamp():
             return _named("TimestampRecordingExp")
         case c.HostTask(function):

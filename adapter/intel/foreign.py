@@ -28,8 +28,11 @@ class Foreign:
 
     def release(self, function: str, handle: Handle) -> None:
         if not handle.held:
-            del self.ur.known[handle.kind, self.address]
+            self.forget(handle)
         self.call(function)
+
+    def forget(self, handle: Handle) -> None:
+        del self.ur.known[handle.kind, self.address]
 
     def _first(self, function: str) -> dict[str, object]:
         return dict.fromkeys(self.ur.forms.get(function, ())[:1], self.address)

@@ -1,13 +1,13 @@
 """Reads a build's `ur_api.h`, and refuses one whose layouts we do not know."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from pathlib import Path
 
 from adapter.api import types
 from adapter.intel import interface
-from adapter.intel.interface import FORMS, STRUCTURES, Form
+from adapter.intel.interface import DISPENSABLE, FORMS, STRUCTURES, Form, Structure
 from l0sim import InputError, read_input
 
 _MAX_MIB = 16
@@ -64,7 +64,14 @@ def read_header(path: Path) -> dict[str, Form]:
     }
     if "urLoaderInit" not in forms:
         raise InputError(f"{path} is not UR's header: it does not declare urLoaderInit")
-    unknown = [*_unknown_forms(forms), *_unknown_structures(text), *_unknown_values(text)]
+    bodies, needed = dict(_STRUCTURE.findall(text)), list(STRUCTURES)
+    for name, structures in DISPENSABLE.items():
+        needed = [each for each in needed if each not in structures]
+        if name in forms and any(
+            (*_unknown_forms({name: forms[name]}), *_unknown_structures(bodies, structures))
+        ):
+            del forms[name]
+    unknown = [*_unknown_forms(forms), *_unknown_structures(bodies, needed), *_unknown_values(text)]
     if unknown:
         more = [f"and {len(unknown) - _MAX_NAMED} more"] * (len(unknown) > _MAX_NAMED)
         opening = f"{path} has a layout that l0sim does not know, so a call could corrupt memory:"
@@ -102,9 +109,8 @@ def _unknown_forms(forms: dict[str, Form]) -> Iterator[str]:
             yield f"{name} takes ({', '.join(form)})"
 
 
-def _unknown_structures(text: str) -> Iterator[str]:
-    bodies = dict(_STRUCTURE.findall(text))
-    for known in STRUCTURES:
+def _unknown_structures(bodies: dict[str, str], structures: Iterable[Structure]) -> Iterator[str]:
+    for known in structures:
         if known.name in bodies:
             members = dict(_declarations(bodies[known.name], ";"))
             found = " ".join(members), "".join(members.values())

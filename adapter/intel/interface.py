@@ -51,6 +51,9 @@ _CHANGES = {
     USMDeviceAlloc hContext hDevice pUSMDesc pool size ppMem
     USMSharedAlloc hContext hDevice pUSMDesc pool size ppMem
     USMFree hContext pMem
+    USMPoolCreate hContext pPoolDesc ppPool
+    USMPoolRetain pPool
+    USMPoolRelease pPool
     MemBufferCreate hContext flags size pProperties phBuffer
     MemBufferPartition hBuffer flags bufferCreateType pRegion phMem
     MemRetain hMem
@@ -110,6 +113,7 @@ _CHANGES = {
     """
     + _RECORDED.format("POINTS"),
     "2025.1": """
+    EnqueueEventsWaitWithBarrierExt hQueue pProperties EVENTS
     EnqueueKernelLaunchCustomExp hQueue RANGE PROPERTIES EVENTS
     KernelSuggestMaxCooperativeGroupCountExp hKernel workDim pLocalWorkSize GROUPS
     CommandBufferAppendKernelLaunchExp hCommandBuffer RANGE ALTERNATIVES LINKS
@@ -123,6 +127,9 @@ _CHANGES = {
     EnqueueUSMDeviceAllocExp ORDERED
     EnqueueUSMSharedAllocExp ORDERED
     EnqueueUSMFreeExp hQueue pPool pMem EVENTS
+    USMPoolCreateExp hContext hDevice pPoolDesc pPool
+    USMPoolDestroyExp hContext hDevice hPool
+    CommandBufferUpdateKernelLaunchExp hCommandBuffer numKernelUpdates pUpdateKernelLaunch
     """,
     "2025.3": """
     PlatformGet hAdapter NumEntries phPlatforms pNumPlatforms
@@ -155,6 +162,7 @@ _CHANGES = {
     KernelSetArgValue
     KernelSetArgPointer
     KernelSetArgMemObj
+    EventCreateExp hContext hDevice pEventDesc phEvent
     CommandBufferAppendKernelLaunchWithArgsExp hCommandBuffer RANGE numArgs pArgs ALTERNATIVES LINKS
     """,
 }
@@ -212,4 +220,34 @@ COMMAND_BUFFER = Structure(
     "exp_command_buffer_desc", 0x1000, "isUpdatable isInOrder enableProfiling", "???"
 )
 ARGUMENT = Structure("exp_kernel_arg_properties", 0x5000, "type index size value", "IINPI")
+POOL = Structure("usm_pool_desc", 10, "flags", "I")
+EVENT = Structure("exp_event_desc", 0x8000, "flags", "I")
+UPDATE = Structure(
+    "exp_command_buffer_update_kernel_launch_desc",
+    0x1001,
+    "hCommand hNewKernel numNewMemObjArgs numNewPointerArgs numNewValueArgs newWorkDim"
+    " pNewMemObjArgList pNewPointerArgList pNewValueArgList"
+    " pNewGlobalWorkOffset pNewGlobalWorkSize pNewLocalWorkSize",
+    "PPIIIIPPPPPP",
+)
+NEW_BUFFER = Structure(
+    "exp_command_buffer_update_memobj_arg_desc", 0x1002, "argIndex pProperties hNewMemObjArg", "IPP"
+)
+NEW_POINTER = Structure(
+    "exp_command_buffer_update_pointer_arg_desc",
+    0x1003,
+    "argIndex pProperties pNewPointerArg",
+    "IPP",
+)
+NEW_VALUE = Structure(
+    "exp_command_buffer_update_value_arg_desc",
+    0x1004,
+    "argIndex argSize pProperties pNewValueArg",
+    "INPP",
+)
+DISPENSABLE = {
+    "urEventCreateExp": (EVENT,),
+    "urCommandBufferUpdateKernelLaunchExp": (UPDATE, NEW_BUFFER, NEW_POINTER, NEW_VALUE),
+}
+"""Few programs call these, so a build with another layout for one only loses that function."""
 STRUCTURES = [value for value in list(globals().values()) if isinstance(value, Structure)]

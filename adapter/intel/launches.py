@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ctypes import addressof
 from typing import cast
 
-from adapter.api.commands import Launch
+from adapter.api.commands import Launch, LaunchUpdate
 from adapter.api.types import LaunchProperties, LaunchProperty, MemFlag
 from adapter.intel import interface
 from adapter.intel.library import Block, Library, array, block
@@ -47,6 +47,36 @@ def describe_launch(ur: Library, launch: Launch, recorded: bool) -> tuple[str, d
     elif launch.properties:
         arguments["launchPropList"] = _pack_chain(launch.properties, kept)
     return function, arguments
+
+
+def pack_update(
+    ur: Library, change: LaunchUpdate, command: int, dimensions: int, kept: list[Block]
+) -> bytes:
+    """Return the update's structure. The memory that it points to is added to `kept`."""
+
+    def stored(data: bytes | None) -> int:
+        kept.append(block(data or 1))
+        return addressof(kept[-1]) if data else 0
+
+    buffers, pointers, values = lists = list[bytes](), list[bytes](), list[bytes]()
+    for index, value in change.arguments.items():
+        if isinstance(value, Buffer):
+            buffers.append(interface.NEW_BUFFER(index, 0, value.foreign.address))
+        elif isinstance(value, Pointer | None):
+            address = 0 if value is None else ur.driver.address_of(value)
+            pointers.append(interface.NEW_POINTER(index, 0, stored(array("P", [address]))))
+        else:
+            data = ur.driver.argument_bytes(value)
+            values.append(interface.NEW_VALUE(index, len(data), 0, stored(data)))
+    sizes = change.offset, change.global_size, change.local_size
+    return interface.UPDATE(
+        command,
+        cast(Kernel, change.kernel).foreign.address if change.kernel else 0,
+        *map(len, lists),
+        dimensions,
+        *(stored(b"".join(each)) for each in lists),
+        *(stored(array("N", each)) for each in sizes),
+    )
 
 
 def _function(ur: Library, launch: Launch) -> str:

@@ -134,6 +134,22 @@ class Buffer(handles.Buffer):
         return handle_at(Buffer, self.foreign.ur, address, self.context, size=size, parent=self)
 
 
+class UsmPool(handles.UsmPool):
+    foreign: Foreign
+    device: handles.Device | None
+
+    def retain(self) -> None:
+        self.foreign.call("urUSMPoolRetain")
+
+    def release(self) -> None:
+        if self.device is None or self.held:
+            self.foreign.release("urUSMPoolRelease", self)
+        else:
+            self.foreign.forget(self)
+            given = {"hContext": self.context, "hDevice": self.device, "hPool": self}
+            self.foreign.ur("urUSMPoolDestroyExp", **given)
+
+
 class Kernel(handles.Kernel):
     foreign: Foreign
     arguments: dict[int, object]

@@ -5,12 +5,13 @@ from ctypes import addressof
 from typing import cast
 
 from adapter.api import handles
-from adapter.api.commands import Allocate, Command, Map
-from adapter.api.types import QueueInfo
+from adapter.api.commands import Allocate, Command, Launch, LaunchUpdate, Map
+from adapter.api.types import QueueInfo, UrError, UrResult
 from adapter.intel import interface
 from adapter.intel.commands import describe_enqueue, describe_recording
 from adapter.intel.foreign import Foreign, addresses, handle_at
-from adapter.intel.library import array, block, number_in
+from adapter.intel.launches import pack_update
+from adapter.intel.library import Block, array, block, number_in
 from adapter.intel.objects import Event, Graph
 from adapter.ur.declaration import BLOCKING
 
@@ -43,6 +44,16 @@ class Queue(handles.Queue):
 
     def barrier(self, wait: Sequence[handles.Event], want_event: bool) -> Event | None:
         return self._submit("urEnqueueEventsWaitWithBarrier", wait, want_event, {})
+
+    def signal(self, wait: Sequence[handles.Event], event: handles.Event) -> None:
+        assert isinstance(event, Event)
+        self.foreign.call(
+            "urEnqueueEventsWaitWithBarrierExt",
+            numEventsInWaitList=len(wait),
+            phEventWaitList=addresses(wait),
+            phEvent=addresses([event]),
+        )
+        event.queue = self
 
     def flush(self) -> None:
         self.foreign.call("urQueueFlush")
@@ -107,6 +118,8 @@ class Queue(handles.Queue):
 
 class CommandBuffer(handles.CommandBuffer):
     foreign: Foreign
+    launches: dict[str, tuple[int, int]]
+    """By label: the handle of each launch that can be updated, and its number of dimensions."""
 
     def retain(self) -> None:
         self.foreign.call("urCommandBufferRetainExp")
@@ -116,7 +129,14 @@ class CommandBuffer(handles.CommandBuffer):
 
     def append(self, command: Command, after: Sequence[int], want_point: bool) -> int | None:
         function, arguments = describe_recording(self.foreign.ur, command)
-        point = block(4)
+        point, made = block(4), block(8)
+        labelled = command if isinstance(command, Launch) and command.label is not None else None
+        if labelled:
+            arguments |= {
+                "phCommand": made,
+                "numKernelAlternatives": len(labelled.alternatives),
+                "phKernelAlternatives": addresses(labelled.alternatives),
+            }
         self.foreign.call(
             function,
             numSyncPointsInWaitList=len(after),
@@ -125,7 +145,23 @@ class CommandBuffer(handles.CommandBuffer):
             **arguments,
         )
         self.buffers |= dict.fromkeys(command.buffers)
+        if labelled:
+            self.launches[str(labelled.label)] = number_in(made), len(labelled.global_size)
         return number_in(point) if want_point else None
+
+    def update(self, change: LaunchUpdate) -> None:
+        if change.label not in self.launches:
+            result = UrResult.INVALID_COMMAND_BUFFER_COMMAND_HANDLE_EXP
+            raise UrError(result, f"no launch is labelled {change.label!r}")
+        command, dimensions = self.launches[change.label]
+        dimensions = len(change.global_size or ()) or dimensions
+        kept: list[Block] = []
+        desc = pack_update(self.foreign.ur, change, command, dimensions, kept)
+        self.foreign.call(
+            "urCommandBufferUpdateKernelLaunchExp", numKernelUpdates=1, pUpdateKernelLaunch=desc
+        )
+        self.launches[change.label] = command, dimensions
+        self.buffers |= dict.fromkeys(change.buffers)
 
     def finalize(self) -> None:
         self.foreign.call("urCommandBufferFinalizeExp")

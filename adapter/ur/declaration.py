@@ -19,7 +19,7 @@ Spellings = tuple[str, ...]
 """The names that a parameter has in C, and so in a log. They may differ between releases."""
 
 BLOCKING: Spellings = ("blocking", "blockingRead", "blockingWrite", "blockingMap")
-C_NOUNS: Mapping[type, str] = {
+_NOUNS: Mapping[type, str] = {
     Device: "Device",
     handles.Context: "Context",
     handles.Queue: "Queue",
@@ -31,11 +31,20 @@ C_NOUNS: Mapping[type, str] = {
     handles.Graph: "Graph",
     handles.ExecutableGraph: "ExecutableGraph",
 }
-"""As in `hQueue` for an argument, and `phQueue` for an output."""
+C_ARGUMENTS: Mapping[type, Spellings] = {
+    **{kind: (f"h{noun}",) for kind, noun in _NOUNS.items()},
+    handles.UsmPool: ("pool", "pPool", "hPool"),
+}
+"""What a parameter that takes each kind of object is usually called."""
+C_OUTPUTS: Mapping[type, Spellings] = {
+    **{kind: (f"ph{noun}",) for kind, noun in _NOUNS.items()},
+    handles.UsmPool: ("ppPool", "pPool"),
+}
 _LINKS: Mapping[str, Spellings] = {
     "wait": ("phEventWaitList",),
     "event": ("phEvent",),
     "blocking": BLOCKING,
+    "pool": C_ARGUMENTS[handles.UsmPool],
 }
 _USUAL_NAMES = {"destination": "pDst", "source": "pSrc", "pattern": "patternSize"}
 
@@ -90,7 +99,7 @@ class Function:
             for name, names in declaration.logged.items()
         }
         makes = _handle_in(signature.return_annotation)
-        output = logged.pop("return", (f"ph{C_NOUNS[makes]}",) if makes else ())
+        output = logged.pop("return", C_OUTPUTS[makes] if makes else ())
         parameters = tuple(
             Parameter(name, kind, logged.pop(name, _usual_names(name, kind, is_required)))
             for name, kind, is_required in _spelt_out(listed)
@@ -124,8 +133,14 @@ class Function:
             (self.positional.index(each.name), each.type)
             for family in (Pointer, Handle | Device)
             for each in self.parameters
-            if _is_a(each.type, family)
+            if _is_a(each.type, family) and each.name in self.positional
         )
+
+    @property
+    def optional_handle(self) -> Parameter | None:
+        """The keyword that takes a handle or None."""
+        keywords = (each for each in self.parameters if each.name not in self.positional)
+        return next((each for each in keywords if _is_a(each.type, Handle)), None)
 
     @property
     def event_list(self) -> tuple[int, str] | None:
@@ -152,7 +167,7 @@ def _usual_names(name: str, kind: Any, is_required: bool) -> Spellings:
     # A log holds no code, so a function's address is of no use.
     if not is_required or get_origin(kind) is Callable:
         return _LINKS.get(name, ())
-    return (f"h{C_NOUNS[kind]}" if kind in C_NOUNS else _USUAL_NAMES.get(name, name),)
+    return C_ARGUMENTS.get(kind) or (_USUAL_NAMES.get(name, name),)
 
 
 def _is_a(annotation: Any, family: Any) -> bool:

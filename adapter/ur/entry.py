@@ -63,7 +63,7 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
     """Return the method of `Ur` for a function. A sound call needs no helper, for speed."""
     function, method, part = FUNCTIONS[declared.declaration.name], declared.method, declared.part
     name, role, makes = function.name, function.role, function.makes
-    objects, event_list = function.objects, function.event_list
+    objects, event_list, optional = function.objects, function.event_list, function.optional_handle
     signature = inspect.signature(method)
     operand = function.positional.index("size") if role is Role.ALLOCATION else 1
     # These are looked up by place: the objects, and those up to the operand unless optional.
@@ -109,6 +109,10 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
                 value = args[place]
                 if not (isinstance(value, kind) and getattr(value, "held", True)):
                     raise entrance.refusals.of_object(record, value, kind)
+            if optional and (value := options.get(optional.name)) is not None:
+                if not (isinstance(value, optional.type) and value.held):
+                    raise entrance.refusals.of_object(record, value, optional.type)
+                record.given = value
             if event_list:
                 place, keyword = event_list
                 events = record.wait = (

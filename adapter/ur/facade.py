@@ -43,7 +43,7 @@ class Ur(UrMethods):
         parts = (
             Contexts(machine, backend),
             Queues(),
-            Events(backend),
+            Events(backend, checker.callbacks),
             Usm(),
             Buffers(),
             Kernels(),

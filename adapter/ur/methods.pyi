@@ -1,6 +1,6 @@
 # `make generate` writes this file from the declarations on the API's parts.
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Unpack
 
 from adapter.api.handles import (
@@ -15,6 +15,7 @@ from adapter.api.handles import (
     NativeQueue,
     Program,
     Queue,
+    UsmPool,
 )
 from adapter.api.types import (
     DeviceInfo,
@@ -51,16 +52,39 @@ class UrMethods:
     def context_release(self, context: Context) -> None:
         """Give back a reference to the context."""
 
-    def usm_host_alloc(self, context: Context, size: int, *, align: int = 0) -> Pointer:
+    def usm_pool_create(self, context: Context, *, device: Device | None = None) -> UsmPool:
+        """Return a pool to allocate from. One for a `device` is for allocation in queue order."""
+
+    def usm_pool_retain(self, pool: UsmPool) -> None:
+        """Take another reference to the pool."""
+
+    def usm_pool_release(self, pool: UsmPool) -> None:
+        """Give back a reference to the pool. Free its memory before the last."""
+
+    def usm_host_alloc(
+        self, context: Context, size: int, *, align: int = 0, pool: UsmPool | None = None
+    ) -> Pointer:
         """Return host memory that the context's devices can reach."""
 
     def usm_device_alloc(
-        self, context: Context, device: Device, size: int, *, align: int = 0
+        self,
+        context: Context,
+        device: Device,
+        size: int,
+        *,
+        align: int = 0,
+        pool: UsmPool | None = None,
     ) -> Pointer:
         """Return memory on the device, which the host must not touch."""
 
     def usm_shared_alloc(
-        self, context: Context, device: Device, size: int, *, align: int = 0
+        self,
+        context: Context,
+        device: Device,
+        size: int,
+        *,
+        align: int = 0,
+        pool: UsmPool | None = None,
     ) -> Pointer:
         """Return memory that both the host and the device can use."""
 
@@ -93,9 +117,17 @@ class UrMethods:
         """Enqueue a wait for `wait`, or with none for all earlier commands of the queue."""
 
     def enqueue_events_wait_with_barrier(
-        self, queue: Queue, wait: Sequence[Event] = (), *, event: bool = False
+        self,
+        queue: Queue,
+        wait: Sequence[Event] = (),
+        *,
+        event: bool = False,
+        signal: Event | None = None,
     ) -> OutEvent:
-        """As `enqueue_events_wait`, and later commands of the queue wait for it."""
+        """As `enqueue_events_wait`, and later commands of the queue wait for it.
+
+        In place of a new event, it may `signal` one from `event_create_exp`.
+        """
 
     def enqueue_host_task_exp(
         self,
@@ -106,6 +138,11 @@ class UrMethods:
         event: bool = False,
     ) -> OutEvent:
         """Enqueue a call of `function()`, which may use `host.read` and `host.write`."""
+
+    def event_create_exp(
+        self, context: Context, device: Device, *, profiling: bool = False
+    ) -> Event:
+        """Return a reusable event, which is complete until a barrier is given it. v1 has none."""
 
     def event_retain(self, event: Event) -> None:
         """Take another reference to the event."""
@@ -205,22 +242,46 @@ class UrMethods:
         """Hint at how memory will be used. `advice` holds UR's flags for that."""
 
     def enqueue_usm_device_alloc_exp(
-        self, queue: Queue, size: int, *, wait: Sequence[Event] = (), event: bool = False
+        self,
+        queue: Queue,
+        size: int,
+        *,
+        pool: UsmPool | None = None,
+        wait: Sequence[Event] = (),
+        event: bool = False,
     ) -> tuple[Pointer, OutEvent]:
         """Return memory that later commands of the queue may use, and the event or None."""
 
     def enqueue_usm_shared_alloc_exp(
-        self, queue: Queue, size: int, *, wait: Sequence[Event] = (), event: bool = False
+        self,
+        queue: Queue,
+        size: int,
+        *,
+        pool: UsmPool | None = None,
+        wait: Sequence[Event] = (),
+        event: bool = False,
     ) -> tuple[Pointer, OutEvent]:
         """As `enqueue_usm_device_alloc_exp`, for shared memory."""
 
     def enqueue_usm_host_alloc_exp(
-        self, queue: Queue, size: int, *, wait: Sequence[Event] = (), event: bool = False
+        self,
+        queue: Queue,
+        size: int,
+        *,
+        pool: UsmPool | None = None,
+        wait: Sequence[Event] = (),
+        event: bool = False,
     ) -> tuple[Pointer, OutEvent]:
         """As `enqueue_usm_device_alloc_exp`, for host memory."""
 
     def enqueue_usm_free_exp(
-        self, queue: Queue, start: Pointer, *, wait: Sequence[Event] = (), event: bool = False
+        self,
+        queue: Queue,
+        start: Pointer,
+        *,
+        pool: UsmPool | None = None,
+        wait: Sequence[Event] = (),
+        event: bool = False,
     ) -> OutEvent:
         """Free USM once the commands that this one follows have run."""
 
@@ -403,7 +464,7 @@ class UrMethods:
         """Return how many work-groups of that size a cooperative launch may have."""
 
     def command_buffer_create_exp(
-        self, context: Context, device: Device, *, in_order: bool = False
+        self, context: Context, device: Device, *, in_order: bool = False, updatable: bool = False
     ) -> CommandBuffer:
         """Return an empty command buffer. Unless it is `in_order`, only sync points order it."""
 
@@ -435,9 +496,30 @@ class UrMethods:
         local_size: Sequence[int] | None = None,
         offset: Sequence[int] | None = None,
         arguments: Sequence[object] | None = None,
+        label: str | None = None,
+        alternatives: Sequence[Kernel] = (),
         **links: Unpack[Links],
     ) -> SyncPoint:
-        """Record a launch with `arguments`, or with those that the kernel has now."""
+        """Record a launch with `arguments`, or with those that the kernel has now.
+
+        A `label` lets it be updated, and `alternatives` are the kernels that it may then become.
+        """
+
+    def command_buffer_update_kernel_launch_exp(
+        self,
+        commands: CommandBuffer,
+        label: str,
+        arguments: Mapping[int, object] | None = None,
+        *,
+        kernel: Kernel | None = None,
+        global_size: Sequence[int] | None = None,
+        local_size: Sequence[int] | None = None,
+        offset: Sequence[int] | None = None,
+    ) -> None:
+        """Change a labelled launch of a finalized command buffer that is `updatable`.
+
+        `arguments` are by index. Another `kernel` needs all its arguments and a global size.
+        """
 
     def command_buffer_append_usm_memcpy_exp(
         self,

@@ -27,12 +27,14 @@ def await_end(context: Context, target: ZeCommandList, start: ZeEvent, end: ZeEv
 
 
 class CommandBuffer(command_buffer.CommandBuffer):
-    def __init__(self, context: Context, device: Device, in_order: bool) -> None:
-        super().__init__(context, device, in_order, EventKind.REGULAR)
+    def __init__(self, context: Context, device: Device, in_order: bool, updatable: bool) -> None:
+        super().__init__(context, device, in_order, updatable, EventKind.REGULAR)
         ze, ordinal = context.driver, device.compute_engines[0].ordinal
         flags = in_order * CommandListFlag.IN_ORDER
         with ExitStack() as made:
-            self.ze = ze.command_list_create(context.ze, device.ze, ordinal, flags)
+            self.ze = ze.command_list_create(
+                context.ze, device.ze, ordinal, flags, 0 if updatable else None
+            )
             made.callback(ze.command_list_destroy, self.ze)
             self._ze_queue = ze.command_queue_create(context.ze, device.ze, ordinal)
             made.callback(ze.command_queue_destroy, self._ze_queue)
@@ -88,6 +90,8 @@ class CommandBuffer(command_buffer.CommandBuffer):
 
 
 @step
-def new_command_buffer(context: Context, device: Device, in_order: bool) -> CommandBuffer:
+def new_command_buffer(
+    context: Context, device: Device, in_order: bool, updatable: bool
+) -> CommandBuffer:
     """Make a command buffer."""
-    return CommandBuffer(context, device, in_order)
+    return CommandBuffer(context, device, in_order, updatable)

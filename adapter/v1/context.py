@@ -108,9 +108,11 @@ class Context(context.Context):
         return Program(self, il)
 
     def create_command_buffer(
-        self, device: handles.Device, in_order: bool
+        self, device: handles.Device, in_order: bool, updatable: bool
     ) -> handles.CommandBuffer:
-        return self.backend.steps[new_command_buffer](self, self.own_device(device), in_order)
+        return self.backend.steps[new_command_buffer](
+            self, self.own_device(device), in_order, updatable
+        )
 
     def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
         with self._synchronous_lock:

@@ -35,9 +35,13 @@ class Appender:
         blocking: bool = False,
     ) -> Event | None:
         """Append `work` to `target`, with a new event of `key` unless that is None."""
-        event = None
-        if key is not None:
-            event = Event(self._queue, work.type, self._pool.acquire(key, self._queue))
+        event, queue = None, self._queue
+        if key is not None and isinstance(work.reuses, Event):
+            event = work.reuses.reuse_on(queue)
+        elif key is not None:
+            event = Event(
+                queue.context, queue.device, queue, work.type, self._pool.acquire(key, queue)
+            )
             event.timestamp = work.timestamp
         try:
             for kept in (*work.keeps, *(e for e in wait if isinstance(e, ImportedEvent))):

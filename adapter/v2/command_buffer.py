@@ -10,11 +10,14 @@ from adapter.v2.lists import ListCache, RegularKind
 
 
 class CommandBuffer(command_buffer.CommandBuffer):
-    def __init__(self, context: Context, cache: ListCache, device: Device, in_order: bool) -> None:
+    def __init__(
+        self, context: Context, cache: ListCache, device: Device, in_order: bool, updatable: bool
+    ) -> None:
         kind = EventKind.COUNTER_FOR_REGULAR_LISTS if in_order else EventKind.REGULAR
-        super().__init__(context, device, in_order, kind)
+        super().__init__(context, device, in_order, updatable, kind)
         self._cache = cache
-        self.ze = cache.take(RegularKind(device, in_order))
+        self._kind = RegularKind(device, in_order, updatable)
+        self.ze = cache.take(self._kind)
         context.events.open_queue(self, [self.key])
         context.hold()
 
@@ -23,4 +26,4 @@ class CommandBuffer(command_buffer.CommandBuffer):
         return Work(CommandType.ENQUEUE_COMMAND_BUFFER_EXP, append, ([self.ze],))
 
     def give_up_list(self) -> None:
-        self._cache.put(RegularKind(self.device, self.in_order), self.ze)
+        self._cache.put(self._kind, self.ze)

@@ -20,6 +20,7 @@ from adapter.steps import step
 from adapter.v2.batched import Batched
 from adapter.v2.command_buffer import CommandBuffer
 from adapter.v2.dispatch import Dispatch
+from adapter.v2.event import reusable_event
 from adapter.v2.graph import Graph, Graphs
 from adapter.v2.in_order import InOrder, OnImportedList
 from adapter.v2.lists import ImmediateKind, ListCache, QueueLists, require_appended_lists
@@ -99,6 +100,9 @@ class Context(context.Context):
     ) -> handles.Event:
         return import_event(self, native, properties)
 
+    def create_event(self, device: handles.Device, profiling: bool) -> handles.Event:
+        return reusable_event(self, self.own_device(device), profiling)
+
     def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> handles.Buffer:
         return create_buffer(self, flags, size, host)
 
@@ -106,10 +110,10 @@ class Context(context.Context):
         return Program(self, il)
 
     def create_command_buffer(
-        self, device: handles.Device, in_order: bool
+        self, device: handles.Device, in_order: bool, updatable: bool
     ) -> handles.CommandBuffer:
         require_appended_lists(self.backend.driver.extensions)
-        return CommandBuffer(self, self._lists, self.own_device(device), in_order)
+        return CommandBuffer(self, self._lists, self.own_device(device), in_order, updatable)
 
     def create_graph(self) -> Graph:
         self._graphs.require()

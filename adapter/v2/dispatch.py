@@ -43,8 +43,8 @@ class Dispatch:
         """It `covers_queue` if the program gave no wait list."""
         return self.run(marker(self._driver, CommandType.EVENTS_WAIT), wait, want_event, False)
 
-    def barrier(self, wait: Sequence[Waited], want_event: bool) -> Event | None:
-        return self.run(self.appender.barrier_work(), wait, want_event, False)
+    def barrier(self, work: Work, wait: Sequence[Waited], want_event: bool) -> Event | None:
+        return self.run(work, wait, want_event, False)
 
     def flush(self) -> None:
         """Submit what it has held back."""
@@ -73,7 +73,9 @@ class Dispatch:
         if not self._graphs.may_capture:
             return False
         others = (e.queue for e in wait if isinstance(e, Event) and e.queue is not self._queue)
-        return any(not other.destroyed and other.lists.first_captures() for other in others)
+        return any(
+            other and not other.destroyed and other.lists.first_captures() for other in others
+        )
 
     def close(self) -> None:
         self.lists.give_back()

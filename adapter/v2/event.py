@@ -8,7 +8,7 @@ from adapter.common.context import Context
 from adapter.common.device import Device
 from adapter.common.imported import ImportedEvent, queue_handle
 from adapter.common.profiling import recorded_ns, span_ns
-from adapter.pooling.keys import PooledEvent
+from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.steps import step
 from l0sim import Pointer, ZeEvent, ZeResult
 
@@ -26,18 +26,33 @@ class Event(handles.Event):
     """It holds neither its queue nor its dependencies, and may be reused while it is pending."""
 
     context: Context
+    queue: "Queue | None"
+    """None for a reusable one that no barrier has been given yet."""
     batch: Batch | None = None
     timestamp: Pointer | None = None
     _recorded_ns = 0
 
-    def __init__(self, queue: "Queue", command_type: CommandType, pooled: PooledEvent) -> None:
+    def __init__(
+        self,
+        context: Context,
+        device: Device,
+        queue: "Queue | None",
+        command_type: CommandType,
+        pooled: PooledEvent,
+    ) -> None:
         self.queue = queue
-        self.context = queue.context
-        self.device = queue.device
+        self.context = context
+        self.device = device
         self.type = command_type
         self.pooled = pooled
         self.ze = pooled.ze
         self.context.hold()
+
+    def reuse_on(self, queue: "Queue") -> "Event":
+        """Return it as a new event would be, with a reference for the caller."""
+        self.queue, self.device, self.batch = queue, queue.device, None
+        self.hold()
+        return self
 
     def ensure_submitted(self) -> None:
         if self.batch is not None:
@@ -55,6 +70,8 @@ class Event(handles.Event):
             if not self._recorded_ns and self.is_complete():
                 self._recorded_ns = recorded_ns(device, self.timestamp)
             return self._recorded_ns
+        if self.queue is None:
+            raise UrError(UrResult.PROFILING_INFO_NOT_AVAILABLE, f"no barrier has signalled {self}")
         if not self.pooled.key.profiling:
             reason = f"{self.queue} is batched, or was made without PROFILING_ENABLE"
             raise UrError(UrResult.PROFILING_INFO_NOT_AVAILABLE, reason)
@@ -68,17 +85,25 @@ class Event(handles.Event):
         return self.ze
 
     def destroy(self) -> None:
-        self.context.events.release(self.pooled, self.queue, False)
+        self.context.events.release(
+            self.pooled, self.context if self.reusable else self.queue, False
+        )
         self.context.drop()
 
 
 Waited = Event | ImportedEvent
 
 
+def reusable_event(context: Context, device: Device, profiling: bool) -> Event:
+    key = EventKey(EventKind.COUNTER_FOR_ANY_LIST, True, profiling, False, device.ze)
+    pooled = context.events.acquire(key, context)
+    return Event(context, device, None, CommandType.EVENTS_WAIT_WITH_BARRIER, pooled)
+
+
 @step
 def submit_batch(event: Event, batch: Batch) -> None:
     """The batch knows if it is still open, as the event's queue may be gone."""
-    if batch.is_open:
+    if batch.is_open and event.queue:
         event.queue.submit_batch(batch)
 
 

@@ -32,6 +32,7 @@ class ImmediateKind(NamedTuple):
 class RegularKind(NamedTuple):
     device: Device
     in_order: bool
+    mutable: bool = False
 
 
 class ListCache:
@@ -72,7 +73,7 @@ class ListCache:
         if isinstance(kind, RegularKind):
             flags = kind.in_order * CommandListFlag.IN_ORDER
             flags |= self._offload * CommandListFlag.COPY_OFFLOAD_HINT
-            return self._ze.command_list_create(*where, flags)
+            return self._ze.command_list_create(*where, flags, 0 if kind.mutable else None)
         flags = CommandQueueFlag.IN_ORDER | self._offload * CommandQueueFlag.COPY_OFFLOAD_HINT
         flags |= (kind.compute_index is not None) * CommandQueueFlag.EXPLICIT_ONLY
         index = kind.compute_index or 0

@@ -55,9 +55,9 @@ class OutOfOrder(Dispatch):
             return self._steps[wait_for_earlier_commands](self, work)
         return super().events_wait(wait, want_event, covers_queue)
 
-    def barrier(self, wait: Sequence[Waited], want_event: bool) -> Event | None:
+    def barrier(self, work: Work, wait: Sequence[Waited], want_event: bool) -> Event | None:
         held_back = self._steps[lists_behind_barrier](self.lists.ze)
-        return self.join(self.appender.barrier_work(), wait, want_event, held_back)
+        return self.join(work, wait, want_event, held_back)
 
     def join(
         self,
@@ -76,6 +76,7 @@ class OutOfOrder(Dispatch):
         for command_list, arrival in zip(lists.ze, arrivals, strict=True):
             ze.command_list_append_signal_event(command_list, arrival)
         joined = Work(work.type, lambda target, signal, _: work.append(target, signal, arrivals))
+        joined.reuses = work.reuses
         event = append(held_back[0], joined, (), key)
         with dropped_on_failure(event):
             for command_list in held_back[1:]:

@@ -69,7 +69,14 @@ class Queue(queue.Queue):
     def barrier(self, wait: Sequence[handles.Event], want_event: bool) -> Event | None:
         waited = self._prepare_waits(wait)
         with self.lock:
-            return self.dispatch.barrier(waited, want_event)
+            return self.dispatch.barrier(self.appender.barrier_work(), waited, want_event)
+
+    def signal(self, wait: Sequence[handles.Event], event: handles.Event) -> None:
+        waited, work = self._prepare_waits(wait), self.appender.barrier_work()
+        work.reuses = event
+        with self.lock:
+            self.dispatch.barrier(work, waited, True)
+        event.drop()
 
     def flush(self) -> None:
         if self.dispatch.batches:

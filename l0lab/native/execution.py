@@ -60,7 +60,7 @@ def execute(
         environment.connect(server)
         with started(command, environment.variables, stdout) as program:
             with rig.running():
-                server.serve_until(program.process.wait)
+                server.serve_until(program.process.wait, program.process.pid)
                 code = program.process.returncode
             # Children of the program may be the ones that hang.
             for pid in server.clients if code is None else ():

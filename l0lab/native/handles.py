@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from adapter import Context, Event, Kernel, Program, Queue, QueueFlag
+from adapter import CommandBuffer, Context, Event, Kernel, Program, Queue, QueueFlag, UsmPool
 from adapter.api.handles import Handle
 from adapter.contract.ledger import Ledger
 from l0lab.replay.call import Value
@@ -11,7 +11,7 @@ from l0sim import Call
 
 _RELEASED_TO_REMEMBER = 1 << 16
 
-KINDS: tuple[Any, ...] = (Context, Queue, Event, Program, Kernel)
+KINDS: tuple[Any, ...] = (Context, Queue, Event, CommandBuffer, Program, Kernel, UsmPool)
 """Those that are followed. The real object is in the program, so the bare interface will do."""
 
 
@@ -27,6 +27,10 @@ class HeldHandles:
             call.subject = call.subject or stale
             self._ledger.refuse_stale(stale, call)
         return self._held.get((kind, address))
+
+    def reusable(self, address: int) -> Event | None:
+        event = self._held.get((Event, address))
+        return event if isinstance(event, Event) and event.reusable else None
 
     def take_up(self, kind: type, address: int, call: Call, owner: Handle | None) -> Handle:
         """Return a handle that the program gets a reference to, in the context of `owner`."""

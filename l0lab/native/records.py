@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from adapter import Event, EventInfo, EventStatus, Queue, QueueFlag, QueueInfo
+from adapter import Event, EventInfo, EventStatus, Queue, QueueFlag, QueueInfo, UsmPool
 from adapter.api.handles import Handle
 from adapter.contract.checker import Checker
 from adapter.contract.records import Record, Role
-from adapter.ur.declaration import BLOCKING, C_NOUNS
+from adapter.ur.declaration import BLOCKING, C_ARGUMENTS, C_OUTPUTS
 from adapter.ur.entry import name_of_list
 from adapter.ur.functions import FUNCTIONS
 from l0lab.native.handles import KINDS, HeldHandles
-from l0lab.replay.answers import said_complete, said_empty
-from l0lab.replay.call import LoggedCall
+from l0lab.replay.answers import asked_time, said_complete, said_empty, said_time
+from l0lab.replay.call import LoggedCall, Value
+from l0lab.replay.handlers.lifetimes import DEFAULT_POOL, SIGNALLING_BARRIER
 from l0sim import Pointer
 from l0sim.native import Client
 
@@ -37,13 +38,13 @@ class Recorder:
         self._checker.judge(record)
         if record.role is Role.RELEASE and not record.subject.held:
             kind = type(record.subject)
-            self._handles.let_go(kind, logged[f"h{C_NOUNS[kind]}"].number)
+            self._handles.let_go(kind, logged[C_ARGUMENTS[kind]].number)
 
     def _find_handles(self, record: Record, logged: LoggedCall) -> dict[type, Any]:
         """Look up the handles among the arguments, by kind, and the events of the wait list."""
         call, given = record.call, {}
         for kind in KINDS:
-            if value := logged.get(f"h{C_NOUNS[kind]}"):
+            if (value := logged.get(*C_ARGUMENTS[kind])) and not _is_an_output(value):
                 given[kind] = self._handles.find(kind, value.number, call)
                 call.subject = call.subject or given[kind]
         if listed := logged.get("phEventWaitList"):
@@ -55,9 +56,17 @@ class Recorder:
 
     def _find_made(self, record: Record, logged: LoggedCall, owner: Handle | None) -> None:
         for kind in KINDS:
-            output = logged.get(f"ph{C_NOUNS[kind]}")
-            if output and " (" in output.text and output.target.number:
-                record.made = self._handles.take_up(kind, output.target.number, record.call, owner)
+            output = logged.get(*C_OUTPUTS[kind])
+            if not (output and _is_an_output(output) and (address := output.target.number)):
+                continue
+            if logged.function == DEFAULT_POOL:
+                self._handles.lend(output)
+            elif logged.function == SIGNALLING_BARRIER and (
+                event := self._handles.reusable(address)
+            ):
+                record.given = event
+            else:
+                record.made = self._handles.take_up(kind, address, record.call, owner)
         if isinstance(record.made, Queue) and logged.function == "urQueueCreate":
             record.made.flags = QueueFlag("OUT_OF_ORDER" in logged["pProperties"].text)
 
@@ -68,8 +77,9 @@ class Recorder:
             role, kind = Role.COMMAND if logged.get("phEventWaitList") else Role.PLAIN, Queue
         record.subject = given.get(kind)
         if role is Role.RETAIN and kind in given:
-            address = logged[f"h{C_NOUNS[kind]}"].number
+            address = logged[C_ARGUMENTS[kind]].number
             record.subject = self._handles.take_up(kind, address, record.call, record.subject)
+        record.given = record.given or given.get(UsmPool)
         if record.subject is not None or role is Role.WAIT:
             record.role = role
         elif role in (Role.FREE, Role.ORDERED_FREE):
@@ -79,7 +89,7 @@ class Recorder:
     def _find_memory(self, record: Record, logged: LoggedCall, client: Client) -> None:
         if record.role is Role.ALLOCATION:
             address = logged["ppMem"].target.number
-            if logged["pool"].is_null and (pointer := client.pointer_at(address)):
+            if pointer := client.pointer_at(address):
                 record.result = self._usm[address] = pointer
                 record.operand = logged["size"].number
             else:
@@ -88,11 +98,18 @@ class Recorder:
             record.operand = self._usm.pop(logged["pMem"].number, None)
 
     def _find_answer(self, record: Record, logged: LoggedCall) -> None:
-        """Of all that a query can answer, only these two are judged."""
+        """Of all that a query can answer, only these are judged."""
         if record.role is Role.EVENT_QUERY and said_complete(logged):
             record.operand = EventInfo.COMMAND_EXECUTION_STATUS
             record.result = EventStatus.COMPLETE
         elif record.role is Role.QUEUE_QUERY and said_empty(logged):
             record.operand, record.result = QueueInfo.EMPTY, True
+        elif record.role is Role.TIME_QUERY:
+            record.operand, record.result = asked_time(logged), said_time(logged)
         if answer := logged.get("pPropValue"):
             self._handles.lend(answer)
+
+
+def _is_an_output(value: Value) -> bool:
+    """It is logged with what it points to."""
+    return " (" in value.text

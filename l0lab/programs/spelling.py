@@ -44,6 +44,10 @@ class Spelling:
             case list() | tuple():
                 items = ", ".join(map(self, value))
                 return f"[{items}]" if isinstance(value, list) else f"({items},)" if value else "()"
+            case dict():
+                return (
+                    f"{{{', '.join(f'{self(key)}: {self(each)}' for key, each in value.items())}}}"
+                )
             case Pointer():
                 return self._pointer(value)
             case IntFlag():

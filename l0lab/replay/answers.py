@@ -1,5 +1,6 @@
 """The logged answers by which a program learnt that work had finished."""
 
+from adapter import ProfilingInfo
 from l0lab.replay.call import LoggedCall
 
 
@@ -18,3 +19,15 @@ def asks_emptiness(call: LoggedCall) -> bool:
 def said_empty(call: LoggedCall) -> bool:
     # 2025.0 prints this boolean as a raw byte.
     return asks_emptiness(call) and call["pPropValue"].text.endswith(("(true)", "(1)", "(\x01)"))
+
+
+def asked_time(call: LoggedCall) -> ProfilingInfo:
+    """A moment that we do not know counts as the host's own, which nothing judges."""
+    name = call["propName"].text.removeprefix("UR_PROFILING_INFO_")
+    return ProfilingInfo.__members__.get(name, ProfilingInfo.COMMAND_QUEUED)
+
+
+def said_time(call: LoggedCall) -> int:
+    """Return 0 if it gave none."""
+    answer = call["pPropValue"]
+    return answer.target.number if call.succeeded and " (" in answer.text else 0

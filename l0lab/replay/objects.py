@@ -1,10 +1,11 @@
 """The objects that a log's handles stand for, and those that have to be assumed."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from adapter import Context, Device, Event, Kernel, Program, Queue, QueueFlag, Ur
+from adapter import CommandBuffer, Context, Device, Event, Kernel, Program, Queue, QueueFlag, Ur
 from adapter.contract.records import MARKERS
 from adapter.intel.releases import names_a_build
 from adapter.ur.functions import FUNCTIONS, RELEASED_BY, RETAINED_BY, role_of
@@ -44,6 +45,9 @@ class Objects:
         """The events whose native handles the program has, by those handles."""
         self.views: References[Pointer] = References()
         self.sync_points: defaultdict[object, dict[int, int]] = defaultdict(dict)
+        self.launches: dict[int, tuple[CommandBuffer, str]] = {}
+        """The command buffer and the label of each launch that can be updated, by its handle."""
+        self.labels = map("launch {}".format, itertools.count())
         self.capturing: set[Queue] = set()
         """The queues on which the log has begun a graph capture."""
         self.assumed: Counter[str] = Counter()
@@ -75,7 +79,7 @@ class Objects:
 
     def note_unmade(self, call: LoggedCall) -> None:
         """Note that what `call` made, and the replay did not, is no object that was released."""
-        if ".ph" in call.text:
+        if ".ph" in call.text or "Pool = " in call.text:
             for name, kind in _OUTPUTS.items():
                 if (output := call.get(name)) and output.text.endswith(")"):
                     self.references[kind].forget_released(output.target.number)
@@ -107,6 +111,11 @@ class Objects:
                 handle = self._makers[kind]() if kind in self._makers else _UNKNOWN
             self._assumed.add(handle)
             self.references[kind].add(address, handle)
+        return None if handle is _UNKNOWN else handle
+
+    def known(self, kind: str, value: Value) -> Any:
+        """As `find`, for an object that a call can do without, so that none is assumed."""
+        handle = self.references[kind].newest(value.number)
         return None if handle is _UNKNOWN else handle
 
     def make_queue(self, call: LoggedCall) -> Queue:

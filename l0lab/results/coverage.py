@@ -25,7 +25,7 @@ class Omission(Enum):
     DEVICE_WORK = "any work on the device, as the program gave it none"
     NATIVE_ACCESSES = "what compiled kernels and the program itself read and write"
     COMPILED_ACCESSES = "what compiled kernels read and write"
-    NATIVE_UR_MEMORY = "UR's buffers and command buffers, and the bounds of USM blocks in a slab"
+    NATIVE_UR_MEMORY = "UR's buffers, recorded commands, and the bounds of USM blocks in a slab"
     UNLOGGED_ACCESSES = "what kernels and the host read and write, which no log holds"
     UNLOGGED_SETUP = "any variable or card that the program had and the replay was not given"
     OTHER_RULES = "every other rule"

@@ -24,8 +24,8 @@ from l0sim.device.objects import (
     Memory,
     Module,
 )
-from l0sim.device.ordering import Unseen
 from l0sim.device.registry import Registry
+from l0sim.spec.types import EventPoolFlag
 
 
 def _some(handles: list[Handle]) -> str:
@@ -135,7 +135,7 @@ class LifetimeCheck:
                         about=[handle],
                     )
             for access in op.accesses:
-                if problem := access.pointer.fault(access.size):
+                if problem := access.pointer.fault(access.size, access.writes):
                     problem = f"ran {op}, which {problem}"
                     self._report(rules.MEM_ACCESS, problem, op.origin, about=[access.pointer])
 
@@ -173,14 +173,18 @@ class LifetimeCheck:
     def _require_event_idle(self, rule: Rule, verb: str, event: Event) -> None:
         # Where the driver turned the event into a counter, only the specification objects.
         severity: Severity | None = "warning" if event.implicit_counter else None
-        self._require_idle(rule, verb, event, event.flag.users, severity)
+        users: Iterable[Point] = event.flag.users
+        if verb == "destroyed" and event.event_kind.flags & EventPoolFlag.IPC:
+            # Another process has an event of its own for the same slot.
+            users = (u for u in users if u.op.home is None or u.op.home.context is event.context)
+        self._require_idle(rule, verb, event, users, severity)
 
     def _require_idle(
         self,
         rule: Rule,
         verb: str,
         handle: Handle,
-        users: Unseen[Point] | Unseen[Command],
+        users: Iterable[Point],
         severity: Severity | None = None,
     ) -> None:
         if user := next(iter(users), None):

@@ -112,6 +112,14 @@ CB_FLAGS = _adapters(
 MEM_FREE_IN_USE = _rule("ZE-MEM-FREE-IN-USE", "Memory outlives the commands that use it")
 MEM_FREE_UNKNOWN = _rule("ZE-MEM-FREE-UNKNOWN", "Only live USM is freed")
 MEM_SIZE = _rule("ZE-MEM-SIZE", "An allocation's size is above 0 and within the device's limit")
+MEM_ALIGNMENT = _rule("ZE-MEM-ALIGNMENT", "An allocation's alignment is a power of two", "warning")
+VIRTUAL_RANGE = _rule(
+    "ZE-VIRTUAL-RANGE", "A mapping is whole pages, inside its reservation and its physical memory"
+)
+VIRTUAL_OVERLAP = _rule("ZE-VIRTUAL-OVERLAP", "An address is unmapped before it is mapped again")
+IPC_HANDLE = _rule(
+    "ZE-IPC-HANDLE", "An IPC handle is of live USM or of an IPC pool, and only imports are closed"
+)
 _DECLARED = "Nothing is known of what a compiled kernel touches."
 MEM_ACCESS = _rule(
     "ZE-MEM-ACCESS",
@@ -131,6 +139,12 @@ COOP_COUNT = _rule("ZE-COOP-COUNT", "A cooperative launch has no more groups tha
 COOP_PLAIN = _rule("ZE-COOP-PLAIN", "A kernel that synchronizes its groups launches cooperatively")
 LAUNCH_CLUSTER = _rule("ZE-LAUNCH-CLUSTER", "A cluster divides the groups and fits the device")
 LAUNCH_MEMORY = _rule("ZE-LAUNCH-MEMORY", "A launch's work-group memory fits the device")
+
+MUTABLE_COMMAND = _adapters(
+    "ZE-MUTABLE-COMMAND", "An update changes only what its command was declared to allow"
+)
+MUTABLE_IN_USE = _adapters("ZE-MUTABLE-IN-USE", "A list is not updated while it runs")
+MUTABLE_UNCLOSED = _adapters("ZE-MUTABLE-UNCLOSED", "An updated list is closed before it runs")
 
 GRAPH_BEGIN = _rule(
     "ZE-GRAPH-BEGIN", "A capture begins on an idle asynchronous immediate list, in an empty graph"

@@ -77,9 +77,17 @@ class Launcher:
             runner.close()
 
     def effect_of(
-        self, op: Op, kernel: Kernel, groups: Sequence[int], cooperative: bool
+        self,
+        op: Op,
+        kernel: Kernel,
+        groups: Sequence[int],
+        cooperative: bool,
+        late_groups: Callable[[], Sequence[int]] | None = None,
     ) -> Callable[[], None]:
-        """Return what runs a launch, with the arguments that the kernel has now."""
+        """Return what runs a launch, with the arguments that the kernel has now.
+
+        `late_groups` is asked for the counts of groups as it runs.
+        """
         code, tenant = kernel.code, self._scheduler.current.tenant
         assert isinstance(code, CompiledKernel)
         grid = Grid(*map(_in_3d, (kernel.offset, groups, kernel.group_size), (0, 1, 1)))
@@ -98,8 +106,10 @@ class Launcher:
             if 0 not in groups:
                 arguments = code.encode(kernel.arguments, runner.addresses)
                 runner.prepare(code.program, code.entry, grid)
-                run = partial(runner.run, code.program, code.entry, arguments, grid)
-                return partial(self._run, op, code, tenant, run)
+                run = partial(runner.run, code.program, code.entry, arguments)
+                if late_groups is None:
+                    return partial(self._run, op, code, tenant, run, grid)
+                return lambda: self._run(op, code, tenant, run, grid._replace(groups=late_groups()))
         return _nothing
 
     def pointer_to(self, module: CompiledModule, variable: Variable) -> Pointer:
@@ -150,11 +160,16 @@ class Launcher:
         return self._runners[tenant]
 
     def _run(
-        self, op: Op, code: CompiledKernel, tenant: Tenant, run: Callable[[float], None]
+        self,
+        op: Op,
+        code: CompiledKernel,
+        tenant: Tenant,
+        run: Callable[[Grid, float], None],
+        grid: Grid,
     ) -> None:
         if tenant in self._runners:
             with self._watching(op, code, tenant):
-                run(self._timeout_s)
+                run(grid, self._timeout_s)
 
     @contextmanager
     def _watching(self, op: Op, code: CompiledKernel, tenant: Tenant) -> Iterator[None]:

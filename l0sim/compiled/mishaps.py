@@ -11,6 +11,9 @@ from l0sim.device.addresses import PAGE_BYTES, AddressSpace
 from l0sim.device.memory import MemoryType
 
 _LOST = "The device is lost to that process, as on a card, and its calls return DEVICE_LOST."
+FUNCTION_POINTER = "a function pointer"
+"""The name of the memory whose address zeModuleGetFunctionPointer gives."""
+_NO_POINTERS = "l0sim cannot run that. It is no fault of the program's."
 
 
 class Mishap(NamedTuple):
@@ -56,6 +59,8 @@ def _of_fault(address: int | None, addresses: AddressSpace) -> Mishap:
     if address < PAGE_BYTES:
         return Mishap(rules.FAULT, "used a null pointer", (_LOST,))
     pointer = addresses.nearest(address)
+    if pointer is not None and pointer.allocation.name == FUNCTION_POINTER:
+        return Mishap(rules.CRASHED, "called through a function pointer", (_NO_POINTERS, _LOST))
     if pointer is None or pointer.allocation.type is MemoryType.UNKNOWN:
         why = "A kernel cannot reach the host's own stack or heap, or another process's memory."
         return Mishap(rules.FAULT, "touched memory that is no USM", (why, _LOST))
@@ -64,6 +69,9 @@ def _of_fault(address: int | None, addresses: AddressSpace) -> Mishap:
         # The adapter may be the one that freed it too soon.
         problem = f"touched {allocation}, which is freed"
         return Mishap(rules.FAULT, problem, (_LOST,), (allocation,), "unknown")
+    if allocation.mappings and pointer.fits(1):
+        reason = allocation.mappings.fault(offset, 1, writes=True)
+        return Mishap(rules.FAULT, f"touched {pointer}, which {reason}", (_LOST,), (allocation,))
     side = "before" if offset < 0 else "after"
     problem = f"touched memory that is not allocated, {side} {allocation}"
     size = f"That allocation has {format_bytes(allocation.size)}."

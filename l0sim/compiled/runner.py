@@ -138,10 +138,10 @@ class Runner:
             raise NotRun(f"the worker cannot start: {self._cannot_start}")
 
     def _update(self) -> None:
-        closed, opened = self.addresses.take_changes()
+        closed, opened, windows = self.addresses.take_changes()
         gone = [self._gone.pop() for _ in range(len(self._gone))]
-        if closed or opened or gone:
-            self._ask("update", closed, opened, gone)
+        if closed or opened or windows or gone:
+            self._ask("update", closed, opened, windows, gone)
 
     def _ask(self, method: str, *arguments: object, limit_s: float = _REQUEST_LIMIT_S) -> Any:
         assert self._worker is not None

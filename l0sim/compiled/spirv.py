@@ -41,10 +41,11 @@ class _Op(IntEnum):
     PARAMETER = 55
     VARIABLE = 59
     DECORATE = 71
+    ASSEMBLY = 5610
 
 
 _READ = frozenset(_Op) - {_Op.CAPABILITY}
-_LOCAL_SIZE, _SUB_GROUP_SIZE = 17, 35
+_LOCAL_SIZE, _LOCAL_SIZE_HINT, _SUB_GROUP_SIZE = 17, 18, 35
 _SPEC_ID, _PACKED, _LINKAGE, _HOST_ACCESS = 1, 10, 41, (6147, 6188)
 _IMPORT = 1
 _WORKGROUP, _FUNCTION = 4, 7
@@ -87,6 +88,7 @@ class EntryPoint:
     """The one that it must be launched with."""
     sub_group_size: int = 0
     """The one that it asks for."""
+    group_size_hint: tuple[int, ...] | None = None
 
 
 class Variable(NamedTuple):
@@ -103,6 +105,8 @@ class Image:
         """Those that the host can ask for, under each of their names."""
         self.imports: dict[int, bytes] = {}
         self.exports: dict[int, bytes] = {}
+        self.assembly: list[bytes] = []
+        """The text of each `asm` statement."""
         self._types: dict[int, _Type] = {}
         self._pointees: dict[int, int] = {}
         self._numbers: dict[int, int] = {}
@@ -187,6 +191,8 @@ class Image:
             if names := self._names.get(operands[1]):
                 variable = Variable(names[0], self._pointees.get(operands[0], 0))
                 self.variables |= dict.fromkeys(names, variable)
+        elif opcode == _Op.ASSEMBLY:
+            self.assembly.append(_text(operands[4:]))
         elif opcode >= _Op.CONSTANT:
             self._read_constant(operands, position)
         else:
@@ -197,6 +203,8 @@ class Image:
             if mode == _LOCAL_SIZE:
                 x, y, z = operands
                 entry.group_size = x, y, z
+            elif mode == _LOCAL_SIZE_HINT:
+                entry.group_size_hint = tuple(operands[:3])
             elif mode == _SUB_GROUP_SIZE:
                 entry.sub_group_size = operands[0]
 

@@ -1,7 +1,9 @@
 """Real addresses for simulated memory, and simulated pointers for real addresses."""
 
+import os
 from bisect import bisect_left, bisect_right, insort
 from collections import deque
+from typing import NamedTuple
 
 from l0sim.device.arena import WIDE, Arena, Room
 from l0sim.device.memory import Allocation, MemoryType, Pointer
@@ -12,6 +14,21 @@ _FREED_TO_REMEMBER = 4096
 _NEAR_BYTES = 2**36
 
 Ranges = list[tuple[int, int]]
+
+
+class Window(NamedTuple):
+    """Addresses that show a part of a memory file."""
+
+    address: int
+    size: int
+    path: str
+    offset: int
+    protection: int
+    """As `mmap` takes it."""
+
+    @classmethod
+    def onto(cls, address: int, size: int, file: int, offset: int, protection: int) -> "Window":
+        return cls(address, size, f"/proc/{os.getpid()}/fd/{file}", offset, protection)
 
 
 class _Region:
@@ -77,12 +94,17 @@ class AddressSpace:
         self._freed: deque[Allocation] = deque()
         self._opened: dict[int, int] = {}
         self._closed: Ranges = []
+        self._windows: dict[tuple[int, int], Window] = {}
 
     def address_of(self, pointer: Pointer) -> int:
         allocation = pointer.allocation
         if allocation not in self._addresses:
             self._addresses[allocation] = self._place(allocation)
         return self._addresses[allocation] + pointer.offset
+
+    def known_address(self, allocation: Allocation) -> int | None:
+        """Return None if it is another process's."""
+        return self._addresses.get(allocation)
 
     def pointer_at(self, address: int) -> Pointer | None:
         """Return the simulated memory at `address`, or None if that is the program's own."""
@@ -95,6 +117,22 @@ class AddressSpace:
 
     def pin(self, allocation: Allocation, address: int) -> None:
         self._addresses[allocation] = address
+
+    def reserve(self, allocation: Allocation) -> int:
+        """Give it addresses behind which there is nothing, until `show` puts something there."""
+        address = self._device.add(allocation, max(allocation.alignment, PAGE_BYTES))
+        self._addresses[allocation] = address
+        return address
+
+    def show(self, window: Window) -> None:
+        """Have kernels see that."""
+        self._windows.pop(window[:2], None)
+        self._windows[window[:2]] = window
+
+    def blank(self, address: int, size: int) -> Window:
+        """Return the window that gives those addresses back to the device's arena."""
+        arena = self._device.arena
+        return Window.onto(address, size, arena.file, address - arena.address, 0)
 
     def release(self, allocation: Allocation) -> None:
         """Give back the memory of an allocation that was freed and is not in use."""
@@ -110,10 +148,10 @@ class AddressSpace:
             address = self._addresses.pop(oldest)
             self._region(address).remove(address, oldest)
 
-    def take_changes(self) -> tuple[Ranges, Ranges]:
-        """Return the pages of USM that were freed since last time, and those that are new."""
-        changes = self._closed, [*self._opened.items()]
-        self._closed, self._opened = [], {}
+    def take_changes(self) -> tuple[Ranges, Ranges, list[tuple[object, ...]]]:
+        """Return the pages of USM that were freed since last time, the new ones, and windows."""
+        changes = self._closed, [*self._opened.items()], [*map(tuple, self._windows.values())]
+        self._closed, self._opened, self._windows = [], {}, {}
         return changes
 
     def _region(self, address: int) -> _Region:

@@ -53,6 +53,12 @@ class FileBacking:
         self.offset = offset
         self._mapping = mapping
         self._data = np.frombuffer(mapping, np.uint8, size, offset)
+        self._holders = 1
+
+    def share(self) -> "FileBacking":
+        """Return it for one more holder. The bytes stay until each has released it."""
+        self._holders += 1
+        return self
 
     def view(self, start: int, end: int) -> Bytes:
         return self._data[start:end]
@@ -61,4 +67,6 @@ class FileBacking:
         self._data.data[start : start + len(data)] = data
 
     def release(self) -> None:
-        self._mapping.madvise(mmap.MADV_REMOVE, self.offset, len(self._data))
+        self._holders -= 1
+        if not self._holders:
+            self._mapping.madvise(mmap.MADV_REMOVE, self.offset, len(self._data))

@@ -10,6 +10,7 @@ from l0sim.core.places import Where
 from l0sim.core.units import format_bytes
 from l0sim.device.backing import Backing, Bytes, PrivateBacking
 from l0sim.device.blocks import Block, Blocks
+from l0sim.device.mappings import Mappings
 from l0sim.device.ordering import Unseen
 from l0sim.device.topology import Device
 
@@ -44,11 +45,15 @@ class Allocation:
     made_at: Where | None = None
     history: "History | None" = None
     blocks: Blocks | None = None
+    mappings: Mappings | None = None
+    """Only a reserved range of addresses has them."""
+    original: "Allocation | None" = None
+    """What it shows, if it was opened through an IPC handle."""
     backing: Backing = field()
 
     @backing.default
     def _private_backing(self) -> Backing:
-        return PrivateBacking(self.size)
+        return self.mappings or PrivateBacking(self.size)
 
     def __repr__(self) -> str:
         return self.name
@@ -106,13 +111,16 @@ class Pointer:
         """Whether `size` bytes from here lie inside the allocation."""
         return self.offset >= 0 and 0 <= size <= self.allocation.size - self.offset
 
-    def fault(self, size: int) -> str | None:
+    def fault(self, size: int, writes: bool = False) -> str | None:
         """Return what is wrong with touching `size` bytes from here, as a verb phrase."""
         if self.allocation.freed:
             return f"touches {self.allocation}, which is freed"
         if not self.fits(size):
             whole = format_bytes(self.allocation.size)
             return f"touches {format_bytes(size)} at {self}, but {self.allocation} has {whole}"
+        mappings = self.allocation.mappings
+        if problem := mappings and mappings.fault(self.offset, size, writes):
+            return f"touches {format_bytes(size)} at {self}, which {problem}"
         return None
 
     def view(self, size: int | None = None) -> Bytes:
@@ -151,7 +159,8 @@ class Access(NamedTuple):
 
     def overlaps(self, other: "Access") -> bool:
         """Whether they have a byte in common."""
-        if other.pointer.allocation is not self.pointer.allocation:
+        ours, theirs = self.pointer.allocation, other.pointer.allocation
+        if ours is not theirs and (ours.original or ours) is not (theirs.original or theirs):
             return False
         offset = other.pointer.offset
         if other.pitch <= other.width:

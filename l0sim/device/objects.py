@@ -76,6 +76,7 @@ class CommandList(Handle):
     in_flight: Unseen[Command] = field(factory=Unseen)
     branch: "Branch | None" = None
     """Its part in the capture that it is in."""
+    mutable: "Mutable | None" = None
     last_change: tuple[Thread, str, int] | None = None
     """The thread, function and end time of that call. Kept once there are several threads."""
 
@@ -111,6 +112,8 @@ class EventPool(Handle):
     slots: dict[int, Flag] = field(factory=dict)
     events: dict["Event", None] = field(factory=dict)
     occupants: dict[int, "Event"] = field(factory=dict)
+    is_imported: bool = False
+    """Whether its slots are those of another process's pool."""
 
 
 @define(eq=False, repr=False)
@@ -150,6 +153,12 @@ class Memory(Handle):
 
 
 @define(eq=False, repr=False)
+class PhysicalMemory(Handle):
+    kind = label = "physical_memory"
+    allocation: Allocation
+
+
+@define(eq=False, repr=False)
 class Module(Handle):
     kind = label = "module"
     kernels: dict[str, KernelCode] | None
@@ -174,10 +183,36 @@ class Kernel(Handle):
     arguments: dict[int, object] = field(factory=dict)
     group_size: Sequence[int] = (1,)
     offset: Sequence[int] = ()
+    indirect_access: int = 0
 
     @property
     def group_items(self) -> int:
         return math.prod(self.group_size)
+
+
+@define(eq=False)
+class MutableLaunch:
+    """A command of a mutable list. Until a launch is appended, it is only an id."""
+
+    allowed: int
+    """`MutableFlag` bits."""
+    alternatives: Sequence[Kernel]
+    op: Op | None = None
+    kernel: Kernel = field(init=False)
+    state: Kernel = field(init=False)
+    """A copy of the kernel, with the arguments and sizes of this launch."""
+    groups: Sequence[int] = ()
+    cooperative: bool = False
+    signal: Event | None = None
+    wait: Sequence[Event] = ()
+
+
+@define(eq=False)
+class Mutable:
+    commands: list[MutableLaunch] = field(factory=list)
+    """An id is a position here, plus 1."""
+    updated_by: Call | None = None
+    """The latest update, unless the list was closed since."""
 
 
 @define(eq=False, repr=False)

@@ -4,8 +4,10 @@ from enum import IntFlag
 
 from attrs import define, field, frozen
 
+from l0sim.core.units import format_bytes
 from l0sim.device.engines import Engine
 from l0sim.profiles.schema import Profile
+from l0sim.spec.types import ZeError, ZeResult
 
 
 class QueueGroupFlag(IntFlag):
@@ -50,6 +52,13 @@ class Device:
             return len(self.sub_devices) * min(tile.free_bytes for tile in self.sub_devices)
         share = self.parent.allocated_bytes // len(self.parent.sub_devices) if self.parent else 0
         return self.memory_bytes - self.allocated_bytes - share
+
+    def take(self, size: int) -> None:
+        """Count that much of its memory as used. Raises `ZeError` if there is no room."""
+        if size > self.free_bytes:
+            reason = f"{self} has {format_bytes(self.free_bytes)} free"
+            raise ZeError(ZeResult.OUT_OF_DEVICE_MEMORY, reason)
+        self.allocated_bytes += size
 
 
 def build_devices(profile: Profile) -> list[Device]:

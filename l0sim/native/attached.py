@@ -10,7 +10,7 @@ from typing import Any, ClassVar, TypeVar
 
 from l0sim.compiled.launcher import ThisProcess
 from l0sim.core.errors import InputError
-from l0sim.device.addresses import AddressSpace
+from l0sim.device.addresses import AddressSpace, Window
 from l0sim.device.arena import NARROW, WIDE, Room
 from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import Pointer
@@ -18,6 +18,7 @@ from l0sim.machine import Machine
 from l0sim.native.backtraces import Backtrace, Backtraces, Life
 from l0sim.native.crossings import Crossings
 from l0sim.native.dispatcher import Dispatcher
+from l0sim.native.exports import Exports
 from l0sim.native.guard import Guard
 from l0sim.native.process import Process
 from l0sim.native.sanitizers import THREAD, SanitizerLog
@@ -57,7 +58,7 @@ class NativeDriver:
         self._guard: Guard | None = None
         self._backtraces = Backtraces(os.getpid(), Life()) if with_stacks else None
         self._process = self._describe_process()
-        self._dispatcher = Dispatcher(machine, self._process)
+        self._dispatcher = Dispatcher(machine, self._process, Exports())
         machine.launcher.admit(
             machine.scheduler.main.tenant, self._process.addresses, ThisProcess()
         )
@@ -151,11 +152,22 @@ class NativeDriver:
         except OSError as error:
             raise InputError(f"cannot reserve addresses for USM: {error.strerror}") from error
         entries = ctypes.addressof(ctypes.c_void_p.in_dll(self.library, "l0sim_entries"))
-        return Process(memory, addresses, entries, _call_back)
+        services = _call_back, _show, _open_into, os.getpid()
+        return Process(memory, addresses, entries, *services, host.file)
 
 
 def _frames(stack: "ctypes._Pointer[_Stack]") -> bytes:
     return bytes(stack.contents.frames)[: stack.contents.size]
+
+
+def _show(window: Window) -> None:
+    address, size, path, offset, protection = window
+    with open(path, "r+b", 0) as file:
+        _map(address, size, protection, mmap.MAP_SHARED | _MAP_FIXED, file.fileno(), offset)
+
+
+def _open_into(address: int, path: str) -> None:
+    ctypes.c_int.from_address(address).value = os.open(path, os.O_RDONLY)
 
 
 def _call_back(function: int, data: int) -> None:
@@ -176,11 +188,12 @@ def _reserve_addresses(room: Room) -> int:
     return _map(room.first_address, room.host_bytes + room.device_bytes, 0, unbacked, -1)
 
 
-def _map(address: int, size: int, access: int, flags: int, file: int) -> int:
+def _map(address: int, size: int, access: int, flags: int, file: int, offset: int = 0) -> int:
     """Python's own `mmap` takes no address."""
     call = ctypes.CDLL(None, use_errno=True).mmap
     call.restype = ctypes.c_ssize_t
-    at = call(c_size_t(address), c_size_t(size), access, flags | _MAP_NORESERVE, file, c_size_t(0))
+    flags |= _MAP_NORESERVE
+    at = call(c_size_t(address), c_size_t(size), access, flags, file, c_size_t(offset))
     if at == -1:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return int(at)

@@ -69,7 +69,7 @@ class Caller:
             self._report.refuse(rules.HANDLE_NULL, result, "was given a null pointer")
         return address
 
-    def object_of(self, kind: type, number: int) -> object:
+    def object_of(self, kind: type, number: int) -> Any:
         thing = self.handles.get(number)
         if isinstance(thing, kind):
             return thing

@@ -19,6 +19,7 @@ from l0sim.native import rules
 from l0sim.native.backtraces import Backtraces, Life
 from l0sim.native.crossings import GRACE_S
 from l0sim.native.dispatcher import Dispatcher
+from l0sim.native.exports import Exports
 from l0sim.native.notices import Notices
 from l0sim.native.ocloc import Ocloc
 from l0sim.native.process import Process
@@ -26,7 +27,7 @@ from l0sim.native.shim import NOTICE
 from l0sim.native.standstill import Standstill
 from l0sim.native.vigil import Vigil, tasks_of
 
-_HELLO = struct.Struct("5Q")
+_HELLO = struct.Struct("6Q")
 _TASK = struct.Struct("2Q")
 _PROMPT_MS = 100
 _MAX_PERIODS_OF_A_HOST_FUNCTION = 60
@@ -37,9 +38,15 @@ class Client:
     """A process that uses the driver."""
 
     def __init__(
-        self, machine: Machine, link: "Link", hello: bytes, files: list[int], grace_s: float
+        self,
+        machine: Machine,
+        link: "Link",
+        hello: bytes,
+        files: list[int],
+        exports: Exports,
+        grace_s: float,
     ) -> None:
-        _, error, arena_address, entries_address, is_narrow = _HELLO.unpack(hello)
+        _, error, arena_address, entries_address, is_narrow, spare_file = _HELLO.unpack(hello)
         if error or len(files) != 2:
             reason = os.strerror(error) if error else "too many files are open"
             raise InputError(f"the program cannot share its memory with l0sim: {reason}")
@@ -50,10 +57,11 @@ class Client:
         """The simulated thread of each that has made a call, by its id."""
         self.standstill = Standstill(self.pid, grace_s)
         addresses = AddressSpace(arena_address, files[1], NARROW if is_narrow else WIDE)
-        self.process = Process(files[0], addresses, entries_address, self._call_back)
         self.notices = Notices(link.connection, self.life)
+        services = self._call_back, self.notices.show, self.notices.open_into, self.pid
+        self.process = Process(files[0], addresses, entries_address, *services, spare_file)
         machine.launcher.admit(self.life.tenant, addresses, self.notices)
-        self.dispatcher = Dispatcher(machine, self.process)
+        self.dispatcher = Dispatcher(machine, self.process, exports)
         self.ocloc = Ocloc(machine.launcher, self.process)
         self._machine = machine
         self._control = link.connection

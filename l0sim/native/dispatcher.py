@@ -12,13 +12,18 @@ from l0sim.machine import Machine
 from l0sim.native import rules
 from l0sim.native.caller import Caller
 from l0sim.native.conversion import Conversion
+from l0sim.native.exports import Exports
 from l0sim.native.faces.commands import CommandFace
 from l0sim.native.faces.declaration import ByHand
 from l0sim.native.faces.devices import DeviceFace
 from l0sim.native.faces.driver import DriverFace
+from l0sim.native.faces.ipc import IpcFace
 from l0sim.native.faces.kernels import KernelFace
+from l0sim.native.faces.management import ManagementFace
 from l0sim.native.faces.modules import ModuleFace
+from l0sim.native.faces.mutable_lists import MutableFace
 from l0sim.native.faces.usm import UsmFace
+from l0sim.native.faces.virtual_memory import VirtualMemoryFace
 from l0sim.native.process import Fault, Process
 from l0sim.spec.interface import FUNCTIONS
 from l0sim.spec.types import ZeError, ZeResult
@@ -26,7 +31,18 @@ from l0sim.ze.declaration import BY_HAND, ZeFunction
 from l0sim.ze.entry import entry_point
 from l0sim.ze.functions import ZE_FUNCTIONS, gives_work
 
-_FACES = (DriverFace, DeviceFace, CommandFace, UsmFace, ModuleFace, KernelFace)
+_FACES = (
+    DriverFace,
+    DeviceFace,
+    ManagementFace,
+    CommandFace,
+    UsmFace,
+    VirtualMemoryFace,
+    IpcFace,
+    ModuleFace,
+    KernelFace,
+    MutableFace,
+)
 
 
 class _Served(NamedTuple):
@@ -56,23 +72,29 @@ _GIVE_WORK = frozenset(filter(gives_work, SERVED))
 class Dispatcher:
     """There is one for each process."""
 
-    def __init__(self, machine: Machine, process: Process) -> None:
+    def __init__(self, machine: Machine, process: Process, exports: Exports) -> None:
         self.caller = caller = Caller(machine, process)
         self.modules = ModuleFace(machine, caller)
+        self._ipc = IpcFace(machine, caller, exports)
+        devices = DeviceFace(machine, caller)
         faces = (
             DriverFace(machine, caller, SERVED),
-            DeviceFace(machine, caller),
+            devices,
+            ManagementFace(machine, caller, devices),
             CommandFace(machine, caller),
             UsmFace(machine, caller),
+            VirtualMemoryFace(machine, caller, exports),
+            self._ipc,
             self.modules,
             KernelFace(machine, caller),
+            MutableFace(machine, caller),
         )
         self._faces = {type(face): face for face in faces}
         entrance = machine.ze.entrance
         self.entrance = entrance._replace(parts={**entrance.parts, **self._faces})
         self._machine = machine
         machine.hooks.destroying.append(caller.handles.retire)
-        machine.hooks.released.append(caller.addresses.release)
+        machine.hooks.released += self._ipc.hide, caller.addresses.release
 
     def close(self) -> None:
         """Let go of a process that has ended."""
@@ -80,6 +102,7 @@ class Dispatcher:
         caller.process.close()
         with suppress(ValueError):
             hooks.destroying.remove(caller.handles.retire)
+            hooks.released.remove(self._ipc.hide)
             hooks.released.remove(caller.addresses.release)
 
     def dispatch(self, number: int, slots: Iterable[int], stack: Stack | None) -> int:

@@ -31,9 +31,29 @@ IMAGE = Layout(0xA, "d1:I d2:I d3:I buffer:Q slices:I samplers:I reads:I writes:
 PEER = Layout(0xB, "flags:I")
 PCI = Layout(0x10008, "domain:I bus:I device:I function:I generation:i width:i bandwidth:q")
 
-KERNEL_TIMESTAMP = Layout(None, "start:Q end:Q context_start:Q context_end:Q")
+MUTABILITY = Layout(0x20015, "of_lists:I of_commands:I")
+EXTERNAL_MEMORY = Layout(0xC, "imports:I exports:I image_imports:I image_exports:I")
+TIMESTAMP_KINDS = Layout(0x10011, "flags:I")
+IPC = Layout(0x2, "flags:I")
+
+MANAGED_DEVICE = Layout(
+    None,
+    """sub_devices:I serial:64s board:64s brand:64s model:64s vendor:64s driver:64s""",
+)
+"""What follows the header and a whole `DEVICE`."""
+MANAGED_UUID = Layout(0x2D, "uuid:16s type:I flags:I")
+MEMORY_MODULE = Layout(
+    0xB, "type:I on_sub_device:B sub_device:I location:I size:Q bus_width:i channels:i"
+)
+MEMORY_STATE = Layout(0x1E, "health:I free:Q size:Q")
+
+TIMESTAMP_BUFFERS = Layout(0x10012, "ticks:P host_ns:P")
 
 ALLOCATION = Layout(0x17, "type:I id:Q page_size:Q")
+PHYSICAL_DESC = Layout(0x20, "flags:I size:Q")
+IMPORT_FD = Layout(0x19, "flags:I fd:I")
+EXPORT_FD = Layout(0x1A, "flags:I fd:I")
+PHYSICAL = Layout(0x20040, "id:Q size:Q")
 REGION = Layout(None, "x:I y:I z:I width:I height:I depth:I")
 
 MODULE_DESC = Layout(0x1B, "format:I size:Q code:P options:P constants:P")
@@ -48,3 +68,8 @@ KERNEL = Layout(
 )
 PREFERRED_GROUP_SIZE = Layout(0x21, "multiple:I")
 MAX_GROUP_SIZE = Layout(0x10013, "size:I")
+
+ARGUMENT_CHANGE = Layout(0x20019, "command:Q position:I size:Q value:P")
+GROUPS_CHANGE = Layout(0x2001A, "command:Q groups:P")
+GROUP_SIZE_CHANGE = Layout(0x2001B, "command:Q x:I y:I z:I")
+OFFSET_CHANGE = Layout(0x2001C, "command:Q x:I y:I z:I")

@@ -1,10 +1,12 @@
-"""What a client's kernels have for it: their output, and the end after a failed assertion."""
+"""What a client does as a call returns: map memory, open a file, print for kernels, or abort."""
 
 import select
 import socket
+import struct
 
+from l0sim.device.addresses import Window
 from l0sim.native.backtraces import Life
-from l0sim.native.shim import ABORT, GOODBYE, NOTICE_BYTES
+from l0sim.native.shim import ABORT, DESCRIPTOR, GOODBYE, NOTICE_BYTES, WINDOW
 from l0sim.spec.interface import FUNCTIONS
 
 _OUTPUT, _ERRORS = 1, 2
@@ -19,6 +21,7 @@ class Notices:
         self._life = life
         self._control = control
         self._waiting: list[bytes] = []
+        self._at_once: list[bytes] = []
 
     def is_alive(self) -> bool:
         if self._control.fileno() < 0:
@@ -35,11 +38,19 @@ class Notices:
         self._waiting.append(bytes([ABORT]))
         self._life.was_aborted = True
 
+    def show(self, window: Window) -> None:
+        address, size, path, offset, protection = window
+        numbers = struct.pack("4Q", address, size, offset, protection)
+        self._at_once.append(bytes([WINDOW]) + numbers + path.encode() + b"\0")
+
+    def open_into(self, address: int, path: str) -> None:
+        self._at_once.append(struct.pack("=BQ", DESCRIPTOR, address) + path.encode() + b"\0")
+
     def due_after(self, function: int) -> list[bytes]:
-        """Take them, if a real driver would print in that call."""
-        if not self._waiting or (function not in _PRINT_IN and not self._life.was_aborted):
-            return []
-        due, self._waiting = self._waiting, []
+        """Take those of that call, and the rest if a real driver would print in that call."""
+        due, self._at_once = self._at_once, []
+        if self._waiting and (function in _PRINT_IN or self._life.was_aborted):
+            due, self._waiting = due + self._waiting, []
         return due
 
     def _add(self, stream: int, text: bytes) -> None:

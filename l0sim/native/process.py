@@ -8,12 +8,12 @@ from typing import Any
 
 from attrs import define
 
-from l0sim.device.addresses import AddressSpace
+from l0sim.device.addresses import AddressSpace, Window
 from l0sim.spec.structures import HEADER, Layout
 
 _PAGE = mmap.PAGESIZE
 _MAX_READ = 1 << 30
-_MAX_CHAIN = 64
+_MAX_CHAIN = 2**20
 
 
 class Fault(Exception):
@@ -30,6 +30,13 @@ class Process:
     entries_address: int
     call_back: Callable[[int, int], None]
     """Calls a C function of the program with one argument."""
+    show: Callable[[Window], None]
+    """Maps a window into the program, by the time that its call returns."""
+    open_into: Callable[[int, str], None]
+    """Has the program open a path, and store the descriptor at an address, by then too."""
+    pid: int
+    spare_file: int
+    """A descriptor of the program's that does no harm in another process."""
 
     @property
     def ended(self) -> bool:
@@ -84,9 +91,9 @@ class Process:
 
     def chain(self, address: int) -> Iterator[tuple[int, int]]:
         """Yield the type and address of the structure at `address`, and of those linked to it."""
-        for _ in range(_MAX_CHAIN):
-            if not address:
-                return
+        seen = {0}
+        while address not in seen and len(seen) <= _MAX_CHAIN:
+            seen.add(address)
             stype, following = HEADER.unpack(self.read(address, HEADER.size))
             yield stype, address
             address = following

@@ -85,12 +85,12 @@ def sanitizer_options(variables: Mapping[str, str], *options: str) -> dict[str, 
 class SanitizerLog:
     """What the sanitizer of one process has written to a file."""
 
-    def __init__(self, path: str, life: Life, findings: Findings, handles_are_valid: bool) -> None:
-        """With `handles_are_valid`, it is known that UR was given none that was released."""
+    def __init__(self, path: str, life: Life, findings: Findings, is_ours: bool) -> None:
+        """If the process `is_ours`, it runs Python, and gives UR no handle that was released."""
         self._path = path
         self._life = life
         self._findings = findings
-        self._handles_are_valid = handles_are_valid
+        self._is_ours = is_ours
         self._taken = 0
 
     def report(self, test: str | None = None, caller: Callable[[], Call] | None = None) -> bool:
@@ -136,6 +136,10 @@ class SanitizerLog:
             self._findings.add(rule, call, f"{tool}: {kind}", cause=kind, blame="unknown")
             return
         (access, first), *others = stacks
+        accesses = first, *(stack for _, stack in others[:1])
+        if tool == THREAD.name and self._is_ours and not any(s.ends_in_ur for s in accesses):
+            # It sees only some of what Python does to order its threads.
+            return
         sides = [
             Side(
                 heading.split()[0].lower(),
@@ -157,12 +161,12 @@ class SanitizerLog:
 
     def _blame(self, first: Backtrace, second: list[Backtrace]) -> Blame:
         if all(stack.ends_in_the_program for stack in (first, *second)):
-            return "unknown" if self._handles_are_valid else "program"
+            return "unknown" if self._is_ours else "program"
         if not all(stack.ends_in_ur for stack in (first, *second)):
             return "unknown"
         # UR then reads what was freed just as well if the program uses a handle that it gave back.
         given_back = any(_GIVING_BACK.search(f.function) for s in second for f in s.frames)
-        return "unknown" if given_back and not self._handles_are_valid else "adapter"
+        return "unknown" if given_back and not self._is_ours else "adapter"
 
 
 def _plain(heading: str) -> str:

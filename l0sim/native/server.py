@@ -23,6 +23,7 @@ from l0sim.native import news
 from l0sim.native.backtraces import Life
 from l0sim.native.clients import Client, Link
 from l0sim.native.crossings import GRACE_S
+from l0sim.native.exports import Exports
 from l0sim.native.process import Fault
 from l0sim.native.shim import (
     CLOCK,
@@ -37,7 +38,7 @@ from l0sim.native.shim import (
     TOLD_BYTES,
 )
 from l0sim.native.spins import Spin
-from l0sim.native.vigil import Task, Vigil, tasks_of
+from l0sim.native.vigil import Task, Vigil, family_of, tasks_of
 from l0sim.spec.interface import SLOTS
 from l0sim.spec.types import ZeResult
 
@@ -67,6 +68,8 @@ class DriverServer:
         self._grace_s = self._patience_s = grace_s
         self._in_call: dict[Link, None] = {}
         self._calls = self._drained_at = 0
+        self._exports = Exports()
+        self._first_pid = 0
         self._spin: Spin | None = None
         self._on_idle = scheduler.on_idle or (lambda: False)
         scheduler.on_idle = self._use_idle_host
@@ -103,8 +106,12 @@ class DriverServer:
         with self._resources:
             self.news.close()
 
-    def serve_until(self, wait: Callable[[], object]) -> None:
-        """Serve calls until `wait`, which runs on an OS thread, returns. May raise `Hang`."""
+    def serve_until(self, wait: Callable[[], object], first_pid: int = 0) -> None:
+        """Serve calls until `wait`, which runs on an OS thread, returns. May raise `Hang`.
+
+        `first_pid` is the process that the others descend from.
+        """
+        self._first_pid = first_pid
         ours, theirs = socket.socketpair()
 
         def watch() -> None:
@@ -156,7 +163,7 @@ class DriverServer:
             self.news.take(link.pid, data)
             self._disconnect(link)
         elif kind == HELLO:
-            client = Client(self._machine, link, data, files, self._grace_s)
+            client = Client(self._machine, link, data, files, self._exports, self._grace_s)
             self.news.suites.admit(link.pid, client.life)
             self.lives.append(client.life)
             self.clients[link.pid] = link.client = client
@@ -256,8 +263,9 @@ class DriverServer:
             return self._poll(0)
         # A timeout is a real one for a thread outside, which may be about to signal.
         if any(link.thread and link.thread.has_deadline for link in self._in_call):
-            left_s = min((due_ns - scheduler.now_ns) / 1e9, self._patience_s)
-            if left_s >= 0.001 and self._threads_outside():
+            # A poll ends late by up to two milliseconds. The shim sits those out.
+            left_s = min((due_ns - scheduler.now_ns) / 1e9 - 0.002, self._patience_s)
+            if left_s > 0 and self._threads_outside():
                 if self._poll(left_s):
                     return True
                 self._patience_s -= left_s
@@ -284,7 +292,11 @@ class DriverServer:
     def _threads_outside(self, pollers: Collection[int] = ()) -> list[Task]:
         """Return the threads that are in no call, of the processes that have one in a call."""
         inside = {*pollers, *(link.thread_id for link in self._in_call)}
-        tasks = (task for pid in {link.pid for link in self._in_call} for task in tasks_of(pid))
+        pids = {link.pid for link in self._in_call}
+        if self._exports.has_events:
+            # The signal may come from any process, even one that has yet to call the driver.
+            pids.update(self.clients, family_of(self._first_pid))
+        tasks = (task for pid in pids for task in tasks_of(pid))
         return [task for task in tasks if int(task.name) not in inside]
 
     def _polls_for_ever(self, polls: int, changes: int) -> bool:

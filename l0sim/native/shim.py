@@ -32,7 +32,7 @@ TOLD_BYTES = 2048
 NOTICE = 2**64 - 1
 """In place of a result: a notice follows, and then the result or another of these."""
 NOTICE_BYTES = 1024
-ABORT = 3
+ABORT, WINDOW, DESCRIPTOR = 3, 4, 5
 """As the first byte of a notice, in place of the stream that its text is for."""
 ONEMKL = "libmkl_"
 WORKER_NAME = "l0sim worker"
@@ -42,6 +42,9 @@ SHIM_LINK = "l0sim-shim"
 VARIABLES_FILE = "variables"
 THREAD_SANITIZER = "__tsan_init"
 
+_TIMED_WAITS = [
+    f"ze{name}Synchronize" for name in ("EventHost", "FenceHost", "CommandListHost", "CommandQueue")
+]
 _FLAGS = ("-shared", "-fPIC", "-O1", "-fvisibility=hidden", "-pthread")
 # A thread may call the driver after its last user was unloaded.
 _LINK_FLAGS = (
@@ -114,6 +117,9 @@ def _constants() -> str:
         "NOTICE": f"{NOTICE}u",
         "NOTICE_BYTES": NOTICE_BYTES,
         "ABORT": ABORT,
+        "WINDOW": WINDOW,
+        "DESCRIPTOR": DESCRIPTOR,
+        "TIMED_WAITS": ", ".join(str(FUNCTIONS.index(name)) for name in _TIMED_WAITS),
         "CLOCK": CLOCK,
         "OCLOC": OCLOC,
         "OCLOC_OUTPUTS": OCLOC_OUTPUTS,
@@ -126,7 +132,8 @@ def _constants() -> str:
         "SOCKET_VARIABLE": f'"{SOCKET_VARIABLE}"',
         "LOG_VARIABLE": f'"{LOG_VARIABLE}"',
     }
-    for result in ("UNINITIALIZED", "UNSUPPORTED_FEATURE", "DEVICE_LOST", "INVALID_NULL_POINTER"):
+    failures = "UNINITIALIZED", "UNSUPPORTED_FEATURE", "DEVICE_LOST", "INVALID_NULL_POINTER"
+    for result in ("NOT_READY", *failures):
         values[result] = ZeResult[result].value
     return "".join(f"#define {name} {value}\n" for name, value in values.items())
 

@@ -4,6 +4,7 @@ import os
 import re
 import time
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -38,6 +39,17 @@ def parent_of(pid: int) -> int:
     """Return 0 if it has none, or has gone."""
     fields = _read(Path(f"/proc/{pid}"), "stat").rpartition(")")[2].split()
     return int(fields[1]) if fields else 0
+
+
+def family_of(pid: int) -> list[int]:
+    """Return it and its descendants."""
+    children: defaultdict[int, list[int]] = defaultdict(list)
+    for other in map(int, filter(str.isdecimal, os.listdir("/proc"))):
+        children[parent_of(other)].append(other)
+    family = [pid] if pid else []
+    for each in family:
+        family += children[each]
+    return family
 
 
 def waits_for_a_lock(task: Task) -> bool:

@@ -44,6 +44,8 @@ class Launch:
     max_cluster_groups: int = _number(0)
     work_group_memory_bytes: int = _number(0, 2**30)
     opportunistic_serialization: bool = field()
+    mutable_kernels: bool = True
+    """Whether a mutable list can change a launch's arguments and kernel, beyond its sizes."""
 
 
 @frozen(kw_only=True)

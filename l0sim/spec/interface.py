@@ -80,11 +80,23 @@ RTASParallelOperation: 13 CreateExt GetPropertiesExt JoinExt DestroyExt;
 RTASParallelOperationExp: 7 CreateExp GetPropertiesExp JoinExp DestroyExp
 """
 
-# The tables of system management, tools and tracing. A loader may insist on them, even if empty.
+_MANAGEMENT_TABLES = """
+Global: 5 Init;
+Driver: EventListen 1 EventListenEx 5 Get 8 GetExtensionProperties GetExtensionFunctionAddress;
+DriverExp: 9 GetDeviceByUuidExp;
+Device: GetProperties GetState Reset ProcessesGetState PciGetProperties PciGetState PciGetBars
+  PciGetStats EnumDiagnosticTestSuites EnumEngineGroups EventRegister EnumFabricPorts EnumFans
+  EnumFirmwares EnumFrequencyDomains EnumLeds EnumMemoryModules EnumPerformanceFactorDomains
+  EnumPowerDomains GetCardPowerDomain EnumPsus EnumRasErrorSets EnumSchedulers EnumStandbyDomains
+  EnumTemperatureSensors 4 EccAvailable EccConfigurable GetEccState SetEccState 5 Get;
+Memory: GetProperties GetState GetBandwidth
+"""
+
+# The other tables of system management, tools and tracing. A loader may insist on them.
 _EMPTY_TABLES = {
-    "zes": """Global Device DeviceExp Driver DriverExp Overclock Scheduler PerformanceFactor Power
-        Frequency Engine Standby Firmware FirmwareExp Memory FabricPort Temperature Psu Fan Led Ras
-        RasExp Diagnostics VFManagementExp""",
+    "zes": """DeviceExp Overclock Scheduler PerformanceFactor Power Frequency Engine Standby
+        Firmware FirmwareExp FabricPort Temperature Psu Fan Led Ras RasExp Diagnostics
+        VFManagementExp""",
     "zet": """MetricProgrammableExp MetricTracerExp MetricDecoderExp Device DeviceExp Context
         CommandList CommandListExp Module Kernel Metric MetricExp MetricGroup MetricGroupExp
         MetricStreamer MetricQueryPool MetricQuery TracerExp Debug""",
@@ -94,11 +106,8 @@ _EMPTY_TABLES = {
 
 # Functions in no table that we fill: Intel's extensions, and the management calls that UR links.
 _BY_NAME_ONLY = """
-zeIntelGetDriverVersionString zexCounterBasedEventCreate2
-zesInit zesDriverGet zesDriverGetDeviceByUuidExp zesDeviceGetProperties zesDeviceEnumMemoryModules
-zesMemoryGetProperties zesMemoryGetState zesDeviceEnumFans zesFanGetConfig zesFanGetState
-zesDeviceEnumFrequencyDomains zesFrequencyGetProperties zesFrequencyGetState
-zesDeviceGetCardPowerDomain zesPowerGetProperties
+zeIntelGetDriverVersionString zexCounterBasedEventCreate2 zesFanGetConfig zesFanGetState
+zesFrequencyGetProperties zesFrequencyGetState zesPowerGetProperties
 """
 
 
@@ -107,24 +116,27 @@ class Slot(NamedTuple):
     since_minor: int
 
 
-def _read_tables() -> dict[str, list[Slot]]:
+def _read_tables(api: str, listing: str) -> dict[str, list[Slot]]:
     tables: dict[str, list[Slot]] = {}
-    for text in _TABLES.split(";"):
+    for text in listing.split(";"):
         table, *words = text.replace(":", "").split()
-        prefix = "ze" + table.removesuffix("Exp").removeprefix("Global")
-        slots = tables[f"zeGet{table}ProcAddrTable"] = []
+        prefix = api + table.removesuffix("Exp").removeprefix("Global")
+        slots = tables[f"{api}Get{table}ProcAddrTable"] = []
         minor = 0
         for word in words:
             if word.isdigit():
                 minor = int(word)
             else:
                 slots.append(Slot(prefix + word, minor))
-    for api, names in _EMPTY_TABLES.items():
-        tables |= {f"{api}Get{table}ProcAddrTable": [] for table in names.split()}
     return tables
 
 
-TABLES = _read_tables()
+TABLES = _read_tables("ze", _TABLES) | _read_tables("zes", _MANAGEMENT_TABLES)
+TABLES |= {
+    f"{api}Get{table}ProcAddrTable": []
+    for api, names in _EMPTY_TABLES.items()
+    for table in names.split()
+}
 """The slots that each getter fills."""
 
 FUNCTIONS = (

@@ -1,11 +1,13 @@
 """Level Zero's enumerations and structures, with their real values."""
 
+import struct
+from collections.abc import Mapping, Sequence
 from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import field, frozen
 
-from l0sim.profiles.schema import Launch
+from l0sim.profiles.schema import Launch, Timer
 
 
 class ZeResult(IntEnum):
@@ -14,6 +16,8 @@ class ZeResult(IntEnum):
     DEVICE_LOST = 0x70000001
     OUT_OF_HOST_MEMORY = 0x70000002
     OUT_OF_DEVICE_MEMORY = 0x70000003
+    MODULE_BUILD_FAILURE = 0x70000004
+    MODULE_LINK_FAILURE = 0x70000005
     UNINITIALIZED = 0x78000001
     UNSUPPORTED_FEATURE = 0x78000003
     INVALID_ARGUMENT = 0x78000004
@@ -22,11 +26,13 @@ class ZeResult(IntEnum):
     INVALID_NULL_POINTER = 0x78000007
     INVALID_SIZE = 0x78000008
     UNSUPPORTED_SIZE = 0x78000009
+    UNSUPPORTED_ALIGNMENT = 0x7800000A
     INVALID_SYNCHRONIZATION_OBJECT = 0x7800000B
     INVALID_ENUMERATION = 0x7800000C
     INVALID_NATIVE_BINARY = 0x7800000F
     INVALID_GLOBAL_NAME = 0x78000010
     INVALID_KERNEL_NAME = 0x78000011
+    INVALID_FUNCTION_NAME = 0x78000012
     INVALID_GROUP_SIZE_DIMENSION = 0x78000013
     INVALID_KERNEL_ARGUMENT_INDEX = 0x78000015
     INVALID_COMMAND_LIST_TYPE = 0x78000019
@@ -126,6 +132,24 @@ class SchedulingHint(IntFlag):
     STALL_BASED_ROUND_ROBIN = 4
 
 
+class MutableFlag(IntFlag):
+    """What an update may change of a launch."""
+
+    KERNEL_ARGUMENTS = 1
+    GROUP_COUNT = 2
+    GROUP_SIZE = 4
+    GLOBAL_OFFSET = 8
+    SIGNAL_EVENT = 0x10
+    WAIT_EVENTS = 0x20
+    KERNEL_INSTRUCTION = 0x40
+
+
+class MemoryAccess(IntEnum):
+    NONE = 0
+    READWRITE = 1
+    READONLY = 2
+
+
 class MemoryAdvice(IntEnum):
     SET_READ_MOSTLY = 0
     CLEAR_READ_MOSTLY = 1
@@ -160,8 +184,30 @@ class DeviceProperties:
     launch: Launch
 
 
+@frozen
+class LaunchChange:
+    """What one update makes of a launch in a mutable list. What is left out stays as it is."""
+
+    command: int
+    arguments: Mapping[int, object] = field(factory=dict)
+    groups: Sequence[int] | None = None
+    group_size: Sequence[int] | None = None
+    offset: Sequence[int] | None = None
+
+
 class KernelTimestamp(NamedTuple):
     """Device ticks. They wrap, so `end` may be below `start`."""
 
     start: int
     end: int
+
+    @classmethod
+    def of(cls, span_ns: tuple[int, int], timer: Timer) -> "KernelTimestamp":
+        start, end = (time_ns // timer.tick_ns for time_ns in span_ns)
+        wrap = 1 << timer.kernel_bits
+        # No real command fits inside one tick, and callers read equal stamps as a full wrap.
+        return cls(start % wrap, max(end, start + 1) % wrap)
+
+    def packed(self) -> bytes:
+        """Return it as C has it, where the global stamps are followed by the context's."""
+        return struct.pack("4Q", *self, *self)

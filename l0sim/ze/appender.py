@@ -43,9 +43,11 @@ class Appender:
                 self._report.refuse(rules.HANDLE_NULL, result, "was given a null pointer")
         for access in accesses:
             pointer, size = access.pointer, access.size
-            if pointer.allocation.freed or not pointer.fits(size):
+            allocation = pointer.allocation
+            is_suspect = allocation.freed or allocation.mappings or not pointer.fits(size)
+            if is_suspect and (problem := pointer.fault(size, access.writes)):
                 outcome = f"The {op.kind} moves no bytes."
-                self._report(rules.MEM_ACCESS, str(pointer.fault(size)), outcome, about=[pointer])
+                self._report(rules.MEM_ACCESS, problem, outcome, about=[pointer])
                 return False
         op.accesses = accesses
         return True
@@ -97,6 +99,20 @@ class Appender:
             scheduler.spend(added_ns)
         if stream is not None and command_list.synchronous:
             self._waits.for_streams(stream)
+
+    def set_signal(self, command_list: CommandList, op: Op, signal: Event | None) -> None:
+        """Have an op that is in a regular list signal another event, or none."""
+        self.check_events(command_list, signal, ())
+        op.signal = op.signal_event = None
+        op.rearms_signal = False
+        if signal is not None:
+            self._bind_signal(command_list, op, signal)
+            signal.signalled_in = command_list
+
+    def set_waits(self, command_list: CommandList, op: Op, wait: Sequence[Event]) -> None:
+        """The same for the events that it waits for."""
+        self.check_events(command_list, None, wait)
+        op.waits = self._bind_waits(command_list, wait)
 
     def check_events(
         self, command_list: CommandList, signal: Event | None, wait: Sequence[Event]

@@ -27,6 +27,7 @@ from l0sim.ze.parts.graphs import Graphs
 from l0sim.ze.parts.kernels import Kernels
 from l0sim.ze.parts.launches import Launches
 from l0sim.ze.parts.lists import Lists
+from l0sim.ze.parts.mutable_lists import MutableLists
 from l0sim.ze.parts.queues import Queues
 from l0sim.ze.parts.transfers import Transfers
 from l0sim.ze.parts.usm import Usm
@@ -78,6 +79,7 @@ class Driver(DriverMethods):
             Transfers(profile, waits, appender, captures, check, report, moves_bytes),
             kernels,
             launches,
+            MutableLists(profile, scheduler, kernels, launches, appender, check, report),
             Graphs(scheduler, executor, registry, hooks, appender, captures, check, report),
         )
         self.calls: Counter[str] = Counter()

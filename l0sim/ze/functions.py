@@ -9,11 +9,12 @@ from l0sim.ze.parts.graphs import Graphs
 from l0sim.ze.parts.kernels import Kernels
 from l0sim.ze.parts.launches import Launches
 from l0sim.ze.parts.lists import Lists
+from l0sim.ze.parts.mutable_lists import MutableLists
 from l0sim.ze.parts.queues import Queues
 from l0sim.ze.parts.transfers import Transfers
 from l0sim.ze.parts.usm import Usm
 
-_OF_WORK = (Events, Queues, Lists, Barriers, Transfers, Launches, Graphs)
+_OF_WORK = (Events, Queues, Lists, Barriers, Transfers, Launches, MutableLists, Graphs)
 _OF_RESOURCES = (Discovery, Usm, Kernels)
 
 ZE_FUNCTIONS = declared_by((*_OF_WORK, *_OF_RESOURCES), ZeFunction)

@@ -27,6 +27,7 @@ from l0sim.spec.types import (
     DriverProperties,
     EventPoolFlag,
     KernelTimestamp,
+    LaunchChange,
     ZeResult,
 )
 
@@ -130,9 +131,17 @@ class DriverMethods:
         """Wait for a fence. One that is not submitted gives NOT_READY at once, as in the driver."""
 
     def command_list_create(
-        self, context: Context, device: Device, ordinal: int = 0, flags: int = 0
+        self,
+        context: Context,
+        device: Device,
+        ordinal: int = 0,
+        flags: int = 0,
+        mutable: int | None = None,
     ) -> CommandList:
-        """Return a regular list. `flags` are `CommandListFlag` bits."""
+        """Return a regular list. `flags` are `CommandListFlag` bits.
+
+        Any number for `mutable` makes it a mutable one, as that extension has no flag yet.
+        """
 
     def command_list_create_immediate(
         self,
@@ -208,6 +217,15 @@ class DriverMethods:
         wait: Sequence[Event] = (),
     ) -> None:
         """Append a write of the device's ticks, as eight little-endian bytes."""
+
+    def command_list_append_query_kernel_timestamps(
+        self,
+        command_list: CommandList,
+        destinations: Sequence[tuple[Event, Pointer]],
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Append a write of each event's four stamps, as they are by then, to its destination."""
 
     def command_list_append_host_function(
         self,
@@ -324,6 +342,56 @@ class DriverMethods:
         cooperative: bool = False,
     ) -> None:
         """Set the kernel's group size and arguments, which it keeps, and append a launch."""
+
+    def command_list_append_launch_kernel_indirect(
+        self,
+        command_list: CommandList,
+        kernel: Kernel,
+        groups: Pointer,
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Append a launch that reads its three counts of groups, of 32 bits each, as it runs."""
+
+    def command_list_append_launch_multiple_kernels_indirect(
+        self,
+        command_list: CommandList,
+        kernels: Sequence[Kernel],
+        count: Pointer,
+        groups: Pointer,
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Append such a launch of each kernel. Only as many run as `count` holds by then."""
+
+    def command_list_get_next_command_id_exp(
+        self, command_list: CommandList, flags: int = 0, kernels: Sequence[Kernel] = ()
+    ) -> int:
+        """Return the id of the launch that is appended next.
+
+        `flags` are the `MutableFlag` bits that it allows, and `kernels` those that it may become.
+        With no flag it allows all but another kernel.
+        """
+
+    def command_list_update_mutable_commands_exp(
+        self, command_list: CommandList, changes: Sequence[LaunchChange]
+    ) -> None:
+        """Change the arguments and sizes of launches. The list must be closed again."""
+
+    def command_list_update_mutable_command_kernels_exp(
+        self, command_list: CommandList, kernels: Sequence[tuple[int, Kernel]]
+    ) -> None:
+        """Give each command another kernel, whose arguments and sizes must then be set anew."""
+
+    def command_list_update_mutable_command_signal_event_exp(
+        self, command_list: CommandList, command: int, signal: Event | None
+    ) -> None:
+        """Have the launch signal another event."""
+
+    def command_list_update_mutable_command_wait_events_exp(
+        self, command_list: CommandList, command: int, wait: Sequence[Event]
+    ) -> None:
+        """Have the launch wait for other events."""
 
     def graph_create(self, context: Context) -> Graph:
         """Return an empty graph to capture into."""

@@ -8,6 +8,7 @@ from l0sim.checks import rules
 from l0sim.checks.arguments import ArgumentCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.checks.sharing import SharingCheck
+from l0sim.core.findings import Side
 from l0sim.core.scheduler import Scheduler
 from l0sim.device.commands import Command, Stream
 from l0sim.device.executor import Executor
@@ -68,6 +69,10 @@ class Submitter:
                 self._report.refuse(
                     rules.LIST_EXEC_OPEN, ZeResult.INVALID_ARGUMENT, problem, about=[command_list]
                 )
+            if update := command_list.mutable and command_list.mutable.updated_by:
+                problem = f"was given {command_list}, which was not closed after its update"
+                side = Side("updated", update)
+                self._report(rules.MUTABLE_UNCLOSED, problem, side, about=[command_list])
             self._sharing.same_context(runner, command_list)
             if command_list.ordinal != ordinal:
                 made_for = f"{command_list}, made for ordinal {command_list.ordinal}"

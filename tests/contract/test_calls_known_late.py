@@ -149,7 +149,7 @@ def test_a_finish_that_nothing_overlaps_covers_the_whole_queue(rig, right):
 
 @pytest.mark.parametrize(
     "role",
-    [Role.EVENT_IMPORT, Role.RECORDING, Role.CAPTURE_START, Role.TIME_QUERY, Role.CAPTURE_QUERY],
+    [Role.EVENT_IMPORT, Role.RECORDING, Role.CAPTURE_START, Role.CAPTURE_QUERY],
 )
 def test_a_role_that_needs_its_arguments_in_time_is_not_judged(rig, role):
     queue = rig.ur_queue()

@@ -23,6 +23,8 @@ def test_every_rule_has_its_blame():
     assert {rule: blame for rule, blame in blames.items() if blame != "adapter"} == {
         "UR-USE-AFTER-RELEASE": "program",
         "UR-LEAK": "program",
+        "UR-POOL-IN-USE": "program",
+        "UR-EVENT-NOT-REUSABLE": "program",
         "UR-CONTEXT-KEPT": "runtime",
     }
 

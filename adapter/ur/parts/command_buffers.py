@@ -1,9 +1,9 @@
 """Command buffers: commands recorded once, with sync points between them, and enqueued often."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
-from adapter.api.commands import Advise, Command, Prefetch, RunCommandBuffer
+from adapter.api.commands import Advise, Command, LaunchUpdate, Prefetch, RunCommandBuffer
 from adapter.api.handles import Buffer, CommandBuffer, Context, Device, Event, Kernel, Queue
 from adapter.api.types import UrError, UrResult
 from adapter.contract.records import Role
@@ -31,10 +31,10 @@ class CommandBuffers:
 
     @UrFunction("urCommandBufferCreateExp")
     def command_buffer_create_exp(
-        self, context: Context, device: Device, *, in_order: bool = False
+        self, context: Context, device: Device, *, in_order: bool = False, updatable: bool = False
     ) -> CommandBuffer:
         """Return an empty command buffer. Unless it is `in_order`, only sync points order it."""
-        return context.create_command_buffer(device, in_order)
+        return context.create_command_buffer(device, in_order, updatable)
 
     @UrFunction("urCommandBufferRetainExp", Role.RETAIN)
     def command_buffer_retain_exp(self, commands: CommandBuffer) -> None:
@@ -80,11 +80,41 @@ class CommandBuffers:
         local_size: Sequence[int] | None = None,
         offset: Sequence[int] | None = None,
         arguments: Sequence[object] | None = None,
+        label: str | None = None,
+        alternatives: Sequence[Kernel] = (),
         **links: Unpack[Links],
     ) -> SyncPoint:
-        """Record a launch with `arguments`, or with those that the kernel has now."""
+        """Record a launch with `arguments`, or with those that the kernel has now.
+
+        A `label` lets it be updated, and `alternatives` are the kernels that it may then become.
+        """
         launch = self._launches.describe(kernel, global_size, local_size, offset, arguments)
+        self._launches.require_held(alternatives)
+        launch.label, launch.alternatives = label, alternatives
         return _record(commands, launch, **links)
+
+    @UrFunction("urCommandBufferUpdateKernelLaunchExp")
+    def command_buffer_update_kernel_launch_exp(
+        self,
+        commands: CommandBuffer,
+        label: str,
+        arguments: Mapping[int, object] | None = None,
+        *,
+        kernel: Kernel | None = None,
+        global_size: Sequence[int] | None = None,
+        local_size: Sequence[int] | None = None,
+        offset: Sequence[int] | None = None,
+    ) -> None:
+        """Change a labelled launch of a finalized command buffer that is `updatable`.
+
+        `arguments` are by index. Another `kernel` needs all its arguments and a global size.
+        """
+        sizes = (
+            None if each is None else tuple(each) for each in (global_size, local_size, offset)
+        )
+        change = LaunchUpdate(label, kernel, dict(arguments or {}), *sizes)
+        self._launches.require_held(change.buffers)
+        commands.update(change)
 
     @UrFunction("urCommandBufferAppendUSMMemcpyExp", Role.RECORDING)
     def command_buffer_append_usm_memcpy_exp(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from adapter.api.handles import Backend, Context, Device
+from adapter.api.handles import Backend, Context, Device, UsmPool
 from adapter.api.types import DeviceInfo, LaunchCapability, UrError, UrResult
 from adapter.contract.records import Role
 from adapter.ur.arguments import member, null, wrong_kind
@@ -57,27 +57,56 @@ class Contexts:
         """Give back a reference to the context."""
         context.release()
 
+    @UrFunction("urUSMPoolCreate", also=("urUSMPoolCreateExp",))
+    def usm_pool_create(self, context: Context, *, device: Device | None = None) -> UsmPool:
+        """Return a pool to allocate from. One for a `device` is for allocation in queue order."""
+        return context.create_pool(device)
+
+    @UrFunction("urUSMPoolRetain", Role.RETAIN)
+    def usm_pool_retain(self, pool: UsmPool) -> None:
+        """Take another reference to the pool."""
+        pool.retain()
+
+    @UrFunction("urUSMPoolRelease", Role.RELEASE, also=("urUSMPoolDestroyExp",))
+    def usm_pool_release(self, pool: UsmPool) -> None:
+        """Give back a reference to the pool. Free its memory before the last."""
+        pool.release()
+
     @UrFunction("urUSMHostAlloc", Role.ALLOCATION)
-    def usm_host_alloc(self, context: Context, size: int, *, align: int = 0) -> Pointer:
+    def usm_host_alloc(
+        self, context: Context, size: int, *, align: int = 0, pool: UsmPool | None = None
+    ) -> Pointer:
         """Return host memory that the context's devices can reach."""
         _check_alignment(align)
-        return context.allocate(MemoryType.HOST, size, None)
+        return context.allocate(MemoryType.HOST, size, None, pool)
 
     @UrFunction("urUSMDeviceAlloc", Role.ALLOCATION)
     def usm_device_alloc(
-        self, context: Context, device: Device, size: int, *, align: int = 0
+        self,
+        context: Context,
+        device: Device,
+        size: int,
+        *,
+        align: int = 0,
+        pool: UsmPool | None = None,
     ) -> Pointer:
         """Return memory on the device, which the host must not touch."""
         _check_alignment(align)
-        return context.allocate(MemoryType.DEVICE, size, device)
+        return context.allocate(MemoryType.DEVICE, size, device, pool)
 
     @UrFunction("urUSMSharedAlloc", Role.ALLOCATION)
     def usm_shared_alloc(
-        self, context: Context, device: Device, size: int, *, align: int = 0
+        self,
+        context: Context,
+        device: Device,
+        size: int,
+        *,
+        align: int = 0,
+        pool: UsmPool | None = None,
     ) -> Pointer:
         """Return memory that both the host and the device can use."""
         _check_alignment(align)
-        return context.allocate(MemoryType.SHARED, size, device)
+        return context.allocate(MemoryType.SHARED, size, device, pool)
 
     @UrFunction("urUSMFree", Role.FREE, logged={"pointer": "pMem"})
     def usm_free(self, context: Context, pointer: Pointer) -> None:

@@ -1,10 +1,11 @@
 """Waiting for events, and asking about them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from adapter.api.commands import Timestamp
-from adapter.api.handles import Backend, Event, Queue
+from adapter.api.handles import Backend, Context, Device, Event, Queue
 from adapter.api.types import (
     EventInfo,
     EventStatus,
@@ -13,14 +14,23 @@ from adapter.api.types import (
     UrError,
     UrResult,
 )
+from adapter.contract.callbacks import CallbackCheck
 from adapter.contract.records import Role
 from adapter.ur.arguments import member, null
 from adapter.ur.declaration import OutEvent, UrFunction
 
 
 class Events:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, callbacks: CallbackCheck) -> None:
         self._backend = backend
+        self._callbacks = callbacks
+
+    @UrFunction("urEventCreateExp", Role.EVENT_CREATION)
+    def event_create_exp(
+        self, context: Context, device: Device, *, profiling: bool = False
+    ) -> Event:
+        """Return a reusable event, which is complete until a barrier is given it. v1 has none."""
+        return context.create_event(device, profiling)
 
     @UrFunction("urEventRetain", Role.RETAIN)
     def event_retain(self, event: Event) -> None:
@@ -67,7 +77,7 @@ class Events:
             raise null("the callback")
         if member(ExecutionInfo, status) is ExecutionInfo.QUEUED:
             raise UrError(UrResult.UNSUPPORTED_ENUMERATION, "every event starts as QUEUED")
-        event.set_callback(status, notify)
+        self._callbacks.register(event, status, notify, partial(event.set_callback, status))
 
     @UrFunction("urEnqueueTimestampRecordingExp", Role.COMMAND)
     def enqueue_timestamp_recording_exp(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypedDict, Unpack
 
 from adapter.api.commands import Launch
-from adapter.api.handles import Device, Event, Kernel, Queue
+from adapter.api.handles import Device, Event, Handle, Kernel, Queue
 from adapter.api.types import LaunchProperties, LaunchProperty, UrError, UrResult
 from adapter.contract.ledger import Ledger
 from adapter.contract.records import Role
@@ -118,10 +118,13 @@ class Launches:
             None if offset is None else tuple(offset),
             arguments=None if arguments is None else tuple(arguments),
         )
-        for buffer in launch.buffers:
-            if not buffer.held:
-                raise self._ledger.refuse_stale(buffer, self._scheduler.caller())
+        self.require_held(launch.buffers)
         return launch
+
+    def require_held(self, handles: Sequence[Handle]) -> None:
+        for handle in handles:
+            if not handle.held:
+                raise self._ledger.refuse_stale(handle, self._scheduler.caller())
 
     def _enqueue(
         self,

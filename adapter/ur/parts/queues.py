@@ -71,10 +71,23 @@ class Queues:
         "urEnqueueEventsWaitWithBarrier", Role.BARRIER, also=("urEnqueueEventsWaitWithBarrierExt",)
     )
     def enqueue_events_wait_with_barrier(
-        self, queue: Queue, wait: Sequence[Event] = (), *, event: bool = False
+        self,
+        queue: Queue,
+        wait: Sequence[Event] = (),
+        *,
+        event: bool = False,
+        signal: Event | None = None,
     ) -> OutEvent:
-        """As `enqueue_events_wait`, and later commands of the queue wait for it."""
-        return queue.barrier(wait, event)
+        """As `enqueue_events_wait`, and later commands of the queue wait for it.
+
+        In place of a new event, it may `signal` one from `event_create_exp`.
+        """
+        if signal is None:
+            return queue.barrier(wait, event)
+        if event:
+            raise TypeError("a barrier has one event: give it `signal` or `event`, not both")
+        queue.signal(wait, signal)
+        return None
 
     @UrFunction("urEnqueueHostTaskExp", Role.COMMAND)
     def enqueue_host_task_exp(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from adapter.api.commands import Advise, Allocate, Copy, CopyRows, Fill, FillRows, Free, Prefetch
-from adapter.api.handles import Event, Queue
+from adapter.api.handles import Event, Queue, UsmPool
 from adapter.api.types import UrError, UrResult
 from adapter.contract.records import Role
 from adapter.ur.arguments import check_range, pattern_for
@@ -109,31 +109,55 @@ class Usm:
 
     @UrFunction("urEnqueueUSMDeviceAllocExp", Role.ORDERED_ALLOCATION)
     def enqueue_usm_device_alloc_exp(
-        self, queue: Queue, size: int, *, wait: Sequence[Event] = (), event: bool = False
+        self,
+        queue: Queue,
+        size: int,
+        *,
+        pool: UsmPool | None = None,
+        wait: Sequence[Event] = (),
+        event: bool = False,
     ) -> tuple[Pointer, OutEvent]:
         """Return memory that later commands of the queue may use, and the event or None."""
-        return _allocate(queue, Allocate(MemoryType.DEVICE, size), wait, event)
+        return _allocate(queue, Allocate(MemoryType.DEVICE, size, pool), wait, event)
 
     @UrFunction("urEnqueueUSMSharedAllocExp", Role.ORDERED_ALLOCATION)
     def enqueue_usm_shared_alloc_exp(
-        self, queue: Queue, size: int, *, wait: Sequence[Event] = (), event: bool = False
+        self,
+        queue: Queue,
+        size: int,
+        *,
+        pool: UsmPool | None = None,
+        wait: Sequence[Event] = (),
+        event: bool = False,
     ) -> tuple[Pointer, OutEvent]:
         """As `enqueue_usm_device_alloc_exp`, for shared memory."""
-        return _allocate(queue, Allocate(MemoryType.SHARED, size), wait, event)
+        return _allocate(queue, Allocate(MemoryType.SHARED, size, pool), wait, event)
 
     @UrFunction("urEnqueueUSMHostAllocExp", Role.ORDERED_ALLOCATION)
     def enqueue_usm_host_alloc_exp(
-        self, queue: Queue, size: int, *, wait: Sequence[Event] = (), event: bool = False
+        self,
+        queue: Queue,
+        size: int,
+        *,
+        pool: UsmPool | None = None,
+        wait: Sequence[Event] = (),
+        event: bool = False,
     ) -> tuple[Pointer, OutEvent]:
         """As `enqueue_usm_device_alloc_exp`, for host memory."""
-        return _allocate(queue, Allocate(MemoryType.HOST, size), wait, event)
+        return _allocate(queue, Allocate(MemoryType.HOST, size, pool), wait, event)
 
     @UrFunction("urEnqueueUSMFreeExp", Role.ORDERED_FREE, logged={"start": "pMem"})
     def enqueue_usm_free_exp(
-        self, queue: Queue, start: Pointer, *, wait: Sequence[Event] = (), event: bool = False
+        self,
+        queue: Queue,
+        start: Pointer,
+        *,
+        pool: UsmPool | None = None,
+        wait: Sequence[Event] = (),
+        event: bool = False,
     ) -> OutEvent:
         """Free USM once the commands that this one follows have run."""
-        return queue.enqueue(Free(start), wait, event, False)
+        return queue.enqueue(Free(start, pool), wait, event, False)
 
 
 def usm_fill(destination: Pointer, pattern: bytes, size: int) -> Fill:

@@ -1,8 +1,14 @@
-"""Devices, contexts and queues, and the counting of references."""
+"""Devices, contexts, queues, pools and reusable events, and the counting of references."""
 
 from adapter.ur.functions import FUNCTIONS
 from l0lab.replay.call import LoggedCall, Value
+from l0lab.replay.handlers.ordinary import make_call
 from l0lab.replay.objects import Objects
+
+DEFAULT_POOL = "urUSMPoolGetDefaultDevicePoolExp"
+"""It lends the context's own pool, which the program does not release."""
+SIGNALLING_BARRIER = "urEnqueueEventsWaitWithBarrierExt"
+"""Its output may be a reusable event that it was given."""
 
 
 def retain(objects: Objects, call: LoggedCall) -> None:
@@ -29,6 +35,29 @@ def create_context(objects: Objects, call: LoggedCall) -> None:
 
 def create_queue(objects: Objects, call: LoggedCall) -> None:
     objects.bind("queue", call, call["phQueue"], objects.make_queue(call))
+
+
+def create_pool(objects: Objects, call: LoggedCall) -> None:
+    device = call.get("hDevice")
+    make_call(objects, call, device=device and objects.device(device))
+
+
+def lend_pool(objects: Objects, call: LoggedCall) -> None:
+    if call.succeeded:
+        objects.references["pool"].forget_released(call["pPool"].target.number)
+
+
+def create_event(objects: Objects, call: LoggedCall) -> None:
+    make_call(objects, call, profiling="ENABLE_PROFILING" in call["pEventDesc"].text)
+
+
+def barrier(objects: Objects, call: LoggedCall) -> None:
+    output = call["phEvent"]
+    event = objects.known("event", output.target) if " (" in output.text else None
+    if event and event.held and event.reusable:
+        make_call(objects, call, event=False, signal=event)
+    else:
+        make_call(objects, call)
 
 
 def _counted(call: LoggedCall) -> tuple[str, Value]:

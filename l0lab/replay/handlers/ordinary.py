@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cache, partial
 from typing import Any, NamedTuple, get_origin
 
-from adapter import Buffer, Device, Event
+from adapter import Buffer, Device, Event, UsmPool
 from adapter.api.handles import Handle
 from adapter.contract.records import Role
 from adapter.ur.declaration import Function, Spellings
@@ -112,5 +112,6 @@ _READERS: dict[Any, Reader] = {
     Pointer: Objects.pointer,
     Pointer | None: Objects.pointer,
     Buffer | None: lambda objects, value: objects.find(Buffer.kind, value),
+    UsmPool | None: lambda objects, value: objects.known(UsmPool.kind, value),
     Sequence[Event]: Objects.events,
 }

@@ -6,9 +6,10 @@ from adapter import LaunchProperty
 from adapter.api.types import LaunchProperties
 from l0lab.replay.call import LoggedCall, Value
 from l0lab.replay.handlers.ordinary import make_call
-from l0lab.replay.objects import Objects
+from l0lab.replay.objects import Objects, Unknown
 from l0sim import SPIRV_MAGIC
 
+_UPDATE = "ur_exp_command_buffer_update_kernel_launch_desc_t"
 _PROPERTIES = LaunchProperty.__members__
 _MARKS = {
     "FLAG_OPPORTUNISTIC": LaunchProperty.OPPORTUNISTIC_QUEUE_SERIALIZE,
@@ -76,8 +77,49 @@ def launch_with_arguments(objects: Objects, call: LoggedCall) -> None:
 
 
 def append_launch(objects: Objects, call: LoggedCall) -> None:
-    logged = call.get("pArgs")
-    make_call(objects, call, arguments=logged and _arguments(objects, logged), **_sizes(call))
+    logged, output, others = map(call.get, ("pArgs", "phCommand", "phKernelAlternatives"))
+    commands = objects.require("command_buffer", call["hCommandBuffer"])
+    # Early releases give every launch a handle, though only an updatable one has a use for it.
+    is_named = output and " (" in output.text and commands and commands.updatable
+    label = next(objects.labels) if is_named else None
+    make_call(
+        objects,
+        call,
+        arguments=logged and _arguments(objects, logged),
+        label=label,
+        alternatives=[objects.find("kernel", each) for each in others.items] if others else [],
+        **_sizes(call),
+    )
+    if label and output and call.succeeded:
+        objects.launches[output.target.number] = commands, label
+
+
+def update_launches(objects: Objects, call: LoggedCall) -> None:
+    """A log does not show what a new pointer or value is, and a replay has no use for it."""
+    if not call.succeeded:
+        raise Unknown
+    for change in call["pUpdateKernelLaunch"].structs(_UPDATE):
+        # Before 2025.2 the call itself names the one launch.
+        handle = change.member("hCommand") or call["hCommand"]
+        if handle.number not in objects.launches:
+            raise Unknown
+        places, buffers = change.members("argIndex"), change.members("hNewMemObjArg")
+        (commands, label), kernel = objects.launches[handle.number], change.member("hNewKernel")
+        objects.ur.command_buffer_update_kernel_launch_exp(
+            commands,
+            label,
+            {
+                place.number: objects.find("buffer", buffer)
+                for place, buffer in zip(places, buffers, strict=False)
+            },
+            kernel=objects.find("kernel", kernel) if kernel else None,
+            **{size: _first_extent(change, name) for size, name in _SIZES.items()},
+        )
+
+
+def _first_extent(change: Value, name: str) -> list[int] | None:
+    extent = re.search(rf"\.pNew{name[1:]} = (?:\w+ )?[{{(](\d{{1,18}})", change.text)
+    return [int(extent[1])] if extent else None
 
 
 def _sizes(call: LoggedCall) -> dict[str, list[int] | None]:

@@ -31,8 +31,11 @@ def query_capture(objects: Objects, call: LoggedCall) -> None:
 
 
 def create_command_buffer(objects: Objects, call: LoggedCall) -> None:
-    in_order = call["pCommandBufferDesc"].member("isInOrder")
-    make_call(objects, call, in_order=bool(in_order and in_order.number))
+    in_order, updatable = (
+        bool((flag := call["pCommandBufferDesc"].member(name)) and flag.number)
+        for name in ("isInOrder", "isUpdatable")
+    )
+    make_call(objects, call, in_order=in_order, updatable=updatable)
 
 
 def finalize(objects: Objects, call: LoggedCall) -> None:

@@ -56,8 +56,16 @@ class Service:
         self._programs[program] = self._runtime.load(binary), {}
         self._signals.catch()  # The runtime's compiler puts in handlers of its own.
 
-    def update(self, closed: Sequence[Range], opened: Sequence[Range], gone: Sequence[int]) -> None:
+    def update(
+        self,
+        closed: Sequence[Range],
+        opened: Sequence[Range],
+        windows: Sequence[tuple[int, int, str, int, int]],
+        gone: Sequence[int],
+    ) -> None:
         """Follow the frees and allocations since last time, and let go of those programs."""
+        for window in windows:
+            self._memory.show(*window)
         self._memory.update(closed, opened)
         for number in gone:
             program, kernels = self._programs.pop(number)

@@ -12,7 +12,7 @@ Range = tuple[int, int]
 """An address and a size."""
 
 _NO_ACCESS, _ANY_ACCESS = 0, mmap.PROT_READ | mmap.PROT_WRITE
-_MAP_NORESERVE = 0x4000
+_MAP_FIXED, _MAP_NORESERVE = 0x10, 0x4000
 _MAX_GUARDED = 16_000
 """Each range takes two mappings, and Linux allows a process 65,530 by default."""
 
@@ -32,6 +32,19 @@ class Memory:
             reason = os.strerror(ctypes.get_errno()) if at == -1 else "they are taken"
             raise Refusal(f"it cannot have the addresses of the program's USM: {reason}")
         self._arenas.append((address, size))
+
+    def show(self, address: int, size: int, path: str, offset: int, access: int) -> None:
+        """Put a part of another file in place of what is at those addresses."""
+        flags = mmap.MAP_SHARED | _MAP_FIXED | _MAP_NORESERVE
+        try:
+            with open(path, "r+b", 0) as file:
+                where = c_void_p(address), c_size_t(size)
+                if self._libc.mmap(*where, access, flags, file.fileno(), c_long(offset)) == -1:
+                    raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        except OSError as error:
+            raise Refusal(
+                f"virtual or imported memory cannot be mapped: {error.strerror}"
+            ) from None
 
     def update(self, closed: Sequence[Range], opened: Sequence[Range]) -> None:
         if self._guarded is None:

@@ -121,7 +121,7 @@ static int introduce(void) {
   int ready = arena != MAP_FAILED &&
               mmap(arena, room->host_bytes, PROT_READ | PROT_WRITE, shared, files[1], 0) == arena;
   uint64_t hello[] = {HELLO, ready ? 0 : errno, (uintptr_t)arena, (uintptr_t)l0sim_entries,
-                      is_narrow};
+                      is_narrow, files[1]};
   if (ready) madvise(arena, room->host_bytes, MADV_DONTDUMP);
 
   union {
@@ -142,7 +142,7 @@ static int introduce(void) {
     if (arena != MAP_FAILED) munmap(arena, room->host_bytes + room->device_bytes);
   }
   close(files[0]);
-  close(files[1]);
+  if (link < 0) close(files[1]); /* Else it stays, as the descriptor that an IPC handle has. */
   return link;
 }
 
@@ -179,6 +179,20 @@ static void join(uint64_t function) {
   if (is_first) dlopen("libocloc.so", RTLD_LAZY);
 }
 
+static void show(const char *window) {
+  uint64_t numbers[4];
+  memcpy(numbers, window, sizeof numbers);
+  int file = open(window + sizeof numbers, O_RDWR | O_CLOEXEC);
+  mmap((void *)numbers[0], numbers[1], numbers[3], MAP_SHARED | MAP_FIXED, file, numbers[2]);
+  close(file);
+}
+
+static void lend(const char *notice) {
+  int *destination;
+  memcpy(&destination, notice, sizeof destination);
+  *destination = open(notice + sizeof destination, O_RDONLY | O_CLOEXEC);
+}
+
 /* A driver prints what kernels have printed through the process's own streams, and aborts it
    after a failed assertion. This is not inlined, to keep its buffer off the stack of each call. */
 static __attribute__((noinline)) int take_notice(void) {
@@ -186,6 +200,8 @@ static __attribute__((noinline)) int take_notice(void) {
   ssize_t size = receive(own, notice, sizeof notice);
   if (size < 1) return 0;
   if (notice[0] == ABORT) abort();
+  if (notice[0] == WINDOW) return show(notice + 1), 1;
+  if (notice[0] == DESCRIPTOR) return lend(notice + 1), 1;
   FILE *stream = notice[0] == STDOUT_FILENO ? stdout : stderr;
   fwrite(notice + 1, 1, size - 1, stream);
   fflush(stream);
@@ -210,9 +226,10 @@ uint64_t forward(uint64_t function, const uint64_t *slots) {
   memcpy(request.slots, slots, sizeof request.slots);
   int depth = backtrace(request.frames, FRAMES);
   size_t size = offsetof(struct request, frames) + depth * sizeof(void *);
-  uint64_t result;
+  uint64_t result, began_ns = is_a_timed_wait(function) ? real_ns() : 0;
   if (own < 0) result = UNINITIALIZED;
   else if (!put(own, &request, size) || !get_result(&result)) result = DEVICE_LOST;
+  sit_out(result, began_ns, began_ns ? slots[1] : 0);
   errno = saved;
   return result;
 }

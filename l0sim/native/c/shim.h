@@ -55,6 +55,12 @@ void watch_signals(void);
 /* Whether text that is being written is an event of GoogleTest's, which is then passed on. */
 int takes_test_event(int descriptor, const void *text, size_t size);
 
+int is_a_timed_wait(uint64_t function);
+uint64_t real_ns(void);
+
+/* After each call: if it was a wait that expired, lets the rest of its timeout pass for real. */
+void sit_out(uint64_t result, uint64_t began_ns, uint64_t timeout_ns);
+
 /* Gives l0sim something that is no call, and waits until it has that. A signal handler may. */
 void tell(uint64_t what, uint64_t number, const void *data, size_t size);
 

@@ -12,6 +12,7 @@ from l0sim.native.faces.declaration import answers, converts
 from l0sim.native.faces.driver import GPU, VERSION_1_0, uuid_of
 from l0sim.native.onemkl import PLAIN_IP_VERSION, is_onemkl
 from l0sim.ze.parts.discovery import Discovery
+from l0sim.ze.parts.mutable_lists import mutable_flags
 
 SUB_GROUP_SIZES = (16, 32)
 _INTEL = 0x8086
@@ -22,6 +23,7 @@ _FULL_ACCESS = 0b1111
 _IEEE_FLOATS = 0b111111
 _HAS_FP16_FP64_ATOMICS = 0b111
 _CLOCK_MHZ = 1550
+_TICKS_AND_HOST_TIMES = 0b11
 
 
 class DeviceFace:
@@ -65,6 +67,9 @@ class DeviceFace:
         process.fill_linked(address, layouts.IP_VERSION, version=version)
         units = tiles * _SUBSLICES_PER_TILE * _EUS_PER_SUBSLICE
         process.fill_linked(address, layouts.EU_COUNT, count=units)
+        mutable = mutable_flags(self._profile)
+        process.fill_linked(address, layouts.MUTABILITY, of_commands=mutable)
+        process.fill_linked(address, layouts.TIMESTAMP_KINDS, flags=_TICKS_AND_HOST_TIMES)
 
     @converts("zeDeviceGetCommandQueueGroupProperties", "device count properties?")
     def device_get_queue_groups(self, device: Device, count: Address, properties: Address) -> None:
@@ -122,6 +127,11 @@ class DeviceFace:
     def device_get_image_properties(self, device: Device, properties: Address) -> None:
         """All zeros says that there are no images."""
         self._process.fill(properties, layouts.IMAGE)
+
+    @answers("zeDeviceGetExternalMemoryProperties")
+    def device_get_external_memory_properties(self, device: Device, properties: Address) -> None:
+        """All zeros says that no memory can be shared with another API."""
+        self._process.fill(properties, layouts.EXTERNAL_MEMORY)
 
     @answers("zeDevicePciGetPropertiesExt")
     def device_get_pci_properties(self, device: Device, properties: Address) -> None:

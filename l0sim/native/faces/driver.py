@@ -13,6 +13,7 @@ from l0sim.spec.types import ZeError, ZeResult
 
 GPU = 1  # As a type of device, and as a flag of both ways to initialize.
 VERSION_1_0 = 1 << 16
+_MINORS = {"ZE_experimental_mutable_command_list": 1}
 
 
 def uuid_of(name: str) -> bytes:
@@ -75,7 +76,7 @@ class DriverFace:
     @answers("zeDriverGetExtensionProperties", "- count properties?")
     def driver_get_extension_properties(self, count: Address, properties: Address) -> None:
         names = self._profile.driver.extensions
-        items = ({"name": name.encode(), "version": VERSION_1_0} for name in names)
+        items = ({"name": n.encode(), "version": VERSION_1_0 | _MINORS.get(n, 0)} for n in names)
         self._caller.structures_out(count, properties, layouts.EXTENSION, *items)
 
     @answers("zeDriverGetExtensionFunctionAddress", "- name address")

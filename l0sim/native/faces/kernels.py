@@ -11,7 +11,7 @@ from l0sim.native import layouts
 from l0sim.native.caller import Address, Caller
 from l0sim.native.faces.declaration import answers, converts
 from l0sim.ze.declaration import EVENTS, Descriptor
-from l0sim.ze.parts.launches import COOPERATIVE_DESC
+from l0sim.ze.parts.launches import COOPERATIVE_DESC, GROUPS
 
 _ARGUMENTS_IF_UNKNOWN = 64
 _ANY = Parameter(Passing.POINTER)
@@ -46,10 +46,17 @@ class KernelFace:
 
     @answers("zeKernelGetSourceAttributes", "kernel size text?")
     def kernel_get_source_attributes(self, kernel: Kernel, size: Address, text: Address) -> None:
-        """SPIR-V has none."""
-        if text and (buffer := self._process.load(text)[0]) and self._process.load(size, "I")[0]:
-            self._process.write(buffer, b"\0")
-        self._process.store(size, "I", 1)
+        entry = _entry_of(kernel)
+        given = {
+            "reqd_work_group_size": entry.group_size,
+            "work_group_size_hint": entry.group_size_hint,
+            "intel_reqd_sub_group_size": entry.sub_group_size and [entry.sub_group_size],
+        }
+        words = (f"{name}({','.join(map(str, sizes))})" for name, sizes in given.items() if sizes)
+        data, room = " ".join(words).encode() + b"\0", self._process.load(size, "I")[0]
+        if text and room and (buffer := self._process.load(text)[0]):
+            self._process.write(buffer, data[:room])
+        self._process.store(size, "I", len(data))
 
     @answers("zeKernelGetProperties")
     def kernel_get_properties(self, kernel: Kernel, properties: Address) -> None:
@@ -71,8 +78,8 @@ class KernelFace:
 
     @converts("zeKernelSetArgumentValue", "kernel index:I size:Q value?")
     def kernel_set_argument(self, kernel: Kernel, index: int, size: int, value: Address) -> None:
-        parameter = next(iter(_entry_of(kernel).parameters[index : index + 1]), _ANY)
-        self._ze.kernel_set_argument_value(kernel, index, self._argument(parameter, value, size))
+        argument = argument_at(self._caller, parameter_of(kernel, index), value, size)
+        self._ze.kernel_set_argument_value(kernel, index, argument)
 
     @converts("zeKernelSuggestGroupSize", "kernel global_size:III x y z")
     def kernel_suggest_group_size(
@@ -109,20 +116,48 @@ class KernelFace:
             parameters = [_ANY] * (declared if code.argument_count is None else code.argument_count)
         count = len(parameters)
         given = self._process.load(self._caller.required(values), "Q", count) if count else ()
-        arguments = [self._argument(p, at, p.size) for p, at in zip(parameters, given, strict=True)]
+        arguments = [
+            argument_at(self._caller, p, at, p.size)
+            for p, at in zip(parameters, given, strict=True)
+        ]
         self._ze.command_list_append_launch_kernel_with_arguments(
             target, kernel, groups, size, arguments, signal, wait, cooperative=cooperative
         )
 
-    def _argument(self, parameter: Parameter, address: int, size: int) -> object:
-        """Return a boxed value, a pointer or a size of local memory, and else the bytes."""
-        if not address:
-            return size if parameter.passing is Passing.LOCAL else None
-        data = self._process.read(address, min(size, MAX_ARGUMENT_BYTES))
-        if size == 8 and (boxed := self._caller.unbox(data)):
-            return boxed.value
-        number = int.from_bytes(data[:8], "little")
-        if parameter.passing is Passing.LOCAL:
-            return number
-        is_pointer = size == 8 and parameter.passing is Passing.POINTER
-        return (is_pointer and self._caller.addresses.pointer_at(number)) or data
+    @converts(
+        "zeCommandListAppendLaunchMultipleKernelsIndirect", "target kernels count groups", EVENTS
+    )
+    def launch_several(
+        self,
+        target: CommandList,
+        kernels: Sequence[Kernel],
+        count: Address,
+        groups: Address,
+        signal: Event | None,
+        wait: Sequence[Event],
+    ) -> None:
+        places = (
+            self._caller.pointer(count, 4),
+            self._caller.pointer(groups, GROUPS.size * len(kernels)),
+        )
+        self._ze.command_list_append_launch_multiple_kernels_indirect(
+            target, kernels, *places, signal, wait
+        )
+
+
+def parameter_of(kernel: Kernel, index: int) -> Parameter:
+    return next(iter(_entry_of(kernel).parameters[index : index + 1]), _ANY)
+
+
+def argument_at(caller: Caller, parameter: Parameter, address: int, size: int) -> object:
+    """Return a boxed value, a pointer or a size of local memory, and else the bytes."""
+    if not address:
+        return size if parameter.passing is Passing.LOCAL else None
+    data = caller.process.read(address, min(size, MAX_ARGUMENT_BYTES))
+    if size == 8 and (boxed := caller.unbox(data)):
+        return boxed.value
+    number = int.from_bytes(data[:8], "little")
+    if parameter.passing is Passing.LOCAL:
+        return number
+    is_pointer = size == 8 and parameter.passing is Passing.POINTER
+    return (is_pointer and caller.addresses.pointer_at(number)) or data

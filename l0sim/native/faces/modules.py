@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
+from l0sim.compiled.mishaps import FUNCTION_POINTER
 from l0sim.compiled.programs import CompiledModule, Program
 from l0sim.compiled.spirv import SPIRV_MAGIC, Image, read_images, require_module_size
 from l0sim.device.kernels import KernelCode
@@ -45,10 +46,10 @@ class ModuleFace:
             self._caller.handle_out(log_out, log)
         try:
             code, image = self._code_at(desc)
+            module = self._ze.module_create(context, device, code)
         except ZeError as error:
             log.text = error.reason
             raise
-        module = self._ze.module_create(context, device, code)
         if not isinstance(module, CompiledModule):
             self._python_images[module] = image
         self._caller.handle_out(module_out, module)
@@ -79,6 +80,17 @@ class ModuleFace:
         for output, value in answers:
             if output:
                 self._process.store(output, "Q", value)
+
+    @answers("zeModuleGetFunctionPointer", "module name >Q")
+    def module_get_function_pointer(self, module: Module, name: Address) -> int:
+        """Return an address that stands for the function. No kernel can call through it."""
+        text = self._process.text(name)
+        program = module.program if isinstance(module, CompiledModule) else Program()
+        if text in (module.kernels or ()) or text.encode() in program.exports:
+            return self._c_string(f"{module}: {text}", FUNCTION_POINTER)
+        is_library = "-library-compilation" in program.build_flags
+        result = ZeResult.INVALID_FUNCTION_NAME if is_library else ZeResult.UNSUPPORTED_FEATURE
+        raise ZeError(result, f"{module} has no function {text!r}")
 
     @answers("zeModuleBuildLogGetString", "log size text?")
     def log_get_string(self, log: BuildLog, size: Address, text: Address) -> None:
@@ -125,11 +137,11 @@ class ModuleFace:
             at = dict(zip(ids, process.load(given.values, "Q", given.number), strict=True))
             image.specialize(lambda key, size: process.read(at[key], size) if key in at else None)
 
-    def _c_string(self, text: str) -> int:
+    def _c_string(self, text: str, name: str = "a kernel's name") -> int:
         """Return the address of a copy that the program may read for as long as it runs."""
         if text not in self._names:
             data = text.encode() + b"\0"
-            block = Allocation("a kernel's name", MemoryType.UNKNOWN, len(data))
+            block = Allocation(name, MemoryType.UNKNOWN, len(data))
             self._names[text] = self._caller.addresses.address_of(Pointer(block))
             self._process.write(self._names[text], data)
         return self._names[text]

@@ -41,9 +41,12 @@ class UsmFace:
         self, context: Context, address: Address, base: Address, size: Address
     ) -> None:
         pointer = self._caller.pointer(address, 0)
-        if not _is_live_usm(pointer.allocation):
+        allocation = pointer.allocation
+        segment = allocation.mappings and allocation.mappings.at(pointer.offset)
+        if not _is_live_usm(allocation) or (segment and not segment.backing):
             raise ZeError(ZeResult.UNKNOWN, "the address is not in USM")
-        for output, value in ((base, address - pointer.offset), (size, pointer.allocation.size)):
+        start, end = (segment.start, segment.end) if segment else (0, allocation.size)
+        for output, value in ((base, address - pointer.offset + start), (size, end - start)):
             if output:
                 self._process.store(output, "Q", value)
 

@@ -14,9 +14,12 @@ from l0sim.device.host_functions import run_host_function
 from l0sim.device.memory import Access, Pointer
 from l0sim.device.objects import CommandList, Event
 from l0sim.profiles.schema import Profile
-from l0sim.spec.types import ZeResult
+from l0sim.spec.types import KernelTimestamp, ZeResult
 from l0sim.ze.appender import Appender
 from l0sim.ze.declaration import BY_HAND, EVENTS, appends
+from l0sim.ze.parts.events import TIMESTAMP_FLAGS
+
+STAMPS_BYTES = len(KernelTimestamp(0, 0).packed())
 
 
 @define(eq=False)
@@ -80,6 +83,31 @@ class Barriers:
 
         op = Op("timestamp", self._profile.costs.control_ns, after_all=True)
         if self._appender.set_accesses(op, Access(destination, 8, True)):
+            op.effect = write
+        self._appender.append(command_list, op, signal, wait)
+
+    @appends("zeCommandListAppendQueryKernelTimestamps", BY_HAND)
+    def command_list_append_query_kernel_timestamps(
+        self,
+        command_list: CommandList,
+        destinations: Sequence[tuple[Event, Pointer]],
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Append a write of each event's four stamps, as they are by then, to its destination."""
+        events = [event for event, _ in destinations]
+        self._check.alive(events)
+        for event in events:
+            if not event.event_kind.flags & TIMESTAMP_FLAGS:
+                self._report(rules.TS_NO_FLAG, f"was given {event}, which records no timestamps")
+
+        def write() -> None:
+            for event, pointer in destinations:
+                pointer.store(KernelTimestamp.of(event.flag.span_ns, self._profile.timer).packed())
+
+        op = Op("timestamp query", self._profile.costs.kernel_ns, is_work=True, handles=events)
+        accesses = (Access(pointer, STAMPS_BYTES, True) for _, pointer in destinations)
+        if self._appender.set_accesses(op, *accesses):
             op.effect = write
         self._appender.append(command_list, op, signal, wait)
 

@@ -35,7 +35,7 @@ from l0sim.ze.declaration import (
     queries,
 )
 
-_TIMESTAMP_FLAGS = int(EventPoolFlag.KERNEL_TIMESTAMP | EventPoolFlag.KERNEL_MAPPED_TIMESTAMP)
+TIMESTAMP_FLAGS = int(EventPoolFlag.KERNEL_TIMESTAMP | EventPoolFlag.KERNEL_MAPPED_TIMESTAMP)
 _SUCCESS = ZeResult.SUCCESS  # To get a member from its enumeration is slow.
 _IPC = int(EventPoolFlag.IPC)
 _COUNTER_FLAGS = sum(CounterFlag)
@@ -130,9 +130,10 @@ class Events:
             flag = pool.slots[index] = Flag(None)
         may_become_counter = self._profile.driver.implicit_counter_events and not kind.flags & _IPC
         event = flag.owner = Event(kind, pool, index, flag, may_become_counter, scopes=scopes)
-        flag.is_set = bool(kind.counter_flags)
-        flag.source = flag.cleared_by = None
-        flag.span_ns = (0, 0)
+        if not pool.is_imported:
+            flag.is_set = bool(kind.counter_flags)
+            flag.source = flag.cleared_by = None
+            flag.span_ns = (0, 0)
         pool.occupants[index] = event
         pool.events[event] = None
         return self._registry.add(event, pool.context)
@@ -242,17 +243,13 @@ class Events:
     @acts("zeEventQueryKernelTimestamp", BY_HAND)
     def event_query_kernel_timestamp(self, event: Event) -> KernelTimestamp | None:
         """Return when the signalling command ran, or None for NOT_READY."""
-        if not event.event_kind.flags & _TIMESTAMP_FLAGS:
+        if not event.event_kind.flags & TIMESTAMP_FLAGS:
             self._report(rules.TS_NO_FLAG, f"was given {event}, which records no timestamps")
         flag = event.flag
         if self._sharing.pedantic and (not flag.is_set or (flag.source and not flag.source.seen)):
             self._report(rules.TS_EARLY, f"was given {event}, which the host has not waited for")
-        # A reset is assumed to leave the old stamps readable, as UR's fix 8840488c1 reports.
-        has_old_stamps = flag.cleared_by is not None and any(flag.span_ns)
+        # Under a new command the old stamps are assumed to show, as UR's fix 8840488c1 reports.
+        has_old_stamps = flag.cleared_by is not None and any(flag.span_ns) and flag.setters
         if self.event_query_status(event) is ZeResult.NOT_READY and not has_old_stamps:
             return None
-        timer = self._profile.timer
-        start, end = (time_ns // timer.tick_ns for time_ns in event.flag.span_ns)
-        wrap = 1 << timer.kernel_bits
-        # No real command fits inside one tick, and callers read equal stamps as a full wrap.
-        return KernelTimestamp(start % wrap, max(end, start + 1) % wrap)
+        return KernelTimestamp.of(event.flag.span_ns, self._profile.timer)

@@ -9,6 +9,7 @@ from attrs import define
 from l0sim.checks.arguments import ArgumentCheck
 from l0sim.compiled.launcher import Launcher
 from l0sim.compiled.programs import CompiledKernel, CompiledModule, Program
+from l0sim.compiled.refusals import bad_assembly, unresolved_functions
 from l0sim.compiled.spirv import read_images
 from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import Pointer
@@ -32,9 +33,11 @@ from l0sim.ze.declaration import (
     acts,
     creates,
     destroys,
+    queries,
 )
 
 _MAX_ARGUMENTS = 4096
+_SHOWS_VARIABLES = "-ze-take-global-address"
 
 
 @define(eq=False)
@@ -54,6 +57,8 @@ class Kernels:
             if code.is_empty:
                 return self._registry.add(Module(None), context)
         if isinstance(code, Program):
+            if word := bad_assembly(code):
+                raise ZeError(ZeResult.MODULE_BUILD_FAILURE, f"{word!r} is no instruction of vISA")
             kernels = None if code.native or code.is_empty else code.kernels()
             return self._registry.add(CompiledModule(kernels, code, device), context)
         return self._registry.add(Module({kernel.name: kernel for kernel in code}), context)
@@ -65,10 +70,13 @@ class Kernels:
 
     @acts("zeModuleDynamicLink", "modules >?", c_only=True)
     def module_dynamic_link(self, modules: Sequence[Module]) -> BuildLog:
-        """Give each module what it imports of the others. What none has shows at a launch."""
+        """Give each module what it imports of the others."""
         programs = [module.program for module in modules if isinstance(module, CompiledModule)]
         for program in programs:
             program.link(programs)
+        if missing := [name for each in programs for name in unresolved_functions(each)]:
+            log = BuildLog("".join(f"Unresolved Symbol <{name}>\n" for name in missing))
+            raise ZeError(ZeResult.MODULE_LINK_FAILURE, f"no module has {missing[0]}", log)
         return BuildLog()
 
     @acts("zeModuleGetGlobalPointer", BY_HAND)
@@ -76,7 +84,12 @@ class Kernels:
         """Return a variable of a SPIR-V module as device memory, and its size."""
         variable = isinstance(module, CompiledModule) and module.program.variable(name.encode())
         if not variable or not 0 < variable.size <= self._profile.tile_memory_bytes:
-            raise ZeError(ZeResult.INVALID_GLOBAL_NAME, f"{module} has no variable {name!r}")
+            # The driver tells a wrong name only of a module that was built to show its variables.
+            is_silent = isinstance(module, CompiledModule) and not (
+                variable or _SHOWS_VARIABLES in module.program.build_flags
+            )
+            result = ZeResult.UNSUPPORTED_FEATURE if is_silent else ZeResult.INVALID_GLOBAL_NAME
+            raise ZeError(result, f"{module} has no variable {name!r}")
         assert isinstance(module, CompiledModule)
         return self._launcher.pointer_to(module, variable), variable.size
 
@@ -148,10 +161,19 @@ class Kernels:
         """Take `SchedulingHint` bits. Hardware threads are not modelled, so they change nothing."""
         self._check.flags(flags, SchedulingHint)
 
-    @acts("zeKernelSetIndirectAccess", "kernel -", c_only=True)
+    @acts("zeKernelSetIndirectAccess", "kernel flags:I", c_only=True)
+    def kernel_set_indirect_access(self, kernel: Kernel, flags: int) -> None:
+        """All memory is always resident, so they are only kept."""
+        kernel.indirect_access |= flags
+
+    @queries("zeKernelGetIndirectAccess", "kernel >I", c_only=True)
+    def kernel_get_indirect_access(self, kernel: Kernel) -> int:
+        """Return the flags that were set."""
+        return kernel.indirect_access
+
     @acts("zeKernelSetCacheConfig", "kernel -", c_only=True)
     def kernel_set_hint(self, kernel: Kernel) -> None:
-        """Neither residency nor caches are modelled."""
+        """Caches are not modelled."""
 
 
 def _required_group_size(kernel: Kernel) -> tuple[int, ...] | None:

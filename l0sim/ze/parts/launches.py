@@ -1,11 +1,12 @@
 """Kernel launches, and what a device grants them beyond a plain one."""
 
 import math
+import struct
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import zip_longest
 
-from attrs import define, field
+from attrs import define, evolve, field
 
 from l0sim.checks import rules
 from l0sim.checks.arguments import ArgumentCheck
@@ -20,6 +21,7 @@ from l0sim.device.objects import (
     CommandList,
     Event,
     Kernel,
+    MutableLaunch,
 )
 from l0sim.profiles.schema import Profile
 from l0sim.spec.structures import Layout
@@ -36,6 +38,7 @@ from l0sim.ze.declaration import (
 from l0sim.ze.parts.kernels import Kernels, require_granted
 
 COOPERATIVE_DESC = Layout(0x20036, "cooperative:B")
+GROUPS = struct.Struct("<3I")
 _LAUNCH = "command_list kernel groups:*III"
 
 
@@ -62,7 +65,7 @@ class Launches:
         wait: Sequence[Event] = (),
     ) -> None:
         """Append a launch, with the arguments that the kernel has now."""
-        self._appender.append(command_list, self._launch(kernel, groups, False), signal, wait)
+        self._append(command_list, kernel, groups, False, signal, wait)
 
     @appends("zeCommandListAppendLaunchCooperativeKernel", _LAUNCH, EVENTS)
     def command_list_append_launch_cooperative_kernel(
@@ -74,7 +77,7 @@ class Launches:
         wait: Sequence[Event] = (),
     ) -> None:
         """The real driver checks the count only if the kernel needs it. This one always does."""
-        self._appender.append(command_list, self._launch(kernel, groups, True), signal, wait)
+        self._append(command_list, kernel, groups, True, signal, wait)
 
     @appends(
         "zeCommandListAppendLaunchKernelWithParameters",
@@ -109,7 +112,7 @@ class Launches:
             self._check_work_group_memory(work_group_memory_bytes)
         op = self._launch(kernel, groups, cooperative, work_group_memory_bytes)
         op.skips_gap = serialize
-        self._appender.append(command_list, op, signal, wait)
+        self._append(command_list, kernel, groups, cooperative, signal, wait, op)
 
     @appends("zeCommandListAppendLaunchKernelWithArguments", BY_HAND)
     def command_list_append_launch_kernel_with_arguments(
@@ -129,10 +132,100 @@ class Launches:
         self._kernels.kernel_set_group_size(kernel, group_size)
         for index, value in enumerate(arguments):
             self._kernels.kernel_set_argument_value(kernel, index, value)
-        self._appender.append(command_list, self._launch(kernel, groups, cooperative), signal, wait)
+        self._append(command_list, kernel, groups, cooperative, signal, wait)
+
+    @appends("zeCommandListAppendLaunchKernelIndirect", "command_list kernel groups[12]", EVENTS)
+    def command_list_append_launch_kernel_indirect(
+        self,
+        command_list: CommandList,
+        kernel: Kernel,
+        groups: Pointer,
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Append a launch that reads its three counts of groups, of 32 bits each, as it runs."""
+        self._appender.append(command_list, self._indirect(kernel, groups), signal, wait)
+
+    @appends("zeCommandListAppendLaunchMultipleKernelsIndirect", BY_HAND)
+    def command_list_append_launch_multiple_kernels_indirect(
+        self,
+        command_list: CommandList,
+        kernels: Sequence[Kernel],
+        count: Pointer,
+        groups: Pointer,
+        signal: Event | None = None,
+        wait: Sequence[Event] = (),
+    ) -> None:
+        """Append such a launch of each kernel. Only as many run as `count` holds by then."""
+        self._check.alive(kernels)
+        self._appender.check_events(command_list, signal, wait)
+        self._appender.append(command_list, Op("wait", 0), None, wait)
+        for number, kernel in enumerate(kernels):
+            op = self._indirect(kernel, groups + number * GROUPS.size, count, number)
+            self._appender.append(command_list, op, None, ())
+        if signal is not None:
+            self._appender.append(command_list, Op("barrier", 0, after_all=True), signal, ())
+
+    def renew(self, launch: MutableLaunch) -> None:
+        """Have the op of a mutable launch do what the launch now says."""
+        op = launch.op
+        assert op is not None
+        fresh = self._launch(
+            launch.state, launch.groups, launch.cooperative, shown_as=launch.kernel
+        )
+        op.cost_ns, op.accesses = fresh.cost_ns, fresh.accesses
+        op.effect, op.late_effect = fresh.effect, fresh.late_effect
+        events = filter(None, (*launch.wait, launch.signal))
+        op.handles = (launch.kernel, *(e for e in events if not e.event_kind.counter_flags))
+
+    def _append(
+        self,
+        command_list: CommandList,
+        kernel: Kernel,
+        groups: Sequence[int],
+        cooperative: bool,
+        signal: Event | None,
+        wait: Sequence[Event],
+        op: Op | None = None,
+    ) -> None:
+        op = op or self._launch(kernel, groups, cooperative)
+        self._appender.append(command_list, op, signal, wait)
+        commands = command_list.mutable.commands if command_list.mutable else ()
+        if commands and (launch := commands[-1]).op is None and op.home:
+            launch.op, launch.kernel, launch.groups = op, kernel, groups
+            launch.state = evolve(kernel, arguments=dict(kernel.arguments))
+            launch.cooperative, launch.signal, launch.wait = cooperative, signal, tuple(wait)
+            launch.alternatives = (kernel, *launch.alternatives)
+
+    def _indirect(
+        self, kernel: Kernel, groups: Pointer, count: Pointer | None = None, number: int = 0
+    ) -> Op:
+        def read_groups() -> Sequence[int]:
+            is_wanted = count is None or number < int.from_bytes(count.view(4).data, "little")
+            return GROUPS.unpack(groups.view(GROUPS.size).data) if is_wanted else (0, 0, 0)
+
+        def run_if_any(run: Callable[..., object], *arguments: object) -> None:
+            if all(read_groups()):
+                run(*arguments)
+
+        op = self._launch(kernel, (1, 1, 1), False, late_groups=read_groups)
+        reads = [Access(groups, GROUPS.size, False), *([Access(count, 4, False)] if count else [])]
+        is_sound = self._appender.set_accesses(op, *op.accesses, *reads) and self._moves_bytes
+        op.effect = partial(run_if_any, op.effect) if op.effect and is_sound else None
+        op.late_effect = (
+            partial(run_if_any, op.late_effect) if op.late_effect and is_sound else None
+        )
+        return op
 
     def _launch(
-        self, kernel: Kernel, groups: Sequence[int], cooperative: bool, scratch_bytes: int = 0
+        self,
+        kernel: Kernel,
+        groups: Sequence[int],
+        cooperative: bool,
+        scratch_bytes: int = 0,
+        *,
+        shown_as: Kernel | None = None,
+        late_groups: Callable[[], Sequence[int]] | None = None,
     ) -> Op:
         self._check.not_null(kernel)
         code, arguments = kernel.code, kernel.arguments
@@ -141,15 +234,15 @@ class Launches:
         elif code.cooperative:
             problem = f"was given kernel {code.name!r}, which needs a cooperative launch"
             self._report.refuse(
-                rules.COOP_PLAIN, ZeResult.INVALID_ARGUMENT, problem, about=[kernel]
+                rules.COOP_PLAIN, ZeResult.INVALID_ARGUMENT, problem, about=[shown_as or kernel]
             )
 
         duration_ns = (
             self._profile.costs.kernel_ns if code.duration_ns is None else code.duration_ns
         )
-        op = Op("kernel", duration_ns, is_work=True, handles=(kernel,))
+        op = Op("kernel", duration_ns, is_work=True, handles=(shown_as or kernel,))
         if isinstance(code, CompiledKernel):
-            op.effect = self._launcher.effect_of(op, kernel, groups, cooperative)
+            op.effect = self._launcher.effect_of(op, kernel, groups, cooperative, late_groups)
             return op
         extents = {
             index: value.reach if code.extent_bytes is None else code.extent_bytes

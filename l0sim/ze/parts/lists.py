@@ -15,6 +15,7 @@ from l0sim.device.objects import (
     CommandList,
     Context,
     Event,
+    Mutable,
 )
 from l0sim.device.registry import Registry
 from l0sim.device.topology import Device
@@ -31,10 +32,19 @@ from l0sim.spec.types import (
 )
 from l0sim.ze.appender import Appender
 from l0sim.ze.capture import Captures
-from l0sim.ze.declaration import EVENTS, Needs, acts, appends, creates, destroys, queries
+from l0sim.ze.declaration import (
+    EVENTS,
+    Descriptor,
+    Needs,
+    acts,
+    appends,
+    creates,
+    destroys,
+    queries,
+)
 from l0sim.ze.submitter import QUEUE_DESC, Submitter
 
-_LIST_DESC = Layout(0xF, "ordinal:I flags:I")
+_LIST_DESC = Descriptor(Layout(0xF, "ordinal:I flags:I"), Layout(0x20016, "mutable:I"))
 
 
 @define(eq=False)
@@ -51,9 +61,17 @@ class Lists:
 
     @creates("zeCommandListCreate", "context device", _LIST_DESC, ">", needs=Needs.EVERYTHING)
     def command_list_create(
-        self, context: Context, device: Device, ordinal: int = 0, flags: int = 0
+        self,
+        context: Context,
+        device: Device,
+        ordinal: int = 0,
+        flags: int = 0,
+        mutable: int | None = None,
     ) -> CommandList:
-        """Return a regular list. `flags` are `CommandListFlag` bits."""
+        """Return a regular list. `flags` are `CommandListFlag` bits.
+
+        Any number for `mutable` makes it a mutable one, as that extension has no flag yet.
+        """
         self._submitter.new_stream(device, ordinal, 0)
         self._check.flags(flags, CommandListFlag)
         in_order = bool(flags & CommandListFlag.IN_ORDER)
@@ -62,6 +80,7 @@ class Lists:
             self._report(rules.LIST_FLAGS, problem, "The list is in order.")
         offloads = in_order and bool(flags & CommandListFlag.COPY_OFFLOAD_HINT)
         made = CommandList(device, ordinal, in_order, offloads_copies=offloads)
+        made.mutable = None if mutable is None else Mutable()
         return self._registry.add(made, context)
 
     @creates(
@@ -123,6 +142,8 @@ class Lists:
         """Make a regular list ready to execute. An immediate one stays open."""
         self._sharing.changing(command_list)
         command_list.closed = command_list.stream is None
+        if command_list.mutable:
+            command_list.mutable.updated_by = None
 
     @acts("zeCommandListReset")
     def command_list_reset(self, command_list: CommandList) -> None:
@@ -134,6 +155,7 @@ class Lists:
             if op.latest is not None and op.latest.ended:
                 op.retire()
         command_list.ops = []
+        command_list.mutable = command_list.mutable and Mutable()
         command_list.in_flight.clear()
         command_list.closed = False
 

@@ -94,6 +94,10 @@ class Usm:
         allocation = pointer.allocation
         if allocation.freed:
             return MemoryType.UNKNOWN, None
+        if allocation.mappings:
+            segment = allocation.mappings.at(pointer.offset)
+            if segment.backing is None or segment.on_host:
+                return MemoryType.HOST if segment.backing else MemoryType.UNKNOWN, None
         return allocation.type, allocation.device
 
     def _live_memory(self, pointer: Pointer) -> Memory:
@@ -118,7 +122,7 @@ class Usm:
         after_all_of((*after, *kernels), partial(self._release, allocation))
 
     def _give_room_back(self, allocation: Allocation) -> None:
-        if allocation.type is MemoryType.DEVICE and allocation.device:
+        if allocation.type is MemoryType.DEVICE and allocation.device and not allocation.original:
             allocation.device.allocated_bytes -= allocation.size
 
     def _release(self, allocation: Allocation) -> None:
@@ -134,21 +138,27 @@ class Usm:
         alignment: int,
     ) -> Pointer:
         if alignment.bit_count() > 1:
-            reason = f"the alignment {alignment} is no power of two"
-            raise ZeError(ZeResult.INVALID_ARGUMENT, reason)
+            problem = f"was given the alignment {alignment:,}, which is no power of two"
+            self._report(rules.MEM_ALIGNMENT, problem, "The memory is aligned to a page.")
+            alignment = 0
         limit = device.memory_bytes if device else self._max_bytes
         if not 0 < size <= limit:
             problem = f"asked for {format_bytes(size)}, outside 1 to {format_bytes(limit)}"
             self._report.refuse(rules.MEM_SIZE, ZeResult.UNSUPPORTED_SIZE, problem)
         if memory_type is MemoryType.DEVICE and device:
-            if size > device.free_bytes:
-                reason = f"{device} has {format_bytes(device.free_bytes)} free"
-                raise ZeError(ZeResult.OUT_OF_DEVICE_MEMORY, reason)
-            device.allocated_bytes += size
+            device.take(size)
         label = _LABELS[memory_type]
-        allocation = Allocation(f"{label}[{self._made[label]}]", memory_type, size, device)
+        allocation = Allocation(self.name(label), memory_type, size, device)
         allocation.context, allocation.alignment = context, alignment
+        return self.add(context, allocation)
+
+    def name(self, label: str) -> str:
+        """Return the next of that kind."""
         self._made[label] += 1
+        return f"{label}[{self._made[label] - 1}]"
+
+    def add(self, context: Context, allocation: Allocation) -> Pointer:
+        """Make it live USM, which can be freed."""
         pointer = Pointer(allocation)
         memory = self._live[pointer] = self._registry.add(Memory(allocation), context)
         allocation.made_at = memory.origin.where
