@@ -88,3 +88,14 @@ def _compile(source, options, folder):
 
 def _digest(*things):
     return hashlib.sha256(repr(things).encode()).hexdigest()[:12]
+
+
+@cache
+def suite_tools():
+    """GoogleTest, ctest and lit."""
+
+    def install(prefix):
+        micromamba = "micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"
+        subprocess.run([*micromamba, "-p", prefix, "gtest", "cmake", "lit"], check=True)
+
+    return _once("suite-tools", install)

@@ -166,7 +166,12 @@ class GrowthCheck:
             # Each lent set keeps the size that its queue once needed.
             other_sets = max(self._peak_queues - 1, 0) if handle in self._lent else 0
             lazy_cleanup = lists * (holdings.cleanup_interval + _EVENTS_PER_BATCH)
-            return lazy_cleanup + other_sets * self._peak_demand
+            # The events that a program makes for itself come from a set of no list's.
+            return (
+                lazy_cleanup
+                + holdings.lends_events * _EVENTS_PER_BATCH
+                + other_sets * self._peak_demand
+            )
         if isinstance(handle, EventPool):
             # At worst, each event has a pool to itself.
             return len(self._registry.live[Event.kind]) + _OBJECTS_PER_QUEUE

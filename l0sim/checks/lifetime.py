@@ -6,6 +6,7 @@ These checks judge by happens-before, so a run that was lucky with its timing st
 from collections.abc import Callable, Iterable
 
 from l0sim.checks import rules
+from l0sim.checks.begun import BegunUsers
 from l0sim.checks.reporting import Reporter
 from l0sim.core.findings import Rule, Severity, Side
 from l0sim.device.commands import Command, Op, Point
@@ -48,6 +49,7 @@ class LifetimeCheck:
         self, hooks: Hooks, registry: Registry, report: Reporter, is_lost: Callable[[], bool]
     ) -> None:
         self._is_lost = is_lost
+        self._begun = BegunUsers()
         self._registry = registry
         self._report = report
         hooks.destroying.append(self._destroying)
@@ -155,10 +157,9 @@ class LifetimeCheck:
     def _check_appended_reset(self, reset: Command) -> None:
         flag = reset.op.resets
         assert flag is not None
-        users = [*flag.users]
         # A use that has yet to start may be meant for a later signal. If it is not, it hangs.
-        for user in users:
-            running = isinstance(user, Command) and user.started and not user.ended
+        for user in self._begun.of(flag):
+            running = isinstance(user, Command) and not user.ended
             if user is not reset and (running or (user.serial and not reset.follows(user))):
                 self._report.findings.add(
                     rules.EVENT_RESET_IN_USE,

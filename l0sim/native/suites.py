@@ -61,9 +61,8 @@ class Suites:
                 self._inherited[pid] = name
                 return
             if any(_RUNNERS.fullmatch(os.path.basename(w)) for w in command_of(ancestor)[:2]):
-                name = self._inherited[pid] = _name_of(command_of(pid))
                 if pid not in self._runners:
-                    self._programs[life] = name
+                    self._programs[life] = self._inherited[pid] = _name_of(command_of(pid))
                 return
 
     def dismiss(self, pid: int) -> None:
@@ -95,8 +94,8 @@ class Suites:
         self._runner(pid).running = self._test(_PYTEST_PHASE.sub("", phase)) if phase else None
 
     def _runner(self, pid: int) -> _Runner:
-        if life := self._lives.get(pid):
-            self._programs.pop(life, None)
+        if (life := self._lives.get(pid)) and self._programs.pop(life, None):
+            self._inherited[pid] = None
         return self._runners.setdefault(pid, _Runner())
 
     def _test(self, name: str) -> SuiteTest:

@@ -1,51 +1,21 @@
 """A build given by its path: a copy of a release, with a fault of our own and a header."""
 
-import subprocess
 import time
-from pathlib import Path
 
 import pytest
+from build_rig import header, line_of, make_build
 
 from adapter.intel.header import read_header
-from adapter.intel.installation import install
 from adapter.intel.interface import FORMS
-from adapter.intel.releases import Release
 from l0lab import Setup, run_scenario
 from l0lab.catalogue.idioms import repeat_fill
 from l0sim import InputError
 from l0sim.native import crossings, guard
 
-STRUCTURE = """
-typedef struct ur_queue_properties_t {
-  ur_structure_type_t stype; ///< a comment; with (all) kinds, of marks
-  void *pNext;
-  ur_queue_flags_t flags;
-} ur_queue_properties_t;
-enum { UR_QUEUE_FLAG_DISCARD_EVENTS = UR_BIT(4), UR_STRUCTURE_TYPE_QUEUE_PROPERTIES = 14 };
-"""
-
-
-def header(series="2026.2"):
-    declarations = (
-        f"ur_result_t UR_APICALL {name}(\n"
-        + ",\n".join(f"    /* [in] (a, b) */ void *{parameter}" for parameter in form)
-        + ");"
-        for name, form in FORMS[series].items()
-    )
-    return "\n".join(declarations) + STRUCTURE
-
 
 @pytest.fixture(scope="module")
 def libraries(tmp_path_factory):
-    release, folder = install(Release("2026.2.1")), tmp_path_factory.mktemp("lib")
-    for library in release.libraries.glob("lib*"):
-        if not library.name.startswith("libur_loader"):
-            (folder / library.name).symlink_to(library)
-    source = Path(__file__).with_name("faulty_loader.c")
-    linking = ["-Wl,--no-as-needed", release.loader, f"-Wl,-rpath,{release.libraries}"]
-    output = folder / "libur_loader.so.0"
-    subprocess.run(["cc", "-shared", "-fPIC", source, *linking, "-o", output], check=True)
-    return folder
+    return make_build(tmp_path_factory.mktemp("build")) / "lib"
 
 
 @pytest.fixture
@@ -91,7 +61,9 @@ def test_a_sound_build_is_clean(build, tail):
 
 def test_a_cmake_tree_leads_to_the_header_in_its_sources(build):
     sources = (build / "include").rename(build / "sources")
-    (build / "CMakeCache.txt").write_text(f"CMAKE_HOME_DIRECTORY:INTERNAL={sources}\n")
+    (build / "CMakeCache.txt").write_text(
+        f"UR_ENABLE_TRACING:BOOL=ON\nCMAKE_HOME_DIRECTORY:INTERNAL={sources}\n"
+    )
     assert run(build).findings == []
 
 
@@ -168,3 +140,34 @@ def test_a_loader_that_is_no_library_is_refused(build):
     loader.write_text("text")
     with pytest.raises(InputError, match="cannot load the build of UR"):
         run(build)
+
+
+@pytest.mark.parametrize("fault", ["abort", "lock"])
+def test_a_finding_has_the_line_in_the_build(build, impatient, fault):
+    line = run(build, fault).findings[0].adapter_source
+    assert (line.file.endswith("faulty_adapter.c"), line.line) == (True, line_of(fault))
+
+
+@pytest.mark.parametrize(
+    ("cache", "missing", "advice"),
+    [
+        ("UR_STATIC_LOADER:BOOL=ON", "lib/libur_loader.so.0", "-DUR_STATIC_LOADER=OFF"),
+        ("UR_STATIC_LOADER:BOOL=ON", "lib/libur_loader.so.0", "-DUR_ENABLE_TRACING=ON"),
+        (
+            "UR_BUILD_ADAPTER_L0_V2:BOOL=ON\nUR_STATIC_ADAPTER_L0_V2:BOOL=ON",
+            "lib/libur_adapter_level_zero_v2.so.0",
+            "with -DUR_STATIC_ADAPTER_L0_V2=OFF",
+        ),
+    ],
+)
+def test_a_setting_that_a_build_lacks_is_named(build, cache, missing, advice):
+    (build / "CMakeCache.txt").write_text(f"{cache}\n")
+    (build / missing).unlink()
+    with pytest.raises(InputError, match=advice):
+        run(f"{build}:v2")
+
+
+def test_another_layout_for_a_rare_function_costs_only_that(tmp_path):
+    path = tmp_path / "ur_api.h"
+    path.write_text(header() + "struct ur_exp_event_desc_t { void *hDevice; };")
+    assert FORMS["2026.2"].keys() - read_header(path).keys() == {"urEventCreateExp"}

@@ -321,3 +321,17 @@ def test_a_fill_reaches_the_programs_own_memory(c):
     c.fill(memory, b"x", 4)
     c.finish()
     assert memory.raw == b"xxxx\0\0"
+
+
+def test_an_indirect_launch_reads_its_group_count_as_it_runs(attach):
+    c, seen = C(*attach("pvc", "lazy")), []
+    groups = c.host_memory(12)
+    image = c.driver.module_image([KernelCode("count", lambda: seen.append("ran"))])
+    kernel = c.kernel(c.module(image)[1], b"count")
+    assert c.KernelSetGroupSize(kernel, 1, 1, 1) == 0
+    for count, expected in ((0, []), (1, ["ran"])):
+        ctypes.memmove(groups, struct.pack("3I", 1 - count, 1, 1), 12)
+        assert c.CommandListAppendMemoryFill(c.list, groups, bytes([count]), 1, 1, 0, 0, 0) == 0
+        assert c.CommandListAppendLaunchKernelIndirect(c.list, kernel, groups, 0, 0, 0) == 0
+        c.finish()
+        assert seen == expected

@@ -10,21 +10,19 @@ import sys
 from pathlib import Path
 
 import pytest
+from c_rig import built
 from cli_rig import l0sim
 from slip_rig import MISSPELT, slipping
 
 from l0sim import ZE_FUNCTIONS
-from l0sim.native import cached, stand_in_loader
+from l0sim.native import cached
 
 SOURCE = Path(__file__).with_name("stories.c")
 
 
 @pytest.fixture(scope="module")
-def stories(tmp_path_factory):
-    program = tmp_path_factory.mktemp("c") / "stories"
-    link = f"-L{stand_in_loader().parent}", "-lze_loader", "-pthread"
-    subprocess.run(["cc", "-g", SOURCE, *link, "-o", program], check=True)
-    return program
+def stories():
+    return built("stories.c")
 
 
 @pytest.mark.parametrize("schedule", ["timed", "eager", "lazy", "random:1"])

@@ -193,3 +193,13 @@ def test_dpctl_lists_the_device_and_moves_the_right_bytes(execute, adapter):
     assert (run.status, run.rules) == (0, [])
     assert run.report["ur_calls"]["urEnqueueUSMFill"] == 2
     assert "---> ur" not in run.err
+
+
+def test_a_reusable_event_is_one_reference(tell):
+    run = tell("2026.2.1:v2", "reusing", rounds=3)
+    assert (run.status, run.rules) == (0, [])
+
+
+@pytest.mark.parametrize(("rounds", "rules"), [(1, []), (2, ["UR-POOL-IN-USE"])])
+def test_memory_is_freed_before_its_pool(tell, rounds, rules):
+    assert tell("2026.2.1:v2", "pooling", rounds=rounds).rules[:1] == rules

@@ -1,6 +1,7 @@
 """UR programs that know nothing of l0sim: `RELEASE STORY [ROUNDS]`."""
 
 import ctypes
+import struct
 import sys
 import threading
 from contextlib import suppress
@@ -71,6 +72,30 @@ def null_handle(ur, *arguments):
         ur("QueueFlush", None)
     except AssertionError:
         print("refused")
+
+
+def flushing(ur, queue, memory, rounds):
+    for _ in range(2):
+        ur("QueueFlush", queue)
+
+
+def reusing(ur, queue, memory, rounds):
+    desc = struct.pack("IPI", 0x8000, 0, 0)
+    ur("EventCreateExp", ur.context, ur.device, desc, ctypes.byref(event := ctypes.c_void_p()))
+    for _ in range(rounds):
+        ur.fill(queue, memory, 1, 64, event=False)
+        ur("EnqueueEventsWaitWithBarrierExt", queue, None, 0, None, ctypes.byref(event))
+    ur.wait_and_release(event)
+
+
+def pooling(ur, queue, memory, rounds):
+    """It frees the memory first in one round, and never in any more."""
+    pool, memory = ctypes.c_void_p(), ctypes.c_void_p()
+    ur("USMPoolCreate", ur.context, struct.pack("IPI", 10, 0, 0), ctypes.byref(pool))
+    ur("USMHostAlloc", ur.context, None, pool, ctypes.c_size_t(64), ctypes.byref(memory))
+    if rounds == 1:
+        ur("USMFree", ur.context, memory)
+    ur("USMPoolRelease", pool)
 
 
 def polling(ur, queue, memory, rounds):

@@ -99,3 +99,25 @@ def test_a_transcript_makes_the_call_again(released):
     program = transcribe(lambda setup: run_scenario(asking(released), setup), Setup())
     assert "ur.event_set_callback(e0, ExecutionInfo.COMPLETE, work0)" in program.text()
     assert rules_of(run_scenario(program.scenario())) == ["UR-USE-AFTER-RELEASE"] * released
+
+
+@pytest.mark.parametrize(
+    ("waits", "calls", "problem"),
+    [(True, 1, None), (False, 1, "before its command"), (True, 2, "again"), (True, 0, "never")],
+)
+def test_an_adapter_that_takes_one_calls_it_once_and_in_time(monkeypatch, waits, calls, problem):
+    def set_callback(event, status, notify):
+        if waits:
+            event.context.backend.wait([event])
+        for _ in range(calls):
+            notify()
+
+    def scenario(sim):
+        event = sim.ur.enqueue_usm_fill(sim.queue(), sim.usm("host", SIZE), b"*", SIZE, event=True)
+        sim.ur.event_set_callback(event, COMPLETE, lambda: sim.note("called"))
+        sim.ur.event_release(event)
+
+    monkeypatch.setattr("adapter.api.handles.Event.set_callback", set_callback)
+    run = run_scenario(scenario, Setup(adapter="v2"))
+    assert (rules_of(run), len(run.notes)) == (["UR-CALLBACK"] * bool(problem), calls)
+    assert problem is None or problem in run.findings[0].message

@@ -3,7 +3,7 @@
 from adapter.ur.functions import FUNCTIONS
 from l0lab.replay.call import LoggedCall, Value
 from l0lab.replay.handlers.ordinary import make_call
-from l0lab.replay.objects import Objects
+from l0lab.replay.objects import Objects, Unknown
 
 DEFAULT_POOL = "urUSMPoolGetDefaultDevicePoolExp"
 """It lends the context's own pool, which the program does not release."""
@@ -48,6 +48,8 @@ def lend_pool(objects: Objects, call: LoggedCall) -> None:
 
 
 def create_event(objects: Objects, call: LoggedCall) -> None:
+    if "INVALID_NULL" in call.result:
+        raise Unknown
     make_call(objects, call, profiling="ENABLE_PROFILING" in call["pEventDesc"].text)
 
 

@@ -100,7 +100,7 @@ class ModuleFace:
     def log_destroy(self, log: BuildLog) -> None:
         self._caller.handles.retire(log)
 
-    def _code_at(self, desc: int) -> tuple[Program | list[KernelCode], bytes]:
+    def _code_at(self, desc: int) -> tuple[Program | list[KernelCode] | bytes, bytes]:
         """Return what a descriptor gives, and the bytes of its first part."""
         process = self._process
         fields = process.unpack(desc, layouts.MODULE_DESC)
@@ -115,6 +115,8 @@ class ModuleFace:
         codes = [process.read(self._caller.required(code), size) for code, size, _, _ in parts]
         if boxes := [box for code in codes if (box := self._caller.unbox(code[8:16]))]:
             return [kernel for box in boxes for kernel in box.value], codes[0]
+        if codes == [SPIRV_MAGIC]:  # It stands for the code that a log lacks.
+            return SPIRV_MAGIC, SPIRV_MAGIC
         if fields.format == _NATIVE_FORMAT and any(c.startswith(_NATIVE_MAGICS) for c in codes):
             if is_onemkl(thread := self._host.current_thread):
                 if is_in_an_fft(thread):
