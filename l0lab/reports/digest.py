@@ -66,7 +66,9 @@ def checks_of(run: Run, name: str, again: str, failure: str = "") -> list[Check]
 def _check(
     name: str, findings: Sequence[ReportedFinding], again: str, failure: str = "", skipped: str = ""
 ) -> Check:
-    errors = (f"{each.rule}: {each.message}" for each in findings if each.severity == "error")
+    # One with a culprit is more likely the cause, and the others its consequences.
+    causes = sorted(findings, key=lambda each: each.blame == "unknown")
+    errors = (f"{each.rule}: {each.message}" for each in causes if each.severity == "error")
     failure = next(errors, failure)
     text = "\n\n".join(render_findings(findings, again))
     return Check(name, failure, "" if failure else skipped, text)
