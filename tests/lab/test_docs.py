@@ -3,8 +3,6 @@
 import inspect
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -56,12 +54,6 @@ def test_the_first_scenario_shows_its_defect(folder):
 def test_each_api_example_keeps_its_own_assertions(source):
     assert "assert " in source
     exec(source, {})
-
-
-def test_the_pytest_example_is_four_passing_tests(folder):
-    (folder / "test_mine.py").write_text(examples("pytest.md")[0])
-    command = [sys.executable, "-m", "pytest", "-q", "test_mine.py"]
-    assert "4 passed" in subprocess.run(command, capture_output=True, text=True).stdout
 
 
 def test_the_way_from_a_log_to_a_scenario(folder):

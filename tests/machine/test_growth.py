@@ -280,7 +280,8 @@ def test_v1s_habit_of_cleaning_up_every_thousand_events_is_the_default():
 )
 def test_each_lent_set_may_be_as_large_as_the_greatest_demand(lends, queues, sets):
     rig = Adapter(events=5, queues=queues, cleanup_interval=0, lends_events=lends)
-    assert rig.steps_until_found(rig.new_event, 200) == sets * 5 + PER_BATCH + 1
+    batches = 1 + lends  # One more set is lent to no list, for the program's reusable events.
+    assert rig.steps_until_found(rig.new_event, 200) == sets * 5 + batches * PER_BATCH + 1
 
 
 @pytest.mark.parametrize("captured", [False, True])
