@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from attrs import define, field
 
 from l0sim import InputError
+from l0sim.native import end_with_parent
 
 _PASSED_ON = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -64,7 +65,9 @@ def _start(
 ) -> "subprocess.Popen[bytes]":
     try:
         # Descriptors that we inherited, as from `3<file`, are the program's too.
-        return subprocess.Popen(command, env=environment, stdout=stdout, close_fds=False)
+        return subprocess.Popen(
+            command, env=environment, stdout=stdout, close_fds=False, preexec_fn=end_with_parent
+        )
     except (OSError, ValueError) as error:
         name = command[0]
         is_here = "/" not in name and os.path.isfile(name)

@@ -10,6 +10,8 @@ from cli_rig import BLOCKING, EXAMPLE, report, shell
 
 PROGRAM = sys.executable, Path(__file__).parents[1] / "native/ur_program.py", "2026.2.1"
 FLUSHES = """
+import time
+
 def scenario(sim):
     def work(queue):
         sim.ur.enqueue_usm_fill(queue, sim.usm("device", 2**24), b"*", 2**24)
@@ -18,6 +20,7 @@ def scenario(sim):
     threads = [sim.host.spawn(work, queue) for queue in (sim.queue(), sim.queue())]
     for thread in threads:
         sim.host.join(thread)
+    time.sleep(0.2)  # The sanitizer cleans up after a thread only once that has really ended.
 """
 
 

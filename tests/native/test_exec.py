@@ -183,6 +183,14 @@ def test_an_interrupt_ends_a_search_and_is_no_bug(stories, options, number):
     assert b"Traceback" not in err
 
 
+def test_the_program_does_not_outlive_l0sim():
+    command = [sys.executable, "-m", "l0lab", "exec", "--", "sh", "-c", "echo; exec sleep 600"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
+        assert run.stdout.readline() == b"\n"
+        run.kill()
+        assert run.communicate(timeout=50)[0] == b""
+
+
 def test_a_host_function_runs_while_the_program_only_watches_memory(execute, stories):
     run = execute("--schedule", "lazy", stories, "host-function", "right")
     assert (run.status, run.rules) == (0, [])
@@ -221,7 +229,7 @@ def test_a_report_survives_termination_and_has_standard_output_to_itself(stories
     [
         ([], "Missing argument"),
         (["no-such-program"], "cannot run 'no-such-program'"),
-        (["--adapter", "v1", "true"], "is not intel:RELEASE"),
+        (["--adapter", "v1", "true"], "not the Python adapter v1"),
         (["--defect", "x", "true"], "exec does not use"),
         (["--device", "nope", "true"], "nope"),
         (["--loader", "/", "true"], "--loader takes"),

@@ -30,9 +30,14 @@ static void prepare_thread(void) {
   static __thread int prepared;
   if (prepared++) return;
   backtrace(latest.frames, 1); /* Its first use loads a library, which a handler must not. */
-  /* A stack of its own lets the handler run after an overflow. */
-  stack_t stack = {.ss_sp = malloc(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
-  sigaltstack(&stack, NULL);
+  /* A stack of its own lets the handler run after an overflow. AddressSanitizer has given the
+   * thread one already, and unmaps whichever it finds when the thread ends. */
+  stack_t stack;
+  sigaltstack(NULL, &stack);
+  if (stack.ss_flags & SS_DISABLE) {
+    stack = (stack_t){.ss_sp = malloc(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
+    sigaltstack(&stack, NULL);
+  }
   struct sigaction action = {.sa_sigaction = on_signal,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
   const int numbers[] = {STOPPING_SIGNALS};
