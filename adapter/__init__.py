@@ -33,7 +33,7 @@ from adapter.api.types import (
 )
 from adapter.assembly import open_adapter
 from adapter.defects.defect import Defect
-from adapter.pooling.keys import EventKey, EventKind, PooledEvent
+from adapter.pooling.keys import DriverPool, EventKey, EventKind, PooledEvent
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
 from adapter.sycl.queue import SyclContext, SyclError
@@ -48,6 +48,7 @@ __all__ = [
     "Defect",
     "Device",
     "DeviceInfo",
+    "DriverPool",
     "Event",
     "EventInfo",
     "EventKey",

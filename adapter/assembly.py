@@ -9,13 +9,17 @@ from adapter.common.settings import Settings, read_settings
 from adapter.defects import find_defect
 from adapter.defects.defect import Defect
 from adapter.intel.releases import names_a_build
-from adapter.pooling.registry import load_strategy
+from adapter.pooling.custody import CheckedStrategy
+from adapter.pooling.registry import Strategy, load_strategy
+from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
+from adapter.pooling.thread_order import ThreadOrder
 from adapter.presets import Preset
 from adapter.steps import Replacement, Steps, combine
 from adapter.ur.facade import Ur
 from adapter.v1 import context as v1_context
 from adapter.v1.backend import Backend as V1Backend
+from adapter.v1.supply import release_recycled
 from adapter.v2 import context as v2_context
 from adapter.v2.backend import Backend as V2Backend
 from l0sim import InputError, Machine, Profile
@@ -58,9 +62,13 @@ def open_adapter(
         shipped = [find_defect(defect) for defect in preset.defects]
         # A pool of the user's choice replaces the release's cache, and so the defects of that.
         chosen += [defect for defect in shipped if pool is None or not _replaces_cache(defect)]
+        # The release files such an event under another key, which a strategy could not expect.
+        defaults = [each for each in defaults if pool is None or each.step is not release_recycled]
     if adapter not in ADAPTERS:
         raise InputError.unknown("adapter", adapter, [*ADAPTERS, *OTHER_FORMS])
-    steps = _choose_steps(adapter, defaults, chosen, pool)
+    steps = _choose_steps(
+        adapter, defaults, chosen, None if pool is None else _checked(machine, pool)
+    )
     ur = Ur(machine, ADAPTERS[adapter](machine, settings, steps))
     ur.adapter = name
     ur.layer_steps = steps
@@ -71,15 +79,22 @@ def _choose_steps(
     adapter: str,
     defaults: Iterable[Replacement],
     defects: Iterable[Defect],
-    pool: str | type[PoolStrategy] | None,
+    strategy: Callable[[EventSource], PoolStrategy] | None,
 ) -> Steps:
     changes = {f"the defect {defect.name}": defect.replacements_in(adapter) for defect in defects}
-    if pool is None:
+    if strategy is None:
         return Steps([*defaults, *combine(changes)])
-    strategy = load_strategy(pool) if isinstance(pool, str) else pool
     changes["the choice of pool"] = [cache.replaced_by(strategy) for cache in _CACHES]
     # The user's pool also outranks the variable that turns caching off.
     return Steps([*defaults, *combine(changes), v1_context.no_cache.replaced_by(strategy)])
+
+
+def _checked(
+    machine: Machine, pool: str | type[PoolStrategy]
+) -> Callable[[EventSource], PoolStrategy]:
+    strategy = load_strategy(pool) if isinstance(pool, str) else Strategy(pool, {})
+    order = ThreadOrder(machine) if machine.checks else None
+    return partial(CheckedStrategy, strategy, machine, order)
 
 
 def _replaces_cache(defect: Defect) -> bool:

@@ -54,6 +54,7 @@ from l0sim.device.objects import Fence as ZeFence
 from l0sim.device.objects import Graph as ZeGraph
 from l0sim.device.objects import Kernel as ZeKernel
 from l0sim.device.objects import Module as ZeModule
+from l0sim.device.synchronizers import Atomic as Atomic
 from l0sim.device.topology import Device as ZeDevice
 from l0sim.device.topology import QueueGroupFlag
 from l0sim.device.waiting import FOREVER

@@ -14,6 +14,7 @@ from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
 from l0sim.device.host_functions import DriverThread
 from l0sim.device.memory import Access, Allocation, MemoryType, Pointer
+from l0sim.device.synchronizers import Atomic, WatchedLock
 from l0sim.profiles.schema import Costs
 
 
@@ -47,7 +48,16 @@ class Host:
 
     def spawn(self, body: Callable[..., object], *args: object, name: str | None = None) -> Thread:
         """Start `body(*args)` on a new thread. An exception in it is raised in the main thread."""
-        return self._scheduler.spawn(lambda: require_ran(body(*args), "a thread"), name)
+
+        def run() -> object:
+            self._tell(self._hooks.observed, thread)
+            result = require_ran(body(*args), "a thread")
+            self._tell(self._hooks.published, thread)
+            return result
+
+        thread = self._scheduler.spawn(run, name)
+        self._tell(self._hooks.published, thread)
+        return thread
 
     def join(self, thread: Thread) -> object:
         """Wait for `thread` to end, and return what its body returned."""
@@ -56,6 +66,7 @@ class Host:
         if not thread.finished:
             thread.joiners.append(self._enter("join", thread))
             self._scheduler.block(thread)
+        self._tell(self._hooks.observed, thread)
         return thread.result
 
     def lock(self, name: str | None = None) -> Lock:
@@ -63,7 +74,14 @@ class Host:
         if name is None:
             name = f"lock[{self._locks}]"
             self._locks += 1
-        return Lock(self._scheduler, name, self._costs.lock_ns, self._costs.lock_handoff_ns)
+        hooks, costs = self._hooks, self._costs
+        if hooks.held_up or hooks.published or hooks.observed:
+            return WatchedLock(self._scheduler, name, costs, hooks)
+        return Lock(self._scheduler, name, costs.lock_ns, costs.lock_handoff_ns)
+
+    def atomic(self, name: str, value: object = None) -> Atomic:
+        """Return a new atomic variable."""
+        return Atomic(self._scheduler, name, self._costs, self._hooks, value)
 
     def malloc(self, contents: int | bytes) -> Pointer:
         """Return pageable memory of that size, or holding those bytes. It needs no freeing."""
@@ -85,6 +103,10 @@ class Host:
         values = np.frombuffer(data, np.uint8)
         self._check("write", Access(pointer, len(values), True))
         pointer.store(values.data)
+
+    def _tell(self, listeners: list[Callable[[object], None]], thread: Thread) -> None:
+        for listener in listeners:
+            listener(thread)
 
     def _enter(self, function: str, subject: object) -> Thread:
         thread = self._scheduler.current

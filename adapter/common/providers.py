@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from adapter.pooling.keys import EventKey, PooledEvent
 from adapter.pooling.source import COUNTER_FLAGS, EventSource
-from l0sim import CounterFlag, EventScope, Machine, ZeContext, ZeDevice, ZeEventPool
+from l0sim import CounterFlag, EventScope, Machine, ZeContext, ZeDevice, ZeEvent, ZeEventPool
 
 _POOL_SIZE = 64
 
@@ -23,8 +23,11 @@ class Providers(EventSource):
         self._pools: defaultdict[EventKey, list[ZeEventPool]] = defaultdict(list)
         """The last of a key's pools is its current one."""
 
-    def create(self, key: EventKey) -> PooledEvent:
-        if self._singly and key.device and key.kind in COUNTER_FLAGS:
+    def needs_pool(self, key: EventKey) -> bool:
+        return not (self._singly and key.device and key.kind in COUNTER_FLAGS)
+
+    def _create(self, key: EventKey) -> PooledEvent:
+        if key.device and not self.needs_pool(key):
             flags = COUNTER_FLAGS[key.kind] | CounterFlag.HOST_VISIBLE
             flags |= key.profiling * CounterFlag.KERNEL_TIMESTAMP
             made = self._ze.counter_based_event_create2(self._context, key.device, flags)
@@ -37,11 +40,11 @@ class Providers(EventSource):
                 self._add_pool(key)
             return self._free[pools[-1]].pop()
 
-    def destroy(self, event: PooledEvent) -> None:
+    def _destroy(self, event: PooledEvent) -> None:
         if event.pool is None:
             self._ze.event_destroy(event.ze)
         else:
-            self.reset(event)
+            self._reset(event)
             self._free[event.pool].append(event)
 
     def close(self) -> None:
@@ -51,9 +54,14 @@ class Providers(EventSource):
             self._ze.event_pool_destroy(pool)
 
     def _add_pool(self, key: EventKey) -> None:
-        pool = self._create_pool(key, _POOL_SIZE, self._devices)
+        pool = self._pool_for(key, _POOL_SIZE)
         self._pools[key].append(pool)
         events = self._free[pool] = []
         for index in range(_POOL_SIZE):
-            event = self._ze.event_create(pool, index, EventScope.HOST)
-            events.append(PooledEvent(key, event, pool, index))
+            events.append(PooledEvent(key, self._event_at(key, pool, index), pool, index))
+
+    def _pool_for(self, key: EventKey, size: int) -> ZeEventPool:
+        return self._create_pool(key, size, self._devices)
+
+    def _event_at(self, key: EventKey, pool: ZeEventPool, index: int) -> ZeEvent:
+        return self._ze.event_create(pool, index, EventScope.HOST)

@@ -8,16 +8,17 @@ from attrs import define, field
 from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
-from l0sim import Lock, ZeError
+from l0sim import Atomic, Lock, ZeError
 
 _TRIALS = 3
 
 
 @define(eq=False)
 class _Shelf:
-    """A single-producer queue: its thread adds with a plain store, and any taker locks."""
+    """A single-producer queue: its thread adds with an atomic store, and any taker locks."""
 
     lock: Lock
+    end: Atomic
     events: deque[PooledEvent] = field(factory=deque)
 
 
@@ -45,11 +46,7 @@ class Adaptive(PoolStrategy):
         if event is None:
             self._make_room()
             return self.source.create(key)
-        try:
-            self.source.reset(event)
-        except ZeError:
-            self._shelve(self._kept[key], event)
-            raise
+        self.source.reset(event)
         return event
 
     def release(self, event: PooledEvent, queue: object, internal: bool) -> None:
@@ -91,7 +88,9 @@ class Adaptive(PoolStrategy):
     def _shelve(self, shelves: _Shelves, event: PooledEvent) -> None:
         thread = self.source.current_thread
         if thread not in shelves:
-            shelves[thread] = _Shelf(self.source.lock("event shelf lock"))
+            source = self.source
+            shelves[thread] = _Shelf(source.lock("event shelf lock"), source.atomic("shelf's end"))
+        shelves[thread].end.store(event)
         shelves[thread].events.append(event)
 
     def _take(self, shelves: _Shelves) -> PooledEvent | None:
@@ -103,6 +102,7 @@ class Adaptive(PoolStrategy):
             if not shelf.events:
                 break
             with shelf.lock:
+                shelf.end.load()
                 if shelf.events:
                     return shelf.events.popleft()
         return None

@@ -2,39 +2,40 @@
 
 from collections import defaultdict
 
+from adapter.pooling.arguments import count
 from adapter.pooling.keys import EventKey, PooledEvent
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
-from l0sim import ZeError
-
-_MAX_IDLE = 32
-_MAX_PRIVATE = 32
 
 
 class KeyedLifo(PoolStrategy):
     """One unbounded last-in, first-out list for each key, under one lock."""
 
-    def __init__(self, source: EventSource) -> None:
+    def __init__(self, source: EventSource, burst: int = 1, reset_early: bool = False) -> None:
         super().__init__(source)
         self.lock = source.lock("event cache lock")
         self.idle: defaultdict[EventKey, list[PooledEvent]] = defaultdict(list)
+        self._burst = count("burst", burst)
+        self._reset_early = reset_early
+        self._unused: set[PooledEvent] = set()
 
     def acquire(self, key: EventKey, queue: object) -> PooledEvent:
         event = self.take(key)
         if event is None:
-            return self.source.create(key)
-        try:
+            return self._refill(key)
+        if event in self._unused:
+            self._unused.remove(event)
+        elif not self._reset_early:
             self.source.reset(event)
-        except ZeError:
-            self.idle[key].append(event)
-            raise
         return event
 
     def release(self, event: PooledEvent, queue: object, internal: bool) -> None:
-        if self.source.can_reuse(event.key):
-            self.keep(event)
-        else:
-            self.source.destroy(event)
+        if not self.source.can_reuse(event.key):
+            self.discard(event)
+            return
+        if self._reset_early:
+            self.source.reset(event)
+        self.keep(event)
 
     def take(self, key: EventKey) -> PooledEvent | None:
         with self.lock:
@@ -44,43 +45,66 @@ class KeyedLifo(PoolStrategy):
         with self.lock:
             self.idle[event.key].append(event)
 
+    def make(self, key: EventKey) -> PooledEvent:
+        return self.source.create(key)
+
+    def discard(self, event: PooledEvent) -> None:
+        self.source.destroy(event)
+
     def close(self) -> None:
         for events in self.idle.values():
             while events:
                 self.source.destroy(events.pop())
 
+    def _refill(self, key: EventKey) -> PooledEvent:
+        spare: list[PooledEvent] = []
+        try:
+            while len(spare) < self._burst:
+                spare.append(self.make(key))
+            return spare.pop()
+        finally:
+            if spare:
+                with self.lock:
+                    self._unused.update(spare)
+                    self.idle[key] += spare
+
 
 class Bounded(KeyedLifo):
-    """As keyed-lifo, but a list that passes 32 idle events is trimmed to 16."""
+    """As keyed-lifo, but a list that passes `limit` idle events is trimmed to half of that."""
+
+    def __init__(self, source: EventSource, limit: int = 32) -> None:
+        super().__init__(source)
+        self._limit = count("limit", limit)
 
     def keep(self, event: PooledEvent) -> None:
         with self.lock:
             events = self.idle[event.key]
             events.append(event)
-            surplus = _cut_down(events, _MAX_IDLE)
+            surplus = _cut_down(events, self._limit)
         for oldest in surplus:
             self.source.destroy(oldest)
 
 
 class ThreadShards(KeyedLifo):
-    """Each thread keeps up to 32 events a key with no lock, and trades 16 with a shared list."""
+    """Each thread keeps `limit` events a key with no lock, and trades half with a shared list."""
 
-    def __init__(self, source: EventSource) -> None:
-        super().__init__(source)
+    def __init__(self, source: EventSource, limit: int = 32, reset_early: bool = False) -> None:
+        super().__init__(source, reset_early=reset_early)
+        self._limit = count("limit", limit)
         self._private: defaultdict[tuple[object, EventKey], list[PooledEvent]] = defaultdict(list)
 
     def take(self, key: EventKey) -> PooledEvent | None:
         own = self._private[self.source.current_thread, key]
         if not own:
             with self.lock:
-                own += self.idle[key][-_MAX_PRIVATE // 2 :]
-                del self.idle[key][-_MAX_PRIVATE // 2 :]
+                own += self.idle[key][-self._limit // 2 :]
+                del self.idle[key][-self._limit // 2 :]
         return own.pop() if own else None
 
     def keep(self, event: PooledEvent) -> None:
         own = self._private[self.source.current_thread, event.key]
         own.append(event)
-        if surplus := _cut_down(own, _MAX_PRIVATE):
+        if surplus := _cut_down(own, self._limit):
             with self.lock:
                 self.idle[event.key] += surplus
 

@@ -3,9 +3,9 @@
 from enum import Enum
 from typing import NamedTuple
 
-from attrs import define
+from attrs import define, field
 
-from l0sim import ZeDevice, ZeEvent, ZeEventPool
+from l0sim import InputError, ZeDevice, ZeEvent, ZeEventPool
 
 
 class EventKind(Enum):
@@ -29,6 +29,28 @@ class EventKey(NamedTuple):
 
 
 @define(eq=False)
+class DriverPool:
+    """A pool of the driver's that a strategy has made. The strategy's own lock guards it."""
+
+    key: EventKey
+    ze: ZeEventPool
+    size: int
+    used: int = 0
+    """How many of its slots have an event."""
+    _returned: list[int] = field(factory=list)
+
+    def take_slot(self) -> int:
+        if self.used == self.size:
+            raise InputError(f"an event was to be made in {self.ze}, which is full")
+        self.used += 1
+        return self._returned.pop() if self._returned else self.used - 1
+
+    def return_slot(self, index: int) -> None:
+        self.used -= 1
+        self._returned.append(index)
+
+
+@define(eq=False)
 class PooledEvent:
     """A driver event and the slot that it occupies if it has a pool."""
 
@@ -36,3 +58,5 @@ class PooledEvent:
     ze: ZeEvent
     pool: ZeEventPool | None = None
     index: int = 0
+    home: DriverPool | None = None
+    """Its pool, if the strategy made that."""

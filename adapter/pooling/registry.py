@@ -1,12 +1,16 @@
 """Finding a strategy by the name that a user gave."""
 
 import inspect
-from functools import cache
 from typing import Any
 
+from attrs import frozen
+
 from adapter.pooling.adaptive import Adaptive
+from adapter.pooling.arguments import Arguments, check_arguments, parameters_of, split_arguments
 from adapter.pooling.caches import Bounded, KeyedLifo, ThreadShards
-from adapter.pooling.keys import EventKey, PooledEvent
+from adapter.pooling.driver_pools import Doubling, FreedPools
+from adapter.pooling.lock_free import LockFree
+from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import KeyedFifo, NoCache, QueuePools, SingleList
 from l0sim import InputError, load_named
@@ -20,11 +24,40 @@ STRATEGIES: dict[str, type[PoolStrategy]] = {
     "bounded": Bounded,
     "thread-shards": ThreadShards,
     "adaptive": Adaptive,
+    "lock-free": LockFree,
+    "freed-pools": FreedPools,
+    "doubling": Doubling,
 }
 
 
-def load_strategy(name: str) -> type[PoolStrategy]:
-    """Return the built-in strategy called `name`, or the class that `module:Class` names."""
+@frozen
+class Strategy:
+    """A strategy's class, and what it is made with beside its source."""
+
+    kind: Any
+    arguments: Arguments
+
+    def __call__(self, source: EventSource) -> PoolStrategy:
+        made: PoolStrategy = self.kind(source, **self.arguments)
+        return made
+
+
+def is_built_in(text: str) -> bool:
+    return split_arguments(text)[0] in STRATEGIES
+
+
+def load_strategy(text: str) -> Strategy:
+    """Return what a built-in name or `module:Class` stands for, with any arguments after it."""
+    name, arguments = split_arguments(text)
+    check_arguments(name, strategy_parameters(name), arguments)
+    return Strategy(_load_class(name), arguments)
+
+
+def strategy_parameters(name: str) -> dict[str, object]:
+    return parameters_of(_load_class(name), skipped=1)
+
+
+def _load_class(name: str) -> type[PoolStrategy]:
     if name in STRATEGIES:
         return STRATEGIES[name]
     if ":" not in name:
@@ -35,18 +68,4 @@ def load_strategy(name: str) -> type[PoolStrategy]:
     if inspect.isabstract(found):
         missing = ", ".join(sorted(found.__abstractmethods__))
         raise InputError(f"the pool {name!r} must define {missing}")
-    return _checked(found)
-
-
-@cache
-def _checked(strategy: Any) -> type[PoolStrategy]:
-    """A forgotten `return` would otherwise look like a crash of the adapter."""
-
-    class Checked(strategy):  # type: ignore[misc]
-        def acquire(self, key: EventKey, queue: object) -> PooledEvent:
-            event = super().acquire(key, queue)
-            if not isinstance(event, PooledEvent):
-                raise InputError(f"{strategy.__name__}.acquire returned {event!r}, not an event")
-            return event
-
-    return Checked
+    return found

@@ -1,20 +1,24 @@
 """What a strategy makes, resets and destroys driver events with."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from adapter.pooling.keys import EventKey, EventKind, PooledEvent
+from adapter.pooling.keys import DriverPool, EventKey, EventKind, PooledEvent
 from l0sim import (
+    Atomic,
     CounterFlag,
     EventPoolFlag,
+    InputError,
     Lock,
     Machine,
     ZeContext,
     ZeDevice,
     ZeError,
+    ZeEvent,
     ZeEventPool,
 )
 
+MAX_POOL_SIZE = 2**20
 COUNTER_FLAGS = {
     EventKind.COUNTER: CounterFlag.IMMEDIATE,
     EventKind.COUNTER_FOR_REGULAR_LISTS: CounterFlag.NON_IMMEDIATE,
@@ -32,10 +36,16 @@ class EventSource(ABC):
         self._clock_ns = machine.profile.costs.default_call_ns
         self._context = context
         self._lock = self.lock("event slot lock")
+        self._new_event_ns = 0
+        self.on_use: Callable[[PooledEvent, str], None] | None = None
 
     def lock(self, name: str) -> Lock:
         """Return a new lock. Taking it, and waiting for it, cost simulated time."""
         return self._host.lock(name)
+
+    def atomic(self, name: str, value: object = None) -> Atomic:
+        """Return a new atomic variable. Each operation on it costs simulated time."""
+        return self._host.atomic(name, value)
 
     @property
     def current_thread(self) -> object:
@@ -55,24 +65,75 @@ class EventSource(ABC):
         """
         return not key.profiling or key.kind is EventKind.COUNTER_FOR_ANY_LIST
 
-    @abstractmethod
-    def create(self, key: EventKey) -> PooledEvent: ...
+    def needs_pool(self, key: EventKey) -> bool:
+        """Whether the adapter makes events of `key` in the driver's pools."""
+        return True
+
+    def create_pool(self, key: EventKey, size: int) -> DriverPool:
+        """Return a pool of `size` slots, which the strategy must destroy."""
+        if not (isinstance(size, int) and 1 <= size <= MAX_POOL_SIZE):
+            raise InputError(f"a pool has 1 to {MAX_POOL_SIZE:,} slots, not {size!r}")
+        return DriverPool(key, self._pool_for(key, size), size)
+
+    def destroy_pool(self, pool: DriverPool) -> None:
+        self._ze.event_pool_destroy(pool.ze)
+
+    def create(self, key: EventKey, pool: DriverPool | None = None) -> PooledEvent:
+        """Return a new event: in a free slot of `pool`, or else where the adapter makes its own."""
+        event = self._create(key) if pool is None else self._create_in(key, pool)
+        if self.on_use:
+            self.on_use(event, "made")
+        return event
 
     def reset(self, event: PooledEvent) -> None:
         """Make a used event ready for its next command. A counter-based one always is."""
+        if self.on_use:
+            self.on_use(event, "reset")
+        self._reset(event)
+
+    def destroy(self, event: PooledEvent) -> None:
+        if self.on_use:
+            self.on_use(event, "destroyed")
+        if event.home is None:
+            self._destroy(event)
+        else:
+            self._ze.event_destroy(event.ze)
+            event.home.return_slot(event.index)
+
+    @abstractmethod
+    def close(self) -> None:
+        """Destroy the adapter's own pools. The adapter calls this, after the strategy's `close`."""
+
+    @abstractmethod
+    def _create(self, key: EventKey) -> PooledEvent: ...
+
+    @abstractmethod
+    def _destroy(self, event: PooledEvent) -> None: ...
+
+    @abstractmethod
+    def _pool_for(self, key: EventKey, size: int) -> ZeEventPool: ...
+
+    @abstractmethod
+    def _event_at(self, key: EventKey, pool: ZeEventPool, index: int) -> ZeEvent: ...
+
+    def _create_in(self, key: EventKey, pool: DriverPool) -> PooledEvent:
+        if key != pool.key:
+            raise InputError(f"an event was to be made in {pool.ze}, which is for another key")
+        index = pool.take_slot()
+        try:
+            self._scheduler.spend(self._new_event_ns)
+            return PooledEvent(key, self._event_at(key, pool.ze, index), pool.ze, index, pool)
+        except BaseException:
+            pool.return_slot(index)
+            raise
+
+    def _reset(self, event: PooledEvent) -> None:
         if event.key.kind not in COUNTER_FLAGS:
             # Only a lost device refuses this. A release must go on, and an append will tell.
             try:
                 self._ze.event_host_reset(event.ze)
             except ZeError:
                 return
-
-    @abstractmethod
-    def destroy(self, event: PooledEvent) -> None: ...
-
-    @abstractmethod
-    def close(self) -> None:
-        """Destroy the driver pools. The adapter calls this, after the strategy's `close`."""
 
     def _create_pool(self, key: EventKey, count: int, devices: Sequence[ZeDevice]) -> ZeEventPool:
         flags = key.host_visible * EventPoolFlag.HOST_VISIBLE

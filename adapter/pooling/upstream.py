@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from attrs import define, field
 
+from adapter.pooling.arguments import count
 from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
 from l0sim import Lock
 
-_BURST = 64
 _DEQUE_BLOCK = 2
 
 
@@ -84,13 +84,14 @@ class _Pool:
 
 
 class QueuePools(PoolStrategy):
-    """v2's way: each queue borrows a whole pool for its life. Pools grow by 64 and never shrink.
+    """v2's way: each queue borrows a whole pool for its life. Pools grow in bursts, and stay.
 
     Both the free events of a pool and the idle pools of a key are last in, first out.
     """
 
-    def __init__(self, source: EventSource) -> None:
+    def __init__(self, source: EventSource, burst: int = 64) -> None:
         super().__init__(source)
+        self._burst = count("burst", burst)
         self._lock = source.lock("event pool cache lock")
         self._idle: defaultdict[EventKey, list[_Pool]] = defaultdict(list)
         self._lent: defaultdict[object, dict[EventKey, _Pool]] = defaultdict(dict)
@@ -103,7 +104,7 @@ class QueuePools(PoolStrategy):
     def acquire(self, key: EventKey, queue: object) -> PooledEvent:
         pool = self._lent[queue].get(key) or self._borrow(key, queue)
         with pool.lock:
-            for _ in range(0 if pool.free else _BURST):
+            for _ in range(0 if pool.free else self._burst):
                 pool.free.append(event := self.source.create(key))
                 self._homes[event] = pool
             return pool.free.pop()

@@ -7,7 +7,7 @@ from adapter.common.settings import Settings
 from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.pooling.source import EventSource
 from adapter.steps import Steps, step
-from l0sim import EventScope, Machine, ZeContext, ZeDevice, ZeEventPool
+from l0sim import EventScope, Machine, ZeContext, ZeDevice, ZeEvent, ZeEventPool
 
 Slot = tuple[ZeEventPool, int]
 
@@ -37,21 +37,20 @@ class Slots(EventSource):
     def can_reuse(self, key: EventKey) -> bool:
         return not key.profiling or self._steps[can_reuse_profiled](self, key)
 
-    def create(self, key: EventKey) -> PooledEvent:
+    def _create(self, key: EventKey) -> PooledEvent:
         self._scheduler.spend(self._new_event_ns)
         pool, index = (self._add_pool(key), 0) if self._pool_per_event else self._take_slot(key)
-        seen_by_host = key.host_visible or key.interrupt or key.kind is not EventKind.REGULAR
         try:
-            event = self._ze.event_create(pool, index, EventScope.HOST if seen_by_host else 0)
+            event = self._event_at(key, pool, index)
         except BaseException:
             if self._pool_per_event:
-                self.destroy_pool(pool)
+                self.end_pool(pool)
             else:
                 self.put_back(key, (pool, index))
             raise
         return PooledEvent(key, event, pool, index)
 
-    def destroy(self, event: PooledEvent) -> None:
+    def _destroy(self, event: PooledEvent) -> None:
         assert event.pool is not None
         self._ze.event_destroy(event.ze)
         if self._pool_per_event:
@@ -62,7 +61,7 @@ class Slots(EventSource):
     def give_up_pool(self, pool: ZeEventPool) -> None:
         self._steps[retire_pool](self, pool)
 
-    def destroy_pool(self, pool: ZeEventPool) -> None:
+    def end_pool(self, pool: ZeEventPool) -> None:
         del self.pools[pool]
         self._ze.event_pool_destroy(pool)
 
@@ -88,10 +87,17 @@ class Slots(EventSource):
             return pool, index
 
     def _add_pool(self, key: EventKey) -> ZeEventPool:
-        devices = [key.device] if key.device else self._devices
-        pool = self._create_pool(self._steps[describe_pool](key), self._pool_size, devices)
+        pool = self._pool_for(key, self._pool_size)
         self.pools[pool] = key
         return pool
+
+    def _pool_for(self, key: EventKey, size: int) -> ZeEventPool:
+        devices = [key.device] if key.device else self._devices
+        return self._create_pool(self._steps[describe_pool](key), size, devices)
+
+    def _event_at(self, key: EventKey, pool: ZeEventPool, index: int) -> ZeEvent:
+        seen_by_host = key.host_visible or key.interrupt or key.kind is not EventKind.REGULAR
+        return self._ze.event_create(pool, index, EventScope.HOST if seen_by_host else 0)
 
 
 def _closing_order(key: EventKey) -> tuple[bool, ...]:
@@ -117,7 +123,7 @@ def return_slot(slots: Slots, key: EventKey, slot: Slot) -> None:
 @step
 def retire_pool(slots: Slots, pool: ZeEventPool) -> None:
     """With caching off, a pool ends with its one event."""
-    slots.destroy_pool(pool)
+    slots.end_pool(pool)
 
 
 @step

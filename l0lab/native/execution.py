@@ -19,6 +19,7 @@ from l0lab.running.setup import Setup
 from l0sim import Holdings, InputError, Machine, is_an_append
 from l0sim.native import GRACE_S, NAPS, DriverServer, require_supported_system
 
+KILLED = "The program could never go on, and was killed."
 _CLEANUP_VARIABLE = "UR_L0_IMMEDIATE_COMMANDLISTS_EVENT_CLEANUP_THRESHOLD"
 
 
@@ -126,7 +127,7 @@ def _why_no_call(code: int | None, environment: Environment, used_ur: bool) -> s
 def _remarks(
     code: int | None, setup: Setup, under_sycl: bool, waited_in_vain: bool, grace_s: float
 ) -> list[str]:
-    remarks = ["The program could never go on, and was killed."] * (code is None)
+    remarks = [KILLED] * (code is None)
     if code is None and waited_in_vain:
         remarks.append(
             f"Other threads made no difference in {grace_s:g} s, or in {NAPS} times that if they "

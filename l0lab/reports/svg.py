@@ -11,6 +11,7 @@ _MARKS = (
     ("#d55e00", "M-4 4h8l-4-8z"),
     ("#009e73", "M-3.2 -3.2h6.4v6.4h-6.4z"),
     ("#b04f93", "M0 -4.5l4.5 4.5l-4.5 4.5l-4.5-4.5z"),
+    ("#8a6d00", "M-4 -4l8 4l-8 4z"),
 )
 
 
@@ -23,12 +24,26 @@ def figure(title: str, width: int, height: int, parts: Iterable[str]) -> str:
     )
 
 
+def stacked(title: str, width: int, panels: Iterable[tuple[int, Iterable[str]]]) -> str:
+    """Return a figure with one panel below another. Each comes with its height."""
+    top, parts = 22, []
+    for height, drawn in panels:
+        parts += [f'<g transform="translate(0 {top})">', *drawn, "</g>"]
+        top += height
+    return figure(title, width, top, parts)
+
+
+def colour_of(index: int) -> str:
+    """Return the colour of the mark of that number. No two of the first 36 marks are alike."""
+    return _MARKS[index % len(_MARKS)][0]
+
+
 def scale(low: float, high: float, left: int, right: int) -> Callable[[float], float]:
     return lambda value: left + (value - low) / (high - low) * (right - left)
 
 
 def mark(index: int, x: float, y: float, tip: str) -> str:
-    colour, shape = _MARKS[index]
+    colour, (_, shape) = colour_of(index), _MARKS[(index + index // len(_MARKS)) % len(_MARKS)]
     place = f'transform="translate({x:.1f} {y:.1f})"'
     return f'<path d="{shape}" {place} fill="{colour}"><title>{escape(tip)}</title></path>'
 

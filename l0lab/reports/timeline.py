@@ -59,6 +59,7 @@ class Timeline:
             (hooks.submitted, self._submitted),
             (hooks.ending, self._ending),
             (hooks.synchronized, self._synchronized),
+            (hooks.held_up, self._held_up),
         ]
         for hook, listener in self._listeners:
             hook.append(listener)
@@ -95,6 +96,11 @@ class Timeline:
             for hook, listener in self._listeners:
                 # The hook that is running must keep its length.
                 hook[hook.index(listener)] = lambda *_: None
+
+    def _held_up(self, lock: str, began_ns: int, end_ns: int, waited: bool) -> None:
+        if waited:
+            thread = self._machine.host.current_thread.name
+            self._slices.append(_Slice(_HOST, thread, f"wait for {lock}", began_ns, end_ns, {}))
 
     def _created(self, handle: object) -> None:
         self._live_events += isinstance(handle, ZeEvent)

@@ -10,7 +10,7 @@ from adapter import Crash, Ur, open_adapter
 from adapter.common.settings import NOT_MODELLED
 from adapter.defects import defect_names
 from adapter.intel.releases import names_a_build
-from adapter.pooling.registry import STRATEGIES
+from adapter.pooling.registry import is_built_in
 from l0lab.errors import InternalError
 from l0lab.reports.files import write_text
 from l0lab.reports.text import render_findings
@@ -99,7 +99,7 @@ class Rig:
             # Both hold the adapter's own objects, and what they do to them shows anywhere.
             pool, defects = self.setup.pool_name, self.setup.defect_names
             users = [f"the defect {name}" for name in defects if name not in defect_names()]
-            users += [f"the pool {pool}"] * (pool is not None and pool not in STRATEGIES)
+            users += [f"the pool {pool}"] * (pool is not None and not is_built_in(pool))
             if users and not is_in_a_defect(error):
                 problem = f"broke {self._adapter}: {type(error).__name__}: {error}"
                 raise InputError(f"{' or '.join(users)} {problem}") from error

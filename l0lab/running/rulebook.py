@@ -12,6 +12,7 @@ _RULE_MODULES = (
     "l0sim.native.rules",
     "adapter.contract.rules",
     "adapter.common.rules",
+    "adapter.pooling.rules",
     "l0lab.running.rules",
 )
 

@@ -12,6 +12,8 @@ events. So there are two tests:
 An adapter may lend each queue a set of events, as v2 does. What is spare in one set is of no use
 to another, so such events are judged list by list, when a list first signals one.
 
+Events that one call makes are a burst, and one decision. It is judged by what was there before it.
+
 What a program makes through the driver itself, beside an adapter, it holds. That is no growth.
 """
 
@@ -21,8 +23,9 @@ from collections.abc import Hashable
 from attrs import define, field
 
 from l0sim.checks import rules
+from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
-from l0sim.core.scheduler import Scheduler
+from l0sim.core.scheduler import Scheduler, Thread
 from l0sim.device.commands import Command, Op, Stream
 from l0sim.device.hooks import Hooks
 from l0sim.device.objects import (
@@ -69,6 +72,17 @@ class _Stock:
     queues: int = 0
 
 
+@define(eq=False)
+class _Burst:
+    """The events that one call has made."""
+
+    call: Call
+    is_needed: bool
+    """Whether demand could account for all that were alive before it."""
+    size: int = 0
+    is_in_use: bool = False
+
+
 @define
 class _Signals:
     """The commands of one stream that signal an event and have not been seen in order."""
@@ -99,7 +113,9 @@ class GrowthCheck:
         self._last_signaller: dict[Event, Op] = {}
         self._spare_in: dict[Handle, _Stock] = {}
         self._lent: set[Event] = set()
-        self._unused_lent: set[Event] = set()
+        self._unused_lent: dict[Event, _Burst] = {}
+        self._bursts: dict[Thread, _Burst] = {}
+        self._burst_size = _EVENTS_PER_BATCH
         self._live: Counter[Hashable] = Counter()
         self._peak_demand = 0
         self._peak_queues = 0
@@ -129,18 +145,35 @@ class GrowthCheck:
             self._peak_queues = max(self._peak_queues, holdings.queues)
             # A program can hold events that no command made.
             self._peak_demand = max(self._peak_demand, holdings.events)
-        if isinstance(handle, Event) and handle.pool:
-            self._stocks[_kind_of(handle.pool)].spare.pop(handle.pool, None)
-        if isinstance(handle, Event) and (not handle.pool or (holdings and holdings.lends_events)):
-            self._lent.add(handle)
-            self._unused_lent.add(handle)
-        elif isinstance(handle, Event | EventPool) and self._has_surplus(handle, self._stocks[key]):
+        if isinstance(handle, Event):
+            burst = self._add_to_burst(handle.origin, self._live[key] - 1)
+            if handle.pool:
+                self._stocks[_kind_of(handle.pool)].spare.pop(handle.pool, None)
+            if not handle.pool or (holdings and holdings.lends_events):
+                self._lent.add(handle)
+                self._unused_lent[handle] = burst
+            if burst.size > 1:
+                return
+        is_shared = isinstance(handle, Event | EventPool) and handle not in self._lent
+        if is_shared and self._has_surplus(handle, self._stocks[key]):
             return
         if holdings and self._live[key] > self._peak_demand + self._allowance(handle, holdings):
             demand = f"never had more than {self._peak_demand:,} events and commands outstanding"
             self._report(handle, f"{self._live[key]:,} were alive, though the program {demand}.")
 
-    def _has_surplus(self, new: Event | EventPool, stock: _Stock) -> bool:
+    def _add_to_burst(self, call: Call, live_before: int) -> _Burst:
+        thread = self._scheduler.current
+        burst = self._bursts.get(thread)
+        if burst is None or burst.call is not call:
+            is_needed = live_before <= self._peak_demand * max(self._peak_queues, 1)
+            burst = self._bursts[thread] = _Burst(call, is_needed)
+        burst.size += 1
+        # Bursts that grow along with a leak must not raise the allowance as they go.
+        if burst.is_needed:
+            self._burst_size = max(self._burst_size, burst.size)
+        return burst
+
+    def _has_surplus(self, new: Handle, stock: _Stock) -> bool:
         """Note that `new` was needed in spite of `stock`, and report it if that has gone on."""
         if isinstance(new, Event):
             held, limit = self.holdings.events if self.holdings else 0, _SPARE_EVENTS
@@ -165,11 +198,11 @@ class GrowthCheck:
         if isinstance(handle, Event):
             # Each lent set keeps the size that its queue once needed.
             other_sets = max(self._peak_queues - 1, 0) if handle in self._lent else 0
-            lazy_cleanup = lists * (holdings.cleanup_interval + _EVENTS_PER_BATCH)
+            lazy_cleanup = lists * (holdings.cleanup_interval + self._burst_size)
             # The events that a program makes for itself come from a set of no list's.
             return (
                 lazy_cleanup
-                + holdings.lends_events * _EVENTS_PER_BATCH
+                + holdings.lends_events * self._burst_size
                 + other_sets * self._peak_demand
             )
         if isinstance(handle, EventPool):
@@ -208,7 +241,7 @@ class GrowthCheck:
         if isinstance(handle, Event):
             self._last_signaller.pop(handle, None)
             self._lent.discard(handle)
-            self._unused_lent.discard(handle)
+            self._unused_lent.pop(handle, None)
             pool = handle.pool
             if pool and len(pool.events) == 1 and pool.destroyed_by is None:
                 self._stocks[_kind_of(pool)].spare[pool] = None
@@ -231,8 +264,8 @@ class GrowthCheck:
             if signals.commands:
                 self._collect(command, was_awaited=False)
             signals.commands.append(command)
-            if event in self._unused_lent:
-                self._unused_lent.remove(event)
+            if (burst := self._unused_lent.pop(event, None)) and not burst.is_in_use:
+                burst.is_in_use = True
                 self._has_surplus(event, signals.lent[event.event_kind])
 
     def _collect(self, latest: Command, was_awaited: bool = True) -> None:

@@ -1,8 +1,12 @@
 """A simulated mutex."""
 
 from collections import deque
+from collections.abc import Callable
 
 from l0sim.core.scheduler import Scheduler, Thread
+
+HeldUp = Callable[[str, int, int, bool], None]
+"""Hears of a thread's time for a named lock or atomic: its start, its end, and if it waited."""
 
 
 class Lock:

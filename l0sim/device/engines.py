@@ -4,6 +4,7 @@ import heapq
 
 from attrs import frozen
 
+from l0sim.core.locks import HeldUp
 from l0sim.device.ordering import Node
 from l0sim.profiles.schema import Costs
 
@@ -38,11 +39,14 @@ class Engine:
     def __repr__(self) -> str:
         return self.name
 
-    def admit(self, work: Node, stream: object, now_ns: int) -> int:
+    def admit(self, work: Node, stream: object, now_ns: int, held_up: list[HeldUp]) -> int:
         """Return the host time that other threads and lists add to the append of `work`."""
         added_ns = self._unlocked_at_ns - now_ns
-        if added_ns < 0:
+        if added_ns <= 0:
             added_ns = 0
+        else:
+            for hook in held_up:
+                hook(f"the driver's lock of {self}", now_ns, now_ns + added_ns, True)
         self._unlocked_at_ns = now_ns + added_ns + self._costs.submit_lock_ns
         last, self._last_admitted = self._last_admitted, (work, stream)
         if last is not None and last[1] is not stream and not last[0].seen:

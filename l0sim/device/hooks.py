@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from attrs import define, field
 
+from l0sim.core.locks import HeldUp
 from l0sim.device.commands import Command, Op
 from l0sim.device.memory import Access, Allocation
 from l0sim.device.objects import CommandList, ExecutableGraph, Handle
@@ -36,5 +37,11 @@ class Hooks:
     """A command ends, and is about to reset a flag or to set one that is set already."""
     synchronized: list[Callable[[Command], None]] = field(factory=list)
     """A blocking host wait ended, and named this command or its stream up to it."""
+    held_up: list[HeldUp] = field(factory=list)
+    """This and the next two hear only of the locks that are made while one has a listener."""
+    published: list[Callable[[object], None]] = field(factory=list)
+    """What the running thread did so far is known through this lock, atomic or thread."""
+    observed: list[Callable[[object], None]] = field(factory=list)
+    """The running thread now knows what was last published through it."""
     accessed: list[Callable[[Node, Sequence[Access]], None]] = field(factory=list)
     """What a command or a step of the host touches, in an order that happens-before agrees with."""

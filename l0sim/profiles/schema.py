@@ -6,6 +6,7 @@ from attrs import field, frozen
 from attrs.validators import ge, le, matches_re
 
 MAX_CARDS = 64
+_POOL_PAGE_BYTES = 2**16
 
 
 def _number(low: int, high: int = 2**64) -> Any:
@@ -21,6 +22,11 @@ class DriverProfile:
     cpu_copy_to_device_bytes: int = _number(0)
     cpu_copy_from_device_bytes: int = _number(0)
     split_copy_bytes: int = _number(0)
+    event_slot_bytes: int = field(default=256, validator=[ge(1), le(2**20)])
+
+    def event_pool_bytes(self, count: int) -> int:
+        """Return the size of the one allocation that a pool of `count` events has."""
+        return -(-count * self.event_slot_bytes // _POOL_PAGE_BYTES) * _POOL_PAGE_BYTES
 
 
 @frozen(kw_only=True)
@@ -74,6 +80,7 @@ class Costs:
     v1_retire_ns: int = _number(0)
     lock_ns: int = _number(1)
     lock_handoff_ns: int = _number(0)
+    atomic_ns: int = field(default=10, validator=[ge(1), le(2**64)])
     submit_lock_ns: int = _number(0)
     launch_latency_ns: int = _number(0)
     dependency_gap_ns: int = _number(0)

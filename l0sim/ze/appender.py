@@ -91,7 +91,7 @@ class Appender:
             command = self._executor.submit(stream, op)
             if op.is_work and not (op.on_host or op.on_cpu):
                 engine = op.engine or stream.engine
-                added_ns += engine.admit(command, stream, command.submitted_ns)
+                added_ns += engine.admit(command, stream, command.submitted_ns, self._hooks.held_up)
         # Spent last, so that no other thread runs between the checks and the append.
         if scheduler.now_ns + added_ns < scheduler.quiet_until_ns:
             scheduler.now_ns += added_ns  # The quiet case of `spend`, inlined.

@@ -75,3 +75,18 @@ def test_diff_explore_and_bench(build):
     assert report("explore", EXAMPLE, "--adapter", build, "--schedules", 2)[0] == 0
     run = shell(f"l0sim bench pooling --adapter {build}:v2 --workload steady")
     assert (run.returncode, "\nsteady " in run.stdout) == (0, True)
+
+
+def test_a_build_is_gated_by_its_counts_wherever_it_lies(here, build):
+    words = "bench", "pooling", "--workload=sycl-stencil", "--no-sweep", "--pool=keyed-lifo"
+    status, earlier = report(*words, f"--adapter={build}:v2", "--adapter=v2")
+    real, _, _, model = earlier["results"]
+    counts = "peak_events", "peak_pools", "peak_mappings", "driver_calls_per_command"
+    assert (status, model["strategy"]) == (0, "queue-pools")
+    assert [real[key] for key in counts] == pytest.approx([model[key] for key in counts], rel=0.02)
+    make_build(here)
+    for calls, regressions in (100, 0), (1, 1):
+        real["driver_calls_per_command"] = calls
+        (here / "old.json").write_text(json.dumps(earlier))
+        status, now = report(*words, "--adapter=./lib:v2", "--adapter=v2", "--baseline=old.json")
+        assert (status, len(now["baseline"]["regressions"])) == (regressions, regressions)

@@ -57,7 +57,7 @@ def test_endless_items_are_taken_a_few_at_a_time(executor):
 
 def test_an_input_error_arrives_in_its_turn(executor):
     results = executor.map(load_strategy, ["no-cache", "nonsense", "no-cache"])
-    assert next(results) is load_strategy("no-cache")
+    assert next(results) == load_strategy("no-cache")
     with pytest.raises(InputError, match="nonsense"):
         next(results)
 

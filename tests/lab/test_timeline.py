@@ -12,6 +12,7 @@ from adapter import QueueFlag
 from l0lab import Setup, run_scenario
 from l0lab.cli import main
 from l0lab.reports import timeline
+from l0sim import KernelCode
 
 LOG = str(Path(__file__).parents[1] / "data" / "blocking-idle-2025.2.2.log.gz")
 
@@ -103,6 +104,22 @@ def test_overlapping_commands_get_lanes(trace_of):
     fills = [each for each in trace.phases["X"] if each["name"] == "fill"]
     assert [trace.open_at(fill) for fill in fills] == [["fill"]] * 6
     assert "device[0].compute[0] lane 3" in trace.tracks.values()
+
+
+def test_a_wait_for_a_lock_has_its_name(trace_of):
+    def scenario(sim):
+        kernel = sim.kernel(KernelCode("shared"))
+        queues = sim.queue(), sim.queue()
+        for queue in queues:
+            sim.ur.enqueue_kernel_launch(queue, kernel)
+        for queue in queues:
+            sim.host.spawn(sim.ur.enqueue_kernel_launch, queue, kernel)
+
+    trace = trace_of(scenario)
+    (wait,) = [each for each in trace.phases["X"] if each["name"].startswith("wait for")]
+    assert trace.tracks[wait["tid"]] == "thread[2]"
+    names = ["urEnqueueKernelLaunch", "wait for the lock of the kernel shared"]
+    assert trace.open_at(wait) == names
 
 
 def test_a_hang_shows_its_finding_and_the_stuck_commands(trace_of):

@@ -1,6 +1,7 @@
 """Where growth begins: spare objects that pile up, and more objects than demand explains."""
 
 import pytest
+from attrs import evolve
 from finding_rig import each_twin, tells
 from ze_rig import Rig
 
@@ -20,7 +21,15 @@ class Adapter(Rig):
         self.commands, self._pool = self.immediate(in_order=True), self.pool(10_000)
         self._slots = iter(range(10_000))
 
+    def begin_a_call(self):
+        thread = self.host.current_thread
+        thread.call = thread.call and evolve(thread.call)
+
     def new_event(self):
+        self.begin_a_call()
+        return self.new_event_in_the_same_call()
+
+    def new_event_in_the_same_call(self):
         return self.ze.event_create(self._pool, next(self._slots))
 
     def signal(self, event, commands=None):
@@ -176,6 +185,7 @@ def test_lent_events_are_judged_list_by_list(lent):
 
     def step():
         for commands in lists:
+            rig.begin_a_call()
             rig.use(make(), commands)
 
     assert rig.steps_until_found(step, 200) == SPARE_EVENTS + 1
@@ -186,6 +196,29 @@ def test_events_with_a_pool_are_not_lent_unless_the_adapter_says_so():
     lists = rig.commands, rig.immediate(in_order=True)
     steps = rig.steps_until_found(lambda: [rig.use(rig.new_event(), each) for each in lists], 200)
     assert steps == SPARE_EVENTS // 2 + 1
+
+
+@pytest.mark.parametrize("lends", [False, True])
+@pytest.mark.parametrize(("bursts", "is_growth"), [(1, False), (5, True)])
+def test_a_burst_is_growth_only_if_more_of_them_follow(lends, bursts, is_growth):
+    rig = Adapter(queues=1, cleanup_interval=0, lends_events=lends)
+    for _ in range(bursts):
+        rig.begin_a_call()
+        for event in [rig.new_event_in_the_same_call() for _ in range(500)]:
+            rig.use(event)
+    assert bool(rig.findings) == is_growth
+
+
+def test_bursts_that_double_do_not_hide_a_leak():
+    rig = Adapter(queues=1, cleanup_interval=0, lends_events=True)
+    sizes = (2**power for power in range(12))
+
+    def burst():
+        rig.begin_a_call()
+        for _ in range(next(sizes)):
+            rig.new_event_in_the_same_call()
+
+    assert rig.steps_until_found(burst, 12) == 9
 
 
 def test_a_pool_is_made_although_eight_lie_empty():

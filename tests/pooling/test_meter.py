@@ -1,10 +1,12 @@
 import pytest
+from pooling_rig import measured
 
 from l0lab import Setup, run_scenario
 from l0lab.bench.pooling.cases import Case, measure
 from l0lab.bench.pooling.meter import Meter
 from l0lab.bench.pooling.sweep import Point
-from l0lab.bench.pooling.workloads import WORKLOADS, Lane
+from l0lab.bench.pooling.workloads import WORKLOADS
+from l0lab.bench.pooling.workloads.lanes import Lane
 from l0sim import KernelCode
 
 
@@ -65,8 +67,8 @@ def test_the_need_counts_distinct_events_held_at_once():
         lane.burst(3)
 
     meter, _ = metered(scenario)
-    assert (meter.peak_needed, meter.pools_needed) == (257, 2)
-    assert metered(scenario, "v2")[0].pools_needed == 0
+    assert (meter.stock.peak_needed, meter.stock.pools_needed) == (257, 2)
+    assert metered(scenario, "v2")[0].stock.pools_needed == 0
 
 
 def test_a_reset_under_the_lock_shows_as_lock_wait():
@@ -77,3 +79,70 @@ def test_a_reset_under_the_lock_shows_as_lock_wait():
     )
     assert inside.lock_wait_ns_per_command > 20_000 > 100 * outside.lock_wait_ns_per_command
     assert inside.host_ns_p50 <= inside.host_ns_p99
+
+
+@pytest.mark.parametrize("adapter", ["v1", "v2"])
+def test_a_queues_end_is_teardown_as_a_contexts_is_unless_more_follow(adapter):
+    def pair(workload):
+        return [measured(f"burst_pools:{name}", workload, adapter) for name in ("Q256", "C256")]
+
+    each_queue, context = pair("steady")
+    assert each_queue.host_ns_per_command == context.host_ns_per_command
+    assert each_queue.total_ns_per_command == context.total_ns_per_command
+    assert context.total_ns_per_command > context.cold_ns_per_command + 256 * 100 / 48
+    each_queue, context = pair("short-lived-queues")
+    assert each_queue.host_ns_by_cause["zeEventDestroy"] == 256 * 121 / 2
+    assert "zeEventDestroy" not in context.host_ns_by_cause
+
+
+@pytest.mark.parametrize("adapter", ["v1", "v2"])
+@pytest.mark.parametrize("workload", ["many-threads", "sycl-stream"])
+def test_the_causes_leave_the_adapter_only_its_own_fixed_costs(adapter, workload):
+    found = measured("lock-free", workload, adapter)
+    causes = found.host_ns_by_cause
+    assert sum(causes.values()) == pytest.approx(found.host_ns_per_command, abs=1)
+    assert 41 <= causes["the adapter's own work"] < 700
+    assert min(causes.values()) > 0
+    assert "top of the event stack" in causes or (adapter, workload) == ("v1", "sycl-stream")
+
+
+def test_the_drivers_lock_is_named():
+    causes = measured("lock-free", "many-threads", "v2").host_ns_by_cause
+    assert any(cause.startswith("the driver's lock of ") for cause in causes)
+
+
+@pytest.mark.parametrize(("queues", "kernels"), [(1, 3), (3, 1)])
+def test_the_device_is_busy_once_for_work_that_overlaps(queues, kernels):
+    def scenario(sim):
+        lanes = [Lane(sim, kernel_ns=10**7) for _ in range(queues)]
+        lanes[0].settle(*[lane.launch() for lane in lanes for _ in range(kernels)])
+
+    assert metered(scenario)[0].busy.ns == pytest.approx(kernels * 10**7, rel=0.02)
+
+
+def test_who_holds_the_events_that_the_program_does_not():
+    def held(adapter, kernel_ns):
+        def scenario(sim):
+            lane = Lane(sim, kernel_ns=kernel_ns)
+            for _ in range(9):
+                lane.launch(event=False)
+                sim.host.sleep(10**5)
+            lane.burst(1)
+
+        counts = metered(scenario, adapter)[0].stock.held_at_peak
+        return {holder: count for holder, count in counts.items() if count}
+
+    assert held("v1", 1) == {"program": 1, "awaiting_cleanup": 9}
+    assert held("v1", 10**8) == {"program": 1, "in_flight": 9}
+    assert held("v2", 1) == {"program": 1, "strategy": 63}
+
+
+def test_polling_a_thousand_events_at_once_is_a_spike():
+    def slowest_ns(grouped):
+        env = {"UR_L0_IMMEDIATE_COMMANDLISTS_BATCH_EVENT_COMPLETIONS": grouped}
+        case = Case(
+            adapter="v1", workload="flood", arguments={"depth": 300}, strategy="keyed-fifo", env=env
+        )
+        return measure(case).slowest_enqueue_ns
+
+    assert slowest_ns("0") > 3 * slowest_ns("1")

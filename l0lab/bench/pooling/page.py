@@ -2,14 +2,20 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
+from statistics import geometric_mean
 from typing import NamedTuple
 
-from l0lab.bench.pooling import report
-from l0lab.bench.pooling.cases import Result
+from l0lab.bench.pooling import answer, tables
+from l0lab.bench.pooling.curve_plot import curve_plot
+from l0lab.bench.pooling.curves import curves
+from l0lab.bench.pooling.plan import own_strategy
 from l0lab.bench.pooling.plots import ranking_plot
-from l0lab.bench.pooling.ranking import rank, time_ratio
-from l0lab.bench.pooling.study import Study, own_strategy
-from l0lab.bench.pooling.workloads import WORKLOADS
+from l0lab.bench.pooling.ranking import rank
+from l0lab.bench.pooling.report import challengers
+from l0lab.bench.pooling.results import Result
+from l0lab.bench.pooling.study import Study
+from l0lab.bench.pooling.workloads import SUMMARIES
 from l0lab.reports.templates import render_template
 
 
@@ -26,23 +32,30 @@ class _HeatMap(NamedTuple):
 
 
 def render_page(study: Study) -> str:
-    adapters = study.ranked
+    adapters = study.plan.ranked
     return render_template(
         "l0lab.bench.pooling",
         "page.html.jinja",
         study=study,
-        report=report,
+        answer=answer,
+        tables=tables,
+        challengers=challengers(study),
+        curves={adapter: curves(study, adapter) for adapter in study.plan.workloads_on},
+        curve_plot=curve_plot,
         standings={adapter: rank(study, adapter) for adapter in adapters},
         ranking_plot=ranking_plot,
         own_strategy=own_strategy,
-        times={adapter: _heat_map(study, adapter, _time_cell) for adapter in adapters},
+        times={
+            adapter: _heat_map(study, adapter, partial(_time_cell, study)) for adapter in adapters
+        },
         events={adapter: _heat_map(study, adapter, _events_cell) for adapter in adapters},
-        summaries={name: workload.summary for name, workload in WORKLOADS.items()},
+        summaries=SUMMARIES,
     )
 
 
-def _time_cell(result: Result, own: Result) -> _Cell:
-    return _cell(result.host_ns_per_command, math.log(time_ratio(result, own), 1.25))
+def _time_cell(study: Study, result: Result, own: Result) -> _Cell:
+    ns, own_ns = (geometric_mean(study.times_ns(each)) for each in (result, own))
+    return _cell(ns, math.log(ns / own_ns, 1.25))
 
 
 def _events_cell(result: Result, own: Result) -> _Cell:
@@ -61,4 +74,4 @@ def _heat_map(study: Study, adapter: str, cell: Callable[[Result, Result], _Cell
         own.workload: [cell(results[row], own) for results in columns]
         for row, own in enumerate(study.row(adapter, own_strategy(adapter)))
     }
-    return _HeatMap([report.label(study, adapter, name) for name in strategies], rows)
+    return _HeatMap([tables.label(study, adapter, name) for name in strategies], rows)

@@ -3,20 +3,25 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from l0lab.bench.pooling.plan import own_strategy
 from l0lab.bench.pooling.ranking import Standing
-from l0lab.bench.pooling.study import own_strategy
-from l0lab.reports.svg import GRID, INK, MUTED, box, figure, line, mark, scale, text
+from l0lab.reports.svg import GRID, INK, MUTED, box, line, mark, scale, stacked, text
 
-_WIDTH, _TOP, _ROW, _FOOT = 940, 62, 30, 62
-_TIME_LEFT, _TIME_RIGHT, _EVENTS_LEFT, _EVENTS_RIGHT = 150, 590, 640, 880
-_MAX_NAME = 16
+_WIDTH, _TOP, _ROW, _FOOT = 940, 40, 30, 62
+_TIME_LEFT, _TIME_RIGHT, _EVENTS_LEFT, _EVENTS_RIGHT = 200, 610, 660, 880
+_MAX_NAME = 27
 _STRIPES = "#f4f6f8", "#fff"
-_MARK_OFFSETS = 0, -8, -8, 8, 8
+_MARK_OFFSETS = 0, -8, -8, 8, 8, -8
 
 
-def ranking_plot(standings: Sequence[Standing]) -> str:
-    adapter, bottom = standings[0].adapter, _TOP + _ROW * len(standings)
-    parts = []
+def ranking_plot(rankings: Sequence[Sequence[Standing]]) -> str:
+    """Draw one ranking below another."""
+    return stacked("Pooling strategies, simulated", _WIDTH, map(_ranking, rankings))
+
+
+def _ranking(standings: Sequence[Standing]) -> tuple[int, list[str]]:
+    bottom = _TOP + _ROW * len(standings)
+    parts = [text(12, _TOP - 12, f"On {standings[0].adapter}", "start", style='font-weight="600"')]
     for row, each in enumerate(standings):
         name = each.strategy.rpartition(":")[2]
         if len(name) > _MAX_NAME:
@@ -24,7 +29,7 @@ def ranking_plot(standings: Sequence[Standing]) -> str:
         parts.append(box(8, _TOP + row * _ROW, _WIDTH - 16, _ROW, _STRIPES[row % 2]))
         parts.append(text(_TIME_LEFT - 12, _middle(row) + 4, name, "end"))
     parts += [*_times(standings, bottom), *_events(standings, bottom)]
-    return figure(f"Pooling strategies on {adapter}, simulated", _WIDTH, bottom + _FOOT, parts)
+    return bottom + _FOOT, parts
 
 
 def _times(standings: Sequence[Standing], bottom: int) -> Iterator[str]:
@@ -49,7 +54,7 @@ def _times(standings: Sequence[Standing], bottom: int) -> Iterator[str]:
         yield line(x(min(times.values())), y, x(max(times.values())), y, INK)
         for index, (costs, time) in enumerate(times.items()):
             yield mark(index, x(time), y + _MARK_OFFSETS[index], f"{costs}: {time:.3f}")
-    left = _TIME_LEFT
+    left = 60
     for index, costs in enumerate(standings[0].relative_time):
         yield mark(index, left + 6, bottom + 42, costs)
         yield text(left + 17, bottom + 46, costs, "start")

@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 from l0sim import Profile
 
 _CREATES = "zeEventCreate", "zexCounterBasedEventCreate2"
+_SYNCHRONIZING = "lock_ns", "lock_handoff_ns", "atomic_ns"
 
 
 @frozen
@@ -15,15 +16,15 @@ class Point:
 
     name: str
     functions: tuple[str, ...] = ()
-    """The driver calls that it prices. With none, it prices a lock."""
+    """The driver calls that it prices. With none, it prices locks and atomics."""
     factor: int = 1
     ns: int | None = None
 
     def apply(self, profile: Profile) -> Profile:
         costs = profile.costs
         if not self.functions:
-            free_ns, held_ns = costs.lock_ns * self.factor, costs.lock_handoff_ns * self.factor
-            return evolve(profile, costs=evolve(costs, lock_ns=free_ns, lock_handoff_ns=held_ns))
+            scaled = {name: getattr(costs, name) * self.factor for name in _SYNCHRONIZING}
+            return evolve(profile, costs=evolve(costs, **scaled))
         changed = {
             function: self.ns or costs.of_call(function) * self.factor
             for function in self.functions
@@ -40,6 +41,8 @@ SWEEP = (
     # The ends of the published means.
     Point("reset 0.14 us", ("zeEventHostReset",), ns=140),
     Point("reset 2.13 us", ("zeEventHostReset",), ns=2130),
+    # The highest published mean.
+    Point("pool 46.5 us", ("zeEventPoolCreate",), ns=46_530),
     # Neither has been measured alone, so these factors are assumed.
     Point("create x4", _CREATES, factor=4),
     Point("lock x5", factor=5),

@@ -1,56 +1,65 @@
 """A study as text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
-from l0lab.bench.pooling import report
-from l0lab.bench.pooling.ranking import rank
+from l0lab.bench.pooling import answer, tables
+from l0lab.bench.pooling.curves import curves
+from l0lab.bench.pooling.ranking import Standing, rank
+from l0lab.bench.pooling.report import challengers
 from l0lab.bench.pooling.study import Study
 from l0lab.reports.text import table, wrap
 
-_KEY = (
-    "Simulated host time per command, without the time asleep on the device. The first quarter of "
-    "the commands is a warm-up, which only `cold` includes. `need` is the least that would do for "
-    "the events that the program held at once."
-)
+_MORE = "--details adds the sweep, and each workload's times, counts, locks and holders."
 
 
 def render_study(study: Study, details: bool) -> str:
-    """Return the rankings. `details` puts each workload's figures first, to scroll away."""
-    blocks = [wrap(_KEY)] if details else []
-    for adapter in study.ranked if details else ():
-        for workload in study.workloads[adapter]:
-            rows = report.workload_table(study, adapter, workload)
-            blocks.append(f"{_heading(f'{workload} on {adapter}')}\n{_table(rows)}")
-    blocks += [wrap(report.BUILDS_KEY)] * bool(study.builds)
-    for build in study.builds:
-        blocks += [
-            f"{_heading(f'Workloads on {build}')}\n{_table(report.build_table(study, build))}",
-            _bullets(report.build_remarks(study, build)),
-        ]
-    blocks += [wrap(report.ranking_key(study))] * bool(study.ranked)
-    for adapter in study.ranked:
-        standings = rank(study, adapter)
-        blocks += [
-            f"{_heading(f'Ranking on {adapter}')}\n{wrap(report.ranking_caption(standings))}",
-            _table(report.ranking_table(study, standings)),
-            _bullets(report.verdicts(study, standings)),
-        ]
-    for strategy in report.challengers(study):
-        heading = _heading(report.loss_heading(strategy))
-        blocks.append(f"{heading}\n{_bullets(report.loss_lines(study, strategy))}")
-    if study.ranked and not details:
-        blocks.append("--details adds each workload's mean, p50, p99, hit rate and lock wait.")
+    """Return the answers, and then the tables behind them."""
+    plan = study.plan
+    standings = {adapter: rank(study, adapter) for adapter in plan.ranked}
+    blocks = [
+        _section(f"On {adapter}", _bullets(answer.answer(study, ranked)))
+        for adapter, ranked in standings.items()
+    ]
+    if plan.builds:
+        compared = _table(tables.builds_table(study), texts=2)
+        blocks += [_section("Builds", wrap(tables.BUILDS_KEY), compared)]
+        blocks += [_bullets(answer.build_remarks(study))]
+    for adapter in plan.workloads_on:
+        if points := curves(study, adapter):
+            heading = f"By {points[0].parameter} on {adapter}"
+            blocks.append(_section(heading, _table(tables.curve_table(points))))
+    blocks += [wrap(f"{tables.CURVES_KEY} --plot draws these.")] * bool(plan.varied)
+    if standings and (details or not plan.varied):
+        for adapter, ranked in standings.items():
+            blocks.append(_section(f"Ranking on {adapter}", _table(tables.ranking_table(ranked))))
+        blocks.append(wrap(tables.RANKING_KEY))
+    if standings:
+        blocks += _details(study, standings.values()) if details else [_MORE]
     return "\n\n".join(filter(None, blocks))
 
 
-def _heading(text: str) -> str:
-    return click.style(text, bold=True)
+def _details(study: Study, standings: Iterable[Sequence[Standing]]) -> Iterator[str]:
+    for ranked in standings if study.plan.choices.sweep else ():
+        upsets = _bullets(answer.upsets(study, ranked))
+        swept = _table(tables.sweep_table(ranked))
+        yield _section(f"The sweep on {ranked[0].adapter}", wrap(tables.SWEEP_KEY), swept, upsets)
+    for strategy in challengers(study):
+        yield _section(answer.loss_heading(strategy), _bullets(answer.loss_lines(study, strategy)))
+    yield wrap(tables.FIGURES_KEY)
+    for adapter in study.plan.ranked:
+        for workload in study.plan.workloads_on[adapter]:
+            shown = map(_table, tables.workload_tables(study, adapter, workload))
+            yield _section(f"{workload} on {adapter}", "\n\n".join(shown))
 
 
-def _table(rows: report.Table) -> str:
-    return table(rows, "<".ljust(len(rows[0]), ">"))
+def _section(heading: str, *parts: str) -> str:
+    return "\n".join([click.style(heading, bold=True), *filter(None, parts)])
+
+
+def _table(rows: tables.Table, texts: int = 1) -> str:
+    return table(rows, ("<" * texts).ljust(len(rows[0]), ">"))
 
 
 def _bullets(lines: Iterable[str]) -> str:

@@ -1,20 +1,28 @@
 """`l0sim bench pooling`."""
 
 import math
+import os
+import shlex
 from typing import Any
 
 import click
-from attrs import asdict
+from attrs import asdict, evolve
+from click.core import ParameterSource
 
 from adapter.intel.releases import names_a_build
 from l0lab.bench.pooling import report
 from l0lab.bench.pooling.baseline import Comparison, compare, read_baseline
+from l0lab.bench.pooling.curve_plot import curve_plot
+from l0lab.bench.pooling.curves import curves
 from l0lab.bench.pooling.page import render_page
-from l0lab.bench.pooling.study import Plan, Study, read_workloads, run_study
+from l0lab.bench.pooling.plan import UPSTREAM, Choices, make_plan, read_workloads
+from l0lab.bench.pooling.plots import ranking_plot
+from l0lab.bench.pooling.ranking import rank
+from l0lab.bench.pooling.study import Study, run_study
 from l0lab.bench.pooling.terminal import render_study
 from l0lab.commands.options import find_modules_here, json_option, output_path
 from l0lab.commands.parallel import executor_options
-from l0lab.commands.reporting import conclude, guard_outputs
+from l0lab.commands.reporting import conclude, files_of_command, guard_outputs
 from l0lab.commands.variables import read_variables
 from l0lab.executors import open_executor
 from l0lab.reports.text import plural
@@ -23,21 +31,31 @@ from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
 from l0sim import DEFAULT_DEVICE, InputError
 
+_MOST_JOBS_BY_DEFAULT = 4
+
 
 @click.command("pooling")
+@click.argument("words", metavar="[-- COMMAND...]", nargs=-1)
 @click.option(
     "--workload",
     "workloads",
     metavar="NAME|FILE",
     multiple=True,
-    help="Run only this: a built-in workload, a script or a log. Repeatable.",
+    help="Run only this: a built-in workload, tuning, held-out, a script or a log. Repeatable.",
 )
 @click.option(
     "--pool",
     "pools",
     metavar="NAME",
     multiple=True,
-    help="module:Class adds your strategy. Built-in names narrow the field. Repeatable.",
+    help="module:Class adds your strategy. Built-in names narrow the field. Either takes "
+    "arguments, as in bounded(limit=64). Repeatable.",
+)
+@click.option(
+    "--vary",
+    metavar="NAME=A,B,...",
+    multiple=True,
+    help="Run each strategy or workload that has this parameter with each value. Repeatable.",
 )
 @click.option(
     "--adapter",
@@ -59,10 +77,10 @@ from l0sim import DEFAULT_DEVICE, InputError
     metavar="N",
     type=click.IntRange(1, 1000),
     default=1,
-    help="Make the built-in workloads N times as long.",
+    help="Make the built-in workloads N times as long, and scripts that take `scale`.",
 )
 @click.option("--sweep/--no-sweep", default=True, help="Also try other values of uncertain costs.")
-@click.option("--details", is_flag=True, help="Print each workload's table, as --workload does.")
+@click.option("--details", is_flag=True, help="Add the sweep and each workload's figures.")
 @json_option
 @click.option(
     "--csv", "csv_path", metavar="FILE", callback=output_path, help="Write a row for each run."
@@ -70,6 +88,10 @@ from l0sim import DEFAULT_DEVICE, InputError
 @click.option(
     "--html", "html_path", metavar="FILE", callback=output_path, help="Write one page with plots."
 )
+@click.option(
+    "--plot", metavar="FILE", callback=output_path, help="Draw --vary, or else the ranking, as SVG."
+)
+@click.option("--log", metavar="FILE", callback=output_path, help="Keep the log of COMMAND.")
 @click.option("--baseline", metavar="FILE", help="Exit 1 on a regression from this JSON report.")
 @click.option(
     "--tolerance",
@@ -81,62 +103,91 @@ from l0sim import DEFAULT_DEVICE, InputError
 )
 @executor_options
 def command(
+    words: tuple[str, ...],
     details: bool,
     json_path: str | None,
     csv_path: str | None,
     html_path: str | None,
+    plot: str | None,
+    log: str | None,
     baseline: str | None,
     tolerance: float,
     jobs: int,
     scheduler: str | None,
     env: tuple[str, ...],
-    **choices: Any,
+    **options: Any,
 ) -> None:
-    """Rank event pooling strategies by simulated host time, and count the events that they hold.
+    """Compare event pooling strategies by simulated host time and by memory.
 
-    Exits with 1 on a regression, if a strategy given with --pool is unsafe, or if none is safe.
+    A COMMAND is run once on the simulated device, and its UR calls become the workload.
+
+    Exits with 1 on a regression or what the baseline cannot be compared with, if a strategy given
+    with --pool is unsafe or none is safe, and if your own workload has an error.
     """
     if not math.isfinite(tolerance):
         raise InputError(f"--tolerance takes a percentage, not {tolerance}")
-    plan = Plan(env=read_variables(env, any(map(names_a_build, choices["adapters"]))), **choices)
-    earlier = None if baseline is None else read_baseline(baseline, plan)
-    files = read_workloads(plan)
-    modules = users_modules([f for f in files.values() if isinstance(f, ScriptFile)], plan.pools)
+    if log is not None and (log == "-" or not words):
+        raise InputError("--log takes a file, for the calls of a program that follows --")
+    variables = read_variables(env, any(map(names_a_build, options["adapters"])))
+    choices = Choices(env=variables, **options)
+    earlier = None if baseline is None else read_baseline(baseline, choices)
+    files = read_workloads(choices.workloads)
+    scripts = [each for each in files.values() if isinstance(each, ScriptFile)]
+    modules = users_modules(scripts, choices.pools)
+    outputs = {"--json": json_path, "--csv": csv_path, "--html": html_path, "--plot": plot}
     guard_outputs(
-        Setup(device=plan.device),
-        {"--json": json_path, "--csv": csv_path, "--html": html_path},
-        [baseline, *files, *(module.path for module in modules.values())],
+        Setup(device=choices.device),
+        outputs | {"--log": log},
+        [baseline, *files, *(each.path for each in modules.values()), *files_of_command(words)],
     )
-    find_modules_here(plan.pools)
+    find_modules_here(choices.pools)
+    if words:
+        from l0lab.bench.pooling.recording import record
+
+        name = log or shlex.join(words)
+        files[name] = record(words, Setup(device=choices.device, env=variables), log)
+        choices = evolve(choices, workloads=[*choices.workloads, name], recorded=name)
+    plan = make_plan(choices, files)
+    if plot is not None and not (plan.ranked or plan.varied):
+        raise InputError("--plot draws a ranking or --vary, and builds alone are not ranked")
+    jobs_given = click.get_current_context().get_parameter_source("jobs") != ParameterSource.DEFAULT
+    if not (jobs_given or scheduler is not None or choices.workloads):
+        jobs = min(os.cpu_count() or 1, _MOST_JOBS_BY_DEFAULT)
     with open_executor(jobs, scheduler, modules) as executor:
-        study = run_study(plan, executor, files)
+        study = run_study(plan, executor)
 
-    text = render_study(study, details or bool(plan.workloads))
-    data, failed = report.as_data(study), _lacks_safety(study)
-    problems = []
-    try:
-        if earlier is not None:
-            comparison = compare(study, earlier, tolerance)
-            text += f"\n\n{_render_comparison(comparison)}"
-            data["baseline"] = asdict(comparison)
-            failed |= bool(comparison.regressions)
-    except InputError as error:
-        problems.append(str(error))
-    forms = (csv_path, report.as_csv), (html_path, render_page)
+    text, data, failed = render_study(study, details), report.as_data(study), _has_failed(study)
+    if earlier is not None:
+        comparison = compare(study, earlier, tolerance)
+        text += f"\n\n{_render_comparison(comparison)}"
+        data["baseline"] = asdict(comparison)
+        failed |= bool(comparison.regressions or comparison.not_compared)
+    forms = (csv_path, report.as_csv), (html_path, render_page), (plot, _render_plot)
     pages = {path: render(study) for path, render in forms if path is not None}
-    conclude(text, data, json_path, failed, files=pages, unwritten=problems)
+    conclude(text, data, json_path, failed, files=pages)
 
 
-def _lacks_safety(study: Study) -> bool:
-    return any(strategy in study.plan.pools for _, strategy in study.faults) or any(
-        all((adapter, strategy) in study.faults for strategy in study.plan.strategies_on(adapter))
-        for adapter in study.workloads
+def _has_failed(study: Study) -> bool:
+    plan = study.plan
+    named = [name for name, each in plan.strategies.items() if each.is_named and plan.choices.pools]
+    return (
+        any(strategy in named for _, strategy in study.faults)
+        or not all(map(study.safe, plan.workloads_on))
+        or any(adapter in UPSTREAM for adapter, _ in study.inherited)
     )
+
+
+def _render_plot(study: Study) -> str:
+    by_adapter = [points for on in study.plan.workloads_on if (points := curves(study, on))]
+    if by_adapter:
+        return curve_plot(by_adapter)
+    return ranking_plot([rank(study, adapter) for adapter in study.plan.ranked])
 
 
 def _render_comparison(comparison: Comparison) -> str:
     count = plural(len(comparison.regressions), "regression")
-    summary = f"{count} in {plural(comparison.compared, 'result')} compared with the baseline"
-    if comparison.not_run:
-        summary += f"; {comparison.not_run:,} more in it had no counterpart here"
-    return "\n".join([*(f"regression: {line}" for line in comparison.regressions), f"{summary}."])
+    lines = [f"regression: {line}" for line in comparison.regressions]
+    lines += [f"not compared: {line}" for line in comparison.not_compared]
+    summary = f"{count} in {plural(comparison.compared, 'result')} compared with the baseline."
+    advice = " What could not be compared fails: use its options, or make a new one."
+    return "\n".join([*lines, summary + advice * bool(comparison.not_compared)])

@@ -1,50 +1,10 @@
-"""The built-in workloads. Each repeats one period, of which the first quarter is the warm-up."""
+"""The half of the workloads that the built-in strategies were designed and tuned on."""
 
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
 
-from attrs import field, frozen
-
-from adapter import Device, Event, ProfilingInfo, Queue, QueueFlag
+from adapter import Event, ProfilingInfo, QueueFlag
+from l0lab.bench.pooling.workloads.lanes import COUNTER_EVENTS, OUT_OF_ORDER, Lane, Workload
 from l0lab.running.sim import Sim
-from l0sim import KernelCode
-
-PERIODS = 4
-OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
-COUNTER_EVENTS = {"UR_L0_USE_DRIVER_INORDER_LISTS": "1"}
-_THREADS = 8
-
-
-@frozen
-class Workload:
-    body: Callable[[Sim, int], None]
-    """Takes the number of periods."""
-    env: Mapping[str, str] = field(factory=dict)
-    cards: int = 1
-
-    @property
-    def summary(self) -> str:
-        return (self.body.__doc__ or "").strip()
-
-
-class Lane:
-    """A queue and an empty kernel to launch on it."""
-
-    def __init__(self, sim: Sim, flags: int = 0, device: Device | None = None) -> None:
-        self.ur = sim.ur
-        self.queue: Queue = sim.queue(flags, device)
-        self._kernel = sim.kernel(KernelCode("empty"))
-
-    def launch(self, wait: Sequence[Event] = (), event: bool = True) -> Event:
-        return self.ur.enqueue_kernel_launch(self.queue, self._kernel, wait=wait, event=event)
-
-    def settle(self, *events: Event) -> None:
-        self.ur.event_wait(events)
-        for event in events:
-            self.ur.event_release(event)
-
-    def burst(self, size: int) -> None:
-        self.settle(*[self.launch() for _ in range(size)])
 
 
 def steady(sim: Sim, periods: int) -> None:
@@ -111,22 +71,22 @@ def many_devices(sim: Sim, periods: int) -> None:
         lanes[0].settle(*chain)
 
 
-def many_threads(sim: Sim, periods: int) -> None:
+def many_threads(sim: Sim, periods: int, threads: int = 8, depth: int = 4) -> None:
     """8 threads, each with bursts of 4 on a queue of its own."""
 
     def work(lane: Lane) -> None:
         for _ in range(periods):
-            lane.burst(4)
+            lane.burst(depth)
 
-    for lane in [Lane(sim) for _ in range(_THREADS)]:
+    for lane in [Lane(sim) for _ in range(threads)]:
         sim.host.spawn(work, lane)
 
 
-def handoff(sim: Sim, periods: int) -> None:
+def handoff(sim: Sim, periods: int, depth: int = 8) -> None:
     """One thread launches 8 at a time, and a new thread waits for them and releases them."""
     lane = Lane(sim)
     for _ in range(periods * 2):
-        sim.host.join(sim.host.spawn(lane.settle, *[lane.launch() for _ in range(8)]))
+        sim.host.join(sim.host.spawn(lane.settle, *[lane.launch() for _ in range(depth)]))
 
 
 def short_lived_queues(sim: Sim, periods: int) -> None:
@@ -140,30 +100,27 @@ def short_lived_queues(sim: Sim, periods: int) -> None:
             lane.queue = sim.queue()
 
 
-def deep_pipeline(sim: Sim, periods: int) -> None:
+def deep_pipeline(sim: Sim, periods: int, depth: int = 70) -> None:
     """A window of 70 events: the oldest is waited for and released as each new one is launched."""
     lane = Lane(sim)
     window: deque[Event] = deque()
-    for _ in range(periods * 72):
-        if len(window) == 70:
+    for _ in range(periods * (depth + 2)):
+        if len(window) == depth:
             lane.settle(window.popleft())
         window.append(lane.launch())
     lane.settle(*window)
 
 
-WORKLOADS = {
-    workload.body.__name__.replace("_", "-"): workload
-    for workload in (
-        Workload(steady),
-        Workload(bursts),
-        Workload(mixed_kinds, COUNTER_EVENTS),
-        Workload(profiling),
-        Workload(no_events),
-        Workload(phases, cards=2),
-        Workload(many_devices, cards=4),
-        Workload(many_threads),
-        Workload(handoff),
-        Workload(short_lived_queues),
-        Workload(deep_pipeline),
-    )
-}
+TUNING = (
+    Workload(steady),
+    Workload(bursts),
+    Workload(mixed_kinds, COUNTER_EVENTS),
+    Workload(profiling),
+    Workload(no_events),
+    Workload(phases, cards=2),
+    Workload(many_devices, cards=4),
+    Workload(many_threads),
+    Workload(handoff),
+    Workload(short_lived_queues),
+    Workload(deep_pipeline),
+)
