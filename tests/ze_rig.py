@@ -2,6 +2,7 @@
 
 import attrs
 import pytest
+from attrs import evolve
 
 from l0sim import (
     Call,
@@ -49,6 +50,11 @@ class Rig:
         """From now on the calls are an adapter's, under a program that has `holdings` of it."""
         self.machine.judge_growth_against(holdings)
         self.host.current_thread.call = Call("urEnqueueUSMFill", None, ("app.py", 1))
+
+    def begin_a_call(self):
+        """The events that one call of an adapter's makes are one burst."""
+        thread = self.host.current_thread
+        thread.call = thread.call and evolve(thread.call)
 
     def pool(self, count=1, flags=EventPoolFlag.HOST_VISIBLE, **options):
         return self.ze.event_pool_create(self.context, count, flags, **options)

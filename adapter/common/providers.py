@@ -2,10 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from adapter.pooling.keys import EventKey, PooledEvent
 from adapter.pooling.source import COUNTER_FLAGS, EventSource
-from l0sim import CounterFlag, EventScope, Machine, ZeContext, ZeDevice, ZeEvent, ZeEventPool
+from l0sim import (
+    CounterFlag,
+    EventScope,
+    Machine,
+    ZeContext,
+    ZeDevice,
+    ZeError,
+    ZeEvent,
+    ZeEventPool,
+)
 
 _POOL_SIZE = 64
 
@@ -44,7 +54,9 @@ class Providers(EventSource):
         if event.pool is None:
             self._ze.event_destroy(event.ze)
         else:
-            self._reset(event)
+            if event.key.kind not in COUNTER_FLAGS:
+                with suppress(ZeError):
+                    self._ze.event_host_reset(event.ze)
             self._free[event.pool].append(event)
 
     def close(self) -> None:

@@ -89,7 +89,12 @@ class EventSource(ABC):
         """Make a used event ready for its next command. A counter-based one always is."""
         if self.on_use:
             self.on_use(event, "reset")
-        self._reset(event)
+        if event.key.kind not in COUNTER_FLAGS:
+            # Only a lost device refuses this. A release must go on, and an append will tell.
+            try:
+                self._ze.event_host_reset(event.ze)
+            except ZeError:
+                return
 
     def destroy(self, event: PooledEvent) -> None:
         if self.on_use:
@@ -126,14 +131,6 @@ class EventSource(ABC):
         except BaseException:
             pool.return_slot(index)
             raise
-
-    def _reset(self, event: PooledEvent) -> None:
-        if event.key.kind not in COUNTER_FLAGS:
-            # Only a lost device refuses this. A release must go on, and an append will tell.
-            try:
-                self._ze.event_host_reset(event.ze)
-            except ZeError:
-                return
 
     def _create_pool(self, key: EventKey, count: int, devices: Sequence[ZeDevice]) -> ZeEventPool:
         flags = key.host_visible * EventPoolFlag.HOST_VISIBLE

@@ -173,7 +173,7 @@ class GrowthCheck:
             self._burst_size = max(self._burst_size, burst.size)
         return burst
 
-    def _has_surplus(self, new: Handle, stock: _Stock) -> bool:
+    def _has_surplus(self, new: Handle, stock: _Stock, weight: int = 1) -> bool:
         """Note that `new` was needed in spite of `stock`, and report it if that has gone on."""
         if isinstance(new, Event):
             held, limit = self.holdings.events if self.holdings else 0, _SPARE_EVENTS
@@ -186,7 +186,7 @@ class GrowthCheck:
             stock.queues = self._peak_queues
         elif spare > stock.high:
             stock.high = spare
-            stock.rises += 1
+            stock.rises += weight
         if stock.rises < _RISES or stock.high - stock.low < limit:
             return False
         evidence = f"{len(stock.spare):,} identical ones lay spare, and more with each round."
@@ -266,7 +266,9 @@ class GrowthCheck:
             signals.commands.append(command)
             if (burst := self._unused_lent.pop(event, None)) and not burst.is_in_use:
                 burst.is_in_use = True
-                self._has_surplus(event, signals.lent[event.event_kind])
+                self._has_surplus(
+                    event, signals.lent[event.event_kind], min(burst.size, _RISES // 2)
+                )
 
     def _collect(self, latest: Command, was_awaited: bool = True) -> None:
         """Note which events of that command's stream have become spare."""

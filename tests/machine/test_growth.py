@@ -1,7 +1,6 @@
 """Where growth begins: spare objects that pile up, and more objects than demand explains."""
 
 import pytest
-from attrs import evolve
 from finding_rig import each_twin, tells
 from ze_rig import Rig
 
@@ -20,10 +19,6 @@ class Adapter(Rig):
             self.act_as_an_adapter(self.holdings)
         self.commands, self._pool = self.immediate(in_order=True), self.pool(10_000)
         self._slots = iter(range(10_000))
-
-    def begin_a_call(self):
-        thread = self.host.current_thread
-        thread.call = thread.call and evolve(thread.call)
 
     def new_event(self):
         self.begin_a_call()

@@ -64,6 +64,7 @@ def use_lent_set(rig, commands, create, held, rounds=1, recycle=True):
     for _ in range(rounds):
         events = []
         for _ in range(held):
+            rig.begin_a_call()
             free = free or [create() for _ in range(64)]
             events.append(free.pop())
             rig.ze.command_list_append_signal_event(commands, events[-1])
@@ -97,6 +98,7 @@ def test_events_that_never_return_to_their_set_are_growth(rig, twin):
 def test_so_are_events_that_are_never_used(rig, twin):
     queues_of(rig, 1)
     for _ in range(64 if twin.right else 1100):
+        rig.begin_a_call()
         rig.counter()
     twin.expect("ZE-GROWTH", "1,100 were alive")
 

@@ -234,6 +234,7 @@ def test_destroying_an_immediate_list_waits_for_it(clean):
 def use_an_event_each_round(rig, destroy):
     commands, pool = rig.immediate(), rig.pool(200)
     for index in range(200):
+        rig.begin_a_call()
         event = rig.ze.event_create(pool, index)
         rig.ze.command_list_append_signal_event(commands, event)
         rig.ze.event_host_synchronize(event)

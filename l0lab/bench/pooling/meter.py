@@ -4,15 +4,15 @@ Host time is the time inside enqueue, event, queue and context calls, less the t
 device and the wake-up after it. An enqueue is charged to its own command, a call on events to their
 commands, and a call on a queue evenly to the commands that the queue took since the last such call.
 
-A queue's first command pays for making it. It also pays for the end of a queue, and of a context,
-that went before. What no later queue pays for is the program's teardown.
+A queue's first command pays for making it. The end of a queue or a context is charged to its
+commands only once another queue is made. Until then it may be the program's teardown.
 """
 
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import define, field
 
@@ -55,6 +55,11 @@ class Cost:
             causes[cause] = causes.get(cause, 0) + ns * share
 
 
+class _End(NamedTuple):
+    cost: Cost
+    payers: list[Cost]
+
+
 @define
 class _Running:
     cost: Cost
@@ -76,16 +81,17 @@ class Meter:
         self._settled: dict[Queue, list[Cost]] = {}
         self._advance: defaultdict[Queue, Cost] = defaultdict(Cost)
         """What a queue cost before its first command."""
-        self._ends: dict[type, deque[Cost]] = {Queue: deque(), Context: deque()}
-        """What the ends of each have cost, that no later queue has paid for."""
+        self._ends: dict[type, deque[_End]] = {Queue: deque(), Context: deque()}
+        """Those that no queue has followed yet."""
+        self._before_last_context = 0
         self._used: set[object] = set()
         self._arguments_set = 0
         """They count as calls of the next command, as some adapters set them only at its launch."""
 
     @property
     def teardown_ns(self) -> float:
-        unpaid = (*self._ends[Queue], *self._ends[Context], *self._advance.values())
-        return sum(cost.host_ns for cost in unpaid)
+        ends = (end.cost for kind in self._ends.values() for end in kind)
+        return sum(cost.host_ns for cost in (*ends, *self._advance.values()))
 
     @property
     def threads(self) -> int:
@@ -157,7 +163,9 @@ class Meter:
         self._advance[queue].add(cost)
         for ends in self._ends.values():
             if ends:
-                self._advance[queue].add(ends.popleft())
+                end = ends.popleft()
+                for payer in end.payers or [self._advance[queue]]:
+                    payer.add(end.cost, 1 / max(len(end.payers), 1))
 
     def _payers(self, function: Function, subject: Any) -> Sequence[Cost]:
         is_an_end = function.role is Role.RELEASE and getattr(subject, "held", 0) == 1
@@ -168,9 +176,12 @@ class Meter:
                 del self._commands_of[subject]
                 self.stock.let_go(subject)
             return [command for command in known if command is not None]
-        if is_an_end and isinstance(subject, Queue | Context):
-            self._ends[Queue if isinstance(subject, Queue) else Context].append(end := Cost())
-            return [end]
+        if is_an_end and isinstance(subject, Context):
+            self._ends[Context].append(
+                end := _End(Cost(), self.commands[self._before_last_context :])
+            )
+            self._before_last_context = len(self.commands)
+            return [end.cost]
         if not isinstance(subject, Queue):
             return ()
         if function.enqueues:
@@ -179,11 +190,18 @@ class Meter:
             self._arguments_set = 0
             self._unsettled.setdefault(subject, []).append(command)
             return [command]
+        commands = self._commands_since_last_call(subject)
+        if is_an_end:
+            self._ends[Queue].append(end := _End(Cost(), commands))
+            return [end.cost]
+        return commands or [self._advance[subject]]
+
+    def _commands_since_last_call(self, subject: Queue) -> list[Cost]:
         if commands := self._unsettled.pop(subject, None):
             # Polling a queue must not walk a long batch again each time.
             self._settled[subject] = commands[-1:]
             return commands
-        return self._settled.get(subject) or [self._advance[subject]]
+        return self._settled.get(subject, [])
 
     def _calling(self, function: str, arguments: tuple[object, ...]) -> None:
         if running := self._running.get(self._scheduler.current):
