@@ -180,4 +180,6 @@ def _renumbered(lines: list[Line]) -> list[Line]:
             node.id = names.get(node.id, node.id)
         elif isinstance(node, ast.FunctionDef):
             node.name = names.get(node.name, node.name)
+        elif isinstance(node, ast.Global):
+            node.names = [names.get(name, name) for name in node.names]
     return parse(ast.unparse(tree))

@@ -6,7 +6,7 @@ from l0lab.bench.pooling.cases import Case, measure
 from l0lab.bench.pooling.meter import Meter
 from l0lab.bench.pooling.sweep import Point
 from l0lab.bench.pooling.workloads import WORKLOADS
-from l0lab.bench.pooling.workloads.lanes import Lane
+from l0lab.bench.pooling.workloads.lanes import OUT_OF_ORDER, Lane
 from l0sim import KernelCode
 
 
@@ -135,6 +135,8 @@ def test_who_holds_the_events_that_the_program_does_not():
     assert held("v1", 1) == {"program": 1, "awaiting_cleanup": 9}
     assert held("v1", 10**8) == {"program": 1, "in_flight": 9}
     assert held("v2", 1) == {"program": 1, "strategy": 63}
+    unordered = metered(lambda sim: Lane(sim, OUT_OF_ORDER).burst(1), "v2")[0]
+    assert unordered.stock.held_at_peak["reserved"] == 4
 
 
 def test_polling_a_thousand_events_at_once_is_a_spike():

@@ -1,6 +1,7 @@
 """Failures come out as short scenarios that fail with the defect and pass without it."""
 
 import gzip
+import re
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from l0lab.catalogue import entries
 from l0lab.programs.folding import fold
 from l0lab.programs.lines import parse, render, without
-from l0lab.programs.shrinking import Shrinker
+from l0lab.programs.shrinking import Shrinker, _renumbered
 
 ROOT = Path(__file__).parents[2]
 BLOCKING = "blocking-copy-left-in-batch"
@@ -87,3 +88,8 @@ def test_the_shrinker_keeps_just_what_the_failure_needs():
     shrinker = Shrinker(text, lambda candidate: "step_c" in candidate and "step_h" in candidate)
     shrinker.shrink()
     assert shrinker.text == "def scenario(sim):\n    step_c()\n    step_h()\n"
+
+
+def test_a_name_that_threads_share_is_renumbered_in_its_global_statement_too():
+    source = "def work7():\n    global e5\n    e5 = 1\nwork7()\nprint(e5)"
+    assert render(_renumbered(parse(source))).strip() == re.sub("[57]", "0", source)

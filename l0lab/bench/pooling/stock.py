@@ -13,6 +13,7 @@ HOLDERS = {
     "program": "the program",
     "in_flight": "the adapter for commands in flight",
     "awaiting_cleanup": "the adapter for commands that have ended",
+    "reserved": "the adapter in reserve",
     "strategy": "the strategy",
 }
 
@@ -22,6 +23,7 @@ class _State:
     is_lent: bool = False
     is_the_programs: bool = False
     signaller: Op | None = None
+    has_ended: bool = False
 
     @property
     def holder(self) -> str:
@@ -29,7 +31,9 @@ class _State:
             return "program"
         if not self.is_lent:
             return "strategy"
-        return "in_flight" if self.signaller else "awaiting_cleanup"
+        if self.signaller:
+            return "in_flight"
+        return "awaiting_cleanup" if self.has_ended else "reserved"
 
 
 class Stock:
@@ -66,12 +70,12 @@ class Stock:
             event = acquire(key, queue)
             self._lent += 1
             self.peak_demand = max(self.peak_demand, self._lent)
-            self._change(event.ze, "is_lent", True)
+            self._change(event.ze, is_lent=True, has_ended=False)
             return event
 
         def take_back(event: PooledEvent, queue: object, internal: bool) -> None:
             self._lent -= 1
-            self._change(event.ze, "is_lent", False)
+            self._change(event.ze, is_lent=False)
             release(event, queue, internal)
 
         vars(strategy).update(acquire=lend, release=take_back)
@@ -80,7 +84,7 @@ class Stock:
         native: ZeEvent | None = getattr(event, "ze", None)
         kind = (native.pool.event_kind, native.pool.count) if native and native.pool else None
         self._held[event] = native, kind
-        self._change(native, "is_the_programs", True)
+        self._change(native, is_the_programs=True)
         self.peak_needed = max(self.peak_needed, len(self._held))
         self.peak_demand = max(self.peak_demand, self.peak_needed)
         if kind is not None:
@@ -95,7 +99,7 @@ class Stock:
 
     def let_go(self, event: Event) -> None:
         native, kind = self._held.pop(event)
-        self._change(native, "is_the_programs", False)
+        self._change(native, is_the_programs=False)
         if kind is not None:
             self._held_by_pool_kind[kind] -= 1
 
@@ -123,15 +127,16 @@ class Stock:
             self._holders[state.holder] -= 1
 
     def _appended(self, op: Op) -> None:
-        self._change(op.signal_event, "signaller", op)
+        self._change(op.signal_event, signaller=op)
 
     def _ending(self, command: Command) -> None:
         event = command.op.signal_event
         if event in self._states and self._states[event].signaller is command.op:
-            self._change(event, "signaller", None)
+            self._change(event, signaller=None, has_ended=True)
 
-    def _change(self, event: ZeEvent | None, attribute: str, value: object) -> None:
+    def _change(self, event: ZeEvent | None, **changes: object) -> None:
         if event is not None and (state := self._states.get(event)):
             self._holders[state.holder] -= 1
-            setattr(state, attribute, value)
+            for attribute, value in changes.items():
+                setattr(state, attribute, value)
             self._holders[state.holder] += 1

@@ -2,7 +2,6 @@
 
 import math
 import os
-import shlex
 from typing import Any
 
 import click
@@ -144,7 +143,7 @@ def command(
     if words:
         from l0lab.bench.pooling.recording import record
 
-        name = log or shlex.join(words)
+        name = log or " ".join(map(os.path.basename, words))
         files[name] = record(words, Setup(device=choices.device, env=variables), log)
         choices = evolve(choices, workloads=[*choices.workloads, name], recorded=name)
     plan = make_plan(choices, files)
