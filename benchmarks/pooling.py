@@ -12,6 +12,7 @@ import sys
 import time
 from pathlib import Path
 
+from adapter.pooling.arguments import spelt
 from l0lab.bench.pooling import answer, tables
 from l0lab.bench.pooling.curve_plot import curve_plot
 from l0lab.bench.pooling.curves import curves
@@ -20,7 +21,7 @@ from l0lab.bench.pooling.ranking import rank
 from l0lab.bench.pooling.results import Result
 from l0lab.bench.pooling.study import Study, run_study
 from l0lab.bench.pooling.sweep import PROFILE, SWEEP, Point
-from l0lab.bench.pooling.workloads import HALVES, SUMMARIES
+from l0lab.bench.pooling.workloads import HALVES, SUMMARIES, WORKLOADS
 from l0lab.bench.pooling.workloads.recorded import RECORDED
 from l0lab.executors import open_executor
 from l0lab.reports.files import write_text
@@ -146,7 +147,11 @@ def default_run() -> str:
 def main() -> None:
     both = [study_of(Choices(workloads=[half], pools=[*SHOWN, TUNED])) for half in HALVES]
     half_of = {name: half for half, names in HALVES.items() for name in names}
-    workloads = [[f"`{name}`", half_of.get(name, "-"), text] for name, text in SUMMARIES.items()]
+    names = {name: spelt(name, each.parameters) for name, each in WORKLOADS.items()}
+    workloads = [
+        [f"`{names.get(name, name)}`", half_of.get(name, "-"), text]
+        for name, text in SUMMARIES.items()
+    ]
     blocks = {adapter: halves(adapter, *both) for adapter in UPSTREAM} | {
         "recorded": recorded(),
         "effects": effects(),

@@ -15,7 +15,7 @@ from l0lab.bench.pooling.study import Study
 from l0lab.reports.stored import read_report
 from l0sim import InputError, load_profile
 
-_MAX_MIB = 16
+_MAX_MIB = 256
 _NAMES = "adapter", "workload", "strategy"
 _FIGURES = "host_ns_per_command", "host_ns_p99", "peak_events", "peak_pools"
 _SHAPE = "a report from `l0sim bench pooling --json`"
