@@ -144,6 +144,11 @@ def test_a_workload_varies_too():
     assert own == [(2, 2), (5, 5)]
 
 
+def test_values_that_repeat_do_not_push_out_a_later_one():
+    plan = make_plan(Choices(vary=["limit=" + "4," * 100 + "8"]))
+    assert plan.varied == {"limit": [4, 8]}
+
+
 def test_vary_alone_picks_the_strategies_that_have_the_parameter():
     plan = make_plan(Choices(vary=["limit=4"]))
     assert [*plan.strategies] == [

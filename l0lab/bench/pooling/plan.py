@@ -159,7 +159,7 @@ def _read_vary(options: Sequence[str]) -> dict[str, list[Value]]:
         words = listed.split(",")
         if not name.isidentifier() or not all(map(str.strip, words)) or name in varied:
             raise InputError(f"--vary takes NAME=A,B,... once for each name, not {option[:80]!r}")
-        varied[name] = list(dict.fromkeys(map(parse_value, words[: _MAX_COMBINATIONS + 1])))
+        varied[name] = list(dict.fromkeys(map(parse_value, words)))
     if prod(map(len, varied.values())) > _MAX_COMBINATIONS:
         raise InputError(f"--vary may give up to {_MAX_COMBINATIONS} combinations of values")
     return varied
