@@ -1,5 +1,7 @@
 """`l0sim exec`."""
 
+from contextlib import nullcontext
+
 import click
 
 from l0lab.commands.options import (
@@ -70,17 +72,11 @@ def command(
     guard_outputs(setup, {**outputs.by_option, "--log": log}, [loader, *files_of_command(words)])
     # A report on standard output must be all that is there.
     stdout = 2 if outputs.take_stdout else None
-    saved = None if log is None else SavedLog(log)
-    try:
+    with nullcontext() if log is None else SavedLog(log) as saved:
         run, status, _ = execute(
             words, setup, loader=loader, grace_s=grace, stdout=stdout, log=saved
         )
-    except BaseException as error:
-        if saved:
-            saved.close(error)
-        raise
     if saved:
-        saved.close()
         run.unwritten += filter(None, [saved.problem])
     options = [] if loader is None else ["--loader", loader]
     options += [] if grace == GRACE_S else ["--grace", f"{grace:g}"]

@@ -11,7 +11,7 @@ from adapter.ur.entry import name_of_list
 from adapter.ur.functions import FUNCTIONS
 from l0lab.native.handles import KINDS, HeldHandles
 from l0lab.replay.answers import asked_time, said_complete, said_empty, said_time
-from l0lab.replay.call import LoggedCall, Value
+from l0lab.replay.call import LoggedCall
 from l0lab.replay.handlers.lifetimes import DEFAULT_POOL, SIGNALLING_BARRIER
 from l0sim import Pointer
 from l0sim.native import Client
@@ -44,7 +44,7 @@ class Recorder:
         """Look up the handles among the arguments, by kind, and the events of the wait list."""
         call, given = record.call, {}
         for kind in KINDS:
-            if (value := logged.get(*C_ARGUMENTS[kind])) and not _is_an_output(value):
+            if (value := logged.get(*C_ARGUMENTS[kind])) and not value.has_target:
                 given[kind] = self._handles.find(kind, value.number, call)
                 call.subject = call.subject or given[kind]
         if listed := logged.get("phEventWaitList"):
@@ -57,7 +57,7 @@ class Recorder:
     def _find_made(self, record: Record, logged: LoggedCall, owner: Handle | None) -> None:
         for kind in KINDS:
             output = logged.get(*C_OUTPUTS[kind])
-            if not (output and _is_an_output(output) and (address := output.target.number)):
+            if not (output and output.has_target and (address := output.target.number)):
                 continue
             if logged.function == DEFAULT_POOL:
                 self._handles.lend(output)
@@ -108,8 +108,3 @@ class Recorder:
             record.operand, record.result = asked_time(logged), said_time(logged)
         if answer := logged.get("pPropValue"):
             self._handles.lend(answer)
-
-
-def _is_an_output(value: Value) -> bool:
-    """It is logged with what it points to."""
-    return " (" in value.text

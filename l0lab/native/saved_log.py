@@ -1,6 +1,7 @@
 """The copy of a program's UR log that `exec --log` saves."""
 
 from contextlib import ExitStack
+from typing import Self
 
 from l0lab.replay.labels import tag_of
 from l0lab.reports.files import open_output
@@ -16,6 +17,12 @@ class SavedLog:
         self._file = self._stack.enter_context(open_output(path))
         self._processes: dict[object, str] = {}
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._close(error)
+
     def write(self, process: object, lines: str) -> None:
         """Add whole lines. Each process but the first gets a tag, as addresses may agree."""
         tag = self._processes.setdefault(process, tag_of(len(self._processes)))
@@ -25,9 +32,9 @@ class SavedLog:
                     "".join(tag + line for line in lines.splitlines(True)) if tag else lines
                 )
         except OSError as error:
-            self.close(error)
+            self._close(error)
 
-    def close(self, error: BaseException | None = None) -> None:
+    def _close(self, error: BaseException | None) -> None:
         """After an `error`, an older file of that name stays as it was."""
         try:
             self._stack.__exit__(type(error) if error else None, error, None)

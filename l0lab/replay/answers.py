@@ -30,4 +30,4 @@ def asked_time(call: LoggedCall) -> ProfilingInfo:
 def said_time(call: LoggedCall) -> int:
     """Return 0 if it gave none."""
     answer = call["pPropValue"]
-    return answer.target.number if call.succeeded and " (" in answer.text else 0
+    return answer.target.number if call.succeeded and answer.has_target else 0

@@ -50,6 +50,11 @@ class Value:
         return self.text == "{}" or (not self.text.startswith("{") and not self.number)
 
     @property
+    def has_target(self) -> bool:
+        """A pointer is logged with what it points to, as an output is."""
+        return " (" in self.text
+
+    @property
     def target(self) -> "Value":
         """What a pointer printed as `address (target)` points at."""
         _, bracket, rest = self.text.partition(" (")

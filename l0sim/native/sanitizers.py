@@ -136,7 +136,8 @@ class SanitizerLog:
             self._findings.add(rule, call, f"{tool}: {kind}", cause=kind, blame="unknown")
             return
         (access, first), *others = stacks
-        accesses = first, *(stack for _, stack in others[:1])
+        second = [stack for _, stack in others[:1]]
+        accesses = first, *second
         if tool == THREAD.name and self._is_ours and not any(s.ends_in_ur for s in accesses):
             # It sees only some of what Python does to order its threads.
             return
@@ -155,7 +156,7 @@ class SanitizerLog:
             f"{tool}: {kind} ({access})",
             *sides,
             cause=(kind, *first.sites[:1]),
-            blame=self._blame(first, [stack for _, stack in others[:1]]),
+            blame=self._blame(first, second),
             within=first,
         )
 

@@ -46,8 +46,8 @@ def _choice(study: Study, safe: Sequence[Standing]) -> Iterator[str]:
 
 
 def _margin(standing: Standing) -> str:
-    shares = [f"{abs(time - 1):.1%}" for time in standing.relative_time.values()]
-    low, high = (pick(shares, key=lambda share: float(share[:-1])) for pick in (min, max))
+    shares = [abs(time - 1) for time in standing.relative_time.values()]
+    low, high = f"{min(shares):.1%}", f"{max(shares):.1%}"
     return f"{standing.strategy} (by {low if low == high else f'{low[:-1]} to {high}'})"
 
 

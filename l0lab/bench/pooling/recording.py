@@ -19,8 +19,7 @@ def record(words: Sequence[str], setup: Setup, path: str | None = None) -> Log:
     if path is None:
         with TemporaryDirectory() as folder:
             return record(words, setup, os.path.join(folder, "program.log"))
-    saved = SavedLog(path)
-    try:
+    with SavedLog(path) as saved:
         run, status, signalled = execute(words, setup, stdout=_STANDARD_ERROR, log=saved)
         if signalled:
             raise KeyboardInterrupt
@@ -30,10 +29,6 @@ def record(words: Sequence[str], setup: Setup, path: str | None = None) -> Log:
             problem = "hung" if was_killed else "made no UR call"
             problem = f"exited with status {status}" if status else problem
             raise InputError(f"{words[0]} {problem}, so it gave no workload. {advice}")
-    except BaseException as error:
-        saved.close(error)
-        raise
-    saved.close()
     if saved.problem:
         raise InputError(saved.problem)
     return read_log(path)

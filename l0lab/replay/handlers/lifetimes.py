@@ -55,7 +55,7 @@ def create_event(objects: Objects, call: LoggedCall) -> None:
 
 def barrier(objects: Objects, call: LoggedCall) -> None:
     output = call["phEvent"]
-    event = objects.known("event", output.target) if " (" in output.text else None
+    event = objects.known("event", output.target) if output.has_target else None
     if event and event.held and event.reusable:
         make_call(objects, call, event=False, signal=event)
     else:

@@ -80,7 +80,7 @@ def append_launch(objects: Objects, call: LoggedCall) -> None:
     logged, output, others = map(call.get, ("pArgs", "phCommand", "phKernelAlternatives"))
     commands = objects.require("command_buffer", call["hCommandBuffer"])
     # Early releases give every launch a handle, though only an updatable one has a use for it.
-    is_named = output and " (" in output.text and commands and commands.updatable
+    is_named = output and output.has_target and commands and commands.updatable
     label = next(objects.labels) if is_named else None
     make_call(
         objects,
