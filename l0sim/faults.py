@@ -1,7 +1,8 @@
 """Failures that the driver is told to have. docs/faults.md describes them for users."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 
 from attrs import define
@@ -86,6 +87,7 @@ class Faults:
         self._scheduler = scheduler
         self._executor = executor
         self._registry = registry
+        self._hooks = hooks
         self._stalls = [fault for fault in self._faults if fault.kind == _STALL]
         self._refusals = [fault for fault in self._faults if fault.kind != _STALL]
         self._loss: _Fault | None = None
@@ -96,6 +98,20 @@ class Faults:
         if self._stalls:
             hooks.submitted.append(self._submitted)
             executor.hold = self._hold
+
+    @contextmanager
+    def during(self, spec: str) -> Iterator[None]:
+        """Have a fault that counts only the calls of the block. The block need not reach it."""
+        fault = _parse(spec)
+        if fault.kind == _STALL:
+            raise InputError(f"fault {spec!r}: a stall cannot be kept to a block")
+        if self._calling not in self._hooks.calling:
+            self._hooks.calling.append(self._calling)
+        self._refusals.append(fault)
+        try:
+            yield
+        finally:
+            self._refusals.remove(fault)
 
     @property
     def unreached(self) -> list[str]:

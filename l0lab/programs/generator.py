@@ -4,7 +4,7 @@ import textwrap
 
 from attrs import evolve
 
-from l0lab.programs import memory_moves, recording_moves
+from l0lab.programs import fault_moves, memory_moves, native_moves, recording_moves
 from l0lab.programs.moves import (
     MOVES,
     SIZE,
@@ -17,17 +17,12 @@ from l0lab.programs.moves import (
 from l0lab.programs.order import Touch
 from l0lab.programs.source import Program
 from l0lab.programs.writer import Dice, Writer
-from l0lab.running.adapter_names import python_adapter
 from l0lab.running.setup import Setup
 
-__all__ = ["BASIC", "features_of", "generate", "recording_moves"]
+__all__ = ["fault_moves", "generate", "native_moves", "recording_moves"]
 
-BASIC = frozenset({"core", "devices", "variables", "kernels", "queue-lifetimes", "timestamps"})
-"""What every release of Intel's adapters can run."""
-_PYTHON = BASIC | {
-    *("buffers", "command-buffers", "hints", "launch-properties", "low-power"),
-    *("native-events", "ordered-memory", "rounds", "rows", "threads"),
-}
+_CARDS = ("pvc", "dg2", "bmg"), ("pvc:2", "bmg:2")
+"""The machines with one device, and with two."""
 _IN_THREADS = frozenset({"core"})
 _ROUNDS = 160
 _KERNEL = """\
@@ -45,28 +40,19 @@ _VARIABLES = (
 )
 
 
-def features_of(adapter: str) -> frozenset[str]:
-    """Return what a program for that adapter may use."""
-    if python_adapter(adapter) == "v1":
-        return _PYTHON
-    if python_adapter(adapter) == "v2":
-        return _PYTHON - {"variables"} | {"batched-barriers", "graphs", "host-tasks"}
-    return BASIC | {"native-events", "rounds", "threads"}
-
-
-def generate(seed: int, features: frozenset[str] = BASIC, steps: int = 40) -> Program:
+def generate(seed: int, features: frozenset[str], steps: int = 40) -> Program:
     """Return the program of that seed. It ends by reading all of its memory on the host."""
     dice = Dice(seed)
     devices = 1 + ("devices" in features and dice.chance(0.5))
+    cards = _CARDS[devices - 1]
+    machine = dice.pick(cards) if "cards" in features else cards[0]
     env = {
         name: dice.pick(values)
         for name, values, probability in _VARIABLES
         if "variables" in features and dice.chance(probability)
     }
     # A few features at a time reach deeper into each than all at once would.
-    chosen = frozenset(
-        f for f in sorted(features) if f in ("core", "batched-barriers") or dice.chance(0.5)
-    )
+    chosen = frozenset(f for f in sorted(features) if f == "core" or dice.chance(0.5))
     w = Writer(dice, chosen, [], [])
     for _ in range(2 + dice.below(3)):
         add_queue(w, devices)
@@ -82,7 +68,7 @@ def generate(seed: int, features: frozenset[str] = BASIC, steps: int = 40) -> Pr
     if "threads" in chosen and dice.chance(0.5):
         _run_threads(w, devices, steps // 4)
     _conclude(w)
-    return Program(w.lines, Setup(env=env, device="pvc:2" if devices == 2 else None))
+    return Program(w.lines, Setup(env=env, device=machine))
 
 
 def _add_memory(w: Writer, devices: int) -> None:
@@ -129,7 +115,7 @@ def _run_threads(w: Writer, devices: int, steps: int) -> None:
     names = []
     for _ in range(2):
         queues = [evolve(queue, commands=0, floor=0) for queue in w.queues]
-        thread = Writer(w.dice, _IN_THREADS | w.features & {"batched-barriers"}, queues, [])
+        thread = Writer(w.dice, _IN_THREADS, queues, [])
         _add_memory(thread, devices)
         _take_steps(thread, steps)
         _conclude(thread)

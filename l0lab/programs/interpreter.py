@@ -6,6 +6,7 @@ It shares no code with the adapters or the device, so it can judge the bytes tha
 import sys
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, cast
@@ -13,6 +14,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from adapter import EventStatus
 from l0lab.running.rules import WRONG_BYTES
 from l0lab.running.runner import Scenario
 from l0lab.running.sim import Sim
@@ -101,6 +103,12 @@ class _SequentialUr:
             return lambda _queue, *args, **_: self._run(partial(command, *args))
         return lambda *_, **__: None
 
+    def event_get_info(self, *_: object) -> EventStatus:
+        return EventStatus.COMPLETE
+
+    def queue_get_info(self, *_: object) -> bool:
+        return True
+
     def mem_buffer_create(self, _: object, size: int, flags: int, host: _Memory) -> _Memory:
         return _Memory(host.data[:size].copy())
 
@@ -148,6 +156,8 @@ def sequential_reads(scenario: Scenario) -> dict[int, deque[bytes]]:
     )
     sim = SimpleNamespace(
         ur=_SequentialUr(),
+        ze=_SequentialUr(),
+        machine=SimpleNamespace(faults=SimpleNamespace(during=nullcontext)),
         host=host,
         context=None,
         devices=defaultdict(int),
@@ -172,7 +182,9 @@ def with_checked_reads(scenario: Scenario) -> Scenario:
                 details = f"got      {data.hex()}", f"expected {right.hex()}"
                 sim.machine.findings.add(WRONG_BYTES, Call("read", None, where), message, *details)
 
-        view: Any = SimpleNamespace(read=read, write=host.write, spawn=host.spawn, join=host.join)
+        view: Any = SimpleNamespace(
+            read=read, write=host.write, spawn=host.spawn, join=host.join, sleep=host.sleep
+        )
         sim.host = view
         scenario(sim)
 

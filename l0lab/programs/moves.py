@@ -3,11 +3,19 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from l0lab.programs.order import Cell, EventModel, MemoryModel, QueueModel, Touch
+from l0lab.programs.order import Cell, MemoryModel, QueueModel, Touch
 from l0lab.programs.writer import Writer
 
 CELL = 16
 SIZE = 4 * CELL
+_POLLING = """\
+for _ in range(300):
+    if {done}:
+        break
+    sim.host.sleep(100_000)
+else:
+    sim.expect("pending", "done", "{name} after 30 ms of polling")
+    {instead}"""
 
 
 class Move(NamedTuple):
@@ -136,11 +144,7 @@ def _barrier(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
     call = f"enqueue_events_wait_with_barrier({queue.name}"
     done = w.enqueue(queue, call, Touch(), covers_queue=w.dice.chance(0.6))
-    if queue.in_order or not queue.batched or "batched-barriers" in w.features:
-        queue.floor |= done.covers
-    else:
-        # As upstream, v1 lets a batch that is open or recycled pass a barrier on another engine.
-        w.finish(queue)
+    queue.floor |= done.covers
 
 
 @move(4)
@@ -192,12 +196,25 @@ def _ask(w: Writer) -> None:
 
 @move(4)
 def _ask_times(w: Writer) -> None:
-    # v2 records no times on a batched queue.
-    timed = [e for e in w.events if e.has_times and e.queue and not e.queue.batched]
-    if timed:
+    if timed := [event for event in w.events if event.has_times]:
         w.wait([event := w.dice.pick(timed)])
         moment = w.dice.pick(("START", "END"))
         w.lines.append(f"ur.event_get_profiling_info({event.name}, ProfilingInfo.COMMAND_{moment})")
+
+
+@move(2, "polling")
+def _poll(w: Writer) -> None:
+    if w.events and w.dice.chance(0.5):
+        event = w.dice.pick(w.events)
+        status = f"ur.event_get_info({event.name}, EventInfo.COMMAND_EXECUTION_STATUS)"
+        name, done, covers = event.name, f"{status} is EventStatus.COMPLETE", event.covers
+        instead = f"ur.event_wait([{name}])"
+    else:
+        queue = w.dice.pick(w.queues)
+        name, covers = queue.name, queue.commands
+        done, instead = f"ur.queue_get_info({name}, QueueInfo.EMPTY)", f"ur.queue_finish({name})"
+    w.lines.append(_POLLING.format(name=name, done=done, instead=instead))
+    w.seen |= covers
 
 
 @move(4)
@@ -213,33 +230,16 @@ def _use_on_host(w: Writer) -> None:
 @move(2, "queue-lifetimes")
 def _replace_queue(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
+    if queue.imported:
+        return
     w.finish(queue)
     w.lines.append(f"ur.queue_release({queue.name})")
     w.queues.remove(queue)
     add_queue(w, 1 + max(memory.device or 0 for memory in w.memory))
 
 
-@move(1, "timestamps")
+@move(2, "timestamps")
 def _timestamp(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
     call = f"enqueue_timestamp_recording_exp({queue.name}"
     w.enqueue(queue, call, Touch(), may_block=True, gives_event=True).has_times = True
-
-
-@move(3, "native-events")
-def _import_event(w: Writer) -> None:
-    name, originals = w.dice.name("e"), [event for event in w.events if event.queue]
-    if not originals or w.dice.chance(0.2):
-        w.lines.append(f"{name} = ur.event_create_with_native_handle(None, sim.context)")
-        w.events.append(EventModel(name, 0))
-        return
-    original = w.dice.pick(originals)
-    assert original.queue is not None
-    properties = w.dice.pick(("", ", NativeProperties(owned=False)"))
-    native = f"ur.event_get_native_handle({original.name})"
-    w.lines.append(f"ur.event_retain({original.name})")
-    w.last_lines.append(f"ur.event_release({original.name})")
-    w.lines.append(
-        f"{name} = ur.event_create_with_native_handle({native}, sim.context{properties})"
-    )
-    w.events.append(EventModel(name, original.covers, device=original.queue.device))

@@ -15,6 +15,7 @@ class QueueModel:
     in_order: bool
     profiling: bool
     batched: bool
+    imported: bool = False
     commands: int = 0
     """Its commands, and all that they follow."""
     floor: int = 0

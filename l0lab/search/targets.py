@@ -13,7 +13,8 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from l0lab.catalogue import entries, find_entry, names_an_entry
-from l0lab.programs.generator import features_of, generate
+from l0lab.programs.features import features_of
+from l0lab.programs.generator import generate
 from l0lab.programs.interpreter import with_checked_reads
 from l0lab.programs.source import Program
 from l0lab.programs.transcript import transcribe

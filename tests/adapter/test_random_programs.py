@@ -4,7 +4,8 @@ import pytest
 from ur_rig import BATCHED, DISCARD, OUT_OF_ORDER, PROFILING, each_adapter
 
 from l0lab import Setup, run_scenario
-from l0lab.programs.generator import features_of, generate
+from l0lab.programs.features import features_of
+from l0lab.programs.generator import generate
 from l0lab.programs.interpreter import with_checked_reads
 
 SEEDS = range(100)

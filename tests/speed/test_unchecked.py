@@ -10,7 +10,8 @@ from adapter import EventInfo, UrError, open_adapter
 from l0lab import Setup, run_scenario
 from l0lab.catalogue import entries
 from l0lab.cli import main
-from l0lab.programs.generator import features_of, generate
+from l0lab.programs.features import features_of
+from l0lab.programs.generator import generate
 from l0lab.programs.interpreter import with_checked_reads
 from l0lab.running import rules as run_rules
 from l0lab.search.targets import EntryTarget
