@@ -46,6 +46,10 @@ class Device(handles.Device):
         return self.properties.device_id & 0xFF00 == 0x5600
 
     @property
+    def is_integrated(self) -> bool:
+        return self.properties.integrated
+
+    @property
     def is_pvc(self) -> bool:
         return self.properties.device_id & 0xFF0 in _PVC_IDS
 

@@ -31,6 +31,7 @@ class Device:
 
     name: str
     card: int
+    profile: Profile
     memory_bytes: int
     groups: list[QueueGroup]
     engines: list[list[Engine]]
@@ -44,6 +45,13 @@ class Device:
     @property
     def root(self) -> "Device":
         return self.parent or self
+
+    def reaches(self, peer: "Device") -> bool:
+        """Whether it can touch the memory of `peer`."""
+        ours, theirs = self.profile, peer.profile
+        return self.root is peer.root or (
+            ours.peer_access and theirs.peer_access and ours.family == theirs.family
+        )
 
     @property
     def free_bytes(self) -> int:
@@ -63,10 +71,13 @@ class Device:
 
 def build_devices(profile: Profile) -> list[Device]:
     """Return the root devices, as `zeDeviceGet` lists them."""
-    if profile.hierarchy == "flat" or profile.tiles == 1:
-        count = profile.cards * profile.tiles
-        return [_tile(profile, f"device[{n}]", n // profile.tiles) for n in range(count)]
-    return [_composite(profile, card) for card in range(profile.cards)]
+    roots: list[Device] = []
+    for card, kind in enumerate(profile.each_card):
+        if kind.hierarchy == "flat" or kind.tiles == 1:
+            roots += [_tile(kind, f"device[{len(roots) + n}]", card) for n in range(kind.tiles)]
+        else:
+            roots.append(_composite(kind, f"device[{len(roots)}]", card))
+    return roots
 
 
 def _tile(profile: Profile, name: str, card: int) -> Device:
@@ -82,16 +93,17 @@ def _tile(profile: Profile, name: str, card: int) -> Device:
         if count:
             groups.append(QueueGroup(QueueGroupFlag.COPY, count, counts.copy_fill_pattern_bytes))
             engines.append([Engine(f"{name}.{kind}[{n}]", *copy) for n in range(count)])
-    return Device(name, card, profile.tile_memory_bytes, groups, engines)
+    return Device(name, card, profile, profile.tile_memory_bytes, groups, engines)
 
 
-def _composite(profile: Profile, card: int) -> Device:
+def _composite(profile: Profile, name: str, card: int) -> Device:
     """A card shows one compute queue and the copy engines of its first tile."""
-    tiles = [_tile(profile, f"device[{card}].tile[{n}]", card) for n in range(profile.tiles)]
+    tiles = [_tile(profile, f"{name}.tile[{n}]", card) for n in range(profile.tiles)]
     compute, *copy_groups = tiles[0].groups
     root = Device(
-        f"device[{card}]",
+        name,
         card,
+        profile,
         profile.tile_memory_bytes * profile.tiles,
         [QueueGroup(compute.flags, 1, compute.max_fill_pattern_bytes), *copy_groups],
         tiles[0].engines,

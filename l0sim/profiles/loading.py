@@ -29,18 +29,38 @@ Table = dict[str, Any]
 def load_profile(name: str | Path) -> Profile:
     """Return the built-in profile `name`, or the one in that TOML file.
 
-    `pvc:4` is four cards of `pvc`. Raises `InputError`.
+    `pvc:4` is four cards of `pvc`, and `bmg,lnl` is one of each. Raises `InputError`.
     """
     name = str(name)
+    first, *others = map(_kind, card_names(name))
+    if not others:
+        return first
+    profile = attrs.evolve(first, beside=tuple(others))
+    if len(profile.each_card) > MAX_CARDS:
+        raise InputError(f"device {name!r}: a machine has at most {MAX_CARDS} cards")
+    return profile
+
+
+def card_names(name: str) -> list[str]:
+    """Return the parts of a value of `--device`. A file's own name may hold a comma."""
+    if "," not in name or os.path.isfile(name) or os.path.isfile(name.rpartition(":")[0]):
+        return [name]
+    parts = [part.strip() for part in name.split(",")]
+    if not all(parts):
+        raise InputError(f"device {name!r}: a name is missing. Write it as in bmg,lnl")
+    return parts
+
+
+def _kind(name: str) -> Profile:
     if counted := re.fullmatch(r"(.+):([0-9]{1,9})", name):
         cards = int(counted[2])
         if not 1 <= cards <= MAX_CARDS:
             raise InputError(f"device {name!r}: the number of cards must be 1 to {MAX_CARDS}")
-        return attrs.evolve(load_profile(counted[1]), cards=cards)
+        return attrs.evolve(_kind(counted[1]), cards=cards)
     if name in _BUILT_IN:
         return _built_in(name)
     if not name.endswith(".toml") and not os.path.isfile(name):
-        raise InputError.unknown("device", name, [*_BUILT_IN, "NAME:CARDS", "FILE.toml"])
+        raise InputError.unknown("device", name, [*_BUILT_IN, "NAME:CARDS", "NAME,NAME", "FILE.toml"])
     advice = f"Give a TOML file or one of: {', '.join(_BUILT_IN)}"
     return read_toml(name, "device profile", _parse, advice)
 
@@ -55,6 +75,8 @@ def _built_in_table(name: str) -> Table:
 
 
 def _parse(table: Table) -> Profile:
+    if "beside" in table:
+        raise ValueError("a file describes one kind of card. Join several as in --device a.toml,lnl")
     try:
         return _converter().structure(_with_base(table), Profile)
     except cattrs.BaseValidationError as error:
@@ -74,6 +96,7 @@ def _converter() -> cattrs.Converter:
             raise ValueError(f"expected a list of strings, found {value!r}")
         return tuple(exactly(item, str) for item in value)
 
+    attrs.resolve_types(Profile)
     converter = cattrs.Converter(forbid_extra_keys=True)
     for primitive in _TYPE_NAMES:
         converter.register_structure_hook(primitive, exactly)

@@ -119,10 +119,16 @@ class Costs:
 
 @frozen(kw_only=True)
 class Profile:
-    """A machine with one or more identical cards. Get one from `load_profile`."""
+    """One or more identical cards, and those `beside` them. Get one from `load_profile`.
+
+    The host and the driver are the first card's: its version, its extensions and what calls cost.
+    """
 
     format: Literal[1]
     name: str
+    family: str = ""
+    """Cards of different families have different driver handles, and no peer access."""
+    integrated: bool = False
     device_id: int = _number(0, 0xFFFF)
     ip_version: int = _number(0, 2**32 - 1)
     cards: int = _number(1, MAX_CARDS)
@@ -136,3 +142,10 @@ class Profile:
     launch: Launch = field()
     timer: Timer = field()
     costs: Costs = field()
+    beside: tuple["Profile", ...] = ()
+    """The machine's other kinds of card. No file has this key."""
+
+    @property
+    def each_card(self) -> list["Profile"]:
+        """The profile of every card of the machine, in order."""
+        return [self] * self.cards + [card for kind in self.beside for card in kind.each_card]

@@ -182,6 +182,7 @@ class DeviceProperties:
     timestamp_bits: int
     kernel_timestamp_bits: int
     launch: Launch
+    integrated: bool = False
 
 
 @frozen

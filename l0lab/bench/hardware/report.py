@@ -77,4 +77,6 @@ def as_profile(fit: Fit, base: Profile) -> str:
         return lines
 
     heading = "# From `l0sim bench hardware --fit`. An unmarked value is the starting profile's."
-    return "\n".join([heading, *section("", asdict(with_values(base, fit.values))), ""])
+    fields = asdict(with_values(base, fit.values))
+    del fields["beside"]
+    return "\n".join([heading, *section("", fields), ""])

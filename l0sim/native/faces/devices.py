@@ -16,6 +16,7 @@ from l0sim.ze.parts.mutable_lists import mutable_flags
 
 SUB_GROUP_SIZES = (16, 32)
 _INTEL = 0x8086
+_INTEGRATED = 1
 _IS_SUB_DEVICE = 2
 _SUBSLICES_PER_TILE = 56
 _EUS_PER_SUBSLICE = 8
@@ -29,7 +30,6 @@ _TICKS_AND_HOST_TIMES = 0b11
 class DeviceFace:
     def __init__(self, machine: Machine, caller: Caller) -> None:
         self._ze = machine.ze
-        self._profile = machine.profile
         self._caller = caller
         self._process = caller.process
         self._host = machine.host
@@ -46,7 +46,7 @@ class DeviceFace:
             type=GPU,
             vendor=_INTEL,
             id=properties.device_id,
-            flags=_IS_SUB_DEVICE if device.parent else 0,
+            flags=_IS_SUB_DEVICE * bool(device.parent) | _INTEGRATED * properties.integrated,
             sub_device=device.parent.sub_devices.index(device) if device.parent else 0,
             clock_mhz=_CLOCK_MHZ,
             max_alloc=properties.max_alloc_bytes,
@@ -67,7 +67,7 @@ class DeviceFace:
         process.fill_linked(address, layouts.IP_VERSION, version=version)
         units = tiles * _SUBSLICES_PER_TILE * _EUS_PER_SUBSLICE
         process.fill_linked(address, layouts.EU_COUNT, count=units)
-        mutable = mutable_flags(self._profile)
+        mutable = mutable_flags(device.profile)
         process.fill_linked(address, layouts.MUTABILITY, of_commands=mutable)
         process.fill_linked(address, layouts.TIMESTAMP_KINDS, flags=_TICKS_AND_HOST_TIMES)
 
@@ -85,7 +85,7 @@ class DeviceFace:
         self._process.fill(
             properties,
             layouts.COMPUTE,
-            **dict.fromkeys(sizes, self._profile.max_group_size),
+            **dict.fromkeys(sizes, device.profile.max_group_size),
             **dict.fromkeys(("count_x", "count_y", "count_z"), 2**32 - 1),
             local_memory=128 * 1024,
             sub_group_sizes=len(SUB_GROUP_SIZES),
@@ -147,7 +147,7 @@ class DeviceFace:
     def device_get_global_timestamps(self, device: Device, host: Address) -> int:
         now_ns = self._host.now_ns
         self._process.store(host, "Q", now_ns)
-        return self._profile.timer.global_ticks(now_ns)
+        return device.profile.timer.global_ticks(now_ns)
 
     @answers("zeDeviceGetStatus")
     def device_get_status(self, device: Device) -> None:

@@ -63,7 +63,7 @@ class ManagementFace:
             sub_devices=len(device.sub_devices),
             **dict.fromkeys(("serial", "board"), b"unknown"),
             **dict.fromkeys(("brand", "vendor"), b"Intel(R) Corporation"),
-            model=self._profile.name.encode()[:63],
+            model=device.profile.name.encode()[:63],
             driver=self._profile.driver.version.encode(),
         )
         uuid = uuid_of(device.name)

@@ -45,7 +45,7 @@ class Discovery:
     @queries("zeDeviceGetProperties", BY_HAND)
     def device_get_properties(self, device: Device) -> DeviceProperties:
         """Return what the profile says of the device."""
-        profile = self._profile
+        profile = device.profile
         return DeviceProperties(
             name=profile.name,
             device_id=profile.device_id,
@@ -56,6 +56,7 @@ class Discovery:
             timestamp_bits=profile.timer.global_bits,
             kernel_timestamp_bits=profile.timer.kernel_bits,
             launch=profile.launch,
+            integrated=profile.integrated,
         )
 
     @queries("zeDeviceGetCommandQueueGroupProperties", BY_HAND)
@@ -67,7 +68,7 @@ class Discovery:
     def device_can_access_peer(self, device: Device, peer: Device) -> bool:
         """Return whether `device` can reach the memory of `peer`."""
         self._check.not_null(peer)
-        return self._profile.peer_access or device.root is peer.root
+        return device.reaches(peer)
 
     @creates("zeContextCreate", "- - >", needs=ON_HOST)
     @creates("zeContextCreateEx", "- - - - >", needs=ON_HOST, c_only=True)
