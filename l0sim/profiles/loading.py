@@ -21,6 +21,7 @@ _BUILT_IN = {
     for entry in sorted(files("l0sim.profiles").iterdir(), key=lambda entry: Path(entry.name).stem)
     if entry.name.endswith(".toml")
 }
+_OTHER_FORMS = "NAME:CARDS", "FILE.toml", "NAME,NAME"
 _TYPE_NAMES = {int: "a whole number", str: "a string", bool: "true or false"}
 
 Table = dict[str, Any]
@@ -60,7 +61,7 @@ def _kind(name: str) -> Profile:
     if name in _BUILT_IN:
         return _built_in(name)
     if not name.endswith(".toml") and not os.path.isfile(name):
-        raise InputError.unknown("device", name, [*_BUILT_IN, "NAME:CARDS", "NAME,NAME", "FILE.toml"])
+        raise InputError.unknown("device", name, [*_BUILT_IN, *_OTHER_FORMS])
     advice = f"Give a TOML file or one of: {', '.join(_BUILT_IN)}"
     return read_toml(name, "device profile", _parse, advice)
 
@@ -76,7 +77,7 @@ def _built_in_table(name: str) -> Table:
 
 def _parse(table: Table) -> Profile:
     if "beside" in table:
-        raise ValueError("a file describes one kind of card. Join several as in --device a.toml,lnl")
+        raise ValueError("a file holds one kind of card. Join several as in --device a.toml,lnl")
     try:
         return _converter().structure(_with_base(table), Profile)
     except cattrs.BaseValidationError as error:

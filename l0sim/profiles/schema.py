@@ -21,6 +21,8 @@ class DriverProfile:
     implicit_counter_events: bool
     cpu_copy_to_device_bytes: int = _number(0)
     cpu_copy_from_device_bytes: int = _number(0)
+    cpu_copy_usm_to_device_bytes: int = field(default=0, validator=[ge(0), le(2**64)])
+    cpu_copy_usm_from_device_bytes: int = field(default=0, validator=[ge(0), le(2**64)])
     split_copy_bytes: int = _number(0)
     event_slot_bytes: int = field(default=256, validator=[ge(1), le(2**20)])
 
