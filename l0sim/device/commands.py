@@ -74,6 +74,8 @@ class Op:
     signal_event: "Event | None" = None
     signal: Flag | None = None
     rearms_signal: bool = False
+    tick_ns: int = 0
+    """The tick of the timer that stamps its signal, or 0 if that takes no timestamps."""
     waits: Sequence[Flag] = ()
     resets: Flag | None = None
     latest: "Command | None" = None
@@ -145,6 +147,8 @@ class Command(Point):
     position: int
     submitted_ns: int
     start_ns: int = 0
+    least_stamp_ns: int = 0
+    """The latest end that was stamped before it started."""
     entry: Point | None = None
     """Where its waits are passed, if later commands follow that but not its end."""
     waits_passed: int = 0

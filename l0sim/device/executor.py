@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from l0sim.core.scheduler import Scheduler, Tenant
+from l0sim.device.clock import DeviceClock
 from l0sim.device.commands import Command, Flag, Op, Stream
 from l0sim.device.deferral import Deferred
 from l0sim.device.hooks import Hooks
@@ -30,6 +31,7 @@ class Executor:
         self.work_submitted = 0
         """How many copies, fills and kernels the engines were given."""
         self.order = Order()
+        self.clock = DeviceClock(scheduler)
         self.deferred = Deferred(scheduler, self._end)
         self.hold: Callable[[Command], Flag | None] | None = None
         """Asked about each ready command. It may name a flag that the command must wait for."""
@@ -166,6 +168,8 @@ class Executor:
         if self._checks and not command.rank:
             self._placer.starting(command)
         command.started = True
+        if op.tick_ns:
+            command.least_stamp_ns = self.clock.floor_ns
         self.running += 1
         stream.running[command] = None
         on_engine = op.is_work and not op.on_host
@@ -236,7 +240,9 @@ class Executor:
             op.resets.cleared_by = op.call
         if op.signal is not None:
             del op.signal.setters[command]
-            op.signal.span_ns = (command.start_ns, self._scheduler.now_ns)
+            if op.tick_ns:
+                start_ns = max(command.start_ns, command.least_stamp_ns)
+                op.signal.span_ns = self.clock.stamp(start_ns, op.tick_ns)
             self.set_flag(op.signal, command)
         if command.ending is not None:
             self.set_flag(command.ending, command)

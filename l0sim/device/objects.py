@@ -15,7 +15,9 @@ from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import Allocation
 from l0sim.device.ordering import Unseen
 from l0sim.device.topology import Device
-from l0sim.spec.types import CounterFlag
+from l0sim.spec.types import CounterFlag, EventPoolFlag
+
+_TIMESTAMP_FLAGS = int(EventPoolFlag.KERNEL_TIMESTAMP | EventPoolFlag.KERNEL_MAPPED_TIMESTAMP)
 
 
 @define(eq=False, repr=False)
@@ -137,6 +139,10 @@ class Event(Handle):
 
     def has(self, flag: CounterFlag) -> bool:
         return bool(self.event_kind.counter_flags & flag.value)
+
+    @property
+    def takes_timestamps(self) -> bool:
+        return bool(self.event_kind.flags & _TIMESTAMP_FLAGS)
 
     @property
     def is_external(self) -> bool:

@@ -58,12 +58,14 @@ class Driver(DriverMethods):
         _require_functions("costs.call_ns", profile.costs.call_ns)
         _require_functions("driver.missing_functions", profile.driver.missing_functions)
         self.devices = devices = build_devices(profile)
+        self.clock = executor.clock
+        """What the devices' timers read, which may be ahead of the host's clock."""
         check = ArgumentCheck(report)
         sharing = SharingCheck(profile, scheduler, report, pedantic)
         captures = Captures(scheduler, hooks, report)
         submitter = Submitter(scheduler, executor, hooks, sharing, check, report)
         appender = Appender(
-            profile.costs, scheduler, executor, waits, hooks, captures, sharing, check, report
+            profile, scheduler, executor, waits, hooks, captures, sharing, check, report
         )
         kernels = Kernels(profile, registry, launcher, check)
         launches = Launches(
@@ -74,7 +76,7 @@ class Driver(DriverMethods):
             Events(profile, scheduler, executor, waits, registry, hooks, sharing, check, report),
             Queues(profile.costs, scheduler, executor, waits, registry, hooks, submitter, report),
             Lists(waits, registry, hooks, submitter, appender, captures, sharing, check, report),
-            Barriers(profile, scheduler, appender, check, report),
+            Barriers(profile, scheduler, executor.clock, appender, check, report),
             Usm(devices[0].memory_bytes, waits, registry, hooks, launcher, check, report),
             Transfers(profile, waits, appender, captures, check, report, moves_bytes),
             kernels,

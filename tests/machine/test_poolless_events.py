@@ -44,7 +44,7 @@ def test_timestamps_need_their_flag(rig, twin):
     rig.launch(rig.immediate(in_order=True), KernelCode("idle"), signal=event)
     rig.ze.event_host_synchronize(event)
     start, end = rig.ze.event_query_kernel_timestamp(event)
-    assert 0 < start < end
+    assert (0 < start < end) == twin.right
     twin.expect("ZE-TS-NO-FLAG")
 
 

@@ -9,6 +9,7 @@ from l0sim.checks import rules
 from l0sim.checks.arguments import ArgumentCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.core.scheduler import Scheduler
+from l0sim.device.clock import DeviceClock
 from l0sim.device.commands import Op
 from l0sim.device.host_functions import run_host_function
 from l0sim.device.memory import Access, Pointer
@@ -17,7 +18,6 @@ from l0sim.profiles.schema import Profile
 from l0sim.spec.types import KernelTimestamp, ZeResult
 from l0sim.ze.appender import Appender
 from l0sim.ze.declaration import BY_HAND, EVENTS, appends
-from l0sim.ze.parts.events import TIMESTAMP_FLAGS
 
 STAMPS_BYTES = len(KernelTimestamp(0, 0).packed())
 
@@ -26,6 +26,7 @@ STAMPS_BYTES = len(KernelTimestamp(0, 0).packed())
 class Barriers:
     _profile: Profile
     _scheduler: Scheduler
+    _clock: DeviceClock
     _appender: Appender
     _check: ArgumentCheck
     _report: Reporter
@@ -78,7 +79,7 @@ class Barriers:
         """Append a write of the device's ticks, as eight little-endian bytes."""
 
         def write() -> None:
-            ticks = self._profile.timer.global_ticks(self._scheduler.now_ns)
+            ticks = self._profile.timer.global_ticks(self._clock.now_ns)
             destination.store(ticks.to_bytes(8, "little"))
 
         op = Op("timestamp", self._profile.costs.control_ns, after_all=True)
@@ -98,7 +99,7 @@ class Barriers:
         events = [event for event, _ in destinations]
         self._check.alive(events)
         for event in events:
-            if not event.event_kind.flags & TIMESTAMP_FLAGS:
+            if not event.takes_timestamps:
                 self._report(rules.TS_NO_FLAG, f"was given {event}, which records no timestamps")
 
         def write() -> None:

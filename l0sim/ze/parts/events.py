@@ -35,7 +35,6 @@ from l0sim.ze.declaration import (
     queries,
 )
 
-TIMESTAMP_FLAGS = int(EventPoolFlag.KERNEL_TIMESTAMP | EventPoolFlag.KERNEL_MAPPED_TIMESTAMP)
 _SUCCESS = ZeResult.SUCCESS  # To get a member from its enumeration is slow.
 _IPC = int(EventPoolFlag.IPC)
 _COUNTER_FLAGS = sum(CounterFlag)
@@ -243,7 +242,7 @@ class Events:
     @acts("zeEventQueryKernelTimestamp", BY_HAND)
     def event_query_kernel_timestamp(self, event: Event) -> KernelTimestamp | None:
         """Return when the signalling command ran, or None for NOT_READY."""
-        if not event.event_kind.flags & TIMESTAMP_FLAGS:
+        if not event.takes_timestamps:
             self._report(rules.TS_NO_FLAG, f"was given {event}, which records no timestamps")
         flag = event.flag
         if self._sharing.pedantic and (not flag.is_set or (flag.source and not flag.source.seen)):
