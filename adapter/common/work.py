@@ -29,6 +29,8 @@ class Work:
     """Where it writes the device's ticks."""
     reuses: Event | None = None
     """The reusable event that it signals, in place of a new one."""
+    appended: Callable[[Any], None] | None = None
+    """It is told the command's event, or None, before anything else is done with the list."""
 
 
 Submit = Callable[[Work, Sequence[Event], bool], Event | None]
