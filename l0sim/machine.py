@@ -57,7 +57,7 @@ class Machine:
         self.findings = Findings(lambda: scheduler.now_ns)
         self.report = report = Reporter(self.findings, scheduler, checks)
         self.registry = registry = Registry(scheduler, hooks)
-        executor = Executor(scheduler, costs, hooks, checks)
+        executor = Executor(scheduler, hooks, checks)
         waits = Waits(scheduler, executor, hooks, costs.host_wake_ns)
         self.host = Host(scheduler, executor, hooks, report, costs)
         why_off = None if kernels and moves_bytes else "kernels are switched off"

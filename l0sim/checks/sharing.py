@@ -76,18 +76,15 @@ class SharingCheck:
         elif waits and event.signalled_in:
             self._check_scope(event, "the host", EventScope.HOST)
 
-    def _reaches(self, device: Device, other: Device) -> bool:
-        return self._profile.peer_access or device.root is other.root
-
     def _check_reach(self, device: Device, owner: Device, allocation: Allocation) -> None:
-        if not self._reaches(device, owner):
+        if not device.reaches(owner):
             problem = f"touches {allocation} of {owner} from {device}, which has no peer access"
             self._report(rules.MEM_ACCESS, problem, about=[allocation, device])
 
     def _check_foreign_event(self, device: Device, event: Event) -> None:
         owners = event.event_kind.devices
         on_host = event.event_kind.flags & _HOST_VISIBLE
-        works = on_host or any(self._reaches(device, owner) for owner in owners)
+        works = on_host or any(device.reaches(owner) for owner in owners)
         if self.pedantic or not works:
             allowed = ", ".join(map(str, owners))
             problem = f"used {event} on {device}, though {event.pool} is for {allowed}"
@@ -103,7 +100,7 @@ class SharingCheck:
                 self._report(
                     rules.CB_WAIT_UNBOUND, problem, "The driver drops the wait.", about=[event]
                 )
-        elif is_counter and not self._reaches(device, signaller.device):
+        elif is_counter and not device.reaches(signaller.device):
             problem = f"waits on {device} for {event}, a counter of {signaller.device}"
             self._report(
                 rules.CB_PEER, problem, "There is no peer access between them.", about=[event]

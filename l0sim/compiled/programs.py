@@ -15,7 +15,6 @@ from l0sim.device.addresses import AddressSpace
 from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import Pointer
 from l0sim.device.objects import Module
-from l0sim.device.topology import Device
 
 MAX_ARGUMENT_BYTES = 2**16
 _OF_THE_COMPILER = re.compile(rb"(_Z\d+)?(__|llvm\.)")
@@ -107,7 +106,6 @@ class CompiledKernel(KernelCode):
 @define(eq=False, repr=False)
 class CompiledModule(Module):
     program: Program
-    device: Device
 
 
 _WANTED = {

@@ -13,9 +13,13 @@ from l0sim.device.engines import Engine
 from l0sim.device.memory import Access
 from l0sim.device.ordering import Chain, Node, Unseen
 from l0sim.device.topology import Device
+from l0sim.profiles.schema import Timer
+from l0sim.spec.types import KernelTimestamp
 
 if TYPE_CHECKING:
     from l0sim.device.objects import CommandList, Event, Handle
+
+_NO_STAMPS = KernelTimestamp(0, 1)  # The driver has marks of the event's state in their place.
 
 
 @define(eq=False)
@@ -35,11 +39,17 @@ class Flag:
     users: Unseen["Point"] = field(factory=Unseen)
     """The signals, waits and resets that the host has not seen pass."""
     span_ns: tuple[int, int] = (0, 0)
-    """When its last signaller ran. As on the hardware, a reset keeps this."""
+    """When its last signaller ran."""
+    timer: Timer | None = None
+    """The timer that measured that. None while it has no timestamps."""
     cleared_by: Call | None = None
     failed_polls: int = 0
     awaited: bool = False
     """Whether a command has been told to wait for it since the host last reset it."""
+
+    @property
+    def stamps(self) -> KernelTimestamp:
+        return KernelTimestamp.of(self.span_ns, self.timer) if self.timer else _NO_STAMPS
 
 
 @define(eq=False, repr=False)
@@ -74,8 +84,8 @@ class Op:
     signal_event: "Event | None" = None
     signal: Flag | None = None
     rearms_signal: bool = False
-    tick_ns: int = 0
-    """The tick of the timer that stamps its signal, or 0 if that takes no timestamps."""
+    is_stamped: bool = False
+    """Whether its signal takes timestamps."""
     waits: Sequence[Flag] = ()
     resets: Flag | None = None
     latest: "Command | None" = None

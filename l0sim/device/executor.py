@@ -12,7 +12,6 @@ from l0sim.device.hooks import Hooks
 from l0sim.device.memory import Access
 from l0sim.device.ordering import Order
 from l0sim.device.placing import Placer
-from l0sim.profiles.schema import Costs
 from l0sim.spec.types import ZeError, ZeResult
 
 
@@ -23,7 +22,7 @@ def loss_of(tenant: Tenant) -> ZeError:
 class Executor:
     """All the engines of a machine. It uses callbacks, as a SimPy process per command is slow."""
 
-    def __init__(self, scheduler: Scheduler, costs: Costs, hooks: Hooks, checks: bool) -> None:
+    def __init__(self, scheduler: Scheduler, hooks: Hooks, checks: bool) -> None:
         self.running = 0
         """How many commands have started and not ended."""
         self.changes = 0
@@ -37,7 +36,6 @@ class Executor:
         """Asked about each ready command. It may name a flag that the command must wait for."""
         self._scheduler = scheduler
         self._schedule = scheduler.schedule
-        self._costs = costs
         self._hooks = hooks
         self._checks = checks
         self._placer = Placer(self.order, hooks, checks)
@@ -164,11 +162,11 @@ class Executor:
         self._advance(stream)
 
     def _start(self, stream: Stream, command: Command) -> None:
-        op, costs, now_ns = command.op, self._costs, self._scheduler.now_ns
+        op, costs, now_ns = command.op, stream.device.profile.costs, self._scheduler.now_ns
         if self._checks and not command.rank:
             self._placer.starting(command)
         command.started = True
-        if op.tick_ns:
+        if op.is_stamped:
             command.least_stamp_ns = self.clock.floor_ns
         self.running += 1
         stream.running[command] = None
@@ -240,9 +238,10 @@ class Executor:
             op.resets.cleared_by = op.call
         if op.signal is not None:
             del op.signal.setters[command]
-            if op.tick_ns:
+            if op.is_stamped:
                 start_ns = max(command.start_ns, command.least_stamp_ns)
-                op.signal.span_ns = self.clock.stamp(start_ns, op.tick_ns)
+                timer = op.signal.timer = stream.device.profile.timer
+                op.signal.span_ns = self.clock.stamp(start_ns, timer.tick_ns)
             self.set_flag(op.signal, command)
         if command.ending is not None:
             self.set_flag(command.ending, command)

@@ -169,6 +169,7 @@ class Module(Handle):
     kind = label = "module"
     kernels: dict[str, KernelCode] | None
     """None if its code names none. Any name then gives a kernel that only takes time."""
+    device: Device
 
 
 @define(eq=False, repr=False)
@@ -186,6 +187,7 @@ class Kernel(Handle):
     kind = "kernel"
     label = "ze_kernel"
     code: KernelCode
+    device: Device
     arguments: dict[int, object] = field(factory=dict)
     group_size: Sequence[int] = (1,)
     offset: Sequence[int] = ()

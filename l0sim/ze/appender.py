@@ -15,7 +15,7 @@ from l0sim.device.hooks import Hooks
 from l0sim.device.memory import Access
 from l0sim.device.objects import CommandList, Event
 from l0sim.device.waiting import Waits
-from l0sim.profiles.schema import Profile
+from l0sim.profiles.schema import Costs
 from l0sim.spec.types import CounterFlag, ZeResult
 from l0sim.ze.capture import Captures
 
@@ -23,9 +23,13 @@ _IMMEDIATE = int(CounterFlag.IMMEDIATE)
 _NON_IMMEDIATE = int(CounterFlag.NON_IMMEDIATE)
 
 
+def _makes_counters(command_list: CommandList) -> bool:
+    return command_list.device.profile.driver.implicit_counter_events
+
+
 @define(eq=False)
 class Appender:
-    _profile: Profile
+    _costs: Costs
     _scheduler: Scheduler
     _executor: Executor
     _waits: Waits
@@ -67,12 +71,11 @@ class Appender:
         op.call = scheduler.current.call or scheduler.caller()
         op.home = command_list
         op.after_all |= command_list.in_order
-        if signal is not None and signal.takes_timestamps:
-            op.tick_ns = self._profile.timer.tick_ns
+        op.is_stamped = signal is not None and signal.takes_timestamps
         if self._captures.open and self._captures.would_take(command_list, wait):
             self._captures.take(command_list, op, signal, wait)
             return
-        costs = self._profile.costs
+        costs = self._costs
         added_ns = costs.append_in_order_ns if command_list.in_order else 0
         if wait:
             op.waits = self._bind_waits(command_list, wait)
@@ -107,7 +110,7 @@ class Appender:
         self.check_events(command_list, signal, ())
         op.signal = op.signal_event = None
         op.rearms_signal = False
-        op.tick_ns = self._profile.timer.tick_ns if signal and signal.takes_timestamps else 0
+        op.is_stamped = signal is not None and signal.takes_timestamps
         if signal is not None:
             self._bind_signal(command_list, op, signal)
             signal.signalled_in = command_list
@@ -161,7 +164,7 @@ class Appender:
             op.rearms_signal = regular
         elif regular or not command_list.in_order:
             event.may_become_counter = event.implicit_counter = False
-        elif event.may_become_counter:
+        elif event.may_become_counter and _makes_counters(command_list):
             event.implicit_counter = True
             event.seen_by_host = False
             # Earlier waiters poll the slot, so it stays the target until they have passed.

@@ -65,23 +65,23 @@ class Driver(DriverMethods):
         captures = Captures(scheduler, hooks, report)
         submitter = Submitter(scheduler, executor, hooks, sharing, check, report)
         appender = Appender(
-            profile, scheduler, executor, waits, hooks, captures, sharing, check, report
+            profile.costs, scheduler, executor, waits, hooks, captures, sharing, check, report
         )
-        kernels = Kernels(profile, registry, launcher, check)
-        launches = Launches(
-            profile, launcher, executor, kernels, appender, check, report, moves_bytes
-        )
+        kernels = Kernels(registry, launcher, check)
+        launches = Launches(launcher, executor, kernels, appender, check, report, moves_bytes)
         parts = (
             Discovery(profile, devices, registry, check),
-            Events(profile, scheduler, executor, waits, registry, hooks, sharing, check, report),
-            Queues(profile.costs, scheduler, executor, waits, registry, hooks, submitter, report),
+            Events(scheduler, executor, waits, registry, hooks, sharing, check, report),
+            Queues(scheduler, executor, waits, registry, hooks, submitter, report),
             Lists(waits, registry, hooks, submitter, appender, captures, sharing, check, report),
-            Barriers(profile, scheduler, executor.clock, appender, check, report),
+            Barriers(
+                profile.costs.host_wake_ns, scheduler, executor.clock, appender, check, report
+            ),
             Usm(devices[0].memory_bytes, waits, registry, hooks, launcher, check, report),
-            Transfers(profile, waits, appender, captures, check, report, moves_bytes),
+            Transfers(waits, appender, captures, check, report, moves_bytes),
             kernels,
             launches,
-            MutableLists(profile, scheduler, kernels, launches, appender, check, report),
+            MutableLists(scheduler, kernels, launches, appender, check, report),
             Graphs(scheduler, executor, registry, hooks, appender, captures, check, report),
         )
         self.calls: Counter[str] = Counter()

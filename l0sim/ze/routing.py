@@ -3,12 +3,10 @@
 from l0sim.device.commands import Op
 from l0sim.device.memory import Pointer
 from l0sim.device.objects import CommandList, Event
-from l0sim.profiles.schema import Profile
 
 
 def route_transfer(
     op: Op,
-    profile: Profile,
     command_list: CommandList,
     signal: Event | None,
     size: int,
@@ -16,7 +14,8 @@ def route_transfer(
     source: Pointer | None = None,
 ) -> None:
     """Set the engine and the cost of `op`. It runs at the speed of the slowest link it crosses."""
-    costs, device, size = profile.costs, command_list.device, max(size, 0)
+    device, size = command_list.device, max(size, 0)
+    costs = device.profile.costs
     gb_per_s, host_end = costs.device_gb_per_s, None
     for pointer in (destination,) if source is None else (source, destination):
         owner = pointer.allocation.device
@@ -36,7 +35,7 @@ def route_transfer(
         op.cost_ns += costs.copy_signal_ns
     if host_end is not None:
         # One engine cannot fill the link. The driver spreads a large copy over several.
-        alone = min(size, profile.driver.split_copy_bytes)
+        alone = min(size, device.profile.driver.split_copy_bytes)
         own_gb_per_s = costs.download_gb_per_s if host_end is destination else costs.upload_gb_per_s
         op.cost_ns += alone // min(gb_per_s, own_gb_per_s)
         size -= alone

@@ -31,7 +31,6 @@ def _by_value(x_and_y: int, z: int) -> tuple[int, int, int]:
 class KernelFace:
     def __init__(self, machine: Machine, caller: Caller) -> None:
         self._ze = machine.ze
-        self._profile = machine.profile
         self._caller = caller
         self._process = caller.process
 
@@ -62,7 +61,7 @@ class KernelFace:
     def kernel_get_properties(self, kernel: Kernel, properties: Address) -> None:
         process, count = self._process, kernel.code.argument_count
         entry = _entry_of(kernel)
-        usual = SUB_GROUP_SIZE if entry.name else self._profile.launch.simd_width
+        usual = SUB_GROUP_SIZE if entry.name else kernel.device.profile.launch.simd_width
         width = entry.sub_group_size or usual
         process.fill(
             properties,
@@ -71,10 +70,12 @@ class KernelFace:
             **dict(zip(("size_x", "size_y", "size_z"), entry.group_size or (), strict=False)),
             sub_group_size=entry.sub_group_size,
             max_sub_group_size=width,
-            max_sub_groups=self._profile.max_group_size // width,
+            max_sub_groups=kernel.device.profile.max_group_size // width,
         )
         process.fill_linked(properties, layouts.PREFERRED_GROUP_SIZE, multiple=width)
-        process.fill_linked(properties, layouts.MAX_GROUP_SIZE, size=self._profile.max_group_size)
+        process.fill_linked(
+            properties, layouts.MAX_GROUP_SIZE, size=kernel.device.profile.max_group_size
+        )
 
     @converts("zeKernelSetArgumentValue", "kernel index:I size:Q value?")
     def kernel_set_argument(self, kernel: Kernel, index: int, size: int, value: Address) -> None:

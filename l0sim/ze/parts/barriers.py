@@ -14,7 +14,6 @@ from l0sim.device.commands import Op
 from l0sim.device.host_functions import run_host_function
 from l0sim.device.memory import Access, Pointer
 from l0sim.device.objects import CommandList, Event
-from l0sim.profiles.schema import Profile
 from l0sim.spec.types import KernelTimestamp, ZeResult
 from l0sim.ze.appender import Appender
 from l0sim.ze.declaration import BY_HAND, EVENTS, appends
@@ -22,9 +21,13 @@ from l0sim.ze.declaration import BY_HAND, EVENTS, appends
 STAMPS_BYTES = len(KernelTimestamp(0, 0).packed())
 
 
+def _control_ns(command_list: CommandList) -> int:
+    return command_list.device.profile.costs.control_ns
+
+
 @define(eq=False)
 class Barriers:
-    _profile: Profile
+    _host_wake_ns: int
     _scheduler: Scheduler
     _clock: DeviceClock
     _appender: Appender
@@ -37,7 +40,7 @@ class Barriers:
         self, command_list: CommandList, signal: Event | None = None, wait: Sequence[Event] = ()
     ) -> None:
         """Append a barrier. As in the driver, it is a full one even with a wait list."""
-        op = Op("barrier", self._profile.costs.control_ns, after_all=True)
+        op = Op("barrier", _control_ns(command_list), after_all=True)
         self._appender.append(command_list, op, signal, wait)
 
     @appends("zeCommandListAppendWaitOnEvents")
@@ -45,14 +48,14 @@ class Barriers:
         self, command_list: CommandList, events: Sequence[Event]
     ) -> None:
         """Append a wait, which holds back every later command of the list."""
-        op = Op("wait", self._profile.costs.control_ns)
+        op = Op("wait", _control_ns(command_list))
         self._appender.append(command_list, op, None, events)
 
     @appends("zeCommandListAppendSignalEvent")
     def command_list_append_signal_event(self, command_list: CommandList, event: Event) -> None:
         """Append a signal. On an out-of-order list it may overtake earlier work."""
         self._check.not_null(event)
-        self._appender.append(command_list, Op("signal", self._profile.costs.control_ns), event, ())
+        self._appender.append(command_list, Op("signal", _control_ns(command_list)), event, ())
 
     @appends("zeCommandListAppendEventReset")
     def command_list_append_event_reset(self, command_list: CommandList, event: Event) -> None:
@@ -65,7 +68,7 @@ class Barriers:
             )
         event.may_become_counter = event.implicit_counter = False
         event.reset_on_device = True
-        op = Op("reset", self._profile.costs.control_ns, handles=(event,), resets=event.flag)
+        op = Op("reset", _control_ns(command_list), handles=(event,), resets=event.flag)
         self._appender.append(command_list, op, None, ())
 
     @appends("zeCommandListAppendWriteGlobalTimestamp", "command_list destination[8]", EVENTS)
@@ -79,10 +82,10 @@ class Barriers:
         """Append a write of the device's ticks, as eight little-endian bytes."""
 
         def write() -> None:
-            ticks = self._profile.timer.global_ticks(self._clock.now_ns)
+            ticks = command_list.device.profile.timer.global_ticks(self._clock.now_ns)
             destination.store(ticks.to_bytes(8, "little"))
 
-        op = Op("timestamp", self._profile.costs.control_ns, after_all=True)
+        op = Op("timestamp", _control_ns(command_list), after_all=True)
         if self._appender.set_accesses(op, Access(destination, 8, True)):
             op.effect = write
         self._appender.append(command_list, op, signal, wait)
@@ -104,9 +107,10 @@ class Barriers:
 
         def write() -> None:
             for event, pointer in destinations:
-                pointer.store(KernelTimestamp.of(event.flag.span_ns, self._profile.timer).packed())
+                pointer.store(event.flag.stamps.packed())
 
-        op = Op("timestamp query", self._profile.costs.kernel_ns, is_work=True, handles=events)
+        cost_ns = command_list.device.profile.costs.kernel_ns
+        op = Op("timestamp query", cost_ns, is_work=True, handles=events)
         accesses = (Access(pointer, STAMPS_BYTES, True) for _, pointer in destinations)
         if self._appender.set_accesses(op, *accesses):
             op.effect = write
@@ -129,7 +133,7 @@ class Barriers:
             self._report.refuse(
                 rules.HANDLE_NULL, ZeResult.INVALID_NULL_POINTER, "was given no function"
             )
-        cost_ns = self._profile.costs.host_wake_ns + self._profile.costs.control_ns
+        cost_ns = self._host_wake_ns + _control_ns(command_list)
         op = Op("host function", cost_ns, is_work=True, on_host=True, after_all=True)
         op.late_effect = partial(run_host_function, self._scheduler, function)
         self._appender.append(command_list, op, signal, wait)

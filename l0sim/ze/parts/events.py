@@ -21,7 +21,6 @@ from l0sim.device.objects import (
 from l0sim.device.registry import Registry
 from l0sim.device.topology import Device
 from l0sim.device.waiting import FOREVER, Waits
-from l0sim.profiles.schema import Profile
 from l0sim.spec.structures import Layout
 from l0sim.spec.types import CounterFlag, EventPoolFlag, EventScope, KernelTimestamp, ZeResult
 from l0sim.ze.declaration import (
@@ -52,7 +51,6 @@ _COUNTER_EVENT = "context device", Descriptor(Layout(0x2003A, "flags:I"), *_INTE
 
 @define(eq=False)
 class Events:
-    _profile: Profile
     _scheduler: Scheduler
     _executor: Executor
     _waits: Waits
@@ -127,12 +125,12 @@ class Events:
         flag = pool.slots.get(index)
         if flag is None:
             flag = pool.slots[index] = Flag(None)
-        may_become_counter = self._profile.driver.implicit_counter_events and not kind.flags & _IPC
+        may_become_counter = not kind.flags & _IPC
         event = flag.owner = Event(kind, pool, index, flag, may_become_counter, scopes=scopes)
         if not pool.is_imported:
             flag.is_set = bool(kind.counter_flags)
             flag.source = flag.cleared_by = None
-            flag.span_ns = (0, 0)
+            flag.timer = None
         pool.occupants[index] = event
         pool.events[event] = None
         return self._registry.add(event, pool.context)
@@ -208,9 +206,9 @@ class Events:
             hook(event)
         if event.implicit_counter and event.pool:
             # Waiters copied the counter and its value, so the reset does not reach them.
-            span_ns = event.flag.span_ns
+            span_ns, timer = event.flag.span_ns, event.flag.timer
             event.flag = event.pool.slots[event.slot]
-            event.flag.span_ns = span_ns
+            event.flag.span_ns, event.flag.timer = span_ns, timer
             event.implicit_counter = False
         event.flag.is_set = event.flag.awaited = event.seen_by_host = False
         event.flag.cleared_by = self._scheduler.current.call or self._scheduler.caller()
@@ -248,7 +246,7 @@ class Events:
         if self._sharing.pedantic and (not flag.is_set or (flag.source and not flag.source.seen)):
             self._report(rules.TS_EARLY, f"was given {event}, which the host has not waited for")
         # Under a new command the old stamps are assumed to show, as UR's fix 8840488c1 reports.
-        has_old_stamps = flag.cleared_by is not None and any(flag.span_ns) and flag.setters
+        has_old_stamps = flag.cleared_by is not None and flag.timer and flag.setters
         if self.event_query_status(event) is ZeResult.NOT_READY and not has_old_stamps:
             return None
-        return KernelTimestamp.of(event.flag.span_ns, self._profile.timer)
+        return event.flag.stamps

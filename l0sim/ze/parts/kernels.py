@@ -21,7 +21,6 @@ from l0sim.device.objects import (
 )
 from l0sim.device.registry import Registry
 from l0sim.device.topology import Device
-from l0sim.profiles.schema import Profile
 from l0sim.spec.structures import Layout
 from l0sim.spec.types import (
     SchedulingHint,
@@ -42,7 +41,6 @@ _SHOWS_VARIABLES = "-ze-take-global-address"
 
 @define(eq=False)
 class Kernels:
-    _profile: Profile
     _registry: Registry
     _launcher: Launcher
     _check: ArgumentCheck
@@ -52,16 +50,17 @@ class Kernels:
         self, context: Context, device: Device, code: Sequence[KernelCode] | bytes | Program
     ) -> Module:
         """Return a module of Python kernels, or of SPIR-V, which is built at its first launch."""
+        self._check.not_null(device)
         if isinstance(code, bytes):
             code = Program([*read_images(code)])
             if code.is_empty:
-                return self._registry.add(Module(None), context)
+                return self._registry.add(Module(None, device), context)
         if isinstance(code, Program):
             if word := bad_assembly(code):
                 raise ZeError(ZeResult.MODULE_BUILD_FAILURE, f"{word!r} is no instruction of vISA")
             kernels = None if code.native or code.is_empty else code.kernels()
-            return self._registry.add(CompiledModule(kernels, code, device), context)
-        return self._registry.add(Module({kernel.name: kernel for kernel in code}), context)
+            return self._registry.add(CompiledModule(kernels, device, code), context)
+        return self._registry.add(Module({kernel.name: kernel for kernel in code}, device), context)
 
     @destroys("zeModuleDestroy")
     def module_destroy(self, module: Module) -> None:
@@ -83,7 +82,7 @@ class Kernels:
     def module_get_global_pointer(self, module: Module, name: str) -> tuple[Pointer, int]:
         """Return a variable of a SPIR-V module as device memory, and its size."""
         variable = isinstance(module, CompiledModule) and module.program.variable(name.encode())
-        if not variable or not 0 < variable.size <= self._profile.tile_memory_bytes:
+        if not variable or not 0 < variable.size <= module.device.profile.tile_memory_bytes:
             # The driver tells a wrong name only of a module that was built to show its variables.
             is_silent = isinstance(module, CompiledModule) and not (
                 variable or _SHOWS_VARIABLES in module.program.build_flags
@@ -100,11 +99,11 @@ class Kernels:
             code = KernelCode(name)
             if isinstance(module, CompiledModule):
                 code = CompiledKernel(name, program=module.program)
-            return self._registry.add(Kernel(code), module.context)
+            return self._registry.add(Kernel(code, module.device), module.context)
         if name not in module.kernels:
             reason = f"{module} has no kernel {name!r}, only {', '.join(module.kernels)}"
             raise ZeError(ZeResult.INVALID_KERNEL_NAME, reason)
-        return self._registry.add(Kernel(module.kernels[name]), module.context)
+        return self._registry.add(Kernel(module.kernels[name], module.device), module.context)
 
     @destroys("zeKernelDestroy")
     def kernel_destroy(self, kernel: Kernel) -> None:
@@ -127,14 +126,15 @@ class Kernels:
         """Return a group size that divides `global_size` and fits the device."""
         if required := _required_group_size(kernel):
             return required[: len(global_size)]
-        return _fullest_group(tuple(global_size), self._profile.max_group_size)
+        return _fullest_group(tuple(global_size), kernel.device.profile.max_group_size)
 
     @acts("zeKernelSetGroupSize", "kernel size:III")
     def kernel_set_group_size(self, kernel: Kernel, size: Sequence[int]) -> None:
         """Set the work-items of a group in each dimension, for later launches."""
         items = math.prod(size)
-        if min(size) <= 0 or items > self._profile.max_group_size:
-            reason = f"a group holds 1 to {self._profile.max_group_size} items, not {tuple(size)}"
+        limit = kernel.device.profile.max_group_size
+        if min(size) <= 0 or items > limit:
+            reason = f"a group holds 1 to {limit} items, not {tuple(size)}"
             raise ZeError(ZeResult.INVALID_GROUP_SIZE_DIMENSION, reason)
         if (required := _required_group_size(kernel)) and required != (*size, 1, 1)[:3]:
             reason = f"kernel {kernel.code.name!r} needs groups of {required}, not {tuple(size)}"
@@ -149,11 +149,11 @@ class Kernels:
     @acts("zeKernelSuggestMaxCooperativeGroupCount", "kernel >I")
     def kernel_suggest_max_cooperative_group_count(self, kernel: Kernel) -> int:
         """Return how many groups of the kernel's current size can run all at once."""
-        launch = self._profile.launch
+        launch = kernel.device.profile.launch
         require_granted(launch.cooperative, "cooperative launch", "cooperative")
         threads_per_group = -(-kernel.group_items // launch.simd_width)
         # With several compute engines, the driver gives each launch only a part of the tile.
-        parts = {1: 1, 2: 4}.get(self._profile.engines.compute, 8)
+        parts = {1: 1, 2: 4}.get(kernel.device.profile.engines.compute, 8)
         return max(launch.cooperative_threads // threads_per_group // parts, 1)
 
     @acts("zeKernelSchedulingHintExp", "kernel", Layout(0x20004, "flags:I"))

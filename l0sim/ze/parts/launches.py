@@ -23,7 +23,6 @@ from l0sim.device.objects import (
     Kernel,
     MutableLaunch,
 )
-from l0sim.profiles.schema import Profile
 from l0sim.spec.structures import Layout
 from l0sim.spec.types import (
     ZeResult,
@@ -44,7 +43,6 @@ _LAUNCH = "command_list kernel groups:*III"
 
 @define(eq=False)
 class Launches:
-    _profile: Profile
     _launcher: Launcher
     _executor: Executor
     _kernels: Kernels
@@ -103,13 +101,14 @@ class Launches:
         `cluster` counts groups in each dimension. Work-group memory reaches the kernel's body as
         a last argument, zero at each execution. `serialize` saves the dependency gap.
         """
+        launch = command_list.device.profile.launch
         if serialize:
-            granted = self._profile.launch.opportunistic_serialization
+            granted = launch.opportunistic_serialization
             require_granted(granted, "opportunistic serialization", "opportunistic_serialization")
         if cluster is not None:
-            self._check_cluster(cluster, groups)
+            self._check_cluster(cluster, groups, launch.max_cluster_groups)
         if work_group_memory_bytes:
-            self._check_work_group_memory(work_group_memory_bytes)
+            self._check_work_group_memory(work_group_memory_bytes, launch.work_group_memory_bytes)
         op = self._launch(kernel, groups, cooperative, work_group_memory_bytes)
         op.skips_gap = serialize
         self._append(command_list, kernel, groups, cooperative, signal, wait, op)
@@ -238,7 +237,7 @@ class Launches:
             )
 
         duration_ns = (
-            self._profile.costs.kernel_ns if code.duration_ns is None else code.duration_ns
+            kernel.device.profile.costs.kernel_ns if code.duration_ns is None else code.duration_ns
         )
         op = Op("kernel", duration_ns, is_work=True, handles=(shown_as or kernel,))
         if isinstance(code, CompiledKernel):
@@ -293,8 +292,7 @@ class Launches:
                 about=[kernel],
             )
 
-    def _check_cluster(self, cluster: Sequence[int], groups: Sequence[int]) -> None:
-        limit = self._profile.launch.max_cluster_groups
+    def _check_cluster(self, cluster: Sequence[int], groups: Sequence[int], limit: int) -> None:
         require_granted(limit, "cluster launch", "max_cluster_groups")
         if any(n < 1 or count % n for n, count in zip_longest(cluster, groups, fillvalue=1)):
             fault = f"does not divide the group counts {tuple(groups)}"
@@ -305,8 +303,7 @@ class Launches:
         problem = f"has a cluster of {tuple(cluster)}, which {fault}"
         self._report.refuse(rules.LAUNCH_CLUSTER, ZeResult.INVALID_ARGUMENT, problem)
 
-    def _check_work_group_memory(self, size: int) -> None:
-        limit = self._profile.launch.work_group_memory_bytes
+    def _check_work_group_memory(self, size: int, limit: int) -> None:
         require_granted(limit, "work-group memory to give a launch", "work_group_memory_bytes")
         if not 0 < size <= limit:
             problem = f"asked for {format_bytes(size)} of work-group memory"

@@ -29,7 +29,6 @@ def mutable_flags(profile: Profile) -> int:
 
 @define(eq=False)
 class MutableLists:
-    _profile: Profile
     _scheduler: Scheduler
     _kernels: Kernels
     _launches: Launches
@@ -62,7 +61,8 @@ class MutableLists:
         self._check.flags(flags, MutableFlag)
         self._check.alive(kernels)
         allowed = int(flags) or ~int(MutableFlag.KERNEL_INSTRUCTION)
-        commands.append(MutableLaunch(allowed & mutable_flags(self._profile), tuple(kernels)))
+        allowed &= mutable_flags(command_list.device.profile)
+        commands.append(MutableLaunch(allowed, tuple(kernels)))
         return len(commands)
 
     @acts("zeCommandListUpdateMutableCommandsExp", BY_HAND)

@@ -19,7 +19,6 @@ from l0sim.device.objects import (
 from l0sim.device.registry import Registry
 from l0sim.device.topology import Device
 from l0sim.device.waiting import FOREVER, Waits
-from l0sim.profiles.schema import Costs
 from l0sim.spec.structures import Layout
 from l0sim.spec.types import CommandQueueMode, CommandQueuePriority, ZeResult, status
 from l0sim.ze.declaration import ON_HOST, Needs, acts, creates, destroys, queries
@@ -30,7 +29,6 @@ _FENCE_DESC = Layout(0x12, "signalled:I&1")
 
 @define(eq=False)
 class Queues:
-    _costs: Costs
     _scheduler: Scheduler
     _executor: Executor
     _waits: Waits
@@ -78,7 +76,8 @@ class Queues:
             fence.flag = Flag(fence)
             fence.work.clear()
             fence.work.add(*commands)
-            marker = Op("fence signal", self._costs.control_ns, after_all=True, signal=fence.flag)
+            cost_ns = queue.stream.device.profile.costs.control_ns
+            marker = Op("fence signal", cost_ns, after_all=True, signal=fence.flag)
             marker.call = self._scheduler.caller()
             self._executor.submit(queue.stream, marker)
         if queue.synchronous:

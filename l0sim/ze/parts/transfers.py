@@ -14,7 +14,6 @@ from l0sim.device.memory import Access, MemoryType, Pointer
 from l0sim.device.objects import CommandList, Event
 from l0sim.device.topology import Device
 from l0sim.device.waiting import Waits
-from l0sim.profiles.schema import Profile
 from l0sim.spec.types import ZeResult
 from l0sim.ze.appender import Appender
 from l0sim.ze.capture import Captures
@@ -27,7 +26,6 @@ _FILL = "command_list destination[size] pattern[width] width:Q size:Q"
 
 @define(eq=False)
 class Transfers:
-    _profile: Profile
     _waits: Waits
     _appender: Appender
     _captures: Captures
@@ -66,11 +64,14 @@ class Transfers:
         if self._appender.set_accesses(op, *accesses) and self._moves_bytes:
             op.effect = copy
         self._check_disjoint(*accesses)
-        on_cpu = self._copies_on_cpu(destination, source, size)
+        on_cpu = self._copies_on_cpu(command_list, destination, source, size)
         if on_cpu and command_list.stream is not None and not self._captures.open:
-            op.on_cpu, op.cost_ns = True, size // self._profile.costs.cpu_copy_gb_per_s
+            op.on_cpu, op.cost_ns = (
+                True,
+                size // command_list.device.profile.costs.cpu_copy_gb_per_s,
+            )
         else:
-            route_transfer(op, self._profile, command_list, signal, size, destination, source)
+            route_transfer(op, command_list, signal, size, destination, source)
         self._appender.append(command_list, op, signal, wait)
         command = op.latest
         if command is not None and on_cpu:
@@ -104,7 +105,7 @@ class Transfers:
         if self._appender.set_accesses(op, *accesses) and self._moves_bytes:
             op.effect = copy
         self._check_disjoint(*accesses)
-        route_transfer(op, self._profile, command_list, signal, width * height, destination, source)
+        route_transfer(op, command_list, signal, width * height, destination, source)
         self._appender.append(command_list, op, signal, wait)
 
     @appends("zeCommandListAppendMemoryFill", _FILL, EVENTS)
@@ -133,7 +134,7 @@ class Transfers:
         op = Op("fill", 0, is_work=True)
         if self._appender.set_accesses(op, Access(destination, size, True)) and self._moves_bytes:
             op.effect = partial(destination.fill, pattern, size)
-        route_transfer(op, self._profile, command_list, signal, size, destination)
+        route_transfer(op, command_list, signal, size, destination)
         self._appender.append(command_list, op, signal, wait)
 
     @appends("zeCommandListAppendMemoryPrefetch", "command_list pointer[size] size:Q")
@@ -152,7 +153,7 @@ class Transfers:
         self._append_hint(command_list, "advice", pointer, size)
 
     def _append_hint(self, command_list: CommandList, kind: str, start: Pointer, size: int) -> None:
-        op = Op(kind, self._profile.costs.control_ns)
+        op = Op(kind, command_list.device.profile.costs.control_ns)
         self._appender.set_accesses(op, Access(start, size, False))
         op.accesses = ()  # Its range must be valid, but a hint races with nothing.
         self._appender.append(command_list, op, None, ())
@@ -162,10 +163,12 @@ class Transfers:
             problem = f"copies from {source.pointer} to {destination.pointer}, which overlap"
             self._report(rules.COPY_OVERLAP, problem, about=[source.pointer.allocation])
 
-    def _copies_on_cpu(self, destination: Pointer, source: Pointer, size: int) -> bool:
+    def _copies_on_cpu(
+        self, command_list: CommandList, destination: Pointer, source: Pointer, size: int
+    ) -> bool:
         types = source.allocation.type, destination.allocation.type
         if types == (MemoryType.UNKNOWN, MemoryType.DEVICE):
-            return 0 < size <= self._profile.driver.cpu_copy_to_device_bytes
+            return 0 < size <= command_list.device.profile.driver.cpu_copy_to_device_bytes
         if types == (MemoryType.DEVICE, MemoryType.UNKNOWN):
-            return 0 < size <= self._profile.driver.cpu_copy_from_device_bytes
+            return 0 < size <= command_list.device.profile.driver.cpu_copy_from_device_bytes
         return False
