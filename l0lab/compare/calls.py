@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from enum import Enum
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
 from adapter import Ur
@@ -31,10 +32,27 @@ def trace(run: Callable[[Setup], Run], setup: Setup) -> Trace:
 
     def record(setup: Setup) -> Trace:
         recorder = _Recorder()
-        return Trace(recorder.calls, run(setup | Setup(observers=(recorder.observe,))))
+        ran = run(setup | Setup(observers=(recorder.observe,)))
+        return Trace(_with_list_destroys_sorted(recorder.calls), ran)
 
     result = in_child(record, setup) if needs_a_child(setup) else record(setup)
     return Trace([], result) if isinstance(result, Run) else result
+
+
+def _with_list_destroys_sorted(calls: list[DriverCall]) -> list[DriverCall]:
+    """Sort each unbroken run of list destroys that one call of the program makes.
+
+    Intel's adapters keep their lists in hash maps keyed by addresses, so the same binary gives
+    another order when the driver's handles lie elsewhere. The order means nothing to the driver.
+    """
+
+    def run_of(call: DriverCall) -> tuple[str, str] | None:
+        destroys = call.text.startswith("zeCommandListDestroy(")
+        return (call.under, call.location) if destroys else None
+
+    return [
+        call for key, run in groupby(calls, run_of) for call in (sorted(run) if key else [*run])
+    ]
 
 
 class _Recorder:
