@@ -50,6 +50,8 @@ class Appender:
                     kept.hold()
             signal = event.ze if event else None
             work.append(target, *work.operands, signal, [other.ze for other in wait])
+            if work.appended:
+                work.appended(event)
             if blocking:
                 self._driver.command_list_host_synchronize(target)
         except ZeError:

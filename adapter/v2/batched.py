@@ -81,6 +81,7 @@ class Batched(Dispatch):
         if self._commands:
             self._execute_batch()
         super().synchronize()
+        self._queue.ordered_memory.give_back(self._queue.ordered_memory.mark())
         if self._commands:
             self._driver.command_list_reset(self._open_list())
             self._start_generation()
