@@ -147,7 +147,7 @@ class DeviceFace:
     def device_get_global_timestamps(self, device: Device, host: Address) -> int:
         now_ns = self._host.now_ns
         self._process.store(host, "Q", now_ns)
-        return device.profile.timer.global_ticks(now_ns)
+        return device.profile.timer.global_ticks(self._ze.clock.now_ns)
 
     @answers("zeDeviceGetStatus")
     def device_get_status(self, device: Device) -> None:
