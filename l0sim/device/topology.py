@@ -1,5 +1,6 @@
 """Devices and their engines, built from a profile."""
 
+from collections.abc import Sequence
 from enum import IntFlag
 
 from attrs import define, field, frozen
@@ -54,6 +55,11 @@ class Device:
         )
 
     @property
+    def max_alloc_bytes(self) -> int:
+        """The largest allocation, unless limits are relaxed."""
+        return min(self.memory_bytes, self.profile.max_alloc_bytes or self.memory_bytes)
+
+    @property
     def free_bytes(self) -> int:
         """A composite card spreads its own allocations evenly over its tiles."""
         if self.sub_devices:
@@ -61,11 +67,12 @@ class Device:
         share = self.parent.allocated_bytes // len(self.parent.sub_devices) if self.parent else 0
         return self.memory_bytes - self.allocated_bytes - share
 
-    def take(self, size: int) -> None:
+    def take(self, size: int, on_host: bool = False) -> None:
         """Count that much of its memory as used. Raises `ZeError` if there is no room."""
         if size > self.free_bytes:
             reason = f"{self} has {format_bytes(self.free_bytes)} free"
-            raise ZeError(ZeResult.OUT_OF_DEVICE_MEMORY, reason)
+            result = ZeResult.OUT_OF_HOST_MEMORY if on_host else ZeResult.OUT_OF_DEVICE_MEMORY
+            raise ZeError(result, reason)
         self.allocated_bytes += size
 
 
@@ -78,6 +85,17 @@ def build_devices(profile: Profile) -> list[Device]:
         else:
             roots.append(_composite(kind, f"device[{len(roots)}]", card))
     return roots
+
+
+def by_family(roots: Sequence[Device]) -> list[list[Device]]:
+    """Return the devices of each driver handle: discrete families first, the newest leading."""
+    families: dict[str, list[Device]] = {}
+    for root in roots:
+        families.setdefault(root.profile.family, []).append(root)
+    return sorted(
+        families.values(),
+        key=lambda each: (each[0].profile.integrated, -each[0].profile.ip_version),
+    )
 
 
 def _tile(profile: Profile, name: str, card: int) -> Device:

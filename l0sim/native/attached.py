@@ -58,7 +58,7 @@ class NativeDriver:
         self._guard: Guard | None = None
         self._backtraces = Backtraces(os.getpid(), Life()) if with_stacks else None
         self._process = self._describe_process()
-        self._dispatcher = Dispatcher(machine, self._process, Exports())
+        self._dispatcher = Dispatcher(machine, self._process, Exports(), one_driver=True)
         machine.launcher.admit(
             machine.scheduler.main.tenant, self._process.addresses, ThisProcess()
         )

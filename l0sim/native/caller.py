@@ -10,7 +10,7 @@ from l0sim.checks import rules
 from l0sim.core.units import format_bytes
 from l0sim.device import objects
 from l0sim.device.memory import Pointer
-from l0sim.device.topology import Device
+from l0sim.device.topology import Device, by_family
 from l0sim.machine import Machine
 from l0sim.native.borrowing import borrow
 from l0sim.native.handles import Handles
@@ -27,6 +27,8 @@ class Address(int):
 
 @define(eq=False, repr=False)
 class DriverHandle:
+    devices: Sequence[Device]
+
     def __repr__(self) -> str:
         return "the driver"
 
@@ -53,12 +55,14 @@ def _noun(kind: type) -> str:
 
 
 class Caller:
-    def __init__(self, machine: Machine, process: Process) -> None:
+    def __init__(self, machine: Machine, process: Process, one_driver: bool) -> None:
         self.process = process
-        self.driver = DriverHandle()
         roots = machine.ze.devices
+        self.drivers = [
+            DriverHandle(each) for each in ([roots] if one_driver else by_family(roots))
+        ]
         tiles = (tile for root in roots for tile in root.sub_devices)
-        self.handles = Handles([self.driver, *roots, *tiles])
+        self.handles = Handles([*self.drivers, *roots, *tiles])
         self.addresses = process.addresses
         self._scheduler = machine.scheduler
         self._report = machine.report
@@ -78,6 +82,11 @@ class Caller:
             self._report.refuse(rules.HANDLE_NULL, ZeResult.INVALID_NULL_HANDLE, problem)
         problem = f"was given {thing or 'something that is no handle'} as its {_noun(kind)}"
         self._report.refuse(rules.HANDLE_STALE, ZeResult.INVALID_NULL_HANDLE, problem)
+
+    def driver_of(self, number: int) -> DriverHandle:
+        """What is no driver's handle stands for the first."""
+        thing = self.handles.get(number)
+        return thing if isinstance(thing, DriverHandle) else self.drivers[0]
 
     def array(self, kind: type, count: int, address: int) -> list[Any]:
         if not count:

@@ -72,8 +72,11 @@ _GIVE_WORK = frozenset(filter(gives_work, SERVED))
 class Dispatcher:
     """There is one for each process."""
 
-    def __init__(self, machine: Machine, process: Process, exports: Exports) -> None:
-        self.caller = caller = Caller(machine, process)
+    def __init__(
+        self, machine: Machine, process: Process, exports: Exports, one_driver: bool = False
+    ) -> None:
+        """With `one_driver`, all cards share a handle, so that a context can span families."""
+        self.caller = caller = Caller(machine, process, one_driver)
         self.modules = ModuleFace(machine, caller)
         self._ipc = IpcFace(machine, caller, exports)
         devices = DeviceFace(machine, caller)

@@ -137,6 +137,8 @@ class Profile:
     tiles: int = _number(1, 4)
     hierarchy: Literal["flat", "composite"] = field()
     tile_memory_bytes: int = _number(1)
+    max_alloc_bytes: int = field(default=0, validator=[ge(0), le(2**64)])
+    """With 0, an allocation may be as large as the device's memory."""
     max_group_size: int = _number(1, 2**16)
     peer_access: bool = True
     driver: DriverProfile = field()

@@ -11,6 +11,7 @@ from l0sim.native.caller import Address, Caller
 from l0sim.native.faces.declaration import answers, converts
 from l0sim.native.faces.driver import GPU, VERSION_1_0, uuid_of
 from l0sim.native.onemkl import PLAIN_IP_VERSION, is_onemkl
+from l0sim.spec.types import ZeError, ZeResult
 from l0sim.ze.parts.discovery import Discovery
 from l0sim.ze.parts.mutable_lists import mutable_flags
 
@@ -33,6 +34,7 @@ class DeviceFace:
         self._caller = caller
         self._process = caller.process
         self._host = machine.host
+        self._faults = machine.faults
         self._discovery: Discovery = machine.ze.entrance.parts[Discovery]
 
     @converts("zeDeviceGetProperties")
@@ -109,7 +111,8 @@ class DeviceFace:
     def device_get_memory_properties(
         self, device: Device, count: Address, properties: Address
     ) -> None:
-        memory = {"size": device.memory_bytes, "name": b"HBM", "clock_mhz": 3200, "bus_width": 64}
+        name = b"DDR" if device.profile.integrated else b"HBM"
+        memory = {"size": device.memory_bytes, "name": name, "clock_mhz": 3200, "bus_width": 64}
         self._caller.structures_out(count, properties, layouts.MEMORY, memory)
 
     @answers("zeDeviceGetMemoryAccessProperties")
@@ -151,8 +154,9 @@ class DeviceFace:
 
     @answers("zeDeviceGetStatus")
     def device_get_status(self, device: Device) -> None:
-        """It does not tell of a loss."""
+        if self._faults.device_lost:
+            raise ZeError(ZeResult.DEVICE_LOST, f"{device} is lost")
 
     @answers("zeContextGetStatus")
     def context_get_status(self, context: Context) -> None:
-        """Nor does this."""
+        """The real driver's tells of no hang either."""

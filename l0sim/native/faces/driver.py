@@ -4,15 +4,17 @@ import hashlib
 from collections.abc import Collection
 
 from l0sim.device.objects import Context
+from l0sim.device.topology import Device
 from l0sim.machine import Machine
 from l0sim.native import layouts
-from l0sim.native.caller import Address, Caller
+from l0sim.native.caller import Address, Caller, DriverHandle
 from l0sim.native.faces.declaration import answers, converts
 from l0sim.spec.interface import FUNCTIONS
 from l0sim.spec.types import ZeError, ZeResult
 
 GPU = 1  # As a type of device, and as a flag of both ways to initialize.
 VERSION_1_0 = 1 << 16
+_FIRST_DRIVER_VERSION = 0x0103_0000
 _MINORS = {"ZE_experimental_mutable_command_list": 1}
 
 
@@ -35,7 +37,7 @@ class DriverFace:
         self._process = caller.process
         self._scheduler = machine.scheduler
         self._served = served
-        self._default_context: Context | None = None
+        self._default_contexts: dict[DriverHandle, Context] = {}
 
     @answers("zeInit", "flags:I")
     def init(self, flags: int) -> ZeResult:
@@ -44,29 +46,35 @@ class DriverFace:
     @answers("zeInitDrivers", "count drivers? desc")
     def init_drivers(self, count: Address, drivers: Address, desc: Address) -> None:
         wanted = self._process.unpack(desc, layouts.DRIVER_TYPE).flags & GPU
-        self._caller.handles_out(count, drivers, [self._caller.driver] if wanted else [])
+        self._caller.handles_out(count, drivers, self._caller.drivers if wanted else [])
 
     @answers("zeDriverGet", "count drivers?")
     def driver_get(self, count: Address, drivers: Address) -> None:
-        self._caller.handles_out(count, drivers, [self._caller.driver])
+        self._caller.handles_out(count, drivers, self._caller.drivers)
+
+    @converts("zeDeviceGet", "driver:Q >")
+    def device_get(self, driver: int) -> list[Device]:
+        devices = self._caller.driver_of(driver).devices
+        return [device for device in self._ze.device_get() if device in devices]
 
     @answers("zeDriverGetApiVersion", "- >I")
     def driver_get_api_version(self) -> int:
         major, minor, _ = map(int, self._profile.driver.version.split("."))
         return major << 16 | minor
 
-    @answers("zeDriverGetDefaultContext", "-")
-    def driver_get_default_context(self) -> Context | None:
+    @answers("zeDriverGetDefaultContext", "driver:Q")
+    def driver_get_default_context(self, driver: int) -> Context | None:
         """Return a handle in place of a result. It is null before API 1.14."""
-        if self._default_context is None and self.driver_get_api_version() >= VERSION_1_0 | 14:
-            context = self._default_context = _DefaultContext()
+        contexts, handle = self._default_contexts, self._caller.driver_of(driver)
+        if handle not in contexts and self.driver_get_api_version() >= VERSION_1_0 | 14:
+            context = contexts[handle] = _DefaultContext()
             context.context, context.origin = context, self._scheduler.caller()
-        return self._default_context
+        return contexts.get(handle)
 
     @converts("zeDriverGetProperties", "- properties")
     def driver_get_properties(self, properties: Address) -> None:
-        major, minor, build = self._ze.driver_get_properties().version
-        version = (major & 0xFF) << 24 | (minor & 0xFF) << 16 | build & 0xFFFF
+        """The number has only the build. The string and the API's version have the rest."""
+        version = _FIRST_DRIVER_VERSION + self._ze.driver_get_properties().version[-1]
         self._process.fill(properties, layouts.DRIVER, uuid=uuid_of("l0sim"), version=version)
 
     @answers("zeIntelGetDriverVersionString", "- text? size")
@@ -86,6 +94,6 @@ class DriverFace:
         if function not in self._served or function in self._profile.driver.missing_functions:
             # Asking is how a program probes for a feature, so this draws no finding.
             process.store(address, "Q", 0)
-            raise ZeError(ZeResult.UNSUPPORTED_FEATURE, f"this driver has no {function}")
+            raise ZeError(ZeResult.INVALID_ARGUMENT, f"this driver has no {function}")
         entry = process.entries_address + 8 * FUNCTIONS.index(function)
         process.write(address, process.read(entry, 8))

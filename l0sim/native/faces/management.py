@@ -14,6 +14,7 @@ from l0sim.native.faces.driver import GPU, uuid_of
 from l0sim.spec.structures import HEADER
 from l0sim.spec.types import ZeError, ZeResult
 
+_IN_THE_SYSTEM = 0
 _ON_THE_DEVICE = _HEALTHY = 1
 
 
@@ -31,7 +32,7 @@ class ManagementFace:
 
     @answers("zesDriverGet", "count drivers?")
     def driver_get(self, count: Address, drivers: Address) -> None:
-        self._caller.handles_out(count, drivers, [self._caller.driver])
+        self._caller.handles_out(count, drivers, self._caller.drivers[:1])
 
     @answers("zesDeviceGet", "- >")
     def device_get(self) -> list[Device]:
@@ -80,7 +81,7 @@ class ManagementFace:
             layouts.MEMORY_MODULE,
             on_sub_device=tile.parent is not None,
             sub_device=tile.parent.sub_devices.index(tile) if tile.parent else 0,
-            location=_ON_THE_DEVICE,
+            location=_IN_THE_SYSTEM if tile.profile.integrated else _ON_THE_DEVICE,
             size=tile.memory_bytes,
             bus_width=-1,
             channels=-1,

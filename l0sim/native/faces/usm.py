@@ -44,7 +44,7 @@ class UsmFace:
         allocation = pointer.allocation
         segment = allocation.mappings and allocation.mappings.at(pointer.offset)
         if not _is_live_usm(allocation) or (segment and not segment.backing):
-            raise ZeError(ZeResult.UNKNOWN, "the address is not in USM")
+            raise ZeError(ZeResult.ADDRESS_NOT_FOUND, "the address is not in USM")
         start, end = (segment.start, segment.end) if segment else (0, allocation.size)
         for output, value in ((base, address - pointer.offset + start), (size, end - start)):
             if output:

@@ -27,7 +27,7 @@ class Discovery:
         version = tuple(map(int, driver.version.split(".")))
         return DriverProperties(version, driver.extensions, driver.missing_functions)
 
-    @queries("zeDeviceGet", "- >")
+    @queries("zeDeviceGet", BY_HAND)
     def device_get(self) -> list[Device]:
         """Return the root devices."""
         return list(self._devices)
@@ -50,7 +50,7 @@ class Discovery:
             name=profile.name,
             device_id=profile.device_id,
             ip_version=profile.ip_version,
-            max_alloc_bytes=device.memory_bytes,
+            max_alloc_bytes=device.max_alloc_bytes,
             max_group_size=profile.max_group_size,
             tick_ns=profile.timer.tick_ns,
             timestamp_bits=profile.timer.global_bits,
