@@ -41,8 +41,6 @@ NOT_MODELLED = (
         for prefix in (_UR, _PI)
     ),
     "SYCL_USM_HOSTPTR_IMPORT",
-    "UR_L0_CMD_BUFFER_USE_IMMEDIATE_APPEND_PATH",
-    "UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS",
     "UR_L0_ENABLE_SYSMAN_ENV_DEFAULT",
     "UR_L0_ENABLE_ZESINIT_DEFAULT",
     "UR_L0_INIT_ALL_DRIVERS",
@@ -174,6 +172,10 @@ class Settings:
     eager_init: bool = _named(False, _switch, _UR + "EAGER_INIT", "SYCL_EAGER_INIT")
     track_indirect_access: bool = _aliased(False, _off, "TRACK_INDIRECT_ACCESS_MEMORY")
     single_thread: bool = _aliased(False, _switch, "SINGLE_THREAD_MODE")
+    append_command_buffers: bool | None = _named(
+        None, _switch, _UR + "CMD_BUFFER_USE_IMMEDIATE_APPEND_PATH"
+    )
+    relaxed_limits: bool = _named(False, _switch, _UR + "ENABLE_RELAXED_ALLOCATION_LIMITS")
     force_batched: bool = _named(False, _switch, _UR + "V2_FORCE_BATCHED")
     no_copy_offload: bool = _named(False, _switch, _UR + "V2_FORCE_DISABLE_COPY_OFFLOAD")
     no_launch_with_arguments: bool = _named(

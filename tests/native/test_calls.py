@@ -164,7 +164,7 @@ def test_a_profile_can_take_functions_away(attach, tmp_path):
     c = C(*attach(load_profile(path)))
     assert c.InitDrivers(byref(c_uint32()), 0, desc(0x20021, "I", 1)) == 0x78000003
     address = c_uint64(1)
-    assert c.DriverGetExtensionFunctionAddress(0, b"zeInitDrivers", byref(address)) == 0x78000003
+    assert c.DriverGetExtensionFunctionAddress(0, b"zeInitDrivers", byref(address)) == 0x78000004
     assert address.value == 0
     found = c.make("DriverGetExtensionFunctionAddress", 0, b"zeInit")
     assert ctypes.CFUNCTYPE(c_uint32, c_uint32)(found)(0) == 0
