@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 from l0sim.checks import rules
 from l0sim.checks.begun import BegunUsers
+from l0sim.checks.pending_writes import PendingWriteCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.core.findings import Rule, Severity, Side
 from l0sim.device.commands import Command, Op, Point
@@ -57,6 +58,7 @@ class LifetimeCheck:
         hooks.executing.append(self._executing)
         hooks.replaying.append(self._replaying)
         hooks.overwriting.append(self._overwriting)
+        PendingWriteCheck(hooks, report)
 
     def _destroying(self, handle: Handle) -> None:
         match handle:

@@ -65,6 +65,12 @@ EVENT_RESET_IN_USE = _adapters(
 EVENT_REUSE_NO_RESET = _adapters(
     "ZE-EVENT-REUSE-NO-RESET", "An event is reset before it is signalled again", "warning"
 )
+EVENT_WRITE_PENDING = _adapters(
+    "ZE-EVENT-WRITE-PENDING",
+    "An adapter reuses or resets an event only after the device has written its timestamp",
+    limit="The timestamp is taken to lie in the adapter's event, as it does in Intel's v2. A "
+    "program's own calls are not judged.",
+)
 EVENT_NEVER_SIGNALLED = _rule("ZE-EVENT-NEVER-SIGNALLED", "Every wait has a signaller")
 EVENT_CYCLE = _rule("ZE-EVENT-CYCLE", "Commands do not wait for each other in a circle")
 EVENT_DEVICE = _rule(
