@@ -122,4 +122,5 @@ def default_adapter(profile: Profile, settings: Settings, defects: Iterable[Defe
     for defect in defects:
         if len(defect.adapters) == 1:
             return defect.adapters[0]
-    return "v2" if profile.ip_version >= _FIRST_V2_IP_VERSION else "v1"
+    newest = max(card.ip_version for card in profile.each_card)
+    return "v2" if newest >= _FIRST_V2_IP_VERSION else "v1"

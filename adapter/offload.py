@@ -38,7 +38,7 @@ class Context(context.Context):
         unsupported("reusable events")
 
     def create_command_buffer(
-        self, device: handles.Device, in_order: bool, updatable: bool
+        self, device: handles.Device, traits: handles.CommandBufferTraits
     ) -> handles.CommandBuffer:
         unsupported("command buffers")
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, ClassVar, NoReturn
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, NoReturn
 
 from adapter.api.types import (
     CommandType,
@@ -187,11 +187,18 @@ class Event(Handle):
         unsupported("event callbacks")
 
 
+class CommandBufferTraits(NamedTuple):
+    """UR's descriptor, in its order."""
+
+    updatable: bool
+    in_order: bool
+    profiling: bool
+
+
 class CommandBuffer(Handle):
     kind = "command_buffer"
     invalid = UrResult.INVALID_COMMAND_BUFFER_EXP
     device: Device
-    in_order: bool
     updatable: bool
     buffers: dict[Buffer, None]
     """The buffers that its commands use."""
@@ -315,9 +322,7 @@ class Context(Handle):
     def create_event(self, device: Device, profiling: bool) -> Event:
         unsupported("reusable events")
 
-    def create_command_buffer(
-        self, device: Device, in_order: bool, updatable: bool
-    ) -> CommandBuffer:
+    def create_command_buffer(self, device: Device, traits: CommandBufferTraits) -> CommandBuffer:
         unsupported("command buffers")
 
     def create_graph(self) -> Graph:

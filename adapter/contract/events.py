@@ -77,10 +77,14 @@ class EventCheck:
         """Judge what a query gave as the start or end of a command."""
         call, time_ns, promise = record.call, record.result, self.bindings.get(record.subject)
         is_the_devices = record.operand >= ProfilingInfo.COMMAND_START
-        if not (is_the_devices and time_ns and promise and promise.signal):
+        if not (is_the_devices and time_ns and promise):
             return
-        timer = self._machine.profile.timer
-        latest = promise.signal.latest
+        signal = promise.signal
+        ran = signal and signal.latest
+        timer = (ran.stream.device.profile if ran else self._machine.profile).timer
+        # An events-wait that the host did has no op. An event with no stamps ends at tick 1.
+        if signal is None and (promise.ops or time_ns <= timer.tick_ns):
+            return
         # The clock wraps, so only the distance from the enqueue can be compared.
         since_ns = (time_ns - promise.began_ns + timer.tick_ns) % (
             timer.tick_ns << timer.kernel_bits
@@ -89,10 +93,10 @@ class EventCheck:
             truth = Side("shared", promise.borrowed_from, "That event is also the event of")
         elif promise.borrowed_from:
             return
-        elif latest is None or not latest.ended:
+        elif signal and not (ran and ran.ended):
             sentence = "That command has not ended, so the time is an earlier command's."
             truth = Side("enqueued", promise.call, sentence=sentence)
-        elif since_ns > self._machine.scheduler.now_ns - promise.began_ns + 2 * timer.tick_ns:
+        elif since_ns > self._machine.ze.clock.now_ns - promise.began_ns + 2 * timer.tick_ns:
             sentence = f"That command was enqueued only at {format_ns(promise.began_ns)}."
             truth = Side("enqueued", promise.call, sentence=sentence)
         else:

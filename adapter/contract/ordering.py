@@ -6,7 +6,7 @@ from weakref import WeakSet
 from adapter.api.handles import Event
 from adapter.contract import rules
 from adapter.contract.promise import Promise
-from l0sim import Command, Evidence, Machine, Op, Rule, Severity, Side, ZeEvent
+from l0sim import Command, Evidence, Machine, Op, Rule, Side, ZeEvent
 
 
 class OrderCheck:
@@ -94,16 +94,12 @@ class OrderCheck:
             self._report(rules.ORDER, op, missed, why)
         elif promise.barrier and (missed := _first_unordered(command, [promise.barrier], True)):
             barrier = Side("barrier", promise.barrier.call, "UR promises that order through")
-            # Intel's v1 lets batches pass barriers. If their data conflict, that is a race too.
-            batched = op.home is not None and op.home.stream is None
-            self._report(rules.BARRIER, op, missed, barrier, "warning" if batched else None)
+            self._report(rules.BARRIER, op, missed, barrier)
         elif len(promise.ops) == 1:
             # Whoever follows this command follows those too.
             promise.after, promise.barrier = (), None
 
-    def _report(
-        self, rule: Rule, op: Op, missed: Op, why: Evidence, severity: Severity | None = None
-    ) -> None:
+    def _report(self, rule: Rule, op: Op, missed: Op, why: Evidence) -> None:
         earlier = f"the {missed.kind} of {missed.call.located}"
         gap = f"No wait, barrier or list order leads from {missed} to {op}."
         self._findings.add(
@@ -112,7 +108,6 @@ class OrderCheck:
             f"the {op.kind} of {op.call} is not ordered after {earlier}",
             why,
             Side("first", missed.call, sentence=gap),
-            severity=severity,
             objects=(missed.home, op.home),
         )
 

@@ -188,13 +188,13 @@ class Context(handles.Context):
         return handle_at(Event, self.foreign.ur, address, self)
 
     def create_command_buffer(
-        self, device: handles.Device, in_order: bool, updatable: bool
+        self, device: handles.Device, traits: handles.CommandBufferTraits
     ) -> CommandBuffer:
-        desc = interface.COMMAND_BUFFER(updatable, in_order, False)
+        desc = interface.COMMAND_BUFFER(*traits)
         address = self.foreign.fetch(
             "urCommandBufferCreateExp", "phCommandBuffer", hDevice=device, pCommandBufferDesc=desc
         )
-        fields = {"device": device, "in_order": in_order, "updatable": updatable}
+        fields = {"device": device, "updatable": traits.updatable}
         return handle_at(
             CommandBuffer, self.foreign.ur, address, self, **fields, buffers={}, launches={}
         )

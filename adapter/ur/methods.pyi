@@ -464,9 +464,18 @@ class UrMethods:
         """Return how many work-groups of that size a cooperative launch may have."""
 
     def command_buffer_create_exp(
-        self, context: Context, device: Device, *, in_order: bool = False, updatable: bool = False
+        self,
+        context: Context,
+        device: Device,
+        *,
+        in_order: bool = False,
+        updatable: bool = False,
+        profiling: bool = False,
     ) -> CommandBuffer:
-        """Return an empty command buffer. Unless it is `in_order`, only sync points order it."""
+        """Return an empty command buffer. Unless it is `in_order`, only sync points order it.
+
+        On v1, the event of an execution has times only with `profiling`.
+        """
 
     def command_buffer_retain_exp(self, commands: CommandBuffer) -> None:
         """Take another reference to the command buffer."""

@@ -6,6 +6,6 @@ Its files are in layers, and each imports only from those below it:
 2. `immediate`, `batched` and `imported` are the kinds of `Lists`, over `batching`, `polling`,
    `idleness` and `list_cache`.
 3. `barriers`, `proxies`, `discard`, `dependencies` and `recovery` keep commands in order.
-4. `core`, `supply`, `lists` and `event` are the state of a queue, and hold each other.
+4. `core`, `supply`, `lists`, `timestamps` and `event` are a queue's state, and hold each other.
 5. `mode`, `engines`, `slots` and `command_buffer` use none of that state.
 """

@@ -1,16 +1,16 @@
 """The v1 adapter as a whole, and its wait for events."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from adapter.api import handles
 from adapter.api.types import NullDereference
 from adapter.common import backend
-from adapter.common.imported import ImportedEvent
 from adapter.common.settings import Settings
 from adapter.steps import Steps
 from adapter.v1.context import Context
 from adapter.v1.core import QueueCore
-from adapter.v1.event import Event
+from adapter.v1.event import Event, Waited
 from adapter.v1.lists import retire
 from adapter.v1.mode import Modes
 from l0sim import Machine
@@ -29,17 +29,18 @@ class Backend(backend.Backend):
         return Context(self, self._modes, devices)
 
     def wait(self, events: Sequence[handles.Event]) -> None:
-        own = []
-        for event in events:
+        waited = cast("Sequence[Waited]", events)
+        for event in waited:
             if isinstance(event, Event):
-                own.append(event)
                 with event.queue.lock:
                     event.queue.lists.make_waitable(event)
         to_reclaim: dict[QueueCore, None] = {}
-        for imported in events if len(own) < len(events) else ():
-            if isinstance(imported, ImportedEvent):
-                self.ze.event_host_synchronize(imported.ze)
-        for event in own:
+        for event in waited:
+            if not isinstance(event, Event):
+                if not event.completed:
+                    self.ze.event_host_synchronize(event.ze)
+                    event.note_completion()
+                continue
             if not event.completed:
                 # Each event that the program was meant to get has one by now. Upstream trusts that.
                 if (visible := event.host_visible) is None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
 from adapter.api.types import CommandType
-from adapter.common.work import Work, wait_then_signal
+from adapter.common.work import Append, Work, wait_then_signal
 from adapter.pooling.keys import EventKind
 from adapter.steps import step
 from adapter.v1.core import QueueCore
@@ -83,7 +83,11 @@ def barrier(queue: QueueCore, wait: Sequence[Waited], want_event: bool) -> Event
             waits += gather_dependencies(queue, wait, False)
             lists = [queue.lists.acquire(False, True, waits)]
         event = queue.supply.create(
-            _BARRIER, lists[0], for_program=want_event, discarded=not want_event
+            _BARRIER,
+            lists[0],
+            for_program=want_event,
+            discarded=not want_event,
+            multi_device=queue.steps[barrier_is_multi_device](queue),
         )
         _append_barrier(queue, lists[0], event, waits)
         with queue.steps[keep_barrier_event](event):
@@ -92,11 +96,25 @@ def barrier(queue: QueueCore, wait: Sequence[Waited], want_event: bool) -> Event
             else:
                 queue.lists.submit(lists[0], False, True)
             if on_all_engines:
-                set_active_barriers(queue, [event])
+                earlier = queue.steps[barriers_left_active](queue) if wait else ()
+                set_active_barriers(queue, [*earlier, event])
+                lists[0].behind_barrier = queue.barriers = queue.barriers + 1
     except ZeError:
         undo(queue, waits, event if want_event else None)
         raise
     return event if want_event else None
+
+
+@step
+def barrier_is_multi_device(queue: QueueCore) -> bool:
+    """Like any command's, a barrier's event is for its own device."""
+    return False
+
+
+@step
+def barriers_left_active(queue: QueueCore) -> Sequence[Waited]:
+    """A barrier with a wait list follows the active ones, and so takes their place."""
+    return ()
 
 
 @step
@@ -149,6 +167,12 @@ def barrier_must_wait(command_list: CommandList, waits: Sequence[Waited]) -> boo
     return bool(waits)
 
 
+@step
+def awaited_by_barrier(command_list: CommandList, waits: Sequence[Waited]) -> Sequence[Waited]:
+    """An in-order queue's barrier waits for events of every kind."""
+    return waits
+
+
 def _append_barrier(
     queue: QueueCore, command_list: CommandList, event: Event, waits: list[Waited]
 ) -> None:
@@ -156,8 +180,14 @@ def _append_barrier(
         record(event, waits, queue.driver.command_list_append_barrier)
         return
     must_wait = queue.steps[barrier_must_wait](command_list, waits)
-    append = wait_then_signal(queue.driver)
-    record(event, waits, lambda to, signal, wait: append(to, signal, wait if must_wait else ()))
+
+    def append(target: ZeCommandList, signal: ZeEvent, _: Sequence[ZeEvent]) -> None:
+        if must_wait:
+            awaited = queue.steps[awaited_by_barrier](command_list, waits)
+            queue.driver.command_list_append_wait_on_events(target, [e.ze for e in awaited])
+        queue.driver.command_list_append_signal_event(target, signal)
+
+    record(event, waits, append)
 
 
 def _join_engines(queue: QueueCore, waits: list[Waited]) -> Sequence[CommandList]:
@@ -186,7 +216,7 @@ def forget_barriers(queue: QueueCore, passed: Sequence[Waited]) -> None:
 
 
 def follow_active_barriers(queue: QueueCore, command_list: CommandList) -> None:
-    """Hold back a newly acquired list of an out-of-order queue until its last barrier passes."""
+    """Hold back a list of an out-of-order queue until its last barrier passes."""
     if not queue.active_barriers:
         return
     with own_command(queue) as waits:
@@ -195,4 +225,11 @@ def follow_active_barriers(queue: QueueCore, command_list: CommandList) -> None:
         if waits:
             event = queue.supply.create(_BARRIER, command_list, discarded=True, multi_device=True)
             event.cacheable = True
-            record(event, waits, queue.driver.command_list_append_barrier)
+            record(event, waits, queue.steps[hold_back_list](queue.driver))
+    command_list.behind_barrier = queue.barriers
+
+
+@step
+def hold_back_list(driver: Driver) -> Append:
+    """It signals its event, as a poll of the list stops at the first that is not signalled."""
+    return driver.command_list_append_barrier

@@ -1,9 +1,10 @@
 """The lists of a batched queue: commands gather in an open one, which is executed with a fence."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from adapter.common.device import Engine
-from adapter.common.failures import on_failure, unless_lost
+from adapter.common.failures import unless_lost
 from adapter.common.locks import unlocked
 from adapter.common.settings import ScopeMode
 from adapter.steps import step
@@ -12,15 +13,16 @@ from adapter.v1.batching import Batch, RegularList, batch_stays_open
 from adapter.v1.core import QueueCore
 from adapter.v1.engines import Rotations
 from adapter.v1.event import Event, Waited
+from adapter.v1.health import health
 from adapter.v1.idleness import idleness
 from adapter.v1.list_cache import ListCache
-from adapter.v1.lists import CommandList, ListKind, Lists, retire
+from adapter.v1.lists import CommandList, ListKind, Lists, create_driver_queue, retire
 from l0sim import (
     CommandListFlag,
-    CommandQueueFlag,
-    CommandQueueMode,
+    Driver,
     ZeCommandList,
     ZeCommandQueue,
+    ZeError,
     ZeResult,
 )
 
@@ -46,6 +48,19 @@ def engine_after_miss(engine: Engine | None) -> Engine | None:
 
 
 @step
+def lags_barrier(queue: QueueCore, command_list: RegularList) -> bool:
+    """An open or recycled list has yet to wait for a barrier that went to another one."""
+    return command_list.behind_barrier != queue.barriers
+
+
+@step
+def undo_list_creation(driver: Driver, ze: ZeCommandList | None) -> None:
+    """The driver has refused a new list, or a fence for `ze`."""
+    if ze is not None:
+        driver.command_list_destroy(ze)
+
+
+@step
 def identity_of(last: Event | None) -> object:
     """What tells a finish whether another thread has enqueued a command while it waited."""
     return last
@@ -59,6 +74,7 @@ class BatchedLists(Lists):
         self._driver, self._steps = queue.driver, queue.steps
         self._mode, self._settings = queue.mode, queue.settings
         self._idleness = queue.steps[idleness](queue.mode)
+        self._health = queue.steps[health]()
         self._batches = Batch(self._settings.compute_batch), Batch(self._settings.copy_batch)
         self._ze_queues: dict[Engine, ZeCommandQueue] = {}
         self._lists: dict[ZeCommandList, RegularList] = {}
@@ -84,8 +100,7 @@ class BatchedLists(Lists):
             command_list = command_list or own or self._create_list(is_copy, engine)
             is_fresh = own is None
         discard.enter_list(self._queue, command_list, waits)
-        # As upstream, an open or recycled list does not wait for a barrier on another engine.
-        if is_fresh:
+        if is_fresh or self._steps[lags_barrier](self._queue, command_list):
             barriers.follow_active_barriers(self._queue, command_list)
         return command_list
 
@@ -169,6 +184,8 @@ class BatchedLists(Lists):
         self.reclaim()
 
     def synchronize(self) -> None:
+        if not self._health.is_sound():
+            return
         last, passed = self._queue.last, self._queue.active_barriers
         # A batch's proxy is signalled after its last command.
         last_is_all = self._mode.in_order and self._mode.scope is not ScopeMode.PROXY_PER_BATCH
@@ -178,6 +195,7 @@ class BatchedLists(Lists):
             self._wait_for_engines(unlock=self._settings.unlock_to_wait)
         if self._queue.last is last:
             self._queue.last = None
+        self._queue.timestamps.note_idle()
         barriers.forget_barriers(self._queue, passed)
 
     def wait_for_engines(self) -> None:
@@ -199,11 +217,15 @@ class BatchedLists(Lists):
             _, command_list = self._lists.popitem()
             if command_list.in_use:
                 events += self._make_idle(command_list)
-            self._driver.fence_destroy(command_list.fence)
+            if self._health.is_sound():
+                self._driver.fence_destroy(command_list.fence)
         return events
 
     def native(self) -> ZeCommandQueue:
-        return self._ze_queues[self._pick_engine(False, None)]
+        return self.driver_queue(False)
+
+    def driver_queue(self, is_copy: bool, engine: Engine | None = None) -> ZeCommandQueue:
+        return self._ze_queues[self._pick_engine(is_copy, engine)]
 
     def warm_up(self) -> None:
         for is_copy, rotation in enumerate(self._rotations):
@@ -240,14 +262,22 @@ class BatchedLists(Lists):
     def _execute(self, command_list: RegularList) -> None:
         if not command_list.closed:
             if not proxies.end_batch_with_proxy(self._queue, command_list):
-                discard.leave_list(self._queue, command_list)
+                self._steps[discard.leave_list](self._queue, command_list)
             self._driver.command_list_close(command_list.ze)
             command_list.closed = True
             self._queue.last_list = None
         ze_queue = self._ze_queues[command_list.engine]
-        self._driver.command_queue_execute_command_lists(
-            ze_queue, [command_list.ze], command_list.fence
-        )
+        try:
+            self._driver.command_queue_execute_command_lists(
+                ze_queue, [command_list.ze], command_list.fence
+            )
+        except ZeError:
+            self._health.note_refusal(partial(self._abandon, command_list))
+            raise
+
+    def _abandon(self, command_list: RegularList) -> None:
+        self._due.remove(command_list)
+        retire(self._make_idle(command_list))
 
     def _queues_in_order(self) -> list[ZeCommandQueue]:
         return [self._ze_queues[engine] for engine in sorted(self._ze_queues)]
@@ -266,7 +296,7 @@ class BatchedLists(Lists):
         with unless_lost():
             self._driver.fence_reset(command_list.fence)
             self._driver.command_list_reset(command_list.ze)
-        command_list.closed = False
+        command_list.closed, command_list.behind_barrier = False, 0
         return command_list.take_events()
 
     def _make_idle(self, command_list: RegularList) -> list[Event]:
@@ -286,13 +316,12 @@ class BatchedLists(Lists):
                 return engine in (None, known.engine)
             return self._steps[is_of_group](kind, ordinal)
 
-        cached = self._cache.take(self._queue.device, is_copy, suits)
-        if cached is None:
-            return None
-        if known := self._lists.get(cached[0]):
-            known.in_use = True
-            return known
-        with on_failure(self._driver.command_list_destroy, cached[0]):
+        with self._cache.taking(self._queue.device, is_copy, suits) as cached:
+            if cached is None:
+                return None
+            if known := self._lists.get(cached[0]):
+                known.in_use = True
+                return known
             return self._adopt(*cached, self._pick_engine(is_copy, engine), is_copy)
 
     def _own_finished_list(self, is_copy: bool, engine: Engine | None) -> RegularList | None:
@@ -308,11 +337,15 @@ class BatchedLists(Lists):
         engine = self._pick_engine(is_copy, engine)
         queue, kind = self._queue, ListKind(engine.ordinal, self._mode.in_order_lists)
         flags = kind.in_order * CommandListFlag.IN_ORDER
-        ze = self._driver.command_list_create(
-            queue.context.ze, queue.device.ze, kind.ordinal, flags
-        )
-        with on_failure(self._driver.command_list_destroy, ze):
+        ze = None
+        try:
+            ze = self._driver.command_list_create(
+                queue.context.ze, queue.device.ze, kind.ordinal, flags
+            )
             return self._adopt(ze, kind, engine, is_copy)
+        except ZeError:
+            self._steps[undo_list_creation](self._driver, ze)
+            raise
 
     def _adopt(
         self, ze: ZeCommandList, kind: ListKind, engine: Engine, is_copy: bool
@@ -327,9 +360,5 @@ class BatchedLists(Lists):
         if forced is None:
             rotation.rotate(-1)
         if engine not in self._ze_queues:
-            flags = bool(engine.slot) * CommandQueueFlag.EXPLICIT_ONLY
-            where = self._queue.context.ze, self._queue.device.ze, *engine
-            self._ze_queues[engine] = self._driver.command_queue_create(
-                *where, flags, CommandQueueMode.ASYNCHRONOUS, self._mode.priority
-            )
+            self._ze_queues[engine] = create_driver_queue(self._queue, engine)
         return engine

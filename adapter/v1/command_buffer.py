@@ -27,7 +27,10 @@ def await_end(context: Context, target: ZeCommandList, start: ZeEvent, end: ZeEv
 
 
 class CommandBuffer(command_buffer.CommandBuffer):
-    def __init__(self, context: Context, device: Device, in_order: bool, updatable: bool) -> None:
+    def __init__(
+        self, context: Context, device: Device, traits: handles.CommandBufferTraits
+    ) -> None:
+        updatable, in_order, _ = traits
         super().__init__(context, device, in_order, updatable, EventKind.REGULAR)
         ze, ordinal = context.driver, device.compute_engines[0].ordinal
         flags = in_order * CommandListFlag.IN_ORDER
@@ -91,7 +94,7 @@ class CommandBuffer(command_buffer.CommandBuffer):
 
 @step
 def new_command_buffer(
-    context: Context, device: Device, in_order: bool, updatable: bool
+    context: Context, device: Device, traits: handles.CommandBufferTraits
 ) -> CommandBuffer:
     """Make a command buffer."""
-    return CommandBuffer(context, device, in_order, updatable)
+    return CommandBuffer(context, device, traits)

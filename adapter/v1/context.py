@@ -10,7 +10,6 @@ from adapter.common.backend import Backend
 from adapter.common.buffer import create_buffer
 from adapter.common.device import Device, Engine
 from adapter.common.failures import on_failure
-from adapter.common.imported import import_event
 from adapter.common.program import Program
 from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import KeyedFifo, NoCache
@@ -22,6 +21,7 @@ from adapter.v1.immediate import ImmediateLists
 from adapter.v1.imported import ImportedList, ListsOnImportedQueue, imported_list_is_in_order
 from adapter.v1.list_cache import ListCache
 from adapter.v1.mode import Modes
+from adapter.v1.native_event import import_event
 from adapter.v1.queue import Queue
 from adapter.v1.slots import Slots
 from l0sim import (
@@ -108,11 +108,9 @@ class Context(context.Context):
         return Program(self, il)
 
     def create_command_buffer(
-        self, device: handles.Device, in_order: bool, updatable: bool
+        self, device: handles.Device, traits: handles.CommandBufferTraits
     ) -> handles.CommandBuffer:
-        return self.backend.steps[new_command_buffer](
-            self, self.own_device(device), in_order, updatable
-        )
+        return self.backend.steps[new_command_buffer](self, self.own_device(device), traits)
 
     def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
         with self._synchronous_lock:

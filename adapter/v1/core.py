@@ -10,6 +10,7 @@ from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList, Lists
 from adapter.v1.mode import QueueMode
 from adapter.v1.supply import EventSupply
+from adapter.v1.timestamps import timestamps
 
 
 class QueueCore(handles.Part):
@@ -40,8 +41,11 @@ class QueueCore(handles.Part):
         self.entered_after: Event | None = None
         """A discard queue's last command when it last changed lists. It is not held."""
         self.active_barriers: list[Waited] = []
+        self.barriers = 0
+        """How many have been active."""
         self.leftovers: list[Waited] | None = None
         """Not None once a command has failed part way: see `recovery`."""
+        self.timestamps = self.steps[timestamps]()
         self.supply = EventSupply(self)
         self.lists = make_lists(self)
 
@@ -50,11 +54,11 @@ class QueueCore(handles.Part):
 
     def note_submission(self, command_list: CommandList) -> None:
         """Make the newest command of `command_list` the queue's last."""
-        self.last_list = command_list
         if command_list.events and self.last is not command_list.events[-1]:
             self.last = last = command_list.events[-1]
             if self.mode.reuses_discarded and last.discarded:
                 self.supply.recycle(last, command_list)
+        self.last_list = command_list
 
     def leave_over(self, held: Sequence[Waited]) -> None:
         self.leftovers = [*(self.leftovers or ()), *held]

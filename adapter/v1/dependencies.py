@@ -36,7 +36,7 @@ def gather_named(queue: QueueCore, wait: Sequence[Waited], is_copy: bool) -> lis
             if isinstance(event, Event) and not queue.owns(event):
                 if _is_pending(queue, event):
                     gathered.append(_from_other_queue(queue, event))
-            elif not isinstance(event, Event) or _is_pending(queue, event):
+            elif _is_pending(queue, event):
                 if isinstance(event, Event):
                     queue.lists.submit_batch_of(event, unless_copy_is=is_copy)
                 event.hold()
@@ -66,7 +66,9 @@ def add_last_command(queue: QueueCore, gathered: list[Waited], is_copy: bool) ->
     return gathered
 
 
-def _is_pending(queue: QueueCore, event: Event) -> bool:
+def _is_pending(queue: QueueCore, event: Waited) -> bool:
+    if not isinstance(event, Event):
+        return not (event.is_complete() if queue.settings.filter_wait_lists else event.completed)
     visible = event.host_visible if queue.settings.filter_wait_lists else None
     return not (event.completed or (visible is not None and visible.poll()))
 

@@ -7,13 +7,16 @@ signals an extra one.
 
 from adapter.api.types import CommandType
 from adapter.common.work import wait_then_signal
+from adapter.steps import step
 from adapter.v1.core import QueueCore
 from adapter.v1.event import Waited
 from adapter.v1.lists import CommandList
 from adapter.v1.recovery import own_command, record
 
 
+@step
 def leave_list(queue: QueueCore, command_list: CommandList) -> None:
+    """If the driver refuses the extra event, so does the call that needs it."""
     if queue.mode.reuses_discarded and queue.last and queue.last.discarded:
         with own_command(queue) as waits:
             event = queue.supply.create(CommandType.EVENTS_WAIT, command_list, multi_device=True)

@@ -1,24 +1,22 @@
 """v1's events. Every command has one, whether or not the program asked for it."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from adapter.api import handles
 from adapter.api.types import CommandType, ProfilingInfo, UrError, UrResult
 from adapter.common.context import Context
-from adapter.common.imported import ImportedEvent
 from adapter.common.locks import AdapterLock
-from adapter.common.profiling import recorded_ns, span_ns
+from adapter.common.profiling import span_ns
 from adapter.pooling.keys import PooledEvent
 from adapter.steps import step
+from adapter.v1.native_event import NativeEvent
 from l0sim import Pointer, ZeEvent, ZeResult
 
 if TYPE_CHECKING:
     from adapter.v1.core import QueueCore
     from adapter.v1.lists import CommandList
-
-_WAITS = (CommandType.EVENTS_WAIT, CommandType.EVENTS_WAIT_WITH_BARRIER)
 
 
 class Event(handles.Event):
@@ -30,9 +28,13 @@ class Event(handles.Event):
     position = 0
     dependencies: Sequence["Waited"] = ()
     keeps: Sequence[handles.Handle] = ()
+    owns: Sequence[handles.Handle] = ()
+    """What it drops when it is destroyed, whereas `keeps` go when it is cleaned up."""
     proxy: "Event | None" = None
     """What the host watches in place of a device-scope event."""
     timestamp: Pointer | None = None
+    span: Callable[[], tuple[int, int]] | None = None
+    """What gives the command's start and end, if its driver event does not."""
 
     def __init__(
         self,
@@ -72,7 +74,7 @@ class Event(handles.Event):
 
     def release(self) -> None:
         self.user_references -= 1
-        if self.completed and self.type in _WAITS:
+        if self.completed and self.type in self.queue.steps[cleaned_on_release]():
             self.queue.steps[release_finished_wait](self)
         else:
             self.drop()
@@ -83,7 +85,7 @@ class Event(handles.Event):
     def is_complete(self) -> bool:
         if self.queue.steps[lock_for_query](self.queue.lock):
             try:
-                self.queue.lists.submit_batch_of(self)
+                self.queue.steps[prepare_poll](self)
             finally:
                 self.queue.lock.release()
         visible = self.host_visible
@@ -102,7 +104,7 @@ class Event(handles.Event):
 
     def time_ns(self, moment: ProfilingInfo) -> int:
         if self.timestamp is not None:
-            return recorded_ns(self.queue.device, self.timestamp)
+            return self.queue.timestamps.time_ns(self, self.timestamp)
         if not self.key.profiling:
             reason = f"{self.queue.handle} was made without PROFILING_ENABLE"
             raise UrError(UrResult.PROFILING_INFO_NOT_AVAILABLE, reason)
@@ -110,7 +112,9 @@ class Event(handles.Event):
             raise UrError(UrResult.UNSUPPORTED_ENUMERATION, "v1 has no COMMAND_COMPLETE time")
         if moment in (ProfilingInfo.COMMAND_QUEUED, ProfilingInfo.COMMAND_SUBMIT):
             return 0
-        start_ns, end_ns = span_ns(self.context.driver, self.queue.device, self.ze)
+        start_ns, end_ns = (
+            self.span() if self.span else span_ns(self.context.driver, self.queue.device, self.ze)
+        )
         return start_ns if moment is ProfilingInfo.COMMAND_START else end_ns
 
     def clean_up(self) -> None:
@@ -119,20 +123,18 @@ class Event(handles.Event):
         if self.cleaned:
             return
         self.cleaned = True
-        finished = deque(self._take_dependencies()) if self.dependencies else None
+        finished = self._take_dependencies() if self.dependencies else None
         if self.queue.last is self:
             self.queue.last = None
         for kept in self.keeps:
             kept.drop()
         self.drop()
-        while finished:
-            dependency = finished.popleft()
-            if isinstance(dependency, Event):
-                dependency.completed = True
-                finished += dependency._take_dependencies()
-            dependency.drop()
+        if finished:
+            drop_finished(finished)
 
     def destroy(self) -> None:
+        for owned in self.owns:
+            owned.drop()
         if self.proxy is not None:
             self.proxy.drop()
         if self.pooled is not None and self.cacheable:
@@ -146,7 +148,32 @@ class Event(handles.Event):
         return dependencies
 
 
-Waited = Event | ImportedEvent
+Waited = Event | NativeEvent
+
+
+@step
+def new_event() -> type[Event]:
+    """Return the class of a queue's events. Each command gets a new object."""
+    return Event
+
+
+@step
+def cleaned_on_release() -> Sequence[CommandType]:
+    """Return the commands whose completed event a release cleans up."""
+    return CommandType.EVENTS_WAIT, CommandType.EVENTS_WAIT_WITH_BARRIER
+
+
+def drop_finished(awaited: Sequence[Waited]) -> None:
+    """Let go of the events that a finished command waited for, and of all that they waited for."""
+    finished = deque(awaited)
+    while finished:
+        dependency = finished.popleft()
+        if isinstance(dependency, Event):
+            dependency.completed = True
+            finished += dependency._take_dependencies()
+        else:
+            dependency.note_completion()
+        dependency.drop()
 
 
 @step
@@ -178,3 +205,12 @@ def release_internal(queue: "QueueCore", pooled: PooledEvent) -> None:
 def lock_for_query(lock: AdapterLock) -> bool:
     """A thread in a finish holds the lock, and may be waiting for the thread that asks."""
     return lock.acquire(blocking=False)
+
+
+@step
+def prepare_poll(event: Event) -> None:
+    """A program that polls may make no other call, so the host must come to see the event."""
+    if event.host_visible or event.completed:
+        event.queue.lists.submit_batch_of(event)
+    else:
+        event.queue.lists.make_waitable(event)

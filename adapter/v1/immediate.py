@@ -1,6 +1,7 @@
 """The lists of an immediate queue: one for each engine, made at first use."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from adapter.common.device import Engine
 from adapter.common.locks import unlocked
@@ -11,9 +12,16 @@ from adapter.v1.engines import Rotations
 from adapter.v1.event import Event, Waited
 from adapter.v1.idleness import idleness
 from adapter.v1.list_cache import ListCache
-from adapter.v1.lists import CommandList, ListKind, Lists, retire
+from adapter.v1.lists import CommandList, ListKind, Lists, create_driver_queue, retire
 from adapter.v1.polling import Poller
-from l0sim import CommandQueueFlag, CommandQueueMode, ZeCommandList, ZeEvent
+from l0sim import (
+    CommandQueueFlag,
+    CommandQueueMode,
+    ZeCommandList,
+    ZeCommandQueue,
+    ZeEvent,
+    ZeResult,
+)
 
 _PER_THREAD = 2
 
@@ -32,6 +40,8 @@ class ImmediateLists(Lists):
         self._host = queue.context.backend.machine.host
         self._lists: dict[tuple[Engine, object], CommandList] = {}
         """By engine, and by thread if each has its own."""
+        self._ze_queues: dict[Engine, ZeCommandQueue] = {}
+        """Only command buffers need these."""
 
     def acquire(self, is_copy: bool, batchable: bool, waits: list[Waited]) -> CommandList:
         command_list = self._next_list(is_copy)
@@ -58,7 +68,7 @@ class ImmediateLists(Lists):
     def prepare_switch(self, is_copy: bool) -> None:
         last_list = self._queue.last_list
         if self._mode.reuses_discarded and last_list and not self._stays_on_list(is_copy):
-            discard.leave_list(self._queue, last_list)
+            self._steps[discard.leave_list](self._queue, last_list)
 
     def keeps_order(self, is_copy: bool) -> bool:
         if not self._mode.in_order_lists:
@@ -86,6 +96,7 @@ class ImmediateLists(Lists):
                 self._poller.note_finished(command_list, covered)
         if self._queue.last is last:
             self._queue.last = None
+        self._queue.timestamps.note_idle()
         barriers.forget_barriers(self._queue, passed)
 
     def wait_for_engines(self) -> None:
@@ -113,6 +124,18 @@ class ImmediateLists(Lists):
     def native(self) -> ZeCommandList:
         return self._next_list(False).ze
 
+    def driver_queue(self, is_copy: bool, engine: Engine | None = None) -> ZeCommandQueue:
+        if engine is None:
+            engine = self._rotations[is_copy][0]
+            self._rotations[is_copy].rotate(-1)
+        if engine not in self._ze_queues:
+            self._ze_queues[engine] = create_driver_queue(self._queue, engine)
+        return self._ze_queues[engine]
+
+    def destroy(self) -> None:
+        for engine in sorted(self._ze_queues):
+            self._driver.command_queue_destroy(self._ze_queues[engine])
+
     def shelve(self, command_list: CommandList) -> None:
         self._cache.put(self._queue.device, command_list)
 
@@ -122,10 +145,10 @@ class ImmediateLists(Lists):
                 self._next_list(bool(is_copy))
 
     def engines_are_idle(self) -> bool:
-        # The events of an in-order discard queue are reset at once, so they cannot tell.
-        return not self._mode.in_order and all(
-            event.ask_driver() for each in self.on_busy_engines() for event in reversed(each.events)
-        )
+        lists = self.on_busy_engines()
+        if self._mode.in_order:
+            return self._steps[reset_events_are_idle](self._queue, lists)
+        return all(event.ask_driver() for each in lists for event in reversed(each.events))
 
     def _stays_on_list(self, is_copy: bool) -> bool:
         key = self._rotations[is_copy][0], self._per_thread and self._host.current_thread
@@ -143,15 +166,37 @@ class ImmediateLists(Lists):
     def _obtain_list(self, engine: Engine, is_copy: bool) -> CommandList:
         queue, mode = self._queue, self._mode
         kind = ListKind(engine.ordinal, mode.in_order_lists, (engine.slot, mode.priority))
-        if cached := self._cache.take(queue.device, is_copy, lambda _, other: other == kind):
-            return CommandList(cached[0], kind, engine, is_copy)
+        suits = partial(self._steps[serves_as], kind)
+        with self._cache.taking(queue.device, is_copy, lambda _, other: suits(other)) as cached:
+            if cached:
+                return CommandList(*cached, engine, is_copy)
         flags = bool(engine.slot) * CommandQueueFlag.EXPLICIT_ONLY
         flags |= mode.in_order_lists * CommandQueueFlag.IN_ORDER
         where = queue.context.ze, queue.device.ze, *engine
-        created = self._driver.command_list_create_immediate(
-            *where, flags, CommandQueueMode.ASYNCHRONOUS, mode.priority
+        create = partial(
+            self._driver.command_list_create_immediate,
+            *(*where, flags, CommandQueueMode.ASYNCHRONOUS, mode.priority),
         )
-        return CommandList(created, kind, engine, is_copy)
+        return CommandList(self._steps[new_list](create), kind, engine, is_copy)
+
+
+@step
+def serves_as(wanted: ListKind, cached: ListKind) -> bool:
+    """An immediate list is tied to its engine."""
+    return cached == wanted
+
+
+@step
+def new_list(create: Callable[[], ZeCommandList]) -> ZeCommandList:
+    """If the driver refuses, the command fails and the next one asks again."""
+    return create()
+
+
+@step
+def reset_events_are_idle(queue: QueueCore, lists: Sequence[CommandList]) -> bool:
+    """The events of an in-order discard queue are reset at once, so its lists must be asked."""
+    synchronize = queue.driver.command_list_host_synchronize
+    return all(synchronize(each.ze, 0) is ZeResult.SUCCESS for each in lists)
 
 
 @step

@@ -8,6 +8,7 @@ from adapter.v1.engines import rotations_over
 from adapter.v1.immediate import ImmediateLists
 from adapter.v1.list_cache import ListCache
 from adapter.v1.lists import CommandList, ListKind
+from adapter.v1.mode import QueueMode
 from l0sim import CommandQueueFlag, Driver, ZeCommandList, ZeCommandQueue
 
 
@@ -17,6 +18,12 @@ def imported_list_is_in_order(driver: Driver, ze: ZeCommandList, queue_is_in_ord
     return CommandQueueFlag.IN_ORDER in driver.command_list_immediate_get_flags(ze)
 
 
+@step
+def keeps_imported_list(mode: QueueMode) -> bool:
+    """What the program appends to its own list must stay in order with the queue's commands."""
+    return True
+
+
 class ImportedList(ImmediateLists):
     def __init__(
         self, cache: ListCache, engine: Engine, ze: ZeCommandList, owned: bool, queue: QueueCore
@@ -24,11 +31,15 @@ class ImportedList(ImmediateLists):
         super().__init__(cache, rotations_over([engine]), queue)
         kind = ListKind(engine.ordinal, queue.mode.in_order_lists)
         self._per_thread = False
-        self._lists[engine, False] = CommandList(ze, kind, engine, False)
+        self._imported = CommandList(ze, kind, engine, False)
+        is_set_aside = not queue.steps[keeps_imported_list](queue.mode)
+        self._lists[engine, is_set_aside] = self._imported
         self._owned = owned
 
     def shelve(self, command_list: CommandList) -> None:
-        if self._owned:
+        if command_list is not self._imported:
+            super().shelve(command_list)
+        elif self._owned:
             self._driver.command_list_destroy(command_list.ze)
 
 
@@ -41,5 +52,6 @@ class ListsOnImportedQueue(BatchedLists):
         self._owned = owned
 
     def destroy(self) -> None:
-        if self._owned:
-            super().destroy()
+        if not self._owned:
+            del self._ze_queues[self._rotations[False][0]]
+        super().destroy()

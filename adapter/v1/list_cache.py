@@ -1,7 +1,8 @@
 """The driver lists that no queue is using."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from adapter.common.device import Device
 from adapter.common.locks import AdapterLock
@@ -21,15 +22,17 @@ class ListCache:
         with self._lock:
             self._idle[device, command_list.is_copy][command_list.ze] = command_list.kind
 
-    def take(
+    @contextmanager
+    def taking(
         self, device: Device, is_copy: bool, suits: Callable[[ZeCommandList, ListKind], bool]
-    ) -> tuple[ZeCommandList, ListKind] | None:
+    ) -> Iterator[tuple[ZeCommandList, ListKind] | None]:
+        """Give the list that suits, if any. It stays in the cache if the block fails."""
         with self._lock:
             idle = self._idle[device, is_copy]
             found = next((entry for entry in idle.items() if suits(*entry)), None)
+            yield found
             if found is not None:
                 del idle[found[0]]
-            return found
 
     def everything(self) -> list[ZeCommandList]:
         """Compute lists come first, and of each type those of the newest device, as upstream."""

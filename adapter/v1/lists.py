@@ -8,9 +8,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from attrs import define, field
 
 from adapter.common.device import Engine
-from l0sim import CommandQueuePriority, ZeCommandList, ZeCommandQueue
+from l0sim import (
+    CommandQueueFlag,
+    CommandQueueMode,
+    CommandQueuePriority,
+    ZeCommandList,
+    ZeCommandQueue,
+)
 
 if TYPE_CHECKING:
+    from adapter.v1.core import QueueCore
     from adapter.v1.event import Event, Waited
 
 
@@ -32,6 +39,8 @@ class CommandList:
     events: deque["Event"] = field(factory=deque, init=False)
     """The held events of its commands that have yet to be retired, oldest first."""
     appended: int = field(default=0, init=False)
+    behind_barrier: int = field(default=0, init=False)
+    """The number of the queue's latest barrier that its next command follows."""
 
     def take_events(self, through: int | None = None) -> list["Event"]:
         """Remove and return the events up to the position `through`, or all."""
@@ -48,6 +57,14 @@ def retire(events: Sequence["Event"]) -> None:
         event.clean_up()
         event.drop()
         backend.spend(backend.costs.v1_retire_ns)
+
+
+def create_driver_queue(queue: "QueueCore", engine: Engine) -> ZeCommandQueue:
+    flags = bool(engine.slot) * CommandQueueFlag.EXPLICIT_ONLY
+    where = queue.context.ze, queue.device.ze, *engine
+    return queue.driver.command_queue_create(
+        *where, flags, CommandQueueMode.ASYNCHRONOUS, queue.mode.priority
+    )
 
 
 class Lists:
@@ -104,10 +121,14 @@ class Lists:
     def native(self) -> ZeCommandList | ZeCommandQueue: ...
 
     @abstractmethod
+    def driver_queue(self, is_copy: bool, engine: Engine | None = None) -> ZeCommandQueue:
+        """Return a driver queue to run a command buffer's list: on `engine`, or the next one."""
+
+    @abstractmethod
     def give_up(self) -> list["Event"]:
         """Hand the lists of a finished queue to the cache. Return the events left on them."""
 
-    # Immediate lists hold nothing back and have no driver queue, so for them these do nothing.
+    # Immediate lists hold nothing back, so for them these do nothing.
 
     def submit_batch_of(self, event: "Event", unless_copy_is: bool | None = None) -> None:
         """Submit the open batch that holds `event`, if there is one."""

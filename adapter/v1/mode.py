@@ -27,6 +27,12 @@ def prefers_in_order_lists(driver: Version) -> bool:
     return False
 
 
+@step
+def wants_low_power(flags: QueueFlag) -> bool:
+    """Whether the host is to sleep until an event's interrupt."""
+    return QueueFlag.LOW_POWER_EVENTS_SUPPORT_EXP in flags
+
+
 @frozen(kw_only=True)
 class QueueMode:
     immediate: bool
@@ -75,7 +81,7 @@ class Modes:
             priority=priority_of(flags),
             in_order_lists=in_order_lists,
             reuses_discarded=in_order and discards and settings.reuse_discarded,
-            interrupts=in_order_lists and QueueFlag.LOW_POWER_EVENTS_SUPPORT_EXP in flags,
+            interrupts=in_order_lists and self._steps[wants_low_power](flags),
             event_kind=EventKind.COUNTER if counts else EventKind.REGULAR,
             scope=ScopeMode.ALL_HOST_VISIBLE if immediate else ScopeMode(settings.scope_mode),
         )

@@ -12,6 +12,7 @@ from adapter.common.device import Device
 from adapter.common.failures import wind_down
 from adapter.common.planning import PLANNERS
 from adapter.common.work import Work
+from adapter.steps import step
 from adapter.v1 import barriers
 from adapter.v1.core import QueueCore
 from adapter.v1.dependencies import gather_dependencies
@@ -28,6 +29,12 @@ _LABELS = {
     CommandType.USM_MEMCPY: CommandType.MEM_BUFFER_COPY,
     CommandType.USM_MEMCPY_2D: CommandType.MEM_BUFFER_COPY_RECT,
 }
+
+
+@step
+def submit_before_poll(queue: QueueCore) -> None:
+    """A program that polls for an empty queue may make no other call that would submit a batch."""
+    queue.lists.submit_batches()
 
 
 class Queue(queue.Queue):
@@ -75,9 +82,13 @@ class Queue(queue.Queue):
                     multi_device=work.timestamp is not None,
                 )
                 record(event, waits, work.append, *work.operands)
-                event.timestamp, event.keeps = work.timestamp, work.keeps
+                if work.timestamp is not None:
+                    core.timestamps.attach(event, work.timestamp)
+                event.keeps = work.keeps
                 for kept in work.keeps:
                     kept.hold()
+                if work.appended:
+                    work.appended(event)
                 core.lists.submit(command_list, blocking or work.reads_pattern, work.batchable)
             except ZeError:
                 undo(core, waits, event if want_event else None)
@@ -114,6 +125,7 @@ class Queue(queue.Queue):
     def is_empty(self) -> bool:
         core = self.core
         with self.lock:
+            core.steps[submit_before_poll](core)
             if core.mode.in_order and not (core.last and core.last.discarded):
                 return core.last is None or core.last.ask_driver()
             return core.lists.engines_are_idle()

@@ -11,6 +11,7 @@ to its event, or `undo` leaves them over.
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from adapter.steps import step
 from adapter.v1.core import QueueCore
 from adapter.v1.event import Event, Waited
 from l0sim import ZeError
@@ -25,20 +26,37 @@ def record(
     try:
         append(home.ze, *operands, event.ze, [other.ze for other in waits] if waits else ())
     except ZeError:
-        # Nothing will signal it, so it must leave the list before anything waits for it.
-        waits.append(home.events.pop())
-        event.clean_up()
+        event.queue.steps[withdraw](event, waits)
         raise
     if waits:
         event.dependencies = waits.copy()
         waits.clear()
 
 
+@step
+def withdraw(event: Event, waits: list[Waited]) -> None:
+    """Nothing will signal the event, so it must leave its list before anything waits for it."""
+    assert event.home is not None
+    waits.append(event.home.events.pop())
+    event.clean_up()
+
+
 def undo(queue: QueueCore, waits: list[Waited], for_program: Event | None = None) -> None:
     """Give back the references of a command that failed, such as that meant `for_program`."""
-    entered = queue.entered_after
-    if queue.last is None and entered and not (entered.destroyed or entered.cleaned):
+    queue.steps[clear_away](queue, waits, for_program)
+
+
+@step
+def clear_away(queue: QueueCore, waits: list[Waited], for_program: Event | None) -> None:
+    """The queue keeps its order and its lists, and the command's references are given back."""
+    entered, last = queue.entered_after, queue.last
+    if last is None and entered and not (entered.destroyed or entered.cleaned):
         queue.last = entered
+    elif last and last.discarded and last.pooled and queue.mode.reuses_discarded:
+        # Its reset was refused. It stays signalled, so the next command can wait for it.
+        last.discarded, queue.last_list = False, last.home
+        last.hold()
+        queue.leave_over([last])
     queue.leave_over(waits)
     queue.lists.gather_strays()
     if for_program is not None:

@@ -28,7 +28,7 @@ class Slots(EventSource):
         self._devices = devices
         self._new_event_ns = machine.profile.costs.v1_new_event_ns
         self._steps = steps
-        self._pool_size = settings.pool_size
+        self.pool_size = settings.pool_size
         self._pool_per_event = settings.no_event_cache
         self.pools: dict[ZeEventPool, EventKey] = {}
         self._unused: dict[EventKey, Slot] = {}
@@ -46,7 +46,7 @@ class Slots(EventSource):
             if self._pool_per_event:
                 self.end_pool(pool)
             else:
-                self.put_back(key, (pool, index))
+                self._steps[return_slot](self, key, (pool, index))
             raise
         return PooledEvent(key, event, pool, index)
 
@@ -81,13 +81,13 @@ class Slots(EventSource):
             if returned := self._returned[key]:
                 return returned.pop()
             pool, index = self._unused.get(key, (None, 0))
-            if pool is None or index == self._pool_size:
+            if pool is None or index == self.pool_size:
                 pool, index = self._add_pool(key), 0
             self._unused[key] = pool, index + 1
             return pool, index
 
     def _add_pool(self, key: EventKey) -> ZeEventPool:
-        pool = self._pool_for(key, self._pool_size)
+        pool = self._pool_for(key, self.pool_size)
         self.pools[pool] = key
         return pool
 

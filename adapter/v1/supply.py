@@ -8,7 +8,7 @@ from adapter.api.types import CommandType
 from adapter.common.settings import ScopeMode
 from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.steps import step
-from adapter.v1.event import Event
+from adapter.v1.event import Event, new_event
 from adapter.v1.lists import CommandList
 from l0sim import ZeDevice, ZeError, ZeResult
 
@@ -30,17 +30,34 @@ def release_recycled(queue: "QueueCore", pooled: PooledEvent) -> None:
     queue.context.events.release(pooled, queue.handle, True)
 
 
+@step
+def is_worth_a_retry(result: ZeResult) -> bool:
+    """A clean-up of an out-of-order queue may free the event that the driver had no room for."""
+    return result in _OUT_OF_MEMORY
+
+
+@step
+def kind_for_all_devices(queue: "QueueCore") -> EventKind:
+    """Only a device with peer access can wait for another's counter."""
+    kind, own = queue.mode.event_kind, queue.device
+    if kind is EventKind.REGULAR:
+        return kind
+    others = (each for each in queue.context.devices if each.root is not own.root)
+    has_access = all(queue.driver.device_can_access_peer(each.ze, own.ze) for each in others)
+    return kind if has_access else EventKind.REGULAR
+
+
 class EventSupply:
     def __init__(self, queue: "QueueCore") -> None:
         self._queue = queue
+        self._new_event = queue.steps[new_event]()
         mode = queue.mode
         self._host_sees_all = mode.scope is ScopeMode.ALL_HOST_VISIBLE
+        kinds = {queue.device.ze: mode.event_kind, None: queue.steps[kind_for_all_devices](queue)}
         self._keys = {
-            (visible, multi_device): EventKey(
-                mode.event_kind, visible, mode.profiling, mode.interrupts, device
-            )
+            (visible, not device): EventKey(kind, visible, mode.profiling, mode.interrupts, device)
             for visible in (False, True)
-            for multi_device, device in ((False, queue.device.ze), (True, None))
+            for device, kind in kinds.items()
         }
         self._recycled: defaultdict[ZeDevice | None, deque[PooledEvent]] = defaultdict(deque)
         """The driver events that its lists have reset."""
@@ -65,23 +82,16 @@ class EventSupply:
             pooled = self._acquire_with_retry(key)
         else:
             pooled = queue.context.events.acquire(key, queue.handle)
-        return Event(queue, command_type, pooled, home, for_program, discarded)
+        return self._new_event(queue, command_type, pooled, home, for_program, discarded)
 
     def recycle(self, last: Event, command_list: CommandList) -> None:
         """Have the list wait for its `last` event and reset it, and keep that for a later one."""
         queue = self._queue
         if last.pooled is None:
             return
-        try:
-            queue.driver.command_list_append_barrier(command_list.ze, None, [last.ze])
-            if queue.mode.event_kind is EventKind.REGULAR:
-                queue.driver.command_list_append_event_reset(command_list.ze, last.ze)
-        except ZeError:
-            # It stays signalled, so the next command can wait for it like any other.
-            last.discarded = False
-            last.hold()
-            queue.leave_over([last])
-            raise
+        queue.driver.command_list_append_barrier(command_list.ze, None, [last.ze])
+        if last.key.kind is EventKind.REGULAR:
+            queue.driver.command_list_append_event_reset(command_list.ze, last.ze)
         self._recycled[queue.steps[discard_cache_key](last)].append(last.pooled)
         last.pooled = None
 
@@ -95,7 +105,7 @@ class EventSupply:
         try:
             return queue.context.events.acquire(key, queue.handle)
         except ZeError as error:
-            if error.result not in _OUT_OF_MEMORY:
+            if not queue.steps[is_worth_a_retry](error.result):
                 raise
         queue.lists.reclaim()
         return queue.context.events.acquire(key, queue.handle)

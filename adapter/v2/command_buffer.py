@@ -1,5 +1,6 @@
 """v2's command buffer, which a queue appends to its immediate list."""
 
+from adapter.api.handles import CommandBufferTraits
 from adapter.api.types import CommandType
 from adapter.common import command_buffer
 from adapter.common.context import Context
@@ -11,8 +12,9 @@ from adapter.v2.lists import ListCache, RegularKind
 
 class CommandBuffer(command_buffer.CommandBuffer):
     def __init__(
-        self, context: Context, cache: ListCache, device: Device, in_order: bool, updatable: bool
+        self, context: Context, cache: ListCache, device: Device, traits: CommandBufferTraits
     ) -> None:
+        updatable, in_order, _ = traits
         kind = EventKind.COUNTER_FOR_REGULAR_LISTS if in_order else EventKind.REGULAR
         super().__init__(context, device, in_order, updatable, kind)
         self._cache = cache

@@ -110,10 +110,10 @@ class Context(context.Context):
         return Program(self, il)
 
     def create_command_buffer(
-        self, device: handles.Device, in_order: bool, updatable: bool
+        self, device: handles.Device, traits: handles.CommandBufferTraits
     ) -> handles.CommandBuffer:
         require_appended_lists(self.backend.driver.extensions)
-        return CommandBuffer(self, self._lists, self.own_device(device), in_order, updatable)
+        return CommandBuffer(self, self._lists, self.own_device(device), traits)
 
     def create_graph(self) -> Graph:
         self._graphs.require()

@@ -4,10 +4,10 @@ Commands here always ask for their event. Some releases mishandle the internal e
 gets otherwise, and a scenario should show one bug only.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from adapter import Event, NativeProperties, Queue
+from adapter import Event, NativeProperties, Queue, UrError
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 from l0sim import KernelCode, Pointer, ZeEvent
@@ -79,3 +79,27 @@ def host_controlled_event(sim: Sim) -> Iterator[tuple[ZeEvent, Event]]:
     sim.ur.event_release(imported)
     sim.ze.event_destroy(native)
     sim.ze.event_pool_destroy(pool)
+
+
+@contextmanager
+def refusing(sim: Sim, function: str) -> Iterator[None]:
+    """Have the block's first call of a driver function run out of memory, and note the error."""
+    try:
+        with sim.machine.faults.during(f"out-of-host-memory:1:{function}"):
+            yield
+    except UrError as error:
+        sim.note(f"{function} failed, and the program got {error.result.name}")
+
+
+def poll_until(sim: Sim, is_done: Callable[[], object], what: str) -> None:
+    """Poll for 10 ms, which is long enough for `SLOW`."""
+    for _ in range(100):
+        if is_done():
+            return
+        sim.host.sleep(100_000)
+    sim.expect("pending", "done", f"{what} after 10 ms of polling")
+
+
+def launch_slow(sim: Sim, queue: Queue) -> Event:
+    """Keep a queue busy, so that a batched one gathers the commands that follow."""
+    return sim.ur.enqueue_kernel_launch_with_args_exp(queue, sim.kernel(SLOW), [1], [], event=True)

@@ -17,7 +17,7 @@ _SINCE: dict[str, dict[str, str]] = {
     "host-tasks": {},
     "kernels": _ALWAYS,
     "launch-properties": {},
-    "low-power": {},
+    "low-power": {"v1": "2025.1.0"},
     "native-events": _ALWAYS,
     "native-queues": _ALWAYS,
     "ordered-memory": {"v1": "2025.2.0", "v2": "2025.2.0"},

@@ -21,7 +21,7 @@ from l0lab.running.setup import Setup
 
 __all__ = ["fault_moves", "generate", "native_moves", "recording_moves"]
 
-_CARDS = ("pvc", "dg2", "bmg"), ("pvc:2", "bmg:2")
+_CARDS = ("pvc", "pvc", "dg2", "bmg", "lnl"), ("pvc:2", "pvc:2", "bmg:2", "bmg,lnl", "lnl,dg2")
 """The machines with one device, and with two."""
 _IN_THREADS = frozenset({"core"})
 _ROUNDS = 160
@@ -54,6 +54,7 @@ def generate(seed: int, features: frozenset[str], steps: int = 40) -> Program:
     # A few features at a time reach deeper into each than all at once would.
     chosen = frozenset(f for f in sorted(features) if f == "core" or dice.chance(0.5))
     w = Writer(dice, chosen, [], [])
+    w.env = env
     for _ in range(2 + dice.below(3)):
         add_queue(w, devices)
     _add_memory(w, devices)

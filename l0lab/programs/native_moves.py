@@ -14,7 +14,7 @@ def _import_event(w: Writer) -> None:
         return
     original = w.dice.pick(originals)
     assert original.queue is not None
-    properties = w.dice.pick(("", ", NativeProperties(owned=False)"))
+    properties = "" if w.dice.chance(0.1) else ", NativeProperties(owned=False)"
     native = f"ur.event_get_native_handle({original.name})"
     w.lines.append(f"ur.event_retain({original.name})")
     w.last_lines.append(f"ur.event_release({original.name})")

@@ -43,6 +43,8 @@ class Writer:
         self.features = features
         self.queues = queues
         self.memory = memory
+        self.env: dict[str, str] = {}
+        """The adapter's variables."""
         self.events: list[EventModel] = []
         self.recordings: list[tuple[str, int, Touch]] = []
         """The call that enqueues each graph or command buffer, its device and what it touches."""

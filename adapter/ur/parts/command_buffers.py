@@ -4,7 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 from adapter.api.commands import Advise, Command, LaunchUpdate, Prefetch, RunCommandBuffer
-from adapter.api.handles import Buffer, CommandBuffer, Context, Device, Event, Kernel, Queue
+from adapter.api.handles import (
+    Buffer,
+    CommandBuffer,
+    CommandBufferTraits,
+    Context,
+    Device,
+    Event,
+    Kernel,
+    Queue,
+)
 from adapter.api.types import UrError, UrResult
 from adapter.contract.records import Role
 from adapter.ur.arguments import check_range
@@ -31,10 +40,21 @@ class CommandBuffers:
 
     @UrFunction("urCommandBufferCreateExp")
     def command_buffer_create_exp(
-        self, context: Context, device: Device, *, in_order: bool = False, updatable: bool = False
+        self,
+        context: Context,
+        device: Device,
+        *,
+        in_order: bool = False,
+        updatable: bool = False,
+        profiling: bool = False,
     ) -> CommandBuffer:
-        """Return an empty command buffer. Unless it is `in_order`, only sync points order it."""
-        return context.create_command_buffer(device, in_order, updatable)
+        """Return an empty command buffer. Unless it is `in_order`, only sync points order it.
+
+        On v1, the event of an execution has times only with `profiling`.
+        """
+        return context.create_command_buffer(
+            device, CommandBufferTraits(updatable, in_order, profiling)
+        )
 
     @UrFunction("urCommandBufferRetainExp", Role.RETAIN)
     def command_buffer_retain_exp(self, commands: CommandBuffer) -> None:

@@ -31,11 +31,11 @@ def query_capture(objects: Objects, call: LoggedCall) -> None:
 
 
 def create_command_buffer(objects: Objects, call: LoggedCall) -> None:
-    in_order, updatable = (
+    in_order, updatable, profiling = (
         bool((flag := call["pCommandBufferDesc"].member(name)) and flag.number)
-        for name in ("isInOrder", "isUpdatable")
+        for name in ("isInOrder", "isUpdatable", "enableProfiling")
     )
-    make_call(objects, call, in_order=in_order, updatable=updatable)
+    make_call(objects, call, in_order=in_order, updatable=updatable, profiling=profiling)
 
 
 def finalize(objects: Objects, call: LoggedCall) -> None:
