@@ -77,7 +77,7 @@ class Driver(DriverMethods):
             Barriers(
                 profile.costs.host_wake_ns, scheduler, executor.clock, appender, check, report
             ),
-            Usm(devices[0].memory_bytes, waits, registry, hooks, launcher, check, report),
+            Usm(devices, waits, registry, hooks, launcher, check, report),
             Transfers(waits, appender, captures, check, report, moves_bytes),
             kernels,
             launches,

@@ -467,16 +467,33 @@ class DriverMethods:
     def context_destroy(self, context: Context) -> None:
         """Destroy a context, which must outlive its objects."""
 
-    def mem_alloc_host(self, context: Context, size: int, *, alignment: int = 0) -> Pointer:
-        """Return zeroed memory on the host, which every device can reach."""
+    def mem_alloc_host(
+        self, context: Context, size: int, *, alignment: int = 0, relaxed: bool = False
+    ) -> Pointer:
+        """Return zeroed memory on the host, which every device can reach.
+
+        Unless limits are `relaxed`, no allocation may be above the device's `max_alloc_bytes`.
+        """
 
     def mem_alloc_device(
-        self, context: Context, size: int, device: Device, *, alignment: int = 0
+        self,
+        context: Context,
+        size: int,
+        device: Device,
+        *,
+        alignment: int = 0,
+        relaxed: bool = False,
     ) -> Pointer:
         """Return zeroed memory on `device`, which the host cannot touch."""
 
     def mem_alloc_shared(
-        self, context: Context, size: int, device: Device | None = None, *, alignment: int = 0
+        self,
+        context: Context,
+        size: int,
+        device: Device | None = None,
+        *,
+        alignment: int = 0,
+        relaxed: bool = False,
     ) -> Pointer:
         """Return zeroed memory for the host and the devices alike."""
 

@@ -21,15 +21,20 @@ from l0sim.device.topology import Device
 from l0sim.device.waiting import Waits
 from l0sim.spec.structures import Layout
 from l0sim.spec.types import FreePolicy, ZeError, ZeResult
-from l0sim.ze.declaration import BY_HAND, ON_HOST, creates, destroys, queries
+from l0sim.ze.declaration import BY_HAND, ON_HOST, Descriptor, creates, destroys, queries
 
 _LABELS = {MemoryType.HOST: "host", MemoryType.DEVICE: "device_mem", MemoryType.SHARED: "shared"}
+_LIMITS = Descriptor(None, Layout(0x20001, "relaxed:I&1"))
+_ASK_FOR_MORE = (
+    "The device grants more with relaxed limits, which Intel's v1 adapter asks for under "
+    "UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS=1."
+)
 _FREE_DESC = Layout(0x1000A, "policy:I")
 
 
 @define(eq=False)
 class Usm:
-    _max_bytes: int
+    _devices: Sequence[Device]
     _waits: Waits
     _registry: Registry
     _hooks: Hooks
@@ -39,25 +44,42 @@ class Usm:
     _made: Counter[str] = field(init=False, factory=Counter)
     _live: dict[Pointer, Memory] = field(init=False, factory=dict)
 
-    @creates("zeMemAllocHost", "context - size:Q alignment:Q >", needs=ON_HOST)
-    def mem_alloc_host(self, context: Context, size: int, *, alignment: int = 0) -> Pointer:
-        """Return zeroed memory on the host, which every device can reach."""
-        return self._allocate(context, MemoryType.HOST, size, None, alignment)
+    @creates("zeMemAllocHost", "context", _LIMITS, "size:Q alignment:Q >", needs=ON_HOST)
+    def mem_alloc_host(
+        self, context: Context, size: int, *, alignment: int = 0, relaxed: bool = False
+    ) -> Pointer:
+        """Return zeroed memory on the host, which every device can reach.
 
-    @creates("zeMemAllocDevice", "context - size:Q alignment:Q device >")
+        Unless limits are `relaxed`, no allocation may be above the device's `max_alloc_bytes`.
+        """
+        return self._allocate(context, MemoryType.HOST, size, None, alignment, relaxed)
+
+    @creates("zeMemAllocDevice", "context", _LIMITS, "size:Q alignment:Q device >")
     def mem_alloc_device(
-        self, context: Context, size: int, device: Device, *, alignment: int = 0
+        self,
+        context: Context,
+        size: int,
+        device: Device,
+        *,
+        alignment: int = 0,
+        relaxed: bool = False,
     ) -> Pointer:
         """Return zeroed memory on `device`, which the host cannot touch."""
         self._check.not_null(device)
-        return self._allocate(context, MemoryType.DEVICE, size, device, alignment)
+        return self._allocate(context, MemoryType.DEVICE, size, device, alignment, relaxed)
 
-    @creates("zeMemAllocShared", "context - - size:Q alignment:Q device >")
+    @creates("zeMemAllocShared", "context", _LIMITS, "- size:Q alignment:Q device >")
     def mem_alloc_shared(
-        self, context: Context, size: int, device: Device | None = None, *, alignment: int = 0
+        self,
+        context: Context,
+        size: int,
+        device: Device | None = None,
+        *,
+        alignment: int = 0,
+        relaxed: bool = False,
     ) -> Pointer:
         """Return zeroed memory for the host and the devices alike."""
-        return self._allocate(context, MemoryType.SHARED, size, device, alignment)
+        return self._allocate(context, MemoryType.SHARED, size, device, alignment, relaxed)
 
     @destroys("zeMemFree", "context pointer[0]")
     def mem_free(self, context: Context, pointer: Pointer) -> None:
@@ -122,8 +144,8 @@ class Usm:
         after_all_of((*after, *kernels), partial(self._release, allocation))
 
     def _give_room_back(self, allocation: Allocation) -> None:
-        if allocation.type is MemoryType.DEVICE and allocation.device and not allocation.original:
-            allocation.device.allocated_bytes -= allocation.size
+        if not allocation.original and (holder := self._holder(allocation.type, allocation.device)):
+            holder.allocated_bytes -= allocation.size
 
     def _release(self, allocation: Allocation) -> None:
         for hook in self._hooks.released:
@@ -136,21 +158,32 @@ class Usm:
         size: int,
         device: Device | None,
         alignment: int,
+        relaxed: bool,
     ) -> Pointer:
         if alignment.bit_count() > 1:
             problem = f"was given the alignment {alignment:,}, which is no power of two"
             self._report(rules.MEM_ALIGNMENT, problem, "The memory is aligned to a page.")
             alignment = 0
-        limit = device.memory_bytes if device else self._max_bytes
-        if not 0 < size <= limit:
-            problem = f"asked for {format_bytes(size)}, outside 1 to {format_bytes(limit)}"
-            self._report.refuse(rules.MEM_SIZE, ZeResult.UNSUPPORTED_SIZE, problem)
-        if memory_type is MemoryType.DEVICE and device:
-            device.take(size)
+        self._check_size(size, device or self._devices[0], relaxed)
+        if holder := self._holder(memory_type, device):
+            holder.take(size, on_host=memory_type is MemoryType.HOST)
         label = _LABELS[memory_type]
         allocation = Allocation(self.name(label), memory_type, size, device)
         allocation.context, allocation.alignment = context, alignment
         return self.add(context, allocation)
+
+    def _check_size(self, size: int, device: Device, relaxed: bool) -> None:
+        limit = device.memory_bytes if relaxed else device.max_alloc_bytes
+        if not 0 < size <= limit:
+            problem = f"asked for {format_bytes(size)}, outside 1 to {format_bytes(limit)}"
+            advice = [_ASK_FOR_MORE] if 0 < size <= device.memory_bytes else []
+            self._report.refuse(rules.MEM_SIZE, ZeResult.UNSUPPORTED_SIZE, problem, *advice)
+
+    def _holder(self, memory_type: MemoryType, device: Device | None) -> Device | None:
+        """Whose memory it takes. An integrated device's is the host's, which else has no end."""
+        if memory_type is MemoryType.DEVICE or (device and device.profile.integrated):
+            return device
+        return next((each for each in self._devices if each.profile.integrated), None)
 
     def name(self, label: str) -> str:
         """Return the next of that kind."""
