@@ -1,4 +1,4 @@
-"""Before 8840488c1, a profiling event was reused after a reset, like any other."""
+"""Before 8840488c1, a profiling event was reused like any other, with the stamps that it had."""
 
 from adapter.defects.defect import FIRST, Defect, seen
 from adapter.pooling.keys import EventKey

@@ -93,7 +93,7 @@ EVENT_SCOPE = _pedantic(
 TS_EARLY = _pedantic(
     "ZE-TS-EARLY",
     "Timestamps are read after a wait for their event",
-    "the driver answers NOT_READY, so the query is a valid way to poll.",
+    "the driver answers NOT_READY, or waits for a counter-based event's stamps.",
 )
 TS_NO_FLAG = _rule("ZE-TS-NO-FLAG", "Timestamps are read only from timestamp events")
 CB_HOST_RESET = _adapters("ZE-CB-HOST-RESET", "The host does not reset a counter-based event")

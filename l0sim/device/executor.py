@@ -234,6 +234,7 @@ class Executor:
             stream.holding = None
         if op.resets is not None:
             op.resets.is_set = False
+            op.resets.timer = None
             op.resets.pending_resets -= 1
             op.resets.cleared_by = op.call
         if op.signal is not None:

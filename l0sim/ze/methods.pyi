@@ -81,7 +81,11 @@ class DriverMethods:
         """Return SUCCESS if the event is signalled, and else NOT_READY."""
 
     def event_query_kernel_timestamp(self, event: Event) -> KernelTimestamp | None:
-        """Return when the signalling command ran, or None for NOT_READY."""
+        """Return when the signalling command ran, or None for NOT_READY.
+
+        A counter-based event has stamps of its own for each signal. The driver waits up to five
+        seconds for those, and keeps them until the next signal is appended.
+        """
 
     def command_queue_create(
         self,

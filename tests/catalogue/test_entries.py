@@ -85,9 +85,9 @@ def test_a_timing_dependent_scenario_forces_nothing_and_its_fix_holds_under_any_
 
 
 def test_a_trigger_that_its_schedule_misses_falls_back_to_random_ones():
-    entry = find_entry("recycled-event-stale-profiling")
+    entry = find_entry("cross-queue-wait-keeps-event-locked")
     eager = Setup(schedule="eager")
-    unlucky = evolve(entry, cases=(evolve(entry.cases[0], setup=eager),))
+    unlucky = evolve(entry, cases=(evolve(entry.cases[0], setup=entry.cases[0].setup | eager),))
     (outcome,) = reproduce(unlucky).outcomes
     assert outcome.before.errors
     assert outcome.before.schedule.startswith("random:")

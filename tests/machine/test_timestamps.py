@@ -5,7 +5,7 @@ from itertools import chain
 import pytest
 from ze_rig import MS, Rig, pvc_with
 
-from l0sim import KernelCode
+from l0sim import CounterFlag, KernelCode
 
 INSTANT = KernelCode("instant", duration_ns=0)
 SLOW = KernelCode("slow", duration_ns=MS)
@@ -64,3 +64,49 @@ def test_taking_timestamps_changes_no_run(schedule):
         return rig.host.now_ns
 
     assert end_ns(Rig.timestamp_event) == end_ns(Rig.event)
+
+
+@pytest.mark.parametrize("on_device", [False, True])
+def test_a_reset_event_has_no_times_until_its_next_signal(clean, on_device):
+    ze, commands, event, gate = clean.ze, clean.immediate(), clean.timestamp_event(), clean.event()
+    clean.launch(commands, SLOW, signal=event)
+    ze.event_host_synchronize(event)
+    old = ze.event_query_kernel_timestamp(event)
+    if on_device:
+        ze.command_list_append_event_reset(commands, event)
+        ze.command_list_host_synchronize(commands)
+    else:
+        ze.event_host_reset(event)
+    clean.launch(commands, SLOW, signal=event, wait=[gate])
+    assert ze.event_query_kernel_timestamp(event) is None
+    ze.event_host_signal(gate)
+    ze.event_host_synchronize(event)
+    assert ze.event_query_kernel_timestamp(event).start >= old.end
+
+
+def test_a_signal_by_the_host_does_not_bring_old_times_back(clean):
+    ze, event = clean.ze, clean.timestamp_event()
+    clean.launch(clean.immediate(), SLOW, signal=event)
+    ze.event_host_synchronize(event)
+    ze.event_host_reset(event)
+    ze.event_host_signal(event)
+    assert ze.event_query_kernel_timestamp(event).start == 0
+
+
+@pytest.mark.parametrize("implicit", [False, True])
+def test_a_query_waits_for_the_stamps_of_a_counter(clean, implicit):
+    ze, commands, data = clean.ze, clean.immediate(in_order=True), clean.buffer()
+    event = clean.timestamp_event() if implicit else clean.counter(CounterFlag.KERNEL_TIMESTAMP)
+    clean.fill(commands, data, 7, signal=event)
+    first = ze.event_query_kernel_timestamp(event)
+    assert clean.value(data) == 7
+    assert ze.event_query_kernel_timestamp(event) == first
+    clean.launch(commands, SLOW, signal=event)
+    assert ze.event_query_kernel_timestamp(event).start >= first.end
+
+
+def test_that_wait_gives_up_after_five_seconds(clean):
+    event, gate = clean.counter(CounterFlag.KERNEL_TIMESTAMP), clean.event()
+    clean.launch(clean.immediate(in_order=True), SLOW, signal=event, wait=[gate])
+    assert clean.ze.event_query_kernel_timestamp(event) is None
+    assert clean.host.now_ns == pytest.approx(5000 * MS, abs=MS)

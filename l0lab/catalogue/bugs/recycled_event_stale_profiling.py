@@ -1,31 +1,19 @@
 """A recycled event reports its previous command's times."""
 
-from adapter import ProfilingInfo, QueueFlag, UrError
+from adapter import ProfilingInfo, QueueFlag
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, fill, repeat_fill
+from l0lab.catalogue.idioms import IN_ORDER_LISTS, NO_IN_ORDER_LISTS, repeat_fill
 from l0lab.running.sim import Sim
 
 
-def profile_two_fills(sim: Sim, wait_first: bool) -> None:
+def profile_a_wait_after_a_fill(sim: Sim) -> None:
     ur, queue = sim.ur, sim.queue(QueueFlag.PROFILING_ENABLE)
     repeat_fill(sim, queue, 1)
-    second = fill(sim, queue)
-    if wait_first:
-        ur.event_wait([second])
-    try:
-        start_ns = ur.event_get_profiling_info(second, ProfilingInfo.COMMAND_START)
-        sim.note(f"the second fill is said to start at {start_ns:,} ns")
-    except UrError:
-        sim.note("the second fill has no times yet")
-    ur.event_release(second)
-
-
-def ask_at_once(sim: Sim) -> None:
-    profile_two_fills(sim, wait_first=False)
-
-
-def ask_after_a_wait(sim: Sim) -> None:
-    profile_two_fills(sim, wait_first=True)
+    idle = ur.enqueue_events_wait(queue, event=True)
+    ur.event_wait([idle])
+    start_ns = ur.event_get_profiling_info(idle, ProfilingInfo.COMMAND_START)
+    sim.note(f"the events-wait is said to start at {start_ns:,} ns")
+    ur.event_release(idle)
 
 
 ENTRY = Entry(
@@ -34,19 +22,22 @@ ENTRY = Entry(
     adapter="v1",
     upstream="intel/llvm #21086, fixed by 8840488c1",
     story="""
-        Profiling events were reused after a reset on the host, which leaves the old timestamps in
-        the driver event. A query that comes before the new command has ended gets the old command's
-        times. The fix always takes a new event for profiling.
+        Profiling events were reused like any other. A counter-based one is never reset, and keeps
+        its timestamps until a command is to signal it. An events-wait with no wait list is done on
+        the host and signals nothing, so its event gives the times of the command that had it
+        before. The fix always takes a new event for profiling.
 
-        That the driver answers for a reset, unfinished event is assumed, from the description of
-        the fix.
+        The fix blames zeEventHostReset and names no trigger. By the driver's source, that call
+        clears the stamps, so this trigger comes from reading both sides.
         """,
     cases=(
         Case(
-            "the query follows the enqueue", ask_at_once, NO_IN_ORDER_LISTS, draws="UR-QUERY-WRONG"
+            "counter-based events",
+            profile_a_wait_after_a_fill,
+            IN_ORDER_LISTS,
+            draws="UR-QUERY-WRONG",
         ),
-        Case("the query follows a wait", ask_after_a_wait, NO_IN_ORDER_LISTS, twin=True),
+        Case("events that are reset", profile_a_wait_after_a_fill, NO_IN_ORDER_LISTS, twin=True),
     ),
     figures=("zeEventCreate",),
-    timing_dependent=True,
 )

@@ -35,6 +35,7 @@ from l0sim.ze.declaration import (
 )
 
 _SUCCESS = ZeResult.SUCCESS  # To get a member from its enumeration is slow.
+_STAMPS_TIMEOUT_NS = 5 * 10**9
 _IPC = int(EventPoolFlag.IPC)
 _COUNTER_FLAGS = sum(CounterFlag)
 _LIST_KINDS = int(CounterFlag.IMMEDIATE | CounterFlag.NON_IMMEDIATE)
@@ -206,11 +207,10 @@ class Events:
             hook(event)
         if event.implicit_counter and event.pool:
             # Waiters copied the counter and its value, so the reset does not reach them.
-            span_ns, timer = event.flag.span_ns, event.flag.timer
             event.flag = event.pool.slots[event.slot]
-            event.flag.span_ns, event.flag.timer = span_ns, timer
             event.implicit_counter = False
         event.flag.is_set = event.flag.awaited = event.seen_by_host = False
+        event.flag.timer = None
         event.flag.cleared_by = self._scheduler.current.call or self._scheduler.caller()
 
     @acts("zeEventHostSynchronize", "event timeout_ns:Q")
@@ -239,14 +239,18 @@ class Events:
 
     @acts("zeEventQueryKernelTimestamp", BY_HAND)
     def event_query_kernel_timestamp(self, event: Event) -> KernelTimestamp | None:
-        """Return when the signalling command ran, or None for NOT_READY."""
+        """Return when the signalling command ran, or None for NOT_READY.
+
+        A counter-based event has stamps of its own for each signal. The driver waits up to five
+        seconds for those, and keeps them until the next signal is appended.
+        """
         if not event.takes_timestamps:
             self._report(rules.TS_NO_FLAG, f"was given {event}, which records no timestamps")
         flag = event.flag
         if self._sharing.pedantic and (not flag.is_set or (flag.source and not flag.source.seen)):
             self._report(rules.TS_EARLY, f"was given {event}, which the host has not waited for")
-        # Under a new command the old stamps are assumed to show, as UR's fix 8840488c1 reports.
-        has_old_stamps = flag.cleared_by is not None and flag.timer and flag.setters
-        if self.event_query_status(event) is ZeResult.NOT_READY and not has_old_stamps:
-            return None
-        return event.flag.stamps
+        if event.takes_timestamps and (event.event_kind.counter_flags or event.implicit_counter):
+            is_ready = self._waits.for_flag(flag, _STAMPS_TIMEOUT_NS)
+        else:
+            is_ready = self.event_query_status(event) is _SUCCESS
+        return flag.stamps if is_ready else None
