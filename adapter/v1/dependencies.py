@@ -10,7 +10,7 @@ from adapter.v1.core import QueueCore
 from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList
 from adapter.v1.recovery import own_command, record
-from l0sim import ZeCommandList, ZeEvent
+from l0sim import ZeCommandList, ZeError, ZeEvent
 
 
 def gather_dependencies(queue: QueueCore, wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
@@ -35,7 +35,7 @@ def gather_named(queue: QueueCore, wait: Sequence[Waited], is_copy: bool) -> lis
         for event in wait:
             if isinstance(event, Event) and not queue.owns(event):
                 if _is_pending(queue, event):
-                    gathered.append(_from_other_queue(queue, event))
+                    gathered += _from_other_queue(queue, event)
             elif _is_pending(queue, event):
                 if isinstance(event, Event):
                     queue.lists.submit_batch_of(event, unless_copy_is=is_copy)
@@ -73,17 +73,29 @@ def _is_pending(queue: QueueCore, event: Waited) -> bool:
     return not (event.completed or (visible is not None and visible.poll()))
 
 
-def _from_other_queue(queue: QueueCore, event: Event) -> Event:
-    """Return a held event that `queue` can wait for in place of `event`."""
+def _from_other_queue(queue: QueueCore, event: Event) -> Sequence[Event]:
+    """Return the held event, if any, that `queue` must wait for in place of `event`."""
     producer = event.queue
-    with queue.steps[visit_event](queue, event):
-        producer.lists.submit_batch_of(event)
-        if producer.device is not queue.device and (
-            proxy := queue.steps[cross_devices](queue, event)
-        ):
-            return proxy
-        event.hold()
-        return event
+    try:
+        with queue.steps[visit_event](queue, event):
+            # Another thread may have seen it end while no lock was held.
+            if event.completed:
+                return ()
+            producer.lists.submit_batch_of(event)
+            if producer.device is not queue.device and (
+                proxy := queue.steps[cross_devices](queue, event)
+            ):
+                return (proxy,)
+            event.hold()
+            return (event,)
+    except ZeError:
+        queue.steps[end_failed_visit](queue)
+        raise
+
+
+@step
+def end_failed_visit(consumer: QueueCore) -> None:
+    """The queue holds its own lock again by now, as its caller is about to let go of that."""
 
 
 def is_out_of_reach(queue: QueueCore, event: Event) -> bool:
@@ -93,7 +105,7 @@ def is_out_of_reach(queue: QueueCore, event: Event) -> bool:
 @step
 def cross_devices(queue: QueueCore, event: Event) -> Event | None:
     """Return a held proxy for all devices, if `queue` cannot wait for `event` itself."""
-    if event.completed or not is_out_of_reach(queue, event):
+    if not is_out_of_reach(queue, event):
         return None
     return _signal_to_all_devices(event.queue, event)
 

@@ -5,6 +5,7 @@ from adapter.steps import step
 from adapter.v1.batched import BatchedLists
 from adapter.v1.core import QueueCore
 from adapter.v1.engines import rotations_over
+from adapter.v1.event import Event
 from adapter.v1.immediate import ImmediateLists
 from adapter.v1.list_cache import ListCache
 from adapter.v1.lists import CommandList, ListKind
@@ -32,15 +33,19 @@ class ImportedList(ImmediateLists):
         kind = ListKind(engine.ordinal, queue.mode.in_order_lists)
         self._per_thread = False
         self._imported = CommandList(ze, kind, engine, False)
-        is_set_aside = not queue.steps[keeps_imported_list](queue.mode)
-        self._lists[engine, is_set_aside] = self._imported
+        if queue.steps[keeps_imported_list](queue.mode):
+            self._lists[engine, False] = self._imported
         self._owned = owned
+
+    def give_up(self) -> list[Event]:
+        events = super().give_up()
+        if self._owned:
+            self._driver.command_list_destroy(self._imported.ze)
+        return events
 
     def shelve(self, command_list: CommandList) -> None:
         if command_list is not self._imported:
             super().shelve(command_list)
-        elif self._owned:
-            self._driver.command_list_destroy(command_list.ze)
 
 
 class ListsOnImportedQueue(BatchedLists):

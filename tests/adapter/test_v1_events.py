@@ -148,12 +148,12 @@ def test_scope_modes_give_no_proxy_one_for_each_wait_or_one_for_each_batch(mode,
         assert sum(bool(each & EventPoolFlag.HOST_VISIBLE) for each in flags) == visible
 
 
-@pytest.mark.parametrize(("kind", "complete"), [(BATCHED, False), (IMMEDIATE, True)])
-def test_a_device_scope_event_with_no_proxy_stays_submitted(kind, complete):
+@pytest.mark.parametrize("kind", [BATCHED, IMMEDIATE])
+def test_a_poll_sees_a_device_scope_event_complete(kind):
     with clean("v1", {"UR_L0_DEVICE_SCOPE_EVENTS": 1}, schedule="eager") as sim:
         event = sim.fill(sim.queue(kind), sim.usm("device", SIZE), event=True)
         sim.host.sleep(1_000_000)
-        assert sim.is_complete(event) is complete
+        assert sim.is_complete(event)
         sim.settle(event)
 
 

@@ -1,0 +1,36 @@
+"""An error returns while the queue's lock is let go of, and the caller lets go of it again."""
+
+from typing import cast
+
+from adapter.common.locks import AdapterLock, NoLock
+from adapter.common.queue import Queue
+from adapter.defects.defect import FIRST, LATEST, Defect, seen
+from adapter.v1.core import QueueCore
+from adapter.v1.dependencies import end_failed_visit
+
+
+class UnlockedTwice(NoLock):
+    """glibc takes the second unlock for a reader's, and its count of readers wraps.
+
+    One more writer gets the lock. It then passes to those readers, who never give it back.
+    """
+
+    def __init__(self, lock: AdapterLock) -> None:
+        self._lock = lock
+
+    def acquire(self, blocking: bool = True) -> bool:
+        return self._lock.acquire(blocking)
+
+    __enter__ = acquire
+
+
+def unlock_twice(consumer: QueueCore) -> None:
+    consumer.lock = cast(Queue, consumer.handle).lock = UnlockedTwice(consumer.lock)
+
+
+DEFECT = Defect(
+    "failed-cross-queue-wait-breaks-lock",
+    ["v1"],
+    [end_failed_visit.replaced_by(unlock_twice)],
+    shipped=seen(FIRST, LATEST),
+)
