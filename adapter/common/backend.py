@@ -5,12 +5,21 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from adapter.api import handles
+from adapter.api.types import Crash
 from adapter.common.device import Device
 from adapter.common.heap import CheckedHeap
 from adapter.common.locks import AdapterLock, NoLock
-from adapter.common.settings import Settings
-from adapter.steps import Steps
-from l0sim import Machine
+from adapter.common.settings import Settings, Unreadable
+from adapter.contract.rules import CRASH
+from adapter.steps import Steps, step
+from l0sim import Machine, MemoryType
+
+
+@step
+def relaxes_limits(adapter: str, memory_type: MemoryType, settings: Settings) -> bool:
+    if adapter == "v2" or memory_type is MemoryType.SHARED:
+        return True
+    return memory_type is MemoryType.DEVICE and bool(settings.relaxed_limits)
 
 
 class Backend(handles.Backend):
@@ -31,9 +40,25 @@ class Backend(handles.Backend):
     def devices(self) -> Sequence[Device]:
         return self._devices
 
+    def relaxes_limits(self, memory_type: MemoryType) -> bool:
+        """Whether it asks the driver for more than a device's largest allocation."""
+        return self.steps[relaxes_limits](self.name, memory_type, self.settings)
+
     def lock(self, name: str) -> AdapterLock:
         return NoLock() if self.settings.single_thread else self.machine.host.lock(name)
 
     @cached_property
     def _devices(self) -> list[Device]:
+        self._require_readable_variables()
         return [Device(self.ze, device) for device in self.ze.device_get()]
+
+    def _require_readable_variables(self) -> None:
+        """Fail as a preset's release does before it lists a device."""
+        if (fatal := self.settings.fatal) is not None:
+            call = self.machine.scheduler.caller()
+            message = f"{call} crashed: the adapter cannot read {fatal.name} as a number"
+            self.machine.findings.add(CRASH, call, message, "A real process aborts as it loads UR.")
+            raise Crash(message)
+        engines: object = self.settings.copy_engines
+        if isinstance(engines, Unreadable):
+            raise engines.error

@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from enum import IntEnum
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import field, fields, frozen
 
+from adapter.api.types import UrError, UrResult
 from l0sim import InputError
 
 _UR, _PI = "UR_L0_", "SYCL_PI_LEVEL_ZERO_"
@@ -21,14 +22,14 @@ _WITHOUT_EFFECT = (
     "UR_ENABLE_LAYERS",
     "UR_L0_DEBUG",
     "UR_L0_LEAKS_DEBUG",
-    "UR_L0_OOQ_INTEGRATED_SIGNAL_EVENT",
     "UR_LOG_LEVEL_ZERO",
     "UR_LOG_LOADER",
     "UR_LOG_TRACING",
+    "ZE_DEBUG",
 )
-NOT_MODELLED = (
+_UNHEEDED = (
     *(
-        prefix + suffix
+        (_UR + suffix, _PI + suffix)
         for suffix in (
             "DISABLE_USM_ALLOCATOR",
             "EXPOSE_CSLICE_IN_AFFINITY_PARTITIONING",
@@ -38,18 +39,58 @@ NOT_MODELLED = (
             "USM_ALLOCATOR_TRACE",
             "USM_RESIDENT",
         )
-        for prefix in (_UR, _PI)
     ),
-    "SYCL_USM_HOSTPTR_IMPORT",
-    "UR_L0_ENABLE_SYSMAN_ENV_DEFAULT",
-    "UR_L0_ENABLE_ZESINIT_DEFAULT",
-    "UR_L0_INIT_ALL_DRIVERS",
-    "UR_L0_USE_QUEUE_V2",
-    "UR_L0_VECTOR_WIDTH_SIZE",
+    ("SYCL_UR_L0_DRIVER_SKIPLIST",),
+    ("SYCL_UR_L0_LOADER_SKIPLIST",),
+    ("SYCL_UR_L0_RESTRICT_USM_RESIDENCY_TO_P2P",),
+    ("SYCL_USM_HOSTPTR_IMPORT",),
+    ("UR_L0_ENABLE_SYSMAN_ENV_DEFAULT",),
+    ("UR_L0_ENABLE_ZESINIT_DEFAULT",),
+    ("UR_L0_INIT_ALL_DRIVERS",),
+    ("UR_L0_OOQ_INTEGRATED_SIGNAL_EVENT",),
+    ("UR_L0_USE_QUEUE_V2",),
+    ("UR_L0_VECTOR_WIDTH_SIZE",),
 )
+NOT_MODELLED = tuple(name for names in _UNHEEDED for name in names)
 """Intel's binaries read these too. The Python adapters accept them, and do not heed them."""
 ADAPTER_PREFIXES = _UR, _PI
 RUNTIME_PREFIXES = "UR_", "SYCL_", "ZE_", "ZEL_", "ZES_", "ZET_", "UMF_", "ONEAPI_"
+_NUMBERS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "on"), "1"),
+    **dict.fromkeys(("false", "f", "no", "n", "off"), "0"),
+}
+
+
+class Variable(NamedTuple):
+    names: tuple[str, ...]
+    """The first that is set wins."""
+    parse: Callable[[str], object]
+    """Raises a `ValueError` that says what it takes."""
+    default: object = None
+    setting: str | None = None
+    """Its field of `Settings`, if the Python adapters heed it."""
+
+    @property
+    def expected(self) -> str:
+        try:
+            self.parse("")
+        except ValueError as error:
+            return str(error)
+        return "any text"
+
+
+@frozen
+class Unreadable:
+    """Stands in a preset for a value on which its release throws. Using it fails the call."""
+
+    name: str
+
+    @property
+    def error(self) -> UrError:
+        return UrError(UrResult.UNKNOWN, f"the adapter cannot read {self.name} as a number")
+
+    def __bool__(self) -> bool:
+        raise self.error
 
 
 class ScopeMode(IntEnum):
@@ -86,18 +127,16 @@ def _between(low: int, high: int) -> Callable[[str], int]:
     return parse
 
 
+def as_number(text: str) -> str:
+    """Return 1 or 0 for a word such as `true` or `off`, and any other text as it is."""
+    return _NUMBERS.get(text.strip().lower(), text)
+
+
 def _switch(text: str) -> bool:
-    words = dict.fromkeys(("true", "yes", "on"), "1") | dict.fromkeys(("false", "no", "off"), "0")
     try:
-        return _integer(words.get(text.lower(), text)) != 0
+        return _integer(as_number(text)) != 0
     except ValueError:
         raise ValueError("0 or 1") from None
-
-
-def _off(text: str) -> bool:
-    if _switch(text):
-        raise ValueError("0, as this feature is not modelled")
-    return False
 
 
 def _threshold(text: str) -> int:
@@ -120,7 +159,6 @@ def _copy_engines(text: str) -> range:
 
 
 def _named(default: object, parse: Callable[[str], object], *names: str) -> Any:
-    """The first of `names` that is set wins."""
     return field(default=default, metadata={"names": names, "parse": parse})
 
 
@@ -130,7 +168,7 @@ def _aliased(default: object, parse: Callable[[str], object], suffix: str) -> An
 
 @frozen
 class Settings:
-    """docs/adapters.md lists the variables. None leaves the choice to the device or release."""
+    """docs/variables.md lists the variables. None leaves the choice to the device or release."""
 
     trace_level: int = _named(0, _integer, "SYCL_UR_TRACE", "SYCL_PI_TRACE")
     immediate_mode: int = _aliased(-1, _between(-1, 2), "USE_IMMEDIATE_COMMANDLISTS")
@@ -170,7 +208,7 @@ class Settings:
     finish_holds_lock: bool = _aliased(False, _switch, "QUEUE_FINISH_HOLD_LOCK")
     unlock_to_wait: bool = _named(True, _switch, _UR + "QUEUE_SYNCHRONIZE_NON_BLOCKING")
     eager_init: bool = _named(False, _switch, _UR + "EAGER_INIT", "SYCL_EAGER_INIT")
-    track_indirect_access: bool = _aliased(False, _off, "TRACK_INDIRECT_ACCESS_MEMORY")
+    track_indirect_access: bool = _aliased(False, _switch, "TRACK_INDIRECT_ACCESS_MEMORY")
     single_thread: bool = _aliased(False, _switch, "SINGLE_THREAD_MODE")
     append_command_buffers: bool | None = _named(
         None, _switch, _UR + "CMD_BUFFER_USE_IMMEDIATE_APPEND_PATH"
@@ -183,6 +221,8 @@ class Settings:
     )
     loader_v2: bool | None = _named(None, _switch, "UR_LOADER_USE_LEVEL_ZERO_V2")
     sycl_v2: bool | None = _named(None, _switch, "SYCL_UR_USE_LEVEL_ZERO_V2")
+    fatal: Unreadable | None = None
+    """A value that aborts a preset's release as it loads."""
 
     @property
     def print_trace(self) -> bool:
@@ -193,9 +233,21 @@ class Settings:
         return bool(self.serialize & 2)
 
 
+@cache
+def all_variables() -> list[Variable]:
+    """Those that the Python adapters do not heed pass for switches, bar the debug level."""
+    heeded = (
+        Variable(each.metadata["names"], each.metadata["parse"], each.default, each.name)
+        for each in fields(Settings)
+        if each.metadata
+    )
+    unheeded = (Variable(names, _switch) for names in (*_UNHEEDED, (_UR + "LEAKS_DEBUG",)))
+    return [*heeded, *unheeded, Variable((_UR + "DEBUG", "ZE_DEBUG"), _integer)]
+
+
 def variable_names() -> list[tuple[str, ...]]:
     """Return each variable that has an effect, with its aliases."""
-    return [setting.metadata["names"] for setting in fields(Settings)]
+    return [variable.names for variable in all_variables() if variable.setting]
 
 
 def effective_variables() -> list[str]:
@@ -208,19 +260,26 @@ def known_variables() -> frozenset[str]:
     return frozenset((*effective_variables(), *_WITHOUT_EFFECT))
 
 
-def read_settings(environment: Mapping[str, str]) -> Settings:
+def require_known(environment: Mapping[str, str]) -> None:
     for name in environment:
         if name not in known_variables():
             raise InputError.unknown("variable", name, (names[0] for names in variable_names()))
-    values = {}
-    for setting in fields(Settings):
-        for name in reversed(setting.metadata["names"]):
-            if name in environment:
+
+
+def read_settings(environment: Mapping[str, str]) -> Settings:
+    """Read each value as it seems to mean. One that has no clear meaning is an `InputError`."""
+    require_known(environment)
+    values: dict[str, Any] = {}
+    for names, parse, _, setting in all_variables():
+        for name in reversed(names):
+            if setting and name in environment:
                 text = str(environment[name]).strip()
                 try:
-                    values[setting.name] = setting.metadata["parse"](text)
+                    values[setting] = parse(text)
                 except ValueError as expected:
                     raise InputError(f"{name} must be {expected}, not {text!r}") from None
+                if setting == "track_indirect_access" and values[setting]:
+                    raise InputError(f"{name} must be 0, as this feature is not modelled")
     return Settings(**values)
 
 

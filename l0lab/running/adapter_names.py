@@ -3,7 +3,7 @@
 import re
 
 from adapter.assembly import ADAPTERS
-from adapter.intel.releases import names_a_build
+from adapter.intel.releases import RELEASES, names_a_build
 
 
 def plain_adapter(name: str | None) -> str | None:
@@ -12,6 +12,12 @@ def plain_adapter(name: str | None) -> str | None:
         return name
     named = re.fullmatch(r".*:(v[12])" if names_a_build(name) else r"(v[12])@.*", name)
     return named and named[1]
+
+
+def release_of(name: str | None) -> str | None:
+    """Return the release of a preset or of Intel's binary."""
+    named = re.fullmatch(r"(?:v[12]@|intel:)([0-9.]+)(?::v[12])?", name or "")
+    return named[1] if named and named[1] in RELEASES else None
 
 
 def python_adapter(name: str | None) -> str | None:

@@ -27,6 +27,7 @@ from adapter.intel.library import Library
 from adapter.intel.preloading import require_preloaded
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
+from l0lab.running.misreadings import remarks_on
 from l0lab.running.setup import Setup
 from l0lab.running.summary import sum_up
 from l0sim import InputError, Location, Machine
@@ -58,7 +59,7 @@ def run_forked(work: Callable[[Setup], T], setup: Setup) -> T | Run:
             return cast(T, value)
         if kind == "error":
             raise _unpack_error(*value)
-        return _with_death(value, status, latest_call[:].partition(b"\0")[0].decode())
+        return _with_death(value, setup, status, latest_call[:].partition(b"\0")[0].decode())
 
 
 def _fork() -> int:
@@ -89,10 +90,11 @@ def _listen(child: Connection) -> tuple[str, Any]:
     return "death", checkpoint
 
 
-def _with_death(run: Run | None, status: int, latest_call: str) -> Run:
+def _with_death(run: Run | None, setup: Setup, status: int, latest_call: str) -> Run:
     how = f"exited with {status}" if status >= 0 else f"died of {signal.Signals(-status).name}"
     if run is None:
-        raise InputError(f"the process {how} while it loaded the build of UR")
+        death_while_loading = f"the process {how} while it loaded the build of UR"
+        raise InputError(". ".join([death_while_loading, *remarks_on(setup.env, setup.adapter)]))
     call, _, location = latest_call.partition("\n")
     file, _, line = location.rpartition(":")
     death = ReportedFinding.after_the_run(

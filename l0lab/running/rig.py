@@ -18,7 +18,9 @@ from l0lab.reports.timeline import Timeline
 from l0lab.results.coverage import Omission
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
+from l0lab.running.adapter_names import release_of
 from l0lab.running.collector import collecting_seldom
+from l0lab.running.misreadings import remarks_on, warn_of_misreadings
 from l0lab.running.setup import Setup
 from l0lab.running.slips import is_in_a_defect, is_our_slip
 from l0lab.running.summary import sum_up
@@ -59,6 +61,7 @@ class Rig:
         self._adapter = "the adapter"
         self._unheeded: list[str] = []
         """The variables that a Python adapter was given, and does not model."""
+        self._remarks: list[str] = []
         self.ended_early = False
 
     def open_adapter(self) -> Ur:
@@ -70,6 +73,10 @@ class Rig:
         self._adapter = ur.adapter
         if not names_a_build(setup.adapter):
             self._unheeded = sorted(setup.env.keys() & NOT_MODELLED)
+        if names_a_build(setup.adapter) or release_of(setup.adapter):
+            warn_of_misreadings(machine.findings, setup.env, setup.adapter)
+        else:
+            self._remarks = remarks_on(setup.env, setup.adapter)
         for observe in setup.observers:
             observe(machine, ur)
         return ur
@@ -109,6 +116,7 @@ class Rig:
         self, adapter: str, ur_calls: Mapping[str, int], through_a_runtime: bool = False
     ) -> Run:
         run = sum_up(self.machine, self.setup, adapter, ur_calls, through_a_runtime)
+        run.notes += self._remarks
         for name in self._unheeded:
             run.coverage.omit(Omission.VARIABLE, name)
         if skipped := self.machine.launcher.skipped:

@@ -15,6 +15,11 @@ EXPECTATION = Rule("SCENARIO-EXPECTATION", "error", "What a scenario expects or 
 CALL_FAILED = Rule(
     "SCENARIO-CALL-FAILED", "error", "A scenario catches the error that a call gives"
 )
+VARIABLE_MISREAD = Rule(
+    "SETUP-VARIABLE-MISREAD",
+    "warning",
+    "A variable's value means to Intel's release what it seems to mean",
+)
 RESULT_DIFFERS = Rule("REPLAY-RESULT-DIFFERS", "warning", "A replayed call gives its logged result")
 PROGRAM_CRASHED = Rule("PROGRAM-CRASHED", "error", "A native program does not crash")
 PROGRAM_FAILED = Rule("PROGRAM-FAILED", "error", "An explored program exits with 0")

@@ -42,7 +42,7 @@ def run_scenario(scenario: Scenario, setup: Setup | None = None) -> Run:
             record_failure(machine, error)
             rig.ended_early = True
     run = rig.result(ur.adapter, ur.calls)
-    run.notes = sim.notes
+    run.notes += sim.notes
     if not (ur.calls or machine.ze.calls.total() > calls_before or run.errors):
         doubts.append("The scenario made no UR or driver call.")
     run.inconclusive += doubts
