@@ -17,6 +17,7 @@ from adapter.common.settings import (
     understood,
 )
 from adapter.intel.readings import Reading, readings_of
+from adapter.intel.releases import RELEASES
 
 _NO_MEANING = object()
 
@@ -109,9 +110,14 @@ def settings_of_preset(environment: Mapping[str, str], release: str, adapter: st
     return settings
 
 
-def settings_of_binary(environment: Mapping[str, str], release: str) -> Settings:
-    """Return as much as we know of what it makes of them. It refuses nothing."""
-    return read_settings(understood(_plainly(list(values_in(environment, release, None)))))
+def settings_of_binary(environment: Mapping[str, str], release: str | None = None) -> Settings:
+    """Return as much as we know of what it makes of them. An unknown release is the latest."""
+    values = list(values_in(environment, release or RELEASES[-1], None))
+    settings = read_settings(understood(_plainly(values)))
+    if release and release.startswith("2025.2."):
+        # Its loader takes v2 only when asked to, whatever the device.
+        return evolve(settings, loader_v2=bool(settings.loader_v2))
+    return settings
 
 
 def _plainly(values: list[Value]) -> dict[str, str]:

@@ -189,6 +189,8 @@ CASES = [
     ),
 ]
 NOT_MODELLED = "UR_L0_TRACK_INDIRECT_ACCESS_MEMORY"
+ELSEWHERE = "UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS", "UR_L0_CMD_BUFFER_USE_IMMEDIATE_APPEND_PATH"
+"""The tests of allocation limits and of command buffers have their cases."""
 ALIASES = {names[0]: names[1:] for names in variable_names()}
 
 
@@ -208,7 +210,7 @@ def test_a_variable_and_its_alias_have_their_effect(
 
 
 def test_every_variable_has_a_case():
-    assert {each.values[0] for each in CASES} | {NOT_MODELLED} == set(ALIASES)
+    assert {each.values[0] for each in CASES} | {NOT_MODELLED, *ELSEWHERE} == set(ALIASES)
 
 
 def test_a_variable_that_is_not_modelled_is_refused():
