@@ -6,9 +6,25 @@ from adapter.common.context import Context
 from adapter.common.failures import on_failure
 from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.steps import step
-from l0sim import ZeEvent, ZeResult
+from l0sim import Driver, ZeEvent, ZeResult
 
-_SIGNALLED_KEY = EventKey(EventKind.REGULAR, True, False, False, None)
+
+@step
+def signalled_key() -> EventKey:
+    """Return the key of the events that stand for a null handle. The host signals them."""
+    return EventKey(EventKind.REGULAR, True, False, False, None)
+
+
+@step
+def is_signalled(driver: Driver, event: ZeEvent) -> bool:
+    """The driver's error, such as the loss of the device, is no answer, and is passed on."""
+    return driver.event_query_status(event) is ZeResult.SUCCESS
+
+
+@step
+def end_owned_event(driver: Driver, event: ZeEvent) -> None:
+    """The program has left the driver's event to the adapter."""
+    driver.event_destroy(event)
 
 
 @step
@@ -44,7 +60,7 @@ class ImportedEvent(handles.Event):
         return self.context.backend.steps[queue_handle](None)
 
     def is_complete(self) -> bool:
-        return self.context.driver.event_query_status(self.ze) is ZeResult.SUCCESS
+        return self.context.backend.steps[is_signalled](self.context.driver, self.ze)
 
     def time_ns(self, moment: ProfilingInfo) -> int:
         raise UrError(UrResult.PROFILING_INFO_NOT_AVAILABLE, f"{self} has no queue")
@@ -57,7 +73,7 @@ class ImportedEvent(handles.Event):
         if self._pooled is not None:
             self.context.events.release(self._pooled, self.context, False)
         elif self._owned:
-            self.context.driver.event_destroy(self.ze)
+            self.context.backend.steps[end_owned_event](self.context.driver, self.ze)
         self.context.drop()
 
 
@@ -67,7 +83,7 @@ def import_event(
     """Wrap the program's driver event, or for a null handle one that is signalled."""
     if native is not None:
         return ImportedEvent(context, native, context.backend.steps[owns_native_event](properties))
-    pooled = context.events.acquire(_SIGNALLED_KEY, context)
+    pooled = context.events.acquire(context.backend.steps[signalled_key](), context)
     with on_failure(context.events.release, pooled, context, False):
         context.driver.event_host_signal(pooled.ze)
     return ImportedEvent(context, pooled.ze, False, pooled)

@@ -6,7 +6,7 @@ from adapter.v2.capture import Capture, new_capture
 
 class OwnFlag(Capture):
     def is_active(self) -> bool:
-        return self._began
+        return self.began
 
 
 DEFECT = Defect("forked-queue-not-seen-capturing", ["v2"], [new_capture.replaced_by(OwnFlag)])

@@ -60,10 +60,10 @@ class EventSource(ABC):
     def can_reuse(self, key: EventKey) -> bool:
         """Whether a used event of `key` is as good as a new one after `reset`.
 
-        Old timestamps outlast a reset (8840488c1). Only the kind of v2's queues is spared: it is
-        counter-based, and always signalled by a command, which replaces them.
+        Old timestamps outlast a reset (8840488c1). Only the kinds of v2's queues are spared: they
+        are counter-based, and always signalled by a command, which replaces them.
         """
-        return not key.profiling or key.kind is EventKind.COUNTER_FOR_ANY_LIST
+        return not key.profiling or key.kind not in (EventKind.REGULAR, EventKind.COUNTER)
 
     def needs_pool(self, key: EventKey) -> bool:
         """Whether the adapter makes events of `key` in the driver's pools."""
@@ -104,6 +104,9 @@ class EventSource(ABC):
         else:
             self._ze.event_destroy(event.ze)
             event.home.return_slot(event.index)
+
+    def trim(self) -> None:  # noqa: B027
+        """Let the adapter destroy those of its own pools that have no event in use."""
 
     @abstractmethod
     def close(self) -> None:

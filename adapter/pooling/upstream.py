@@ -96,8 +96,11 @@ class QueuePools(PoolStrategy):
         self._idle: defaultdict[EventKey, list[_Pool]] = defaultdict(list)
         self._lent: defaultdict[object, dict[EventKey, _Pool]] = defaultdict(dict)
         self._homes: dict[PooledEvent, _Pool] = {}
+        self._queues: set[object] = set()
+        """The borrowers that will retire. Any other keeps its pools until the end."""
 
     def open_queue(self, queue: object, keys: Sequence[EventKey]) -> None:
+        self._queues.add(queue)
         for key in keys:
             self._borrow(key, queue)
 
@@ -118,6 +121,7 @@ class QueuePools(PoolStrategy):
 
     def retire_queue(self, queue: object) -> None:
         with self._lock:
+            self._queues.discard(queue)
             for pool in self._lent.pop(queue, {}).values():
                 self._idle[pool.key].append(pool)
 
@@ -126,13 +130,18 @@ class QueuePools(PoolStrategy):
             return key.kind is EventKind.COUNTER_FOR_ANY_LIST, *_cache_index(key)
 
         idle = (pool for key in sorted(self._idle, key=order) for pool in self._idle[key])
-        by_pool: defaultdict[_Pool, list[PooledEvent]] = defaultdict(list, {p: [] for p in idle})
+        borrowers = (borrower for borrower in self._lent if borrower not in self._queues)
+        kept = [pool for borrower in borrowers for pool in self._lent[borrower].values()]
+        kept.sort(key=lambda pool: order(pool.key))
+        by_pool: dict[_Pool, list[PooledEvent]] = {pool: [] for pool in (*kept, *idle)}
         for event, pool in self._homes.items():
-            by_pool[pool].append(event)
+            if pool in by_pool:
+                by_pool[pool].append(event)
         for events in by_pool.values():
             # Upstream's are in a `std::deque`, which destroys its first block after the others.
             for event in events[_DEQUE_BLOCK:] + events[:_DEQUE_BLOCK]:
                 self.source.destroy(event)
+            self.source.trim()
 
     def _borrow(self, key: EventKey, queue: object) -> _Pool:
         with self._lock:

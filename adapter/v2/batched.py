@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from adapter.api.types import CommandType
-from adapter.common.failures import dropped_on_failure
 from adapter.common.work import Work
 from adapter.pooling.keys import EventKey, EventKind
+from adapter.steps import step
 from adapter.v2.dispatch import Dispatch
 from adapter.v2.event import Batch, Event, Waited
 from adapter.v2.lists import RegularKind, require_appended_lists
@@ -31,78 +31,114 @@ class Batched(Dispatch):
     def __init__(self, queue: Queue) -> None:
         super().__init__(queue)
         device = queue.device
-        self._batch = Batch()
+        self.batch = Batch()
+        self.may_be_capturing = False
         self._commands = 0
         self._submitted: list[ZeCommandList] = []
         self._open: ZeCommandList | None = None
         self._closed = False
         """Whether the open list can take no more, as the driver refused to run it."""
         self._batch_kind = RegularKind(device, True)
+        profiling = self._steps[batches_record_times](self.appender.key.profiling)
         self._batch_key = EventKey(
-            EventKind.COUNTER_FOR_REGULAR_LISTS, True, False, False, device.ze
+            EventKind.COUNTER_FOR_REGULAR_LISTS, True, profiling, False, device.ze
         )
-        self._may_be_capturing = False
 
     def open(self) -> None:
-        require_appended_lists(self._queue.context.backend.driver.extensions)
-        self._open_list()
+        require_appended_lists(self.queue.context.backend.driver.extensions)
+        self.open_list()
         self.lists.take(1)
-        self._pool.open_queue(self._queue, [self._batch_key, self.appender.key])
+        self._pool.open_queue(self.queue, [self._batch_key, self.appender.key])
 
     def run(
         self, work: Work, wait: Sequence[Waited], want_event: bool, blocking: bool
     ) -> Event | None:
-        if self.will_be_forked(wait):
-            self.flush()
-            self._may_be_capturing = True
-        elif not self._captures() and work.type not in _ON_THE_IMMEDIATE_LIST:
+        captured = self._steps[is_captured](self, wait)
+        if not captured and work.type not in _ON_THE_IMMEDIATE_LIST:
             return self._add_to_batch(work, wait, want_event, blocking)
         self.flush()
+        if captured:
+            self._steps[note_captured](work)
         return self.appender.append(
             self.lists.ze[0], work, wait, self.appender.key if want_event else None, blocking
         )
 
     def flush(self) -> None:
+        if self._commands:
+            self.submit()
+
+    def flush_batch(self, batch: Batch) -> None:
+        if batch is self.batch:
+            self._steps[submit_awaited](self)
+
+    def flush_without_waiting(self) -> None:
         if not self._commands:
             return
+        if len(self._submitted) < _MAX_SUBMITTED:
+            self.submit()
+        elif self.lists.are_idle():
+            # Until then the batch could not start anyway, and a later poll comes here again.
+            self._shelve_submitted()
+            self.submit()
+
+    def submit(self) -> None:
+        """Run the open batch, and begin another."""
         if len(self._submitted) >= _MAX_SUBMITTED:
-            self.synchronize()
+            self._steps[submit_at_limit](self)
         else:
-            self._execute_batch()
-            self._start_generation()
-            self._submitted.append(self._open_list())
-            self._open = None
-            self._open_list()
+            self.execute()
+            self._steps[replace_batch](self)
+
+    def execute(self) -> None:
+        ze, batch = self._driver, self.open_list()
+        if not self._closed:
+            ze.command_list_close(batch)
+            self._closed = self._steps[remembers_closing]()
+        ze.command_list_immediate_append_command_lists_exp(self.lists.ze[0], [batch])
+        self.batch.is_open = False
+
+    def retire(self, successor: ZeCommandList | None) -> None:
+        """Keep the executed list until the queue is next finished."""
+        self._submitted.append(self.open_list())
+        self._open = successor
+        self._start_generation()
+
+    def open_list(self) -> ZeCommandList:
+        if self._open is None:
+            self._open = self.take_list()
+        return self._open
+
+    def take_list(self) -> ZeCommandList:
+        return self.lists.cache.take(self._batch_kind)
 
     def can_finish(self) -> bool:
-        return not self._captures()
+        return not self._steps[is_captured](self, ())
 
     def synchronize(self) -> None:
         if self._commands:
-            self._execute_batch()
+            self.execute()
         super().synchronize()
-        self._queue.ordered_memory.give_back(self._queue.ordered_memory.mark())
+        self.queue.ordered_memory.give_back(self.queue.ordered_memory.mark())
         if self._commands:
-            self._driver.command_list_reset(self._open_list())
+            self._driver.command_list_reset(self.open_list())
             self._start_generation()
-        for submitted in self._submitted:
-            self.lists.cache.put(self._batch_kind, submitted)
-        self._submitted.clear()
+        self._shelve_submitted()
 
     def is_empty(self) -> bool:
+        self._steps[submit_for_emptiness](self.queue)
         return not self._commands and super().is_empty()
 
+    def capture_list(self) -> ZeCommandList:
+        return self._steps[batched_capture_list](self)
+
     def expect_capture(self) -> None:
-        self._may_be_capturing = True
+        self.may_be_capturing = True
 
     def close(self) -> None:
-        self._batch.is_open = False
+        self._start_generation()
         for command_list in filter(None, (self._open, *reversed(self._submitted))):
             self.lists.cache.put(self._batch_kind, command_list)
         super().close()
-
-    def _captures(self) -> bool:
-        return self._may_be_capturing and self.lists.first_captures()
 
     def _add_to_batch(
         self, work: Work, wait: Sequence[Waited], want_event: bool, blocking: bool
@@ -111,30 +147,86 @@ class Batched(Dispatch):
             self.synchronize()
         elif self._closed:
             self.flush()
-        target = self._open_list()
-        self._commands += 1
+        target = self.open_list()
+        self._commands += self._steps[counts_as_command](work)
         event = self.appender.append(target, work, wait, self._batch_key if want_event else None)
         if event is not None:
-            event.batch = self._batch
+            event.batch = self.batch
         if blocking or work.type in _END_THEIR_BATCH:
-            with dropped_on_failure(event):
-                (self.synchronize if blocking else self.flush)()
+            with self.appender.abandoned_on_failure(event):
+                (self.synchronize if blocking else self.submit)()
         return event
 
-    def _open_list(self) -> ZeCommandList:
-        if self._open is None:
-            self._open = self.lists.cache.take(self._batch_kind)
-        return self._open
-
-    def _execute_batch(self) -> None:
-        batch = self._open_list()
-        if not self._closed:
-            self._driver.command_list_close(batch)
-            self._closed = True
-        self._driver.command_list_immediate_append_command_lists_exp(self.lists.ze[0], [batch])
+    def _shelve_submitted(self) -> None:
+        for submitted in self._submitted:
+            self.lists.cache.put(self._batch_kind, submitted)
+        self._submitted.clear()
 
     def _start_generation(self) -> None:
         self._closed = False
         self._commands = 0
-        self._batch.is_open = False
-        self._batch = Batch()
+        self.batch.is_open = False
+        self.batch = Batch()
+
+
+@step
+def batches_record_times(queue_profiles: bool) -> bool:
+    """A batch's events come from a pool of their own, which must profile if the queue does."""
+    return queue_profiles
+
+
+@step
+def counts_as_command(work: Work) -> bool:
+    """A batch that counts no command is taken for empty, and is not submitted."""
+    return True
+
+
+@step
+def submit_for_emptiness(queue: Queue) -> None:
+    """A program may poll until the queue is empty, and do nothing else."""
+    queue.submit_for_poll()
+
+
+@step
+def submit_awaited(dispatch: Batched) -> None:
+    """If this fails, the wait or the command that needs the batch must fail too."""
+    dispatch.submit()
+
+
+@step
+def submit_at_limit(dispatch: Batched) -> None:
+    """A finish runs the batch and frees the lists of all earlier ones."""
+    dispatch.synchronize()
+
+
+@step
+def replace_batch(dispatch: Batched) -> None:
+    """The executed list is put aside first, as there may be no memory for the next."""
+    dispatch.retire(None)
+    dispatch.open_list()
+
+
+@step
+def remembers_closing() -> bool:
+    """If the driver refuses to run a closed list, later commands must go to another."""
+    return True
+
+
+@step
+def is_captured(dispatch: Batched, wait: Sequence[Waited]) -> bool:
+    """Whether a command with that wait list is recorded, which only an immediate list can do."""
+    if dispatch.will_be_forked(wait):
+        dispatch.expect_capture()
+        return True
+    return dispatch.may_be_capturing and dispatch.lists.first_captures()
+
+
+@step
+def note_captured(work: Work) -> None:
+    """What recorded work holds is given back at the next finish, with that of the batches."""
+
+
+@step
+def batched_capture_list(dispatch: Batched) -> ZeCommandList:
+    """A batched queue captures on its immediate list."""
+    return dispatch.lists.ze[0]

@@ -17,14 +17,15 @@ class Capture:
         self._lists = lists
         self._pick = pick
         self._driver = lists.driver
-        self._began = False
+        self.began = False
+        """Whether the queue itself began a capture that it has not ended."""
 
     def begin(self, graph: Graph | None) -> None:
         if graph is None:
             self._driver.command_list_begin_graph_capture(self._list())
         else:
             self._driver.command_list_begin_capture_into_graph(self._list(), graph.ze)
-        self._began = True
+        self.began = True
 
     def end(self) -> Graph:
         try:
@@ -34,7 +35,7 @@ class Capture:
             if isinstance(error.output, ZeGraph) and error.output not in self._graphs.live:
                 self._driver.graph_destroy(error.output)
             raise
-        self._began = False
+        self.began = False
         return self._graphs.wrap(ended)
 
     def is_active(self) -> bool:
@@ -46,7 +47,7 @@ class Capture:
 
     def abandon(self) -> None:
         """Destroy the graph of a capture that was never ended, unless the program has it."""
-        if self._began and self._lists.first_captures():
+        if self.began and self._lists.first_captures():
             graph = self._driver.command_list_get_graph(self._lists.ze[0])
             if graph not in self._graphs.live:
                 self._driver.graph_destroy(graph)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from adapter.api.types import CommandType
 from adapter.common.work import Work, marker
-from adapter.v2.event import Event, Waited
+from adapter.v2.event import Batch, Event, Waited
 from l0sim import ZeCommandList
 
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ class Dispatch:
     def __init__(self, queue: "Queue") -> None:
         self.lists = queue.lists
         self.appender = queue.appender
-        self._queue = queue
+        self.queue = queue
+        self._steps = queue.context.backend.steps
         self._graphs = queue.graphs
         self._pool = queue.context.events
         self._driver = queue.context.driver
@@ -49,6 +50,12 @@ class Dispatch:
     def flush(self) -> None:
         """Submit what it has held back."""
 
+    def flush_batch(self, batch: Batch) -> None:
+        """Submit `batch` if it still holds that back."""
+
+    def flush_without_waiting(self) -> None:
+        """Submit what it has held back, unless that means waiting for the device."""
+
     def synchronize(self) -> None:
         self.lists.synchronize()
         self.appender.drop_kept()
@@ -72,11 +79,11 @@ class Dispatch:
         """Whether the driver may pull this queue into another's capture, for its wait list."""
         if not self._graphs.may_capture:
             return False
-        others = (e.queue for e in wait if isinstance(e, Event) and e.queue is not self._queue)
+        others = (e.queue for e in wait if isinstance(e, Event) and e.queue is not self.queue)
         return any(
             other and not other.destroyed and other.lists.first_captures() for other in others
         )
 
     def close(self) -> None:
+        """Give back the lists."""
         self.lists.give_back()
-        self._pool.retire_queue(self._queue)

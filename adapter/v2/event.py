@@ -6,11 +6,11 @@ from adapter.api import handles
 from adapter.api.types import CommandType, ProfilingInfo, UrError, UrResult
 from adapter.common.context import Context
 from adapter.common.device import Device
-from adapter.common.imported import ImportedEvent, queue_handle
+from adapter.common.imported import ImportedEvent, is_signalled, queue_handle
 from adapter.common.profiling import recorded_ns, span_ns
 from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.steps import step
-from l0sim import Pointer, ZeEvent, ZeResult
+from l0sim import Pointer, ZeEvent
 
 if TYPE_CHECKING:
     from adapter.v2.queue import Queue
@@ -20,6 +20,7 @@ class Batch:
     """What events know of their batch. Unlike its queue, it lives as long as they do."""
 
     is_open = True
+    """Until the driver has taken it."""
 
 
 class Event(handles.Event):
@@ -62,7 +63,10 @@ class Event(handles.Event):
         return self.context.backend.steps[queue_handle](self.queue)
 
     def is_complete(self) -> bool:
-        return self.context.driver.event_query_status(self.ze) is ZeResult.SUCCESS
+        steps = self.context.backend.steps
+        if self.batch is not None:
+            steps[submit_polled](self, self.batch)
+        return steps[is_signalled](self.context.driver, self.ze)
 
     def time_ns(self, moment: ProfilingInfo) -> int:
         device = self.context.backend.steps[device_of](self)
@@ -73,7 +77,7 @@ class Event(handles.Event):
         if self.queue is None:
             raise UrError(UrResult.PROFILING_INFO_NOT_AVAILABLE, f"no barrier has signalled {self}")
         if not self.pooled.key.profiling:
-            reason = f"{self.queue} is batched, or was made without PROFILING_ENABLE"
+            reason = f"{self.queue} was made without PROFILING_ENABLE, or ignores that flag"
             raise UrError(UrResult.PROFILING_INFO_NOT_AVAILABLE, reason)
         if moment in (ProfilingInfo.COMMAND_QUEUED, ProfilingInfo.COMMAND_SUBMIT):
             return 0
@@ -105,6 +109,13 @@ def submit_batch(event: Event, batch: Batch) -> None:
     """The batch knows if it is still open, as the event's queue may be gone."""
     if batch.is_open and event.queue:
         event.queue.submit_batch(batch)
+
+
+@step
+def submit_polled(event: Event, batch: Batch) -> None:
+    """A program may poll until the event is complete, and do nothing else."""
+    if batch.is_open and event.queue:
+        event.queue.submit_for_poll()
 
 
 @step

@@ -12,7 +12,7 @@ from l0sim import ZeCommandList
 class InOrder(Dispatch):
     def open(self) -> None:
         self.lists.take(1)
-        self._pool.open_queue(self._queue, [self.appender.key])
+        self._pool.open_queue(self.queue, [self.appender.key])
 
     def run(
         self, work: Work, wait: Sequence[Waited], want_event: bool, blocking: bool
@@ -31,7 +31,7 @@ class OnImportedList(InOrder):
         self._graphs.may_capture = True
 
     def open(self) -> None:
-        self._pool.open_queue(self._queue, [self.appender.key])
+        self._pool.open_queue(self.queue, [self.appender.key])
 
     def close(self) -> None:
         imported = self.lists.ze.pop()

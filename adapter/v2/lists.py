@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from adapter.api.handles import NativeQueue
 from adapter.api.types import UrError, UrResult
 from adapter.common.device import Device
 from adapter.common.failures import on_failure
 from adapter.common.locks import AdapterLock
+from adapter.steps import Steps, step
 from l0sim import (
     CommandListFlag,
     CommandQueueFlag,
@@ -113,6 +115,30 @@ class QueueLists:
     def give_back(self) -> None:
         while self.ze:
             self.cache.put(self._kind, self.ze.pop())
+
+
+@step
+def is_immediate(driver: Driver, native: ZeCommandList) -> bool:
+    """A queue never closes or executes the list that it was made around."""
+    return driver.command_list_is_immediate(native)
+
+
+@step
+def is_in_order(driver: Driver, native: ZeCommandList) -> bool:
+    """A queue leaves the order of its commands to its list."""
+    return CommandQueueFlag.IN_ORDER in driver.command_list_immediate_get_flags(native)
+
+
+def importable(native: NativeQueue, driver: Driver, steps: Steps) -> ZeCommandList:
+    """Return the program's list if a queue can be made around it."""
+    if (
+        isinstance(native, ZeCommandList)
+        and steps[is_immediate](driver, native)
+        and steps[is_in_order](driver, native)
+    ):
+        return native
+    reason = f"only an in-order immediate list can be imported, which {native} is not"
+    raise UrError(UrResult.UNSUPPORTED_FEATURE, reason)
 
 
 def require_appended_lists(extensions: Sequence[str]) -> None:

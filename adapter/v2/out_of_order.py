@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from adapter.api.types import CommandType
-from adapter.common.failures import dropped_on_failure
 from adapter.common.work import Work, marker
 from adapter.pooling.keys import PooledEvent
 from adapter.steps import step
@@ -18,16 +17,15 @@ _LISTS = 4
 class OutOfOrder(Dispatch):
     def __init__(self, queue: Queue) -> None:
         super().__init__(queue)
-        self._steps = queue.context.backend.steps
         self._arrivals: list[PooledEvent] = []
         """For each list, the event that says it has reached a barrier."""
         self._turn = 0
 
     def open(self) -> None:
-        self._pool.open_queue(self._queue, [self.appender.key])
+        self._pool.open_queue(self.queue, [self.appender.key])
         self.lists.take(_LISTS)
         for _ in self.lists.ze:
-            self._arrivals.append(self._pool.acquire(self.appender.key, self._queue))
+            self._arrivals.append(self._pool.acquire(self.appender.key, self.queue))
 
     def run(
         self, work: Work, wait: Sequence[Waited], want_event: bool, blocking: bool
@@ -36,10 +34,13 @@ class OutOfOrder(Dispatch):
         return self.appender.append(self.next_list(wait), work, wait, key, blocking)
 
     def next_list(self, wait: Sequence[Waited] = ()) -> ZeCommandList:
-        if self.lists.first_captures() or self.will_be_forked(wait):
+        if self.lists.first_captures() or (wait and self._steps[joins_capture](self, wait)):
             return self.lists.ze[0]
         self._turn += 1
         return self.lists.ze[(self._turn - 1) % _LISTS]
+
+    def is_empty(self) -> bool:
+        return self._steps[poll_lists](self)
 
     def native_list(self) -> ZeCommandList:
         return self.next_list()
@@ -69,7 +70,7 @@ class OutOfOrder(Dispatch):
         """Put `work` behind every list's commands, on each list of `held_back`."""
         lists, append = self.lists, self.appender.append
         key = self.appender.key if want_event else None
-        if self._graphs.may_capture and (lists.first_captures() or self.will_be_forked(wait)):
+        if self._graphs.may_capture and self._steps[barrier_is_captured](self, wait):
             return append(lists.ze[0], work, wait, key)
         ze, arrivals = self._driver, [arrival.ze for arrival in self._arrivals]
         append(lists.ze[0], marker(ze, work.type), wait, None)
@@ -78,14 +79,14 @@ class OutOfOrder(Dispatch):
         joined = Work(work.type, lambda target, signal, _: work.append(target, signal, arrivals))
         joined.reuses = work.reuses
         event = append(held_back[0], joined, (), key)
-        with dropped_on_failure(event):
+        with self.appender.abandoned_on_failure(event):
             for command_list in held_back[1:]:
                 joined.append(command_list, None, ())
         return event
 
     def close(self) -> None:
         for arrival in self._arrivals:
-            self._pool.release(arrival, self._queue, False)
+            self._pool.release(arrival, self.queue, False)
         super().close()
 
 
@@ -93,6 +94,24 @@ class OutOfOrder(Dispatch):
 def capture_list(dispatch: OutOfOrder) -> ZeCommandList:
     """Every call about a capture must name the same list."""
     return dispatch.lists.ze[0]
+
+
+@step
+def joins_capture(dispatch: OutOfOrder, wait: Sequence[Waited]) -> bool:
+    """The driver forks the list that waits, and the queue's later commands must follow it there."""
+    return dispatch.will_be_forked(wait)
+
+
+@step
+def barrier_is_captured(dispatch: OutOfOrder, wait: Sequence[Waited]) -> bool:
+    """A recorded barrier stays on one list. To link the others would fork them for good."""
+    return dispatch.lists.first_captures() or dispatch.will_be_forked(wait)
+
+
+@step
+def poll_lists(dispatch: OutOfOrder) -> bool:
+    """It takes no lock, as a finish holds the queue's for as long as it waits."""
+    return dispatch.lists.are_idle()
 
 
 @step

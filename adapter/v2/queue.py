@@ -41,11 +41,12 @@ class Queue(queue.Queue):
         self.appender = Appender(self)
         self.dispatch = make_dispatch(self)
         self._steps = context.backend.steps
-        self._capture = self._steps[new_capture](graphs, lists, self.dispatch.capture_list)
+        self.capture = self._steps[new_capture](graphs, lists, self.dispatch.capture_list)
         try:
             self.dispatch.open()
         except Exception:
             self.dispatch.close()
+            context.events.retire_queue(self)
             raise
         context.hold()
 
@@ -85,8 +86,15 @@ class Queue(queue.Queue):
 
     def submit_batch(self, batch: Batch) -> None:
         with self.lock:
-            if batch.is_open:
-                self.dispatch.flush()
+            self.dispatch.flush_batch(batch)
+
+    def submit_for_poll(self) -> None:
+        """A poll never blocks. If another thread has the lock, a later poll will do this."""
+        if self.lock.acquire(False):
+            try:
+                self.dispatch.flush_without_waiting()
+            finally:
+                self.lock.release()
 
     def finish(self) -> None:
         if self.dispatch.can_finish():
@@ -100,8 +108,7 @@ class Queue(queue.Queue):
         return self.dispatch.is_empty()
 
     def native(self) -> ZeCommandList:
-        # What the program appends to the list itself must follow the commands so far.
-        self.flush()
+        self._steps[prepare_list_export](self)
         self.dispatch.expect_capture()
         self.graphs.may_capture = True
         return self.dispatch.native_list()
@@ -110,29 +117,28 @@ class Queue(queue.Queue):
         self.flush()
         self.dispatch.expect_capture()
         with self.lock:
-            self._capture.begin(cast(Graph | None, graph))
+            self.capture.begin(cast(Graph | None, graph))
 
     def end_capture(self) -> Graph:
         with self.lock:
-            return self._capture.end()
+            return self.capture.end()
 
     def is_capturing(self) -> bool:
-        return self._capture.is_active()
+        return self.capture.is_active()
 
     def captured_graph(self) -> Graph:
-        if not self._capture.is_active():
+        if not self.capture.is_active():
             raise UrError(UrResult.INVALID_OPERATION, f"{self} is not capturing")
-        return self._capture.graph()
+        return self.capture.graph()
 
     def destroy(self) -> None:
         try:
-            wind_down(self.finish)
+            self._steps[finish_before_end](self)
         finally:
             self.ordered_memory.give_back(self.ordered_memory.mark())
-            self._capture.abandon()
-            self.appender.drop_kept()
-            self.dispatch.close()
-            self.context.drop()
+            self.capture.abandon()
+            self._steps[drop_unfinished](self.appender)
+            self._steps[leave_context](self)
 
     def _prepare_waits(self, wait: Sequence[handles.Event]) -> Sequence[Waited]:
         """Put each event on its way to the device. No lock is held, so none can deadlock."""
@@ -146,6 +152,32 @@ class Queue(queue.Queue):
                 continue
             waited.append(event)
         return waited
+
+
+@step
+def prepare_list_export(queue: Queue) -> None:
+    """What the program appends to the list itself then follows the commands so far."""
+    queue.flush()
+
+
+@step
+def finish_before_end(queue: Queue) -> None:
+    """Nobody can submit the queue's last batch once this has failed."""
+    wind_down(queue.finish)
+
+
+@step
+def drop_unfinished(appender: Appender) -> None:
+    """A finish gives back what commands hold, unless the device is lost."""
+    appender.drop_kept()
+
+
+@step
+def leave_context(queue: Queue) -> None:
+    """The lists and events go back to the context first, as it may end with the queue."""
+    queue.dispatch.close()
+    queue.context.events.retire_queue(queue)
+    queue.context.drop()
 
 
 @step
