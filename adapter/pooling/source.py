@@ -60,8 +60,8 @@ class EventSource(ABC):
     def can_reuse(self, key: EventKey) -> bool:
         """Whether a used event of `key` is as good as a new one after `reset`.
 
-        Old timestamps outlast a reset (8840488c1). Only the kinds of v2's queues are spared: they
-        are counter-based, and always signalled by a command, which replaces them.
+        A counter-based event keeps its timestamps until a command signals it, which only v2's
+        queues always do. Since 8840488c1 upstream's v1 reuses no profiling event of any kind.
         """
         return not key.profiling or key.kind not in (EventKind.REGULAR, EventKind.COUNTER)
 

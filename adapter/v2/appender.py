@@ -12,10 +12,12 @@ from adapter.common.work import Work, marker
 from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.steps import step
 from adapter.v2.event import Event, Waited
-from l0sim import ZeCommandList, ZeError
+from l0sim import ZeCommandList, ZeError, ZeResult
 
 if TYPE_CHECKING:
     from adapter.v2.queue import Queue
+
+_SPARE_TIMESTAMPS = 16
 
 
 class Appender:
@@ -29,6 +31,9 @@ class Appender:
         """That of the events on the queue's immediate lists."""
         self.kept: dict[Handle, None] = {}
         """The kernels and imported events of its commands, until the queue is next finished."""
+        self._timestamps: list[Event] = []
+        """The events whose timestamps the device may have yet to write."""
+        self._timestamps_limit = _SPARE_TIMESTAMPS
 
     def append(
         self,
@@ -55,6 +60,8 @@ class Appender:
                     kept.hold()
             signal = event.ze if event else None
             work.append(target, *work.operands, signal, [other.ze for other in wait])
+            if event and event.timestamp is not None:
+                self._steps[guard_timestamp](self, event)
             if work.appended:
                 work.appended(event)
             if blocking:
@@ -78,8 +85,28 @@ class Appender:
 
     def drop_kept(self) -> None:
         kept, self.kept = self.kept, {}
-        for each in kept:
+        timestamps, self._timestamps = self._timestamps, []
+        for each in (*kept, *timestamps):
             each.drop()
+
+    def keep_until_written(self, event: Event) -> None:
+        event.hold()
+        self._timestamps.append(event)
+        if len(self._timestamps) < self._timestamps_limit:
+            return
+        # A queue that is never finished must not keep them all.
+        poll = self._driver.event_query_status
+        written = dict.fromkeys(e for e in self._timestamps if poll(e.ze) is ZeResult.SUCCESS)
+        self._timestamps = [each for each in self._timestamps if each not in written]
+        self._timestamps_limit = 2 * len(self._timestamps) + _SPARE_TIMESTAMPS
+        for each in written:
+            each.drop()
+
+
+@step
+def guard_timestamp(appender: Appender, event: Event) -> None:
+    """The device writes the timestamp into the event, which must not be reused before that."""
+    appender.keep_until_written(event)
 
 
 @step

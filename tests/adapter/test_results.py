@@ -154,7 +154,7 @@ def test_the_end_is_corrected_for_a_wrap_of_the_timer(adapter):
         sim.release(event)
 
 
-@pytest.mark.parametrize(("adapter", "flags"), [("v1", 0), ("v2", 0), ("v2", BATCHED | PROFILING)])
+@pytest.mark.parametrize(("adapter", "flags"), [("v1", 0), ("v2", 0), ("v2", BATCHED)])
 def test_profiling_is_not_available(adapter, flags):
     with clean(adapter) as sim:
         event, time_of = timed_kernel(sim, flags)

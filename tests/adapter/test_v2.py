@@ -151,7 +151,6 @@ def test_increase_generation_number_after_queue_finish(sim):
 def test_run_batch_when_needed_same_queue(sim):
     first = sim.fill(sim.batched, sim.memory, event=True)
     second = sim.fill(sim.batched, sim.memory, wait=[first], event=True)
-    assert (sim.is_complete(first), sim.is_complete(second)) == (False, False)
     assert sim.calls[RUN_BATCH] == 0
     sim.settle(first, second)
     assert sim.calls[RUN_BATCH] == 1

@@ -32,7 +32,8 @@ ENTRY = Entry(
         Commands are steered into a capture only while the first of the queue's four lists is
         capturing. But the calls that begin and end a capture each took the next list in turn.
         Unless the number of earlier commands was a multiple of four, the capture began on another
-        list and went unnoticed.
+        list and went unnoticed. By their dates 2026.0.0 and 2026.1.0 have this code too, but they
+        capture through driver functions that are not modelled.
         """,
     cases=(
         Case("one command came before", after_one_command, draws="UR-CAPTURE"),
