@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from adapter.api import handles
-from adapter.api.types import MemFlag, NativeProperties, QueueFlag, UrError, UrResult
+from adapter.api.types import MemFlag, NativeProperties, QueueFlag
 from adapter.common import context
 from adapter.common.backend import Backend
 from adapter.common.buffer import create_buffer
 from adapter.common.device import Device
 from adapter.common.imported import import_event
 from adapter.common.program import Program
-from adapter.common.providers import Providers
+from adapter.common.providers import Providers, counter_events
 from adapter.common.queue import priority_of
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
@@ -23,11 +23,17 @@ from adapter.v2.dispatch import Dispatch
 from adapter.v2.event import reusable_event
 from adapter.v2.graph import Graph, Graphs
 from adapter.v2.in_order import InOrder, OnImportedList
-from adapter.v2.lists import ImmediateKind, ListCache, QueueLists, require_appended_lists
+from adapter.v2.lists import (
+    ImmediateKind,
+    ListCache,
+    QueueLists,
+    importable,
+    require_appended_lists,
+)
 from adapter.v2.out_of_order import OutOfOrder
 from adapter.v2.planning import PLANNERS
 from adapter.v2.queue import Queue
-from l0sim import CommandQueueFlag, CommandQueueMode, KernelCode, Pointer, ZeCommandList, ZeEvent
+from l0sim import CommandQueueMode, KernelCode, Pointer, ZeEvent
 
 _OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
 
@@ -64,7 +70,7 @@ class Context(context.Context):
         driver, steps = backend.driver, backend.steps
         singly = "zexCounterBasedEventCreate2" not in driver.missing_functions
         natives = [device.ze for device in self.devices]
-        self.source = Providers(backend.machine, self.ze, natives, singly)
+        self.source = Providers(backend.machine, self.ze, natives, *steps[counter_events](singly))
         self.events = steps[event_cache](self.source)
         offload = steps[hints_at_offload](driver.extensions, driver.version)
         offload = offload and not backend.settings.no_copy_offload
@@ -85,15 +91,8 @@ class Context(context.Context):
     def import_queue(
         self, native: handles.NativeQueue, device: handles.Device, flags: QueueFlag, owned: bool
     ) -> Queue:
-        ze = self.driver
-        if not (
-            isinstance(native, ZeCommandList)
-            and ze.command_list_is_immediate(native)
-            and CommandQueueFlag.IN_ORDER in ze.command_list_immediate_get_flags(native)
-        ):
-            reason = f"only an in-order immediate list can be imported, which {native} is not"
-            raise UrError(UrResult.UNSUPPORTED_FEATURE, reason)
-        return self._queue(device, flags, None, partial(OnImportedList, native, owned))
+        ze = importable(native, self.driver, self.backend.steps)
+        return self._queue(device, flags, None, partial(OnImportedList, ze, owned))
 
     def import_event(
         self, native: ZeEvent | None, properties: NativeProperties | None

@@ -75,6 +75,7 @@ def test_with_timestamp(pooled):
         stamp = sim.ur.enqueue_timestamp_recording_exp(queue)
         native = sim.ur.event_get_native_handle(stamp)
         sim.release(stamp)
+        sim.ur.queue_finish(queue)
         following = sim.fill(queue, sim.usm("device", SIZE), event=True)
         assert sim.ur.event_get_native_handle(following) is native
         with refused("PROFILING_INFO_NOT_AVAILABLE"):
