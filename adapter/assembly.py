@@ -9,6 +9,7 @@ from adapter.common.settings import Settings, read_settings
 from adapter.defects import find_defect
 from adapter.defects.defect import Defect
 from adapter.intel.releases import names_a_build
+from adapter.intel.variables import settings_of_preset
 from adapter.pooling.custody import CheckedStrategy
 from adapter.pooling.registry import Strategy, load_strategy
 from adapter.pooling.source import EventSource
@@ -51,13 +52,16 @@ def open_adapter(
         if list(defects) or pool:
             raise InputError(f"--defect and --pool change the Python adapter, not {adapter}")
         return _open_build(machine, adapter, env or {})
-    settings = read_settings(env or {})
+    preset = Preset.parse(adapter) if adapter and adapter.startswith(("v1@", "v2@")) else None
+    if preset:
+        settings = settings_of_preset(env or {}, preset.version, preset.adapter)
+    else:
+        settings = read_settings(env or {})
     chosen = [find_defect(name) for name in defects]
     if adapter is None:
         adapter = default_adapter(machine.profile, settings, chosen)
     name, defaults = adapter, list(offload.DEFAULTS if adapter == "offload" else ())
-    if name.startswith(("v1@", "v2@")):
-        preset = Preset.parse(name)
+    if preset:
         adapter, defaults = preset.adapter, preset.defaults
         shipped = [find_defect(defect) for defect in preset.defects]
         # A pool of the user's choice replaces the release's cache, and so the defects of that.

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from adapter.common.settings import Settings
+from adapter.intel.variables import settings_of_binary
 from l0lab.native.adapters import UsedAdapters
 from l0lab.native.ending import judge_ending
 from l0lab.native.environment import Environment
@@ -14,13 +16,13 @@ from l0lab.native.program import started
 from l0lab.native.saved_log import SavedLog
 from l0lab.results.coverage import Check, Coverage, Omission
 from l0lab.results.run import Run
+from l0lab.running.misreadings import warn_of_misreadings
 from l0lab.running.rig import Rig
 from l0lab.running.setup import Setup
 from l0sim import Holdings, InputError, Machine, is_an_append
 from l0sim.native import GRACE_S, NAPS, DriverServer, require_supported_system
 
 KILLED = "The program could never go on, and was killed."
-_CLEANUP_VARIABLE = "UR_L0_IMMEDIATE_COMMANDLISTS_EVENT_CLEANUP_THRESHOLD"
 
 
 class Execution(NamedTuple):
@@ -48,9 +50,9 @@ def execute(
     machine = rig.machine
     environment = Environment(setup, loader)
     holdings = Holdings()
-    with suppress(KeyError, ValueError):
-        interval = int(environment.variables[_CLEANUP_VARIABLE])
-        holdings.cleanup_interval = interval if interval >= 0 else 2**31
+    interval = settings_of_binary(environment.variables).event_threshold
+    if interval != Settings().event_threshold:
+        holdings.cleanup_interval = min(interval, 2**31)
     observer = UrObserver(machine, holdings)
     observer.copy = log
     adapters = UsedAdapters(machine, holdings)
@@ -71,6 +73,9 @@ def execute(
 
     doubts = judge_ending(machine, observer, adapters, server, program.process.pid, code)
     rig.ended_early |= code is not None and code < 0 and not doubts
+    # A value that aborts UR as it loads leaves no call at all.
+    if observer.calls or adapters.contexts or (code and not machine.ze.calls):
+        warn_of_misreadings(machine.findings, environment.variables, setup.adapter)
     may_be_sycl = observer.under_sycl or bool(adapters.contexts and not observer.calls)
     run = rig.result(setup.adapter or adapters.name, observer.calls, may_be_sycl)
     run.tests = {test.name: test.passed for test in server.news.suites.tests}
