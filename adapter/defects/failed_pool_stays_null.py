@@ -3,17 +3,18 @@
 from typing import cast
 
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
-from adapter.v1.slots import Slots, close_refused_pool
+from adapter.pooling.keys import EventKey
+from adapter.v1.slots import Slots, note_refused_pool
 from l0sim import ZeEventPool
 
 
-def destroy_null(slots: Slots) -> None:
-    slots.driver.event_pool_destroy(cast(ZeEventPool, None))
+def file_null(slots: Slots, key: EventKey) -> None:
+    slots.pools[cast(ZeEventPool, None)] = key
 
 
 DEFECT = Defect(
     "failed-pool-stays-null",
     ["v1"],
-    [close_refused_pool.replaced_by(destroy_null)],
+    [note_refused_pool.replaced_by(file_null)],
     shipped=seen(FIRST, LATEST),
 )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from adapter.common.failures import on_failure
 from adapter.common.settings import Settings
 from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.pooling.source import EventSource
@@ -31,8 +32,7 @@ class Slots(EventSource):
         self.pool_size = settings.pool_size
         self._pool_per_event = settings.no_event_cache
         self.pools: dict[ZeEventPool, EventKey] = {}
-        self._unused: dict[EventKey, Slot | None] = {}
-        """The next slot of each kind. It is None while the driver has refused a new pool."""
+        self._unused: dict[EventKey, Slot] = {}
         self._returned: defaultdict[EventKey, list[Slot]] = defaultdict(list)
 
     def can_reuse(self, key: EventKey) -> bool:
@@ -70,12 +70,10 @@ class Slots(EventSource):
         self._returned[key].append(slot)
 
     def close(self) -> None:
-        by_key = defaultdict[EventKey, list[ZeEventPool]](list, {key: [] for key in self._unused})
+        by_key: defaultdict[EventKey, list[ZeEventPool]] = defaultdict(list)
         for pool, key in self.pools.items():
             by_key[key].insert(0, pool)
         for key in sorted(by_key, key=_closing_order):
-            if key in self._unused and self._unused[key] is None:
-                self._steps[close_refused_pool](self)
             for pool in by_key[key]:
                 self._ze.event_pool_destroy(pool)
 
@@ -83,12 +81,12 @@ class Slots(EventSource):
         with self._lock:
             if returned := self._returned[key]:
                 return returned.pop()
-            slot = self._unused.get(key)
-            if slot is None or slot[1] == self.pool_size:
-                self._unused[key] = None
-                slot = self._add_pool(key), 0
-            self._unused[key] = slot[0], slot[1] + 1
-            return slot
+            pool, index = self._unused.get(key, (None, 0))
+            if pool is None or index == self.pool_size:
+                with on_failure(self._steps[note_refused_pool], self, key):
+                    pool, index = self._add_pool(key), 0
+            self._unused[key] = pool, index + 1
+            return pool, index
 
     def _add_pool(self, key: EventKey) -> ZeEventPool:
         pool = self._pool_for(key, self.pool_size)
@@ -137,5 +135,5 @@ def describe_pool(key: EventKey) -> EventKey:
 
 
 @step
-def close_refused_pool(slots: Slots) -> None:
+def note_refused_pool(slots: Slots, key: EventKey) -> None:
     """A pool that was never made leaves nothing to destroy."""

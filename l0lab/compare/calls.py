@@ -68,7 +68,10 @@ class _Recorder:
     def observe(self, machine: Machine, ur: Ur) -> None:
         def calling(function: str, arguments: tuple[object, ...]) -> None:
             # The threads of a run that has ended are unwound in no particular order.
-            if concerns_work(function) and not machine.scheduler.stopped:
+            is_over = machine.scheduler.stopped
+            # A native call on a null handle is refused before it gets here.
+            is_null = bool(arguments) and arguments[0] is None
+            if concerns_work(function) and not (is_over or is_null):
                 call = machine.scheduler.caller()
                 text = f"{function}({', '.join(self._describe(function, arguments))})"
                 self.calls.append(DriverCall(text, str(call), str(call.location)))

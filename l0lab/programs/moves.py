@@ -151,8 +151,7 @@ def _barrier(w: Writer) -> None:
 def _events_wait(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
     call = f"enqueue_events_wait({queue.name}"
-    done = w.enqueue(queue, call, Touch(), covers_queue=w.dice.chance(0.4))
-    done.has_times = False
+    w.enqueue(queue, call, Touch(), covers_queue=w.dice.chance(0.4))
 
 
 @move(7)
@@ -232,8 +231,15 @@ def _replace_queue(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
     if queue.imported:
         return
-    w.finish(queue)
+    last = None
+    if w.dice.chance(0.5):
+        w.finish(queue)
+    else:
+        call = f"enqueue_events_wait_with_barrier({queue.name}, event=True"
+        last = w.enqueue(queue, call, Touch(), covers_queue=True, gives_event=True)
     w.lines.append(f"ur.queue_release({queue.name})")
+    if last:
+        w.wait([last])
     w.queues.remove(queue)
     add_queue(w, 1 + max(memory.device or 0 for memory in w.memory))
 

@@ -5,14 +5,19 @@ from l0lab.catalogue.idioms import fill, refusing, repeat_fill
 from l0lab.running.sim import Sim
 
 
-def give_up(sim: Sim) -> None:
-    with refusing(sim, "zeEventPoolCreate"):
-        fill(sim, sim.queue())
+def try_twice(sim: Sim, failing: str) -> None:
+    queue = sim.queue()
+    with refusing(sim, failing):
+        fill(sim, queue)
+    repeat_fill(sim, queue, 1)
 
 
-def try_again(sim: Sim) -> None:
-    give_up(sim)
-    repeat_fill(sim, sim.queue(), 1)
+def no_pool(sim: Sim) -> None:
+    try_twice(sim, "zeEventPoolCreate")
+
+
+def no_event(sim: Sim) -> None:
+    try_twice(sim, "zeEventCreate")
 
 
 ENTRY = Entry(
@@ -22,12 +27,12 @@ ENTRY = Entry(
     upstream=GENERATED,
     story="""
         v1 files a null pool, and has the driver write the new handle over it. If the driver
-        refuses, and no later event of that kind fills the place, the context's release hands the
-        driver that null. The release then returns the error, with its other pools, its lists and
-        the driver's context still alive.
+        refuses, the null stays, and the next attempt takes it for a full pool. The context's
+        release hands it to the driver, and returns that error with other pools and all lists still
+        alive.
         """,
     cases=(
-        Case("no later event needs the pool", give_up, draws="ZE-HANDLE-NULL"),
-        Case("one does", try_again, twin=True),
+        Case("the pool cannot be made", no_pool, draws="ZE-HANDLE-NULL"),
+        Case("the event cannot", no_event, twin=True),
     ),
 )
