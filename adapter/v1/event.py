@@ -74,8 +74,9 @@ class Event(handles.Event):
 
     def release(self) -> None:
         self.user_references -= 1
-        if self.completed and self.type in self.queue.steps[cleaned_on_release]():
-            self.queue.steps[release_finished_wait](self)
+        steps = self.context.backend.steps
+        if self.completed and self.type in steps[cleaned_on_release]():
+            steps[release_finished_wait](self)
         else:
             self.drop()
 
@@ -181,7 +182,7 @@ def release_finished_wait(event: Event) -> None:
     """Drop the program's reference to the event of a completed barrier or events-wait."""
     event.drop()
     if not event.destroyed:
-        event.queue.steps[clean_up_wait](event)
+        event.context.backend.steps[clean_up_wait](event)
 
 
 @step
