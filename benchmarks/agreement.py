@@ -11,13 +11,19 @@ import click
 from attrs import evolve
 
 from l0lab import Setup
-from l0lab.compare.agreement import comparable_features, comparable_rules, compare_on
+from l0lab.compare.agreement import (
+    comparable_features,
+    comparable_rules,
+    compare_on,
+    parts_in_freed_memory,
+)
 from l0lab.compare.text import render_comparison
 from l0lab.executors import open_executor
 from l0lab.programs.features import FEATURES
 from l0lab.programs.generator import generate
 
 FEATURE = click.Choice(sorted(FEATURES))
+FREED = "only after a use of freed memory, where the binary differs from run to run"
 
 
 class Verdict(NamedTuple):
@@ -27,6 +33,7 @@ class Verdict(NamedTuple):
     in_calls: str | None
     """How the two sides' calls first differ, if they do."""
     in_rules: str | None
+    is_undefined: bool
 
 
 def first_difference(comparison):
@@ -54,6 +61,7 @@ def judge(make_program, compare, seed):
         "urContextRelease" in binary.run.ur_calls,
         None if comparison.same else first_difference(comparison),
         None if ours == theirs else rules,
+        parts_in_freed_memory(comparison),
     )
 
 
@@ -93,14 +101,15 @@ def main(adapters, release, schedule, first, programs, jobs, only, without, devi
         seeds = range(first, first + programs)
         with open_executor(jobs) as executor:
             results = list(executor.map(partial(judge, make_program, compare), seeds))
-        calls, errors, ends, in_calls, in_rules = zip(*results, strict=True)
+        calls, errors, ends, in_calls, in_rules, undefined = zip(*results, strict=True)
         print(
             f"{adapter}@{release}, {schedule}: of {programs} programs, {in_calls.count(None)} make "
             f"the same calls and {in_rules.count(None)} break the same rules. On the binary they "
             f"make {sum(calls):,} calls, {sum(errors)} draw an error "
             f"and {sum(ends)} reach their end."
         )
-        print_kinds(seeds, in_rules if output["rules"] else in_calls)
+        kinds = zip(in_rules if output["rules"] else in_calls, undefined, strict=True)
+        print_kinds(seeds, [kind and (FREED if freed else kind) for kind, freed in kinds])
 
 
 if __name__ == "__main__":

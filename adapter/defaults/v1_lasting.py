@@ -1,13 +1,20 @@
 """Where every release of v1 differs from the plain adapter, without drawing an error."""
 
+from weakref import WeakSet
+
+from adapter.common.backend import Backend
+from adapter.common.device import Device
 from adapter.defaults import Default
 from adapter.defects.defect import FIRST, LATEST, Span
+from adapter.v1.engines import copy_engine_fills
 from adapter.v1.immediate import serves_as
 from adapter.v1.lists import ListKind
 from adapter.v1.native_event import stays_complete
+from adapter.v1.proxies import needs_proxy
 from adapter.v1.supply import is_worth_a_retry, kind_for_all_devices
 
 _ALL = Span(FIRST, LATEST)
+_fills_on_compute: WeakSet[Backend] = WeakSet()
 
 
 def _in_any_group(wanted: ListKind, cached: ListKind) -> bool:
@@ -15,7 +22,16 @@ def _in_any_group(wanted: ListKind, cached: ListKind) -> bool:
     return cached == wanted._replace(ordinal=cached.ordinal)
 
 
+def _until_a_pattern_is_too_long(backend: Backend, device: Device, pattern_size: int) -> bool:
+    """Upstream writes the answer over the setting, which the whole process shares."""
+    if not device.copy_engines_can_fill(pattern_size):
+        _fills_on_compute.add(backend)
+    return backend not in _fills_on_compute
+
+
 DEFAULTS = (
+    Default("v1", _ALL, copy_engine_fills.replaced_by(_until_a_pattern_is_too_long)),
+    Default("v1", _ALL, needs_proxy.replaced_by(lambda event: not event.host_visible)),
     Default("v1", _ALL, kind_for_all_devices.replaced_by(lambda queue: queue.mode.event_kind)),
     Default("v1", _ALL, serves_as.replaced_by(_in_any_group)),
     Default("v1", _ALL, stays_complete.replaced_by(lambda: True)),

@@ -17,6 +17,7 @@ from adapter.v1.health import health
 from adapter.v1.idleness import idleness
 from adapter.v1.list_cache import ListCache
 from adapter.v1.lists import CommandList, ListKind, Lists, create_driver_queue, retire
+from adapter.v1.mode import QueueMode
 from l0sim import (
     CommandListFlag,
     Driver,
@@ -58,6 +59,18 @@ def undo_list_creation(driver: Driver, ze: ZeCommandList | None) -> None:
     """The driver has refused a new list, or a fence for `ze`."""
     if ze is not None:
         driver.command_list_destroy(ze)
+
+
+@step
+def outlasts_last_command(mode: QueueMode) -> bool:
+    """A batch's proxy is signalled after its last command."""
+    return mode.scope is ScopeMode.PROXY_PER_BATCH
+
+
+@step
+def blocking_order(lists: Sequence[CommandList]) -> Sequence[CommandList]:
+    """A barrier's first list waits for its others, so to block on that one first would hang."""
+    return lists[::-1]
 
 
 @step
@@ -134,8 +147,7 @@ class BatchedLists(Lists):
             self._driver.command_queue_synchronize(self._ze_queues[command_list.engine])
 
     def submit_together(self, lists: Sequence[CommandList]) -> None:
-        # Waiting at once for the first would hang, as it waits for the others.
-        for each in reversed(lists) if self._settings.always_block else lists:
+        for each in self._steps[blocking_order](lists) if self._settings.always_block else lists:
             self.submit(each, False, self._batches[each.is_copy].open is each)
 
     def submit_batch_of(self, event: Event, unless_copy_is: bool | None = None) -> None:
@@ -155,7 +167,7 @@ class BatchedLists(Lists):
         if scope is not ScopeMode.PROXY_ON_DEMAND:
             self.submit_batches()
         if scope is not ScopeMode.ALL_HOST_VISIBLE:
-            if not (event.host_visible or event.completed):
+            if self._steps[proxies.needs_proxy](event):
                 proxies.append_proxy(event)
             self.submit_batches()
 
@@ -187,11 +199,12 @@ class BatchedLists(Lists):
         if not self._health.is_sound():
             return
         last, passed = self._queue.last, self._queue.active_barriers
-        # A batch's proxy is signalled after its last command.
-        last_is_all = self._mode.in_order and self._mode.scope is not ScopeMode.PROXY_PER_BATCH
+        has_tail = self._steps[outlasts_last_command](self._mode)
+        last_is_all = self._mode.in_order and not has_tail
+        may_have_work = has_tail or self._idleness.may_be_busy()
         if last_is_all and last and not last.discarded:
             self._driver.event_host_synchronize(last.ze)
-        elif last or (self._may_have_work() and any(e.in_use for e in self._lists.values())):
+        elif last or (may_have_work and any(e.in_use for e in self._lists.values())):
             self._wait_for_engines(unlock=self._settings.unlock_to_wait)
         if self._queue.last is last:
             self._queue.last = None
@@ -242,9 +255,6 @@ class BatchedLists(Lists):
     def destroy(self) -> None:
         for ze_queue in self._queues_in_order():
             self._driver.command_queue_destroy(ze_queue)
-
-    def _may_have_work(self) -> bool:
-        return self._idleness.may_be_busy() or self._mode.scope is ScopeMode.PROXY_PER_BATCH
 
     def _submit_open(self, is_copy: bool) -> None:
         batch = self._batches[is_copy]

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 from adapter.api.commands import Command, Copy, CopyRows, Fill
 from adapter.api.types import CommandType, UrError, UrResult
+from adapter.common.backend import Backend
 from adapter.common.context import Context
 from adapter.common.device import Device, Engine
 from adapter.common.settings import Settings
+from adapter.steps import step
 from l0sim import MemoryType, Pointer
 
 Rotations = tuple[deque[Engine], deque[Engine]]
@@ -33,6 +35,12 @@ def allowed_engines(
     return rotations_over(compute, device.copy_engines[allowed.start : allowed.stop])
 
 
+@step
+def copy_engine_fills(backend: Backend, device: Device, pattern_size: int) -> bool:
+    """Each fill is judged by its own pattern."""
+    return device.copy_engines_can_fill(pattern_size)
+
+
 class CopyChoice:
     """Decides which of a queue's commands go to a copy engine."""
 
@@ -52,7 +60,8 @@ class CopyChoice:
         for_d2d = self._settings.copy_engine_for_d2d
         match command:
             case Fill(pattern=pattern):
-                return self._device.copy_engines_can_fill(len(pattern))
+                backend = self._context.backend
+                return backend.steps[copy_engine_fills](backend, self._device, len(pattern))
             case (
                 Copy(Pointer() as destination, Pointer() as source)
                 | CopyRows(destination=destination, source=source)

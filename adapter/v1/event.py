@@ -133,6 +133,11 @@ class Event(handles.Event):
         if finished:
             drop_finished(finished)
 
+    def note_completion(self) -> Sequence["Waited"]:
+        """A command that waited for it has finished. Hand over what it waited for itself."""
+        self.completed = True
+        return self._take_dependencies()
+
     def destroy(self) -> None:
         for owned in self.owns:
             owned.drop()
@@ -169,11 +174,7 @@ def drop_finished(awaited: Sequence[Waited]) -> None:
     finished = deque(awaited)
     while finished:
         dependency = finished.popleft()
-        if isinstance(dependency, Event):
-            dependency.completed = True
-            finished += dependency._take_dependencies()
-        else:
-            dependency.note_completion()
+        finished += dependency.note_completion()
         dependency.drop()
 
 

@@ -18,8 +18,10 @@ class NativeEvent(ImportedEvent):
     def is_complete(self) -> bool:
         return self.completed or super().is_complete()
 
-    def note_completion(self) -> None:
+    def note_completion(self) -> tuple[()]:
+        """It waited for nothing that the adapter holds."""
         self.completed = self.context.backend.steps[stays_complete]()
+        return ()
 
 
 @step

@@ -3,9 +3,10 @@
 from adapter.api.types import CommandType
 from adapter.common.settings import ScopeMode
 from adapter.common.work import wait_then_signal
+from adapter.steps import step
 from adapter.v1.core import QueueCore
 from adapter.v1.dependencies import gather_dependencies
-from adapter.v1.event import Event
+from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList
 from adapter.v1.recovery import own_command, record
 
@@ -30,14 +31,34 @@ def end_batch_with_proxy(queue: QueueCore, command_list: CommandList) -> bool:
     return True
 
 
+@step
+def needs_proxy(event: Event) -> bool:
+    """The host does not wait for an event that it knows to be complete."""
+    return not (event.host_visible or event.completed)
+
+
 def append_proxy(event: Event) -> None:
     """Enqueue a command that passes the signal of `event` on to the host."""
     queue = event.queue
     with own_command(queue) as waits:
-        waits += gather_dependencies(queue, (event,), False)
-        command_list = queue.lists.acquire(False, True, waits)
+        waits += queue.steps[awaited_by_proxy](event)
+        awaited = dict.fromkeys([*(each.ze for each in waits), event.ze])
+        command_list = queue.steps[list_for_host_proxy](event, waits)
         proxy = queue.supply.create(CommandType.EVENTS_WAIT, command_list, host_visible=True)
-        record(proxy, waits, wait_then_signal(queue.driver))
+        append = wait_then_signal(queue.driver)
+        record(proxy, waits, lambda to, signal, _: append(to, signal, [*awaited]))
         event.proxy = proxy
         proxy.hold()
         queue.lists.submit(command_list, False, True)
+
+
+@step
+def awaited_by_proxy(event: Event) -> list[Waited]:
+    """The proxy becomes its queue's last command, so on an in-order one it follows all others."""
+    return gather_dependencies(event.queue, (event,), False)
+
+
+@step
+def list_for_host_proxy(event: Event, waits: list[Waited]) -> CommandList:
+    """Taking a list may clean up finished commands, so `event` must not be locked meanwhile."""
+    return event.queue.lists.acquire(False, True, waits)

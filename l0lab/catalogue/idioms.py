@@ -103,3 +103,8 @@ def poll_until(sim: Sim, is_done: Callable[[], object], what: str) -> None:
 def launch_slow(sim: Sim, queue: Queue) -> Event:
     """Keep a queue busy, so that a batched one gathers the commands that follow."""
     return sim.ur.enqueue_kernel_launch_with_args_exp(queue, sim.kernel(SLOW), [1], [], event=True)
+
+
+def scope(mode: int) -> Setup:
+    """With 1 the host sees an event through a proxy made on demand, and with 2 its batch's."""
+    return Setup(env={"UR_L0_DEVICE_SCOPE_EVENTS": str(mode)})

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from adapter.common.rules import USE_AFTER_FREE
 from l0lab.compare.difference import Comparison, compare
 from l0lab.programs.features import features_in
 from l0lab.programs.generator import generate
@@ -34,3 +35,14 @@ def compare_on_program(
 def comparable_rules(run: Run) -> set[str]:
     """Return the rules of its errors, less the heap checker's, which no binary can draw."""
     return {error.rule for error in run.errors if not error.rule.startswith("UR-HEAP-")}
+
+
+def parts_in_freed_memory(comparison: Comparison) -> bool:
+    """Whether the calls part only once the preset has used a freed object.
+
+    What the binary does from there on goes by what its heap holds, and differs from run to run.
+    """
+    preset = comparison.sides[0]
+    uses = [error.at_ns for error in preset.run.errors if error.rule == USE_AFTER_FREE.id]
+    parting = comparison.after(preset, 0)
+    return bool(uses) and (not parting or min(uses) <= parting[0].at_ns)

@@ -20,6 +20,7 @@ class DriverCall(NamedTuple):
     under: str
     """The program's own call."""
     location: str
+    at_ns: int
 
 
 class Trace(NamedTuple):
@@ -74,7 +75,8 @@ class _Recorder:
             if concerns_work(function) and not (is_over or is_null):
                 call = machine.scheduler.caller()
                 text = f"{function}({', '.join(self._describe(function, arguments))})"
-                self.calls.append(DriverCall(text, str(call), str(call.location)))
+                now_ns = machine.scheduler.now_ns
+                self.calls.append(DriverCall(text, str(call), str(call.location), now_ns))
 
         machine.hooks.calling.append(calling)
 

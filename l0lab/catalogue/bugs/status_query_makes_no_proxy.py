@@ -2,8 +2,7 @@
 
 from adapter import EventInfo, EventStatus, QueueFlag
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import fill, poll_until
-from l0lab.running.setup import Setup
+from l0lab.catalogue.idioms import fill, poll_until, scope
 from l0lab.running.sim import Sim
 
 
@@ -13,10 +12,6 @@ def poll_a_fill(sim: Sim) -> None:
     poll_until(sim, lambda: ur.event_get_info(event, status) is EventStatus.COMPLETE, "the event")
     ur.queue_finish(queue)
     ur.event_release(event)
-
-
-def scope(mode: int) -> Setup:
-    return Setup(env={"UR_L0_DEVICE_SCOPE_EVENTS": str(mode)})
 
 
 ENTRY = Entry(
