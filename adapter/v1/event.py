@@ -75,7 +75,7 @@ class Event(handles.Event):
     def release(self) -> None:
         self.user_references -= 1
         steps = self.context.backend.steps
-        if self.completed and self.type in steps[cleaned_on_release]():
+        if self.completed and self.for_program and self.type in steps[cleaned_on_release]():
             steps[release_finished_wait](self)
         else:
             self.drop()

@@ -30,7 +30,7 @@ class Slots(EventSource):
         self._new_event_ns = machine.profile.costs.v1_new_event_ns
         self._steps = steps
         self.pool_size = settings.pool_size
-        self._pool_per_event = settings.no_event_cache
+        self.pool_per_event = settings.no_event_cache and steps[uncached_events_stand_alone]()
         self.pools: dict[ZeEventPool, EventKey] = {}
         self._unused: dict[EventKey, Slot] = {}
         self._returned: defaultdict[EventKey, list[Slot]] = defaultdict(list)
@@ -40,11 +40,11 @@ class Slots(EventSource):
 
     def _create(self, key: EventKey) -> PooledEvent:
         self._scheduler.spend(self._new_event_ns)
-        pool, index = (self._add_pool(key), 0) if self._pool_per_event else self._take_slot(key)
+        pool, index = (self._add_pool(key), 0) if self.pool_per_event else self._take_slot(key)
         try:
             event = self._event_at(key, pool, index)
         except BaseException:
-            if self._pool_per_event:
+            if self.pool_per_event:
                 self.end_pool(pool)
             else:
                 self._steps[return_slot](self, key, (pool, index))
@@ -54,7 +54,7 @@ class Slots(EventSource):
     def _destroy(self, event: PooledEvent) -> None:
         assert event.pool is not None
         self._ze.event_destroy(event.ze)
-        if self._pool_per_event:
+        if self.pool_per_event:
             self.give_up_pool(event.pool)
         else:
             self._steps[return_slot](self, event.key, (event.pool, event.index))
@@ -120,6 +120,12 @@ def can_reuse_profiled(slots: Slots, key: EventKey) -> bool:
 def return_slot(slots: Slots, key: EventKey, slot: Slot) -> None:
     """The slot of a destroyed event serves the next one."""
     slots.put_back(key, slot)
+
+
+@step
+def uncached_events_stand_alone() -> bool:
+    """With caching off, each event has a pool of its own."""
+    return True
 
 
 @step

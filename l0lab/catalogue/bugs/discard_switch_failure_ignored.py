@@ -2,8 +2,16 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import MAIN_COPY_ENGINE, SIZE, note_contents, refusing
+from l0lab.catalogue.idioms import (
+    MAIN_COPY_ENGINE,
+    NO_IN_ORDER_LISTS,
+    SIZE,
+    note_contents,
+    refusing,
+)
 from l0lab.running.sim import Sim
+
+_RESETTING = MAIN_COPY_ENGINE | NO_IN_ORDER_LISTS
 
 
 def copy_after_a_fill(sim: Sim, flags: int) -> None:
@@ -41,7 +49,7 @@ ENTRY = Entry(
         succeeds. The new list then waits for the event that the old one resets.
         """,
     cases=(
-        Case("the queue is in-order", in_order, MAIN_COPY_ENGINE, draws="ZE-EVENT-NEVER-SIGNALLED"),
-        Case("it is out-of-order", out_of_order, MAIN_COPY_ENGINE, twin=True),
+        Case("the queue is in-order", in_order, _RESETTING, draws="ZE-EVENT-NEVER-SIGNALLED"),
+        Case("it is out-of-order", out_of_order, _RESETTING, twin=True),
     ),
 )
