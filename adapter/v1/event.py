@@ -141,12 +141,16 @@ class Event(handles.Event):
     def destroy(self) -> None:
         for owned in self.owns:
             owned.drop()
-        if self.proxy is not None:
+        # As upstream, a proxy is cached before its event, or destroyed after it.
+        proxy_is_first = self.proxy is not None and not self.queue.settings.no_event_cache
+        if self.proxy is not None and proxy_is_first:
             self.proxy.drop()
         if self.pooled is not None and self.cacheable:
             self.context.events.release(self.pooled, self.queue.handle, False)
         elif self.pooled is not None:
             self.queue.steps[release_internal](self.queue, self.pooled)
+        if self.proxy is not None and not proxy_is_first:
+            self.proxy.drop()
         self.queue.handle.drop()
 
     def _take_dependencies(self) -> Sequence["Waited"]:

@@ -6,6 +6,7 @@ from l0lab.catalogue.idioms import (
     SIZE,
     copy,
     fill,
+    launch_slow,
     note_contents,
     release,
     scope,
