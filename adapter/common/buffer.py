@@ -1,158 +1,268 @@
-"""Buffers. The bytes of one are valid on a single device, and move when another needs them."""
+"""Buffers, as far as they are the same in every adapter. Each adapter has its own `Storage`."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import cast
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from adapter.api import handles
-from adapter.api.commands import Place
+from adapter.api.commands import Command, Copy, Fill, InBuffer, Map, Place, Unmap
 from adapter.api.types import MapFlag, MemFlag, UrError, UrResult
-from adapter.common.context import Context
+from adapter.common.context import Context, submit_before_free
 from adapter.common.device import Device
-from l0sim import CommandQueueMode, MemoryType, Pointer, ZeError
+from adapter.steps import step
+from l0sim import MemoryType, Pointer, ZeError
+
+if TYPE_CHECKING:
+    from adapter.common.queue import Queue
+
+
+class Use(NamedTuple):
+    """What one command does with a buffer. The defaults are those of a kernel."""
+
+    device: Device
+    queue: handles.Queue | None = None
+    wait: Sequence[handles.Event] = ()
+    reads: bool = True
+    writes: bool = True
+    size: int = 0
+    """How many bytes it is sure to write."""
+    maps: bool = False
+    """Whether it is the copy of a map or an unmap."""
+
+
+class Request(NamedTuple):
+    """How the program enqueued a map or an unmap."""
+
+    queue: "Queue"
+    wait: Sequence[handles.Event]
+    want_event: bool
+    blocking: bool
+
+    def use(self, *, reads: bool, writes: bool, size: int = 0) -> Use:
+        return Use(self.queue.device, self.queue, self.wait, reads, writes, size, maps=True)
+
+
+class Mapping(NamedTuple):
+    view: Pointer
+    offset: int
+    """From the start of the storage."""
+    size: int
+    flags: MapFlag
+    is_staged: bool
+    """Whether the view was allocated for this mapping."""
 
 
 class Storage:
-    """The memory that a buffer shares with its sub-buffers."""
+    """The memory that a buffer shares with its sub-buffers. Hold `lock` to use it."""
+
+    unknown_mapping = UrResult.INVALID_ARGUMENT
+    address: Pointer
+    """Where the latest `bring` found or put the bytes."""
 
     def __init__(self, context: Context, size: int) -> None:
+        self.context = context
+        self.size = size
+        self.steps = context.backend.steps
         self.serial = context.backend.next_buffer_id()
         self.lock = context.backend.lock("a buffer's lock")
-        self.home: Device | None = None
-        self._context = context
-        self._size = size
-        self._copies: dict[Device, Pointer] = {}
-        self._users: dict[handles.Queue, None] = {}
-        """The queues that may still have commands on the valid copy."""
+        self.host: Pointer | None = None
+        """The program's own memory, which maps go through."""
+        self.users: dict[handles.Queue, None] = {}
+        """The queues that may still have commands on it."""
+        self.mappings: list[Mapping] = []
+        self.blocks: dict[Pointer, None] = {}
+        """What it has from the driver."""
 
-    def on(self, device: Device) -> Pointer:
-        """Return the copy on `device`, valid or not. It stays where it is until the end."""
-        if device not in self._copies:
-            self._copies[device] = self._context.allocate(MemoryType.DEVICE, self._size, device)
-        return self._copies[device]
+    @abstractmethod
+    def initialize(self, flags: MemFlag, host: Pointer) -> None: ...
 
-    def bring_to(self, device: Device, queue: handles.Queue | None, exactly: bool) -> None:
-        """Make the valid copy one that `device` reaches, or with `exactly` its own."""
-        home = self.home
-        if home is None:
-            self.on(device)
-            self.home = device
-        elif home is not device and (exactly or not self._context.reaches(device, home)):
-            # Commands on other parts of the buffer need not be in the caller's wait list.
-            for user in self._users:
-                if not user.destroyed and user.held:
-                    user.hold()
-                    try:
-                        user.finish()
-                    finally:
-                        user.drop()
-            self._users.clear()
-            self._move(home, device)
-            self.home = device
-        if queue is not None:
-            self._users[queue] = None
+    @abstractmethod
+    def bring(self, use: Use) -> None:
+        """Set `address` to bytes that are valid, and within reach of the device."""
+
+    @abstractmethod
+    def open_mapping(self, buffer: "Buffer", offset: int, size: int, flags: MapFlag) -> Mapping:
+        """Choose the host's view. `offset` is from the start of the storage."""
+
+    @abstractmethod
+    def enqueue_map(self, mapping: Mapping, request: Request) -> handles.Event | None: ...
+
+    @abstractmethod
+    def enqueue_unmap(self, mapping: Mapping, request: Request) -> handles.Event | None: ...
+
+    def let_go(self) -> None:
+        """Prepare for `free`, in the program's own call, where no queue is locked."""
+        self.steps[submit_before_free](self.context)
 
     def free(self) -> None:
-        for pointer in self._copies.values():
-            self._context.free(pointer)
+        for block in list(self.blocks):
+            self.give_back(block)
 
-    def _move(self, home: Device, device: Device) -> None:
-        context, ze, size = self._context, self._context.driver, self._size
-        if context.can_copy(device, home):
-            context.copy_now(device, self.on(device), self.on(home), size)
-            return
-        # Each device reaches only its own memory, so the bytes go through the host.
-        staged = context.backend.machine.host.malloc(size)
-        legs = (home, staged, self.on(home)), (device, self.on(device), staged)
-        for mover, to, source in legs:
-            own = ze.command_list_create_immediate(
-                context.ze, mover.ze, mode=CommandQueueMode.SYNCHRONOUS
-            )
-            try:
-                ze.command_list_append_memory_copy(own, to, source, size)
-            finally:
-                ze.command_list_destroy(own)
+    def allocate(self, device: Device | None, size: int) -> Pointer:
+        """Return memory on `device`, or on the host, which lasts until `give_back` or `free`."""
+        memory_type = MemoryType.DEVICE if device else MemoryType.HOST
+        self.blocks[block := self.context.obtain(memory_type, size, device)] = None
+        return block
+
+    def give_back(self, block: Pointer) -> None:
+        del self.blocks[block]
+        self.context.give_back(block)
+
+    def note_user(self, queue: handles.Queue | None) -> None:
+        if queue is not None:
+            self.users[queue] = None
+
+    def finish_users(self) -> None:
+        for user in self.users:
+            if not user.destroyed and user.held:
+                user.hold()
+                try:
+                    user.finish()
+                finally:
+                    user.drop()
+        self.users.clear()
+
+    def map(self, command: Map, request: Request) -> handles.Event | None:
+        buffer = cast(Buffer, command.place.buffer)
+        with self.lock:
+            offset = buffer.start + command.place.offset
+            mapping = self.open_mapping(buffer, offset, command.size, command.flags)
+            event = self.enqueue_map(mapping, request)
+            self.mappings.append(mapping)
+            command.result = mapping.view
+            return event
+
+    def unmap(self, command: Unmap, request: Request) -> handles.Event | None:
+        """End the oldest mapping at that address."""
+        with self.lock:
+            mapping = next((each for each in self.mappings if each.view == command.mapped), None)
+            if mapping is None:
+                reason = f"{command.mapped} is no mapping of {command.buffer}"
+                raise UrError(self.unknown_mapping, reason)
+            event = self.enqueue_unmap(mapping, request)
+            self.mappings.remove(mapping)
+            return event
 
 
 class Buffer(handles.Buffer):
-    """As upstream, its memory goes with its last reference, whatever commands are pending."""
-
     context: Context
     parent: "Buffer | None"
 
     def __init__(
-        self, context: Context, size: int, parent: "Buffer | None" = None, start: int = 0
+        self, storage: Storage, size: int, parent: "Buffer | None" = None, start: int = 0
     ) -> None:
-        self.context = context
+        self.context = storage.context
+        self.storage = storage
         self.size = size
         self.parent = parent
         self.start = start
-        self.storage: Storage = parent.storage if parent else Storage(context, size)
-        self.host: Pointer | None = parent.host + start if parent and parent.host else None
-        """The program's own memory, which maps go through."""
-        self._maps: defaultdict[Pointer, list[tuple[int, int, MapFlag]]] = defaultdict(list)
-        (parent or context).hold()
-
-    def initialize(self, flags: MemFlag, host: Pointer) -> None:
-        device = self.context.devices[0]
-        self.storage.bring_to(device, None, True)
-        self.context.copy_now(device, self.storage.on(device), host, self.size)
-        self.host = host if MemFlag.USE_HOST_POINTER in flags else None
+        self._let_parent_go = storage.steps[hold_parent](parent) if parent else None
+        if parent is None:
+            self.context.hold()
 
     def partition(self, flags: MemFlag, origin: int, size: int) -> "Buffer":
-        return Buffer(self.context, size, self, origin)
+        return Buffer(self.storage, size, self, origin)
 
-    def map(self, offset: int, size: int, flags: MapFlag) -> Pointer:
-        view = self.host + offset if self.host else self.context.backend.machine.host.malloc(size)
-        self._maps[view].append((offset, size, flags))
-        return view
-
-    def mapping(self, view: Pointer) -> tuple[int, int, MapFlag]:
-        """Return the offset, size and flags of the oldest mapping at `view`."""
-        if view not in self._maps:
-            raise UrError(UrResult.INVALID_ARGUMENT, f"{view} is no mapping of {self}")
-        return self._maps[view][0]
-
-    def unmap(self, view: Pointer, newest: bool = False) -> None:
-        del self._maps[view][-1 if newest else 0]
-        if not self._maps[view]:
-            del self._maps[view]
+    def release(self) -> None:
+        try:
+            if not self.held:
+                self.storage.let_go()
+        finally:
+            self.drop()
 
     def destroy(self) -> None:
-        if self.parent is None:
+        if self._let_parent_go is not None:
+            self._let_parent_go()
+            return
+        try:
             self.storage.free()
-        (self.parent or self.context).drop()
+        finally:
+            self.context.drop()
 
 
-def create_buffer(context: Context, flags: MemFlag, size: int, host: Pointer | None) -> Buffer:
-    buffer = Buffer(context, size)
+def create_buffer(storage: Storage, flags: MemFlag, host: Pointer | None) -> Buffer:
+    buffer = Buffer(storage, storage.size)
     if host is not None:
         try:
-            buffer.initialize(flags, host)
+            storage.initialize(flags, host)
         except (UrError, ZeError):
             buffer.drop()
             raise
     return buffer
 
 
+def storage_of(buffer: handles.Buffer) -> Storage:
+    return cast(Buffer, buffer).storage
+
+
 def address_of(place: Place) -> Pointer:
-    """Return where the valid bytes of `place` are now."""
+    """Return where the bytes of `place` are, for the command that keeps it resident."""
     if isinstance(place, Pointer):
         return place
     buffer = cast(Buffer, place.buffer)
-    assert buffer.storage.home is not None
-    return buffer.storage.on(buffer.storage.home) + buffer.start + place.offset
+    return buffer.storage.address + buffer.start + place.offset
+
+
+def resident(
+    buffers: Sequence[handles.Buffer],
+    device: Device,
+    queue: handles.Queue | None = None,
+    exactly: bool = True,
+) -> AbstractContextManager[None]:
+    """Keep `buffers` within reach of `device`, to be read and written, while work is appended."""
+    return _resident([(buffer, Use(device, queue)) for buffer in buffers])
+
+
+def resident_for(
+    command: Command,
+    device: Device,
+    queue: handles.Queue | None = None,
+    wait: Sequence[handles.Event] = (),
+) -> AbstractContextManager[None]:
+    """As `resident`, with each buffer taken only for what `command` does to it."""
+    uses: list[tuple[Place, Use]]
+    match command:
+        case Copy(destination, source, size):
+            uses = [
+                (source, Use(device, queue, wait, writes=False)),
+                (destination, Use(device, queue, wait, reads=False, size=size)),
+            ]
+        case Fill(destination, _, size):
+            uses = [(destination, Use(device, queue, wait, reads=False, size=size))]
+        case _:
+            return _resident([(buffer, Use(device, queue, wait)) for buffer in command.buffers])
+    return _resident([(end.buffer, use) for end, use in uses if isinstance(end, InBuffer)])
 
 
 @contextmanager
-def resident(
-    buffers: Sequence[handles.Buffer], device: Device, queue: handles.Queue | None, exactly: bool
-) -> Iterator[None]:
-    """Keep `buffers` within reach of `device` while a command is appended."""
-    storages = {cast(Buffer, buffer).storage for buffer in buffers}
+def _resident(uses: Sequence[tuple[handles.Buffer, Use]]) -> Iterator[None]:
+    storages = {storage_of(buffer) for buffer, _ in uses}
     with ExitStack() as locks:
         for storage in sorted(storages, key=lambda storage: storage.serial):
             locks.enter_context(storage.lock)
-            storage.bring_to(device, queue, exactly)
+        for buffer, use in uses:
+            storage_of(buffer).bring(use)
+        # Only now, so that a second move does not finish the queue for a command yet to come.
+        for buffer, use in uses:
+            storage_of(buffer).note_user(use.queue)
         yield
+
+
+@step
+def map_reads(flags: MapFlag) -> bool:
+    """A map for writing shows the bytes too, as the host need not write them all."""
+    return MapFlag.WRITE_INVALIDATE_REGION not in flags
+
+
+@step
+def unmap_writes(flags: MapFlag) -> bool:
+    """Other commands may read a buffer while the host does."""
+    return flags != MapFlag.READ
+
+
+@step
+def hold_parent(parent: Buffer) -> Callable[[], None]:
+    """A sub-buffer holds its parent. Return what it calls at its own end."""
+    parent.hold()
+    return parent.drop

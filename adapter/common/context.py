@@ -1,5 +1,6 @@
 """What a context is in every Python adapter: a driver context, its events and its memory."""
 
+import itertools
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import cast
@@ -8,9 +9,12 @@ from adapter.api import handles
 from adapter.api.types import UrError, UrResult
 from adapter.common.backend import Backend
 from adapter.common.device import Device
+from adapter.common.failures import wind_down
+from adapter.common.ordered_memory import OrderedMemory
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
-from l0sim import MemoryType, Pointer, ZeContext, format_bytes
+from adapter.steps import step
+from l0sim import FreePolicy, MemoryType, Pointer, ZeContext, ZeError, ZeResult, format_bytes
 
 
 class Context(handles.Context):
@@ -19,6 +23,7 @@ class Context(handles.Context):
     source: EventSource
     events: PoolStrategy
     """The strategy over `source`. A subclass makes both."""
+    ordered_memory: type[OrderedMemory]
 
     def __init__(self, backend: Backend, devices: Sequence[handles.Device]) -> None:
         self.context = self
@@ -27,7 +32,15 @@ class Context(handles.Context):
         self.heap = backend.heap
         self.devices = cast(list[Device], list(dict.fromkeys(devices)))
         self.ze = self.driver.context_create()
-        self._usm: dict[Pointer, None] = {}
+        self.usm: dict[Pointer, int] = {}
+        """What the program has allocated, numbered in that order."""
+        self._next_number = itertools.count().__next__
+        self._batching: list[handles.Queue] = []
+
+    @property
+    def shares_host_memory(self) -> bool:
+        """Whether its only device is an integrated one."""
+        return len(self.devices) == 1 and self.devices[0].is_integrated
 
     @abstractmethod
     def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
@@ -36,9 +49,21 @@ class Context(handles.Context):
     @abstractmethod
     def close_lists(self) -> None: ...
 
-    def reaches(self, device: Device, home: Device) -> bool:
-        """Whether `device` uses a buffer on `home` where it is."""
-        return device.root is home.root
+    def release(self) -> None:
+        self.backend.steps[release_context](self)
+
+    def note_batching(self, queue: handles.Queue) -> None:
+        """Note a queue that holds commands back, which the driver then knows nothing of."""
+        self._batching = [*(each for each in self._batching if not each.destroyed), queue]
+
+    def submit_batches(self) -> None:
+        for queue in self._batching:
+            if not queue.destroyed and queue.held:
+                queue.hold()
+                try:
+                    wind_down(queue.flush)
+                finally:
+                    queue.drop()
 
     def can_copy(self, device: Device, owner: Device) -> bool:
         """Whether a command on `device` may touch the memory of `owner`."""
@@ -64,35 +89,52 @@ class Context(handles.Context):
         device: handles.Device | None,
         pool: handles.UsmPool | None = None,
     ) -> Pointer:
+        pointer = self.obtain(memory_type, size, device)
+        self.usm[pointer] = self._next_number()
+        return pointer
+
+    def obtain(self, memory_type: MemoryType, size: int, device: handles.Device | None) -> Pointer:
         """Allocate from the driver. Upstream's slab pools are not modelled."""
         owner = self.devices[0] if device is None else self.own_device(device)
-        limit = owner.properties.max_alloc_bytes
+        limit = owner.ze.memory_bytes
         if not 0 < size <= limit:
             reason = f"the size is {size:,}, outside 1 to {format_bytes(limit)}"
             raise UrError(UrResult.INVALID_USM_SIZE, reason)
-        if memory_type is MemoryType.HOST:
-            pointer = self.driver.mem_alloc_host(self.ze, size)
-        elif memory_type is MemoryType.DEVICE:
-            pointer = self.driver.mem_alloc_device(self.ze, size, owner.ze)
-        else:
-            pointer = self.driver.mem_alloc_shared(self.ze, size, owner.ze)
-        self._usm[pointer] = None
-        return pointer
+        driver, relaxed = self.driver, self.backend.relaxes_limits(memory_type)
+        try:
+            if memory_type is MemoryType.HOST:
+                return driver.mem_alloc_host(self.ze, size, relaxed=relaxed)
+            if memory_type is MemoryType.DEVICE:
+                return driver.mem_alloc_device(self.ze, size, owner.ze, relaxed=relaxed)
+            return driver.mem_alloc_shared(self.ze, size, owner.ze, relaxed=relaxed)
+        except ZeError as error:
+            if error.result is not ZeResult.UNSUPPORTED_SIZE:
+                raise
+            raise UrError(UrResult.INVALID_USM_SIZE, error.reason) from error
 
     def free(self, pointer: Pointer) -> None:
-        del self._usm[pointer]
-        self.driver.mem_free(self.ze, pointer)
+        try:
+            self.backend.steps[submit_before_free](self)
+        finally:
+            self.give_back(pointer)
+
+    def give_back(self, pointer: Pointer) -> None:
+        """Free memory whose commands have all been submitted. It takes no queue's lock."""
+        self.usm.pop(pointer, None)
+        self.backend.steps[free_memory](self, pointer)
 
     def memory_type(self, pointer: Pointer) -> MemoryType:
         return self.driver.mem_get_alloc_properties(self.ze, pointer)[0]
 
     def destroy(self) -> None:
-        self.events.close()
-        self.source.close()
-        self.close_lists()
-        for pointer in list(self._usm):
-            self.free(pointer)
-        self.driver.context_destroy(self.ze)
+        try:
+            self.events.close()
+            self.source.close()
+            self.close_lists()
+            for pointer in list(self.usm):
+                self.give_back(pointer)
+        finally:
+            self.driver.context_destroy(self.ze)
 
 
 class UsmPool(handles.UsmPool):
@@ -104,3 +146,21 @@ class UsmPool(handles.UsmPool):
 
     def destroy(self) -> None:
         self.context.drop()
+
+
+@step
+def submit_before_free(context: Context) -> None:
+    """The driver waits only for the commands that it has been given."""
+    context.submit_batches()
+
+
+@step
+def free_memory(context: Context, pointer: Pointer) -> None:
+    """UR promises that a free waits for the commands that may use the memory."""
+    context.driver.mem_free_ext(context.ze, pointer, FreePolicy.BLOCKING)
+
+
+@step
+def release_context(context: Context) -> None:
+    """Give back a reference of the program's. The context ends after all that was made in it."""
+    context.drop()

@@ -1,16 +1,17 @@
 """Turns each kind of UR command into `Work`."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, cast
+from typing import Any
 
 from adapter.api import commands
 from adapter.api.handles import unsupported
-from adapter.api.types import CommandType, MapFlag
-from adapter.common.buffer import Buffer, address_of
+from adapter.api.types import CommandType
+from adapter.common.buffer import address_of
 from adapter.common.context import Context
 from adapter.common.device import Device
 from adapter.common.launches import plan_launch
 from adapter.common.work import Append, Work, wait_then_signal
+from adapter.steps import step
 from l0sim import Driver, Pointer, ZeCommandList, ZeEvent
 
 _MAX_PATTERN_COPIES = 4096
@@ -26,19 +27,25 @@ class Planners(dict[type[commands.Command], Planner]):
 
 
 def _fill(fill: commands.Fill, context: Context, device: Device) -> Work:
-    ze, place, step = context.driver, fill.destination, len(fill.pattern)
+    ze, place, width = context.driver, fill.destination, len(fill.pattern)
     start = place if isinstance(place, Pointer) else address_of(place)
-    if step.bit_count() == 1:
+    if width.bit_count() == 1:
         return Work(fill.type, ze.command_list_append_memory_fill, (start, fill.pattern, fill.size))
     # The driver fills only with powers of two.
-    source, count = context.backend.machine.host.malloc(fill.pattern), fill.size // step
+    source, count = context.backend.machine.host.malloc(fill.pattern), fill.size // width
     if count <= _MAX_PATTERN_COPIES:
-        return Work(fill.type, _repeated_copy(ze, start, source, step, count), reads_pattern=True)
-    region = start, step, source, 0, step, count
+        append = context.backend.steps[repeat_pattern](ze, start, source, width, count)
+        return Work(fill.type, append, reads_pattern=True)
+    region = start, width, source, 0, width, count
     return Work(fill.type, ze.command_list_append_memory_copy_region, region, reads_pattern=True)
 
 
 def _fill_rows(fill: commands.FillRows, context: Context, device: Device) -> Work:
+    return context.backend.steps[fill_rows](fill, context)
+
+
+@step
+def fill_rows(fill: commands.FillRows, context: Context) -> Work:
     """Upstream refuses this command. Here the rows are copied from a repeat of the pattern."""
     pattern, width = fill.pattern, fill.width
     aligned = width % len(pattern) == 0
@@ -82,24 +89,6 @@ def _advise(hint: commands.Advise, context: Context, device: Device) -> Work:
     return Work(CommandType.USM_ADVISE, wait_then_signal(context.driver, advise), batchable=False)
 
 
-def _map(command: commands.Map, context: Context, device: Device) -> Work:
-    buffer, offset = command.place
-    view = command.result = cast(Buffer, buffer).map(offset, command.size, command.flags)
-    if command.flags == MapFlag.WRITE_INVALIDATE_REGION:
-        return Work(CommandType.MEM_BUFFER_MAP, wait_then_signal(context.driver))
-    append = context.driver.command_list_append_memory_copy
-    return Work(CommandType.MEM_BUFFER_MAP, append, (view, address_of(command.place), command.size))
-
-
-def _unmap(command: commands.Unmap, context: Context, device: Device) -> Work:
-    offset, size, flags = cast(Buffer, command.buffer).mapping(command.mapped)
-    if flags == MapFlag.READ:
-        return Work(CommandType.MEM_UNMAP, wait_then_signal(context.driver))
-    start = address_of(commands.InBuffer(command.buffer, offset))
-    append = context.driver.command_list_append_memory_copy
-    return Work(CommandType.MEM_UNMAP, append, (start, command.mapped, size))
-
-
 def _timestamp(_: commands.Timestamp, context: Context, device: Device) -> Work:
     ticks = context.backend.machine.host.malloc(8)
     append = context.driver.command_list_append_write_global_timestamp
@@ -108,7 +97,10 @@ def _timestamp(_: commands.Timestamp, context: Context, device: Device) -> Work:
     )
 
 
-def _repeated_copy(ze: Driver, start: Pointer, source: Pointer, size: int, count: int) -> Append:
+@step
+def repeat_pattern(ze: Driver, start: Pointer, source: Pointer, size: int, count: int) -> Append:
+    """Copy a pattern `count` times. The event is signalled once, after them all."""
+
     def append(target: ZeCommandList, signal: ZeEvent | None, wait: Sequence[ZeEvent]) -> None:
         for n in range(count):
             own = signal if target.in_order and n == count - 1 else None
@@ -128,8 +120,6 @@ PLANNERS = Planners(
         commands.CopyRows: _copy_rows,
         commands.Prefetch: _prefetch,
         commands.Advise: _advise,
-        commands.Map: _map,
-        commands.Unmap: _unmap,
         commands.Launch: plan_launch,
         commands.Timestamp: _timestamp,
     }

@@ -2,19 +2,19 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import cast
 
 from adapter.api import handles
 from adapter.api.commands import Allocate, Command, Free, Map, RunCommandBuffer, Unmap
 from adapter.api.types import QueueFlag, UrError, UrResult
-from adapter.common.buffer import Buffer, resident
+from adapter.common.buffer import Request, resident_for, storage_of
 from adapter.common.command_buffer import CommandBuffer
 from adapter.common.context import Context
 from adapter.common.device import Device
-from adapter.common.failures import on_failure
-from adapter.common.ordered_memory import OrderedMemory
 from adapter.common.planning import Planners
 from adapter.common.work import Work
+from adapter.steps import step
 from l0sim import CommandQueuePriority
 
 _UNPLANNED = frozenset({Allocate, Free, RunCommandBuffer})
@@ -34,7 +34,7 @@ class Queue(handles.Queue):
         self.device = device
         self.flags = flags
         self.lock = context.backend.lock(f"the lock of queue[{context.backend.next_queue_id()}]")
-        self.ordered_memory = OrderedMemory(context, device, in_order, self.submit_work)
+        self.ordered_memory = context.ordered_memory(context, device, in_order, self.submit_work)
         self._planners = planners
 
     @abstractmethod
@@ -61,34 +61,37 @@ class Queue(handles.Queue):
             return self.submit_work(work, wait, want_event, blocking, command)
         if any(buffer.context is not self.context for buffer in buffers):
             raise UrError(UrResult.INVALID_MEM_OBJECT, f"a buffer is not of {self.context}")
-        # A command buffer has recorded the addresses on its own device.
-        with resident(buffers, self.device, self, kind is RunCommandBuffer):
-            return self._enqueue_with_bookkeeping(command, wait, want_event, blocking)
+        match command:
+            case Allocate():
+                return self.ordered_memory.allocate(command, wait, want_event)
+            case Free():
+                return self.ordered_memory.free(command, wait, want_event)
+            case Map():
+                request = Request(self, wait, want_event, blocking)
+                return storage_of(command.place.buffer).map(command, request)
+            case Unmap():
+                request = Request(self, wait, want_event, blocking)
+                return storage_of(command.buffer).unmap(command, request)
+            case RunCommandBuffer():
+                recorded = cast(CommandBuffer, command.command_buffer)
+                with self.context.backend.steps[bring_recorded_buffers](self, command, wait):
+                    return recorded.run(self, self.submit_work, wait, want_event)
+        with resident_for(command, self.device, self, wait):
+            work = self._planners[kind](command, self.context, self.device)
+            return self.submit_work(work, wait, want_event, blocking, command)
 
     def finish(self) -> None:
         freed = self.ordered_memory.mark()
         self.drain()
         self.ordered_memory.give_back(freed)
 
-    def _enqueue_with_bookkeeping(
-        self, command: Command, wait: Sequence[handles.Event], want_event: bool, blocking: bool
-    ) -> handles.Event | None:
-        match command:
-            case Allocate():
-                return self.ordered_memory.allocate(command, wait, want_event)
-            case Free():
-                return self.ordered_memory.free(command, wait, want_event)
-            case RunCommandBuffer():
-                recorded = cast(CommandBuffer, command.command_buffer)
-                return recorded.run(self, self.submit_work, wait, want_event)
-        work = self._planners[type(command)](command, self.context, self.device)
-        if isinstance(command, Map):
-            with on_failure(cast(Buffer, command.place.buffer).unmap, command.result, True):
-                return self.submit_work(work, wait, want_event, blocking, command)
-        event = self.submit_work(work, wait, want_event, blocking, command)
-        if isinstance(command, Unmap):
-            cast(Buffer, command.buffer).unmap(command.mapped)
-        return event
+
+@step
+def bring_recorded_buffers(
+    queue: Queue, run: RunCommandBuffer, wait: Sequence[handles.Event]
+) -> AbstractContextManager[None]:
+    """Another device may have written a buffer since its address was recorded."""
+    return resident_for(run, queue.device, queue, wait)
 
 
 def priority_of(flags: QueueFlag) -> CommandQueuePriority:

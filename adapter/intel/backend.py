@@ -7,13 +7,14 @@ from typing import cast
 
 from adapter.api import handles
 from adapter.api.types import MemFlag, NativeProperties, QueueFlag, UrError, UrResult
-from adapter.common.settings import Settings, read_settings, understood
+from adapter.common.settings import Settings
 from adapter.intel import interface
 from adapter.intel.builds import find_build
 from adapter.intel.foreign import Foreign, addresses, handle_at
 from adapter.intel.library import Library, array, block
 from adapter.intel.objects import Buffer, Device, Event, Graph, Program, UsmPool
 from adapter.intel.queues import CommandBuffer, Queue
+from adapter.intel.variables import settings_of_binary
 from l0sim import (
     InputError,
     KernelCode,
@@ -39,7 +40,7 @@ class Backend(handles.Backend):
         """`default` foretells whether a build that is left to choose takes v1 or v2."""
         build = find_build(name)
         # The variables that we know tell the growth check the library's habits.
-        settings = read_settings(understood(env))
+        settings = settings_of_binary(env, build.release)
         self.name = build.adapter or (default(settings) if build.has("v2") else "v1")
         self.lends_events = self.name == "v2"
         if self.name == "v1":

@@ -1,11 +1,14 @@
 """Each command as a function of UR and its arguments, less the queue and the events."""
 
+from functools import cache
+
 from adapter.api import commands as c
 from adapter.intel import interface
 from adapter.intel.launches import describe_launch
-from adapter.intel.library import Library
+from adapter.intel.library import Library, block
 
 Description = tuple[str, dict[str, object]]
+_lasting = cache(block)
 
 
 def describe_enqueue(ur: Library, command: c.Command) -> Description:
@@ -76,4 +79,6 @@ def _describe(ur: Library, command: c.Command) -> Description:
 
 
 def _named(name: str, pattern: bytes = b"", **arguments: object) -> Description:
-    return name, {"pPattern": pattern, "patternSize": len(pattern), **arguments}
+    # The adapters have the device copy from a pattern that is no power of two, v2 after the call.
+    given = pattern if len(pattern).bit_count() <= 1 else _lasting(pattern)
+    return name, {"pPattern": given, "patternSize": len(pattern), **arguments}

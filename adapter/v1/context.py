@@ -15,6 +15,7 @@ from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import KeyedFifo, NoCache
 from adapter.steps import step
 from adapter.v1.batched import BatchedLists
+from adapter.v1.buffer import Storage
 from adapter.v1.command_buffer import new_command_buffer
 from adapter.v1.engines import allowed_engines
 from adapter.v1.immediate import ImmediateLists
@@ -22,6 +23,7 @@ from adapter.v1.imported import ImportedList, ListsOnImportedQueue, imported_lis
 from adapter.v1.list_cache import ListCache
 from adapter.v1.mode import Modes
 from adapter.v1.native_event import import_event
+from adapter.v1.ordered_memory import OrderedMemory
 from adapter.v1.queue import Queue
 from adapter.v1.slots import Slots
 from l0sim import (
@@ -53,7 +55,15 @@ def in_order_flag() -> int:
     return CommandQueueFlag.IN_ORDER
 
 
+@step
+def own_list_reaches(context: context.Context, device: Device) -> bool:
+    """The context's own list is on its first device, which may not be a peer of `device`."""
+    return context.can_copy(context.devices[0], device)
+
+
 class Context(context.Context):
+    ordered_memory = OrderedMemory
+
     def __init__(self, backend: Backend, modes: Modes, devices: Sequence[handles.Device]) -> None:
         super().__init__(backend, devices)
         self._modes = modes
@@ -84,6 +94,8 @@ class Context(context.Context):
         lists = partial(ImmediateLists if immediate else BatchedLists, self._lists, rotations)
         mode = self._modes.choose(flags, immediate)
         queue = Queue(self, own, flags, mode, lists, has_copy_engines=bool(rotations[True]))
+        if not immediate:
+            self.note_batching(queue)
         if settings.eager_init:
             with on_failure(queue.release):
                 queue.core.lists.warm_up()
@@ -102,7 +114,7 @@ class Context(context.Context):
         return import_event(self, native, properties)
 
     def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> handles.Buffer:
-        return create_buffer(self, flags, size, host)
+        return create_buffer(Storage(self, size), flags, host)
 
     def create_program(self, il: bytes | Sequence[KernelCode]) -> handles.Program:
         return Program(self, il)
@@ -113,9 +125,25 @@ class Context(context.Context):
         return self.backend.steps[new_command_buffer](self, self.own_device(device), traits)
 
     def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
+        ze = self.driver
+        if self.backend.steps[own_list_reaches](self, device):
+            with self._synchronous_lock:
+                ze.command_list_append_memory_copy(
+                    self._synchronous_list, destination, source, size
+                )
+            return
+        own = ze.command_list_create_immediate(
+            self.ze, device.ze, mode=CommandQueueMode.SYNCHRONOUS
+        )
+        try:
+            ze.command_list_append_memory_copy(own, destination, source, size)
+        finally:
+            ze.command_list_destroy(own)
+
+    def wait_now(self, events: Sequence[ZeEvent]) -> None:
+        """Wait for events that the host cannot see."""
         with self._synchronous_lock:
-            copy = self.driver.command_list_append_memory_copy
-            copy(self._synchronous_list, destination, source, size)
+            self.driver.command_list_append_wait_on_events(self._synchronous_list, events)
 
     def close_lists(self) -> None:
         for command_list in (self._synchronous_list, *self._lists.everything()):
@@ -127,7 +155,9 @@ class Context(context.Context):
         driver = self.driver
         engine = Engine(driver.command_queue_get_ordinal(ze), driver.command_queue_get_index(ze))
         lists = partial(ListsOnImportedQueue, self._lists, engine, ze, owned)
-        return Queue(self, device, flags, self._modes.choose(flags, False), lists)
+        queue = Queue(self, device, flags, self._modes.choose(flags, False), lists)
+        self.note_batching(queue)
+        return queue
 
     def _around_list(
         self, ze: ZeCommandList, device: Device, flags: QueueFlag, owned: bool

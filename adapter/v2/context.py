@@ -18,6 +18,7 @@ from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import QueuePools
 from adapter.steps import step
 from adapter.v2.batched import Batched
+from adapter.v2.buffer import new_storage
 from adapter.v2.command_buffer import CommandBuffer
 from adapter.v2.dispatch import Dispatch
 from adapter.v2.event import reusable_event
@@ -30,6 +31,7 @@ from adapter.v2.lists import (
     importable,
     require_appended_lists,
 )
+from adapter.v2.ordered_memory import OrderedMemory
 from adapter.v2.out_of_order import OutOfOrder
 from adapter.v2.planning import PLANNERS
 from adapter.v2.queue import Queue
@@ -64,6 +66,7 @@ def hints_at_offload(extensions: Sequence[str], driver: tuple[int, ...]) -> bool
 
 class Context(context.Context):
     planners = PLANNERS
+    ordered_memory = OrderedMemory
 
     def __init__(self, backend: Backend, devices: Sequence[handles.Device]) -> None:
         super().__init__(backend, devices)
@@ -103,7 +106,7 @@ class Context(context.Context):
         return reusable_event(self, self.own_device(device), profiling)
 
     def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> handles.Buffer:
-        return create_buffer(self, flags, size, host)
+        return create_buffer(self.backend.steps[new_storage](self, size), flags, host)
 
     def create_program(self, il: bytes | Sequence[KernelCode]) -> handles.Program:
         return Program(self, il)
@@ -117,9 +120,6 @@ class Context(context.Context):
     def create_graph(self) -> Graph:
         self._graphs.require()
         return self._graphs.wrap(self.driver.graph_create(self.ze))
-
-    def reaches(self, device: Device, home: Device) -> bool:
-        return self.can_copy(device, home)
 
     def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
         kind = ImmediateKind(device, CommandQueueMode.SYNCHRONOUS)
@@ -144,4 +144,7 @@ class Context(context.Context):
         lists = QueueLists(self.driver, self._lists, kind, self._graphs.available)
         # A batched queue is in-order whatever its flags say.
         in_order = dispatch is Batched or _OUT_OF_ORDER not in flags
-        return Queue(self, own, flags, in_order, self.planners, self._graphs, lists, dispatch)
+        queue = Queue(self, own, flags, in_order, self.planners, self._graphs, lists, dispatch)
+        if queue.dispatch.batches:
+            self.note_batching(queue)
+        return queue

@@ -109,8 +109,10 @@ class _SequentialUr:
     def queue_get_info(self, *_: object) -> bool:
         return True
 
-    def mem_buffer_create(self, _: object, size: int, flags: int, host: _Memory) -> _Memory:
-        return _Memory(host.data[:size].copy())
+    def mem_buffer_create(
+        self, _: object, size: int, flags: int = 0, host: _Memory | None = None
+    ) -> _Memory:
+        return _Memory(host.data[:size].copy()) if host else _new(size)
 
     def mem_buffer_partition(self, buffer: _Memory, origin: int, size: int) -> _Memory:
         return buffer + origin
@@ -124,6 +126,13 @@ class _SequentialUr:
         self, _: object, size: int, **__: object
     ) -> tuple[_Memory, None]:
         return _new(size), None
+
+    enqueue_usm_shared_alloc_exp = enqueue_usm_host_alloc_exp = enqueue_usm_device_alloc_exp
+
+    def usm_device_alloc(self, *arguments: Any) -> _Memory:
+        return _new(arguments[-1])
+
+    usm_shared_alloc = usm_host_alloc = usm_device_alloc
 
     def command_buffer_create_exp(self, *_: object, **__: object) -> list[Action]:
         return []
@@ -151,6 +160,7 @@ def sequential_reads(scenario: Scenario) -> dict[int, deque[bytes]]:
     host = SimpleNamespace(
         read=lambda memory, size: reads[_reading_line().line].append(memory.data[:size].tobytes()),
         write=_write,
+        malloc=_new,
         spawn=lambda body: body(),
         join=lambda _: None,
     )
@@ -183,7 +193,12 @@ def with_checked_reads(scenario: Scenario) -> Scenario:
                 sim.machine.findings.add(WRONG_BYTES, Call("read", None, where), message, *details)
 
         view: Any = SimpleNamespace(
-            read=read, write=host.write, spawn=host.spawn, join=host.join, sleep=host.sleep
+            read=read,
+            write=host.write,
+            malloc=host.malloc,
+            spawn=host.spawn,
+            join=host.join,
+            sleep=host.sleep,
         )
         sim.host = view
         scenario(sim)

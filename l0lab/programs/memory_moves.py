@@ -1,22 +1,22 @@
-"""Steps on buffers, rows, queue-ordered memory and host tasks."""
+"""Steps on buffers, rows, queue-ordered memory and host tasks, and frees under pending work."""
+
+from weakref import WeakKeyDictionary
 
 from l0lab.programs.moves import CELL, SIZE, Span, any_size, move, pattern, span
-from l0lab.programs.order import Cell, MemoryModel, Touch
+from l0lab.programs.order import Cell, MemoryModel, QueueModel, Touch
 from l0lab.programs.writer import Writer
 
 _BUFFERS = "buffer", "sub-buffer"
+_MAP_FLAGS = ("READ", "READ", "READ | MapFlag.WRITE", "WRITE", "WRITE_INVALIDATE_REGION")
+_MOST_ORDERED = 3
+_ordered_kinds: WeakKeyDictionary[Writer, str] = WeakKeyDictionary()
+"""One for each program, as addresses decide in which order upstream sweeps its pools."""
 
 
 def add_buffers(w: Writer) -> None:
-    """Add two buffers, which start as copies of host memory, and a sub-buffer of the second."""
-    for _ in range(2):
-        name, host = w.dice.name("b"), span(w, 0, SIZE, "host")
-        create = (
-            f"ur.mem_buffer_create(sim.context, {SIZE}, MemFlag.ALLOC_COPY_HOST_POINTER, {host})"
-        )
-        w.lines.append(f"{name} = {create}")
-        w.memory.append(MemoryModel(name, "buffer", SIZE, [Cell()]))
-    parent, name = w.memory[-1], w.dice.name("b")
+    """Add two buffers, and a sub-buffer of the second."""
+    w.memory += [_new_buffer(w), parent := _new_buffer(w)]
+    name = w.dice.name("b")
     w.lines.append(f"{name} = ur.mem_buffer_partition({parent.name}, {2 * CELL}, {2 * CELL})")
     w.memory.append(MemoryModel(name, "sub-buffer", 2 * CELL, parent.cells))
     w.last_lines += [f"ur.mem_release({memory.name})" for memory in w.memory[-3:]]
@@ -26,24 +26,86 @@ def in_buffer(part: Span) -> str:
     return f"{part.memory.name}, {part.offset}, {part.size}"
 
 
-@move(5, "buffers")
-def _read_or_write(w: Writer) -> None:
+def _new_buffer(w: Writer) -> MemoryModel:
+    """Return a buffer whose every byte is, or will be, defined."""
+    dice = w.dice
+    buffer = MemoryModel(dice.name("b"), "buffer", SIZE, [Cell()])
+    create = f"{buffer.name} = ur.mem_buffer_create(sim.context, {SIZE}"
+    way = dice.pick(("copy", "copy", "use", "use", "fill", "fill", "fill", "map"))
+    if way == "copy":
+        source = span(w, 0, SIZE, "host")
+        w.await_commands(Touch(source.cells).conflicts())
+        w.lines.append(f"{create}, MemFlag.ALLOC_COPY_HOST_POINTER, {source})")
+    elif way == "use":
+        # From now on the program sees this memory only through maps.
+        own = dice.name("own")
+        allocate = dice.pick((f'sim.usm("host", {SIZE})', f"sim.host.malloc({SIZE})"))
+        w.lines.append(f"{own} = {allocate}")
+        w.lines.append(f"sim.host.write({own}, bytes(range({SIZE})))")
+        w.lines.append(f"{create}, MemFlag.USE_HOST_POINTER, {own})")
+    else:
+        w.lines.append(f"{create}{dice.pick(('', ', MemFlag.ALLOC_HOST_POINTER'))})")
+        queue, whole = dice.pick(w.queues), Span(buffer, 0, SIZE)
+        if way == "fill":
+            _fill_part(w, queue, whole)
+        else:
+            _map_parts(w, queue, [whole], "WRITE_INVALIDATE_REGION")
+    return buffer
+
+
+def _fill_part(w: Writer, queue: QueueModel, to: Span) -> None:
+    arguments = f"{to.memory.name}, {pattern(w)!r}, {to.offset}, {to.size}"
+    w.enqueue(queue, f"enqueue_mem_buffer_fill({queue.name}, {arguments}", Touch(writes=to.cells))
+
+
+def _read_part(w: Writer, queue: QueueModel, part: Span, may_block: bool = True) -> None:
+    host = span(w, queue.device, part.size, "host")
+    call = f"enqueue_mem_buffer_read({queue.name}, {in_buffer(part)}, {host}"
+    w.enqueue(queue, call, Touch(part.cells, host.cells), may_block=may_block)
+
+
+def _map_parts(w: Writer, queue: QueueModel, parts: list[Span], flags: str) -> None:
+    """Map parts of one buffer that do not overlap, use them on the host, and unmap them."""
+    buffer, cells = parts[0].memory.name, parts[0].cells
+    touch = Touch(cells) if flags == "READ" else Touch(writes=cells)
+    views = [w.dice.name("view") for _ in parts]
+    mapped = 0
+    for view, part in zip(views, parts, strict=True):
+        arguments = f"{queue.name}, {buffer}, MapFlag.{flags}, {part.offset}, {part.size}"
+        call = f"enqueue_mem_buffer_map({arguments}"
+        mapped |= w.enqueue(queue, call, touch, may_block=True, output=view).covers
+    w.await_commands(mapped)
+    for view, part in zip(views, parts, strict=True):
+        if flags.startswith("READ"):
+            w.lines.append(f"sim.host.read({view}, {part.size})")
+        if flags != "READ":
+            size = part.size if flags == "WRITE_INVALIDATE_REGION" else CELL // 2
+            w.lines.append(f"sim.host.write({view}, {pattern(w)[:1]!r} * {size})")
+    for view in views:
+        if w.dice.chance(0.2):
+            queue = w.dice.pick(w.queues)
+        w.enqueue(queue, f"enqueue_mem_unmap({queue.name}, {buffer}, {view}", touch)
+
+
+@move(3, "buffers")
+def _read_buffer(w: Writer) -> None:
+    queue = w.dice.pick(w.queues)
+    _read_part(w, queue, span(w, queue.device, any_size(w), *_BUFFERS))
+
+
+@move(2, "buffers")
+def _write_buffer(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
     part = span(w, queue.device, any_size(w), *_BUFFERS)
     host = span(w, queue.device, part.size, "host")
-    verb, touch = w.dice.pick(
-        [("read", Touch(part.cells, host.cells)), ("write", Touch(host.cells, part.cells))]
-    )
-    call = f"enqueue_mem_buffer_{verb}({queue.name}, {in_buffer(part)}, {host}"
-    w.enqueue(queue, call, touch, may_block=True)
+    call = f"enqueue_mem_buffer_write({queue.name}, {in_buffer(part)}, {host}"
+    w.enqueue(queue, call, Touch(host.cells, part.cells), may_block=True)
 
 
 @move(2, "buffers")
 def _fill_buffer(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
-    to = span(w, queue.device, any_size(w), *_BUFFERS)
-    arguments = f"{to.memory.name}, {pattern(w)!r}, {to.offset}, {to.size}"
-    w.enqueue(queue, f"enqueue_mem_buffer_fill({queue.name}, {arguments}", Touch(writes=to.cells))
+    _fill_part(w, queue, span(w, queue.device, any_size(w), *_BUFFERS))
 
 
 @move(2, "buffers")
@@ -56,37 +118,61 @@ def _copy_buffer(w: Writer) -> None:
     w.enqueue(queue, call, Touch(source.cells, to.cells))
 
 
-@move(2, "buffers")
+@move(3, "buffers")
 def _map(w: Writer) -> None:
-    queue, view = w.dice.pick(w.queues), w.dice.name("view")
-    part = span(w, queue.device, any_size(w), *_BUFFERS)
-    flags = w.dice.pick(("READ", "WRITE", "WRITE_INVALIDATE_REGION"))
-    buffer, touch = part.memory.name, Touch(writes=part.cells)
-    arguments = f"{queue.name}, {buffer}, MapFlag.{flags}, {part.offset}, {part.size}"
-    w.enqueue(queue, f"enqueue_mem_buffer_map({arguments}", touch, may_block=True, output=view)
-    w.await_commands(touch.conflicts())
-    if flags == "READ":
-        w.lines.append(f"sim.host.read({view}, {part.size})")
-    else:
-        size = CELL // 2 if flags == "WRITE" else part.size
-        w.lines.append(f"sim.host.write({view}, {pattern(w)[:1]!r} * {size})")
-    w.enqueue(queue, f"enqueue_mem_unmap({queue.name}, {buffer}, {view}", touch)
+    queue = w.dice.pick(w.queues)
+    parts = [part := span(w, queue.device, any_size(w), *_BUFFERS)]
+    if part.offset and w.dice.chance(0.3):
+        parts.append(Span(part.memory, 0, CELL))
+    _map_parts(w, queue, parts, w.dice.pick(_MAP_FLAGS))
+
+
+@move(1, "frees")
+def _free_under_work(w: Writer) -> None:
+    """UR has a free wait for the commands that use the memory."""
+    dice, queue, name = w.dice, w.dice.pick(w.queues), w.dice.name("m")
+    kind, cells = dice.pick(("host", "device", "shared")), [Cell()]
+    where = "" if kind == "host" else f"sim.devices[{queue.device}], "
+    w.lines.append(f"{name} = ur.usm_{kind}_alloc(sim.context, {where}{SIZE})")
+    fill = f"enqueue_usm_fill({queue.name}, {name}, {pattern(w)!r}, {SIZE}"
+    w.enqueue(queue, fill, Touch(writes=cells))
+    queue = dice.pick([each for each in w.queues if each.device == queue.device])
+    to = span(w, queue.device, SIZE)
+    w.enqueue(
+        queue, f"enqueue_usm_memcpy({queue.name}, {to}, {name}, {SIZE}", Touch(cells, to.cells)
+    )
+    w.lines.append(f"ur.usm_free(sim.context, {name})")
+
+
+@move(1, "frees")
+def _release_under_work(w: Writer) -> None:
+    """As in OpenCL, to which UR refers, a buffer outlives its commands."""
+    if "buffers" in w.features:
+        whole = Span(_new_buffer(w), 0, SIZE)
+        if w.dice.chance(0.5):
+            _fill_part(w, w.dice.pick(w.queues), whole)
+        _read_part(w, w.dice.pick(w.queues), whole, may_block=False)
+        w.lines.append(f"ur.mem_release({whole.memory.name})")
 
 
 @move(2, "rows")
-def _rows(w: Writer) -> None:
+def _copy_rows(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
     to = span(w, queue.device, SIZE)
     source = span(w, queue.device, SIZE, besides=to)
-    if w.dice.chance(0.5):
-        call = f"enqueue_usm_memcpy_2d({queue.name}, {to}, 16, {source}, 12, 6, 4"
-        w.enqueue(queue, call, Touch(source.cells, to.cells), may_block=True)
-    else:
-        call = f"enqueue_usm_fill_2d({queue.name}, {to}, 16, {pattern(w)!r}, 6, 4"
-        w.enqueue(queue, call, Touch(writes=to.cells))
+    call = f"enqueue_usm_memcpy_2d({queue.name}, {to}, 16, {source}, 12, 6, 4"
+    w.enqueue(queue, call, Touch(source.cells, to.cells), may_block=True)
 
 
-@move(1, "rows")
+@move(1, "row-fills")
+def _fill_rows(w: Writer) -> None:
+    queue = w.dice.pick(w.queues)
+    to = span(w, queue.device, SIZE)
+    call = f"enqueue_usm_fill_2d({queue.name}, {to}, 16, {pattern(w)!r}, 6, 4"
+    w.enqueue(queue, call, Touch(writes=to.cells))
+
+
+@move(1, "odd-fills")
 def _odd_fill(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
     to = span(w, queue.device, CELL)
@@ -98,25 +184,35 @@ def _odd_fill(w: Writer) -> None:
 def _prefetch(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
     part = span(w, queue.device, SIZE, "host", "shared")
-    w.enqueue(queue, f"enqueue_usm_prefetch({queue.name}, {part}, {SIZE}", Touch())
+    direction = ", to_device=False" * w.dice.chance(0.2)
+    w.enqueue(queue, f"enqueue_usm_prefetch({queue.name}, {part}, {SIZE}{direction}", Touch())
 
 
-@move(3, "ordered-memory")
-def _allocate_or_free(w: Writer) -> None:
+@move(1, "hints")
+def _advise(w: Writer) -> None:
+    """It takes no wait list, so the events that the program holds are put aside for it."""
     queue = w.dice.pick(w.queues)
+    part = span(w, queue.device, SIZE, "host", "shared")
+    held, w.events = w.events, []
+    w.enqueue(queue, f"enqueue_usm_advise({queue.name}, {part}, {SIZE}", Touch())
+    w.events = held + w.events
+
+
+@move(6, "ordered-memory")
+def _allocate_or_free(w: Writer) -> None:
+    dice, queue = w.dice, w.dice.pick(w.queues)
     live = [m for m in w.memory if m.kind == "ordered" and m.device == queue.device]
-    if live:
-        w.memory.remove(live[0])
-        call = f"enqueue_usm_free_exp({queue.name}, {live[0].name}"
-        w.enqueue(queue, call, Touch(writes=live[0].cells))
+    if len(live) == _MOST_ORDERED or (live and dice.chance(0.6)):
+        w.memory.remove(memory := dice.pick(live))
+        call = f"enqueue_usm_free_exp({queue.name}, {memory.name}"
+        w.enqueue(queue, call, Touch(writes=memory.cells))
         return
-    memory = MemoryModel(
-        w.dice.name("m"), "ordered", SIZE, [Cell() for _ in range(4)], queue.device
-    )
-    touch = Touch(writes=memory.cells)
-    w.enqueue(
-        queue, f"enqueue_usm_device_alloc_exp({queue.name}, {SIZE}", touch, output=memory.name
-    )
+    if w not in _ordered_kinds:
+        _ordered_kinds[w] = dice.pick(("device", "device", "shared", "host"))
+    memory = MemoryModel(dice.name("m"), "ordered", SIZE, [Cell() for _ in range(4)], queue.device)
+    touch, size = Touch(writes=memory.cells), SIZE * dice.pick((1, 1, 2))
+    call = f"enqueue_usm_{_ordered_kinds[w]}_alloc_exp({queue.name}, {size}"
+    w.enqueue(queue, call, touch, output=memory.name)
     # A reused block is not zero.
     w.enqueue(queue, f"enqueue_usm_fill({queue.name}, {memory.name}, {pattern(w)!r}, {SIZE}", touch)
     w.memory.append(memory)

@@ -49,7 +49,7 @@ def test_a_map_shows_the_bytes_and_an_unmap_writes_them_back(adapter, kind, flag
         ur.enqueue_mem_unmap(queue, buffer, view)
         middle = b"ffff" if access is MapFlag.READ else b"host"
         assert contents(sim, queue, buffer) == DATA[:8] + middle + DATA[12:]
-        with refused("INVALID_ARGUMENT"):
+        with refused("INVALID_VALUE" if adapter == "v1" else "INVALID_ARGUMENT"):
             ur.enqueue_mem_unmap(queue, buffer, view)
         ur.mem_release(buffer)
 
@@ -86,14 +86,25 @@ def test_a_buffer_follows_its_commands_between_devices(adapter, kind, peers, tmp
         sim.ur.mem_release(buffer)
 
 
-@pytest.mark.parametrize("finished", [True, False])
-def test_a_buffer_released_under_its_command_is_reported(adapter, finished):
-    with clean(adapter, finds=[] if finished else ["ZE-MEM-FREE-IN-USE"]) as sim:
-        queue, buffer = sim.queue(), holding(sim, DATA)
-        sim.ur.enqueue_mem_buffer_fill(queue, buffer, b"f", 0, SIZE)
-        if finished:
-            sim.ur.queue_finish(queue)
+@each_kind
+def test_a_release_waits_for_the_commands_on_the_buffer(adapter, kind):
+    with clean(adapter) as sim:
+        queue, buffer, copy = sim.queue(kind), holding(sim, DATA), sim.usm("host", SIZE)
+        sim.fill(queue, sim.usm("host", SIZE))
+        sim.ur.enqueue_mem_buffer_read(queue, buffer, 0, SIZE, copy)
         sim.ur.mem_release(buffer)
+        assert sim.host.read(copy, SIZE) == DATA
+
+
+@each_kind
+def test_a_free_waits_for_the_commands_on_the_memory(adapter, kind):
+    with clean(adapter) as sim:
+        queue, old, new = sim.queue(kind), sim.usm("device", SIZE), sim.usm("host", SIZE)
+        filled = sim.fill(queue, old, event=True)
+        sim.copy(queue, new, old, wait=[filled])
+        sim.ur.usm_free(sim.context, old)
+        assert sim.holds(new, 7)
+        sim.release(filled)
 
 
 @each_kind
@@ -133,10 +144,10 @@ def test_a_block_freed_in_order_serves_the_next_allocation(adapter, kind, memory
             ur.enqueue_usm_free_exp(queue, block, wait=[copied])
             sim.release(ready, filled, copied)
             blocks.add(block)
-        assert (len(blocks), sim.calls["zeMemFree"]) == (1, 0)
+        assert (len(blocks), sim.calls["zeMemFreeExt"]) == (1, 0)
         ur.queue_finish(queue)
         assert all(sim.holds(copy, byte) for byte, copy in enumerate(copies, 1))
-        assert sim.calls["zeMemFree"] == 1
+        assert sim.calls["zeMemFreeExt"] == 1
         with refused("INVALID_MEM_OBJECT"):
             ur.enqueue_usm_free_exp(queue, block)
 

@@ -160,7 +160,7 @@ class Trial:
     """One run of a case, with at most one fault."""
 
     def __init__(self, setup, program, flags, *faults):
-        self.failed_call = None
+        self.failed_call = self.failed_under = None
         self._program, self._flags = program, flags
         choices = Setup(device="pvc:2", schedule="lazy", faults=faults)
         self.run = run_scenario(self._scenario, choices | setup)
@@ -170,6 +170,7 @@ class Trial:
         def note(function, _):
             if sim.machine.faults.unreached:
                 self.failed_call = function
+                self.failed_under = sim.machine.scheduler.caller().function
 
         sim.machine.hooks.calling.insert(0, note)
         ur = Careful(sim.ur)
@@ -191,6 +192,8 @@ def try_every_point(kind, setup, program, flags):
         trial = Trial(setup, program, flags, f"{kind}:{number}")
         assert not trial.run.faults_unreached
         retried = retries and trial.failed_call in ("zeEventCreate", "zeEventPoolCreate")
+        # Before memory is freed, each open batch gets two tries.
+        retried |= trial.failed_under in ("urUSMFree", "urMemRelease", "urEnqueueMemUnmap")
         if trial.errors or not (trial.failed_in_a_release or retried):
             assert trial.errors == {RESULTS[kind]}, (number, trial.failed_call)
 

@@ -60,7 +60,9 @@ def test_a_launch_property_that_pvc_refuses(release, name, tmp_path):
 def test_buffers(adapter, release, tmp_path):
     run = replay_text(tmp_path, buffer_log(release), adapter=adapter)
     assert (run.findings, run.verdict) == ([], "clean")
-    assert appended(run) == {"MemoryCopy": 6, "MemoryFill": 1}
+    # v2 signals the event of a map or an unmap after its copy.
+    signals = {"SignalEvent": 2} if adapter == "v2" else {}
+    assert appended(run) == {"MemoryCopy": 6, "MemoryFill": 1, **signals}
 
 
 @each_adapter
@@ -69,7 +71,7 @@ def test_rows_hints_timestamps_and_queue_ordered_memory(adapter, tmp_path):
     assert (run.findings, run.notes) == ([], [])
     work = "MemoryCopyRegion", "MemoryPrefetch", "MemAdvise", "WriteGlobalTimestamp"
     assert [appended(run)[name] for name in work] == [2, 1, 1, 1]
-    assert run.ze_calls["zeMemAllocShared"] == run.ze_calls["zeMemFree"] == 1
+    assert run.ze_calls["zeMemAllocShared"] == run.ze_calls["zeMemFreeExt"] == 1
 
 
 @pytest.mark.parametrize(("adapter", "release"), [("v1", "2025.0"), ("v2", "2026.2")])

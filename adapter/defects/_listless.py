@@ -1,0 +1,26 @@
+"""v1's events that are on no list, and leak unless a wait happens to clean them up."""
+
+from weakref import WeakKeyDictionary
+
+from adapter.common.context import Context
+from adapter.defects._leaks import outlive_context
+from adapter.v1.event import Event, Waited
+
+_left: WeakKeyDictionary[Context, list[Event]] = WeakKeyDictionary()
+
+
+def leave(event: Event) -> None:
+    _left.setdefault(event.context, []).append(event)
+
+
+def release_regardless(context: Context) -> None:
+    """Upstream's context ends with the program's last reference, whatever has leaked by then."""
+    leaked: list[Waited] = [] if context.held else [*_left.pop(context, ())]
+    while leaked:
+        event = leaked.pop()
+        if isinstance(event, Event) and not event.destroyed:
+            leaked += event.dependencies
+            outlive_context(event.queue.handle)
+        elif not event.destroyed:
+            outlive_context(event)
+    context.drop()

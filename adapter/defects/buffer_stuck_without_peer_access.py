@@ -1,0 +1,20 @@
+"""A buffer never leaves its first device. A command is refused, and a map does not even ask."""
+
+from adapter.api.types import UrError, UrResult
+from adapter.common.buffer import Use
+from adapter.defects.defect import LATEST, Defect, seen
+from adapter.v2.buffer import OnDevice, move_through_host
+
+
+def stay(storage: OnDevice, use: Use) -> None:
+    if not use.maps:
+        reason = f"the buffer is on {storage.home}, which is no peer of {use.device}"
+        raise UrError(UrResult.UNSUPPORTED_FEATURE, reason)
+
+
+DEFECT = Defect(
+    "buffer-stuck-without-peer-access",
+    ["v2"],
+    [move_through_host.replaced_by(stay)],
+    shipped=seen("2025.2.0", LATEST),
+)

@@ -1,0 +1,23 @@
+"""A buffer is brought to the device when a command on it is recorded, and not when that runs."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+
+from adapter.api.commands import RunCommandBuffer
+from adapter.api.handles import Event
+from adapter.common.queue import Queue, bring_recorded_buffers
+from adapter.defects.defect import FIRST, LATEST, Defect, seen
+
+
+def as_recorded(
+    queue: Queue, run: RunCommandBuffer, wait: Sequence[Event]
+) -> AbstractContextManager[None]:
+    return nullcontext()
+
+
+DEFECT = Defect(
+    "command-buffer-uses-stale-buffer",
+    ["v1", "v2"],
+    [bring_recorded_buffers.replaced_by(as_recorded)],
+    shipped=seen(FIRST, LATEST),
+)

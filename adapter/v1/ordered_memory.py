@@ -1,0 +1,34 @@
+"""v1's queue-ordered memory. Every command has an event, so every free has one."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from adapter.api import handles
+from adapter.common import ordered_memory
+from adapter.common.work import Work
+from adapter.v1.event import Event
+
+
+class OrderedMemory(ordered_memory.OrderedMemory):
+    def must_follow(self, freed: handles.Event) -> bool:
+        return not (self.in_order or cast(Event, freed).completed)
+
+    def submit_allocation(
+        self,
+        work: Work,
+        wait: Sequence[handles.Event],
+        freed: handles.Event | None,
+        want_event: bool,
+    ) -> handles.Event | None:
+        def own(event: Event) -> None:
+            if freed is not None:
+                freed.hold()
+                event.owns = (freed,)
+
+        work.batchable, work.appended = True, own
+        return self.submit(work, wait, want_event)
+
+    def submit_free(
+        self, work: Work, wait: Sequence[handles.Event], want_event: bool
+    ) -> handles.Event | None:
+        return self.submit(work, wait, want_event)

@@ -1,0 +1,47 @@
+"""A buffer moves to another device while a command still writes it."""
+
+from l0lab.catalogue.buffers import (
+    new_buffer,
+    queue_on_each,
+    read,
+    settle,
+    write,
+)
+from l0lab.catalogue.entry import GENERATED, Case, Entry
+from l0lab.catalogue.idioms import TWO_DEVICES
+from l0lab.running.sim import Sim
+
+
+def behind_a_barrier(sim: Sim) -> None:
+    writer, reader = queue_on_each(sim)
+    with new_buffer(sim) as buffer:
+        written = write(sim, writer, buffer, b"a")
+        barrier = sim.ur.enqueue_events_wait_with_barrier(reader, wait=[written], event=True)
+        read(sim, reader, buffer)
+        settle(sim, written, barrier)
+
+
+def by_its_wait_list(sim: Sim) -> None:
+    writer, reader = queue_on_each(sim)
+    with new_buffer(sim) as buffer:
+        written = write(sim, writer, buffer, b"a")
+        read(sim, reader, buffer, written)
+        settle(sim, written)
+
+
+ENTRY = Entry(
+    name="buffer-move-ignores-queue-order",
+    title="A buffer moves to another device while a command still writes it",
+    adapter="v1",
+    upstream=GENERATED,
+    story="""
+        The host copies a buffer between devices during the call that needs it there, after waiting
+        for that call's wait list. A command can also follow the buffer's last writer through its
+        queue: behind a barrier, or behind an earlier command of an in-order queue. The copy then
+        races with that writer.
+        """,
+    cases=(
+        Case("a barrier orders the read", behind_a_barrier, TWO_DEVICES, draws="ZE-MEM-RACE"),
+        Case("its wait list does", by_its_wait_list, TWO_DEVICES, twin=True),
+    ),
+)
