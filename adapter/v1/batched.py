@@ -205,7 +205,8 @@ class BatchedLists(Lists):
         if last_is_all and last and not last.discarded:
             self._driver.event_host_synchronize(last.ze)
         elif last or (may_have_work and any(e.in_use for e in self._lists.values())):
-            self._wait_for_engines(unlock=self._settings.unlock_to_wait)
+            with self._queue.may_fail_unlocked(self._settings.unlock_to_wait):
+                self._wait_for_engines(unlock=self._settings.unlock_to_wait)
         if self._queue.last is last:
             self._queue.last = None
         self._queue.timestamps.note_idle()

@@ -1,11 +1,14 @@
 """The parts of a queue that its lock guards, and the order that they keep between them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from adapter.api import handles
 from adapter.common.context import Context
 from adapter.common.device import Device
+from adapter.common.failures import on_failure
 from adapter.common.locks import AdapterLock
+from adapter.steps import step
 from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList, Lists
 from adapter.v1.mode import QueueMode
@@ -60,5 +63,14 @@ class QueueCore(handles.Part):
                 self.supply.recycle(last, command_list)
         self.last_list = command_list
 
+    def may_fail_unlocked(self, really: bool = True) -> AbstractContextManager[None]:
+        """Put this around a stretch that lets go of the lock and calls the driver."""
+        return on_failure(self.steps[end_unlocked_failure], self) if really else nullcontext()
+
     def leave_over(self, held: Sequence[Waited]) -> None:
         self.leftovers = [*(self.leftovers or ()), *held]
+
+
+@step
+def end_unlocked_failure(queue: QueueCore) -> None:
+    """The queue holds its lock again by now, as its caller is about to let go of that."""

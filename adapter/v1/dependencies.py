@@ -10,7 +10,7 @@ from adapter.v1.core import QueueCore
 from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList
 from adapter.v1.recovery import own_command, record
-from l0sim import ZeCommandList, ZeError, ZeEvent
+from l0sim import ZeCommandList, ZeEvent
 
 
 def gather_dependencies(queue: QueueCore, wait: Sequence[Waited], is_copy: bool) -> list[Waited]:
@@ -76,26 +76,17 @@ def _is_pending(queue: QueueCore, event: Waited) -> bool:
 def _from_other_queue(queue: QueueCore, event: Event) -> Sequence[Event]:
     """Return the held event, if any, that `queue` must wait for in place of `event`."""
     producer = event.queue
-    try:
-        with queue.steps[visit_event](queue, event):
-            # Another thread may have seen it end while no lock was held.
-            if event.completed:
-                return ()
-            producer.lists.submit_batch_of(event)
-            if producer.device is not queue.device and (
-                proxy := queue.steps[cross_devices](queue, event)
-            ):
-                return (proxy,)
-            event.hold()
-            return (event,)
-    except ZeError:
-        queue.steps[end_failed_visit](queue)
-        raise
-
-
-@step
-def end_failed_visit(consumer: QueueCore) -> None:
-    """The queue holds its own lock again by now, as its caller is about to let go of that."""
+    with queue.may_fail_unlocked(), queue.steps[visit_event](queue, event):
+        # Another thread may have seen it end while no lock was held.
+        if event.completed:
+            return ()
+        producer.lists.submit_batch_of(event)
+        if producer.device is not queue.device and (
+            proxy := queue.steps[cross_devices](queue, event)
+        ):
+            return (proxy,)
+        event.hold()
+        return (event,)
 
 
 def is_out_of_reach(queue: QueueCore, event: Event) -> bool:

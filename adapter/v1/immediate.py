@@ -214,5 +214,6 @@ def wait_for_list(queue: QueueCore, command_list: CommandList) -> int:
 
 
 def _wait_unlocked(queue: QueueCore, command_list: CommandList) -> None:
-    with unlocked(queue.lock, queue.settings.unlock_to_wait):
+    unlock = queue.settings.unlock_to_wait
+    with queue.may_fail_unlocked(unlock), unlocked(queue.lock, unlock):
         queue.driver.command_list_host_synchronize(command_list.ze)

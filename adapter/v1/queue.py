@@ -37,6 +37,11 @@ def submit_before_poll(queue: QueueCore) -> None:
     queue.lists.submit_batches()
 
 
+@step
+def before_closing(queue: QueueCore) -> None:
+    """Nothing may end the last release early, as the program cannot repeat it."""
+
+
 class Queue(queue.Queue):
     """Each of its events holds it. Its work ends with the program's last reference."""
 
@@ -142,6 +147,7 @@ class Queue(queue.Queue):
         self._user_references -= 1
         try:
             if not self._user_references:
+                self.core.steps[before_closing](self.core)
                 self._close()
         finally:
             self.drop()

@@ -2,7 +2,7 @@
 
 import re
 
-from l0lab.programs.moves import MOVES, move
+from l0lab.programs.moves import MOVES, fill_call, move
 from l0lab.programs.writer import Writer
 
 _REPEATABLE = re.compile(
@@ -22,6 +22,9 @@ try:
         {call}
 except UrError:
 {finish}    {call}"""
+_LOSS = """\
+with suppress(UrError), sim.machine.faults.during("device-lost:1:zeCommandListAppendMemoryFill"):
+    ur.enqueue_usm_fill({queue}, {arguments})"""
 
 
 @move(5, "faults")
@@ -32,3 +35,16 @@ def _fail_and_retry(w: Writer) -> None:
     if len(w.lines) > length and (call := _REPEATABLE.fullmatch(w.lines[-1])):
         finish = f"    ur.queue_finish({call['queue']})\n" if call["queue"] else ""
         w.lines[-1] = _RETRY.format(function=w.dice.pick(_FAILING), call=call[0], finish=finish)
+
+
+def lose_the_device(w: Writer) -> None:
+    """End a program whose queues are idle: give them work, and let the driver fail for good."""
+    w.queues = [queue for queue in w.queues if not queue.imported]
+    w.memory = [memory for memory in w.memory if memory.kind in ("host", "device", "shared")]
+    for _ in range(3):
+        queue = w.dice.pick(w.queues)
+        arguments, touch = fill_call(w, queue.device)
+        w.enqueue(queue, f"enqueue_usm_fill({queue.name}, {arguments}", touch)
+    w.lines.append(_LOSS.format(queue=queue.name, arguments=arguments))
+    w.lines += [f"with suppress(UrError):\n    ur.queue_finish({each.name})" for each in w.queues]
+    w.release_all()

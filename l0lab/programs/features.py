@@ -10,6 +10,7 @@ _SINCE: dict[str, dict[str, str]] = {
     "buffers": _ALWAYS,
     "cards": _ALWAYS,
     "command-buffers": _ALWAYS,
+    "device-loss": _ALWAYS,
     "devices": _ALWAYS,
     "faults": _ALWAYS,
     "graphs": {},

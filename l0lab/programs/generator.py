@@ -19,7 +19,7 @@ from l0lab.programs.source import Program
 from l0lab.programs.writer import Dice, Writer
 from l0lab.running.setup import Setup
 
-__all__ = ["fault_moves", "generate", "native_moves", "recording_moves"]
+__all__ = ["generate", "native_moves", "recording_moves"]
 
 _CARDS = ("pvc", "pvc", "dg2", "bmg", "lnl"), ("pvc:2", "pvc:2", "bmg:2", "bmg,lnl", "lnl,dg2")
 """The machines with one device, and with two."""
@@ -76,6 +76,8 @@ def generate(seed: int, features: frozenset[str], steps: int = 40) -> Program:
     if "threads" in chosen and dice.chance(0.5):
         _run_threads(w, devices, steps // 4)
     _conclude(w)
+    if "device-loss" in chosen and dice.chance(0.2):
+        fault_moves.lose_the_device(w)
     return Program(w.lines, Setup(env=env, device=machine))
 
 

@@ -2,28 +2,22 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import (
-    SIZE,
-    copy,
-    fill,
-    launch_slow,
-    note_contents,
-    release,
-    scope,
-)
+from l0lab.catalogue.idioms import SIZE, fill, release, scope
 from l0lab.running.sim import Sim
+
+
+LARGE = 16 << 20
 
 
 def wait_for_an_earlier_command(sim: Sim) -> None:
     ur, queue = sim.ur, sim.queue(QueueFlag.SUBMISSION_BATCHED)
-    source = sim.usm("device", SIZE)
-    launched, filled = launch_slow(sim, sim.queue()), fill(sim, queue, source)
-    result, copied = copy(sim, queue, source, launched)
+    source, result = sim.usm("device", LARGE), sim.usm("host", LARGE)
+    filled = fill(sim, queue, source)
+    copied = ur.enqueue_usm_memcpy(queue, result, source, LARGE, event=True)
     ur.event_wait([filled])
     refilled = ur.enqueue_usm_fill(queue, source, b"\x07", SIZE, event=True)
     ur.queue_finish(queue)
-    note_contents(sim, result)
-    release(sim, launched, filled, copied, refilled)
+    release(sim, filled, copied, refilled)
 
 
 ENTRY = Entry(

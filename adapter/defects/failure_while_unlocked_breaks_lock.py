@@ -5,8 +5,7 @@ from typing import cast
 from adapter.common.locks import AdapterLock, NoLock
 from adapter.common.queue import Queue
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
-from adapter.v1.core import QueueCore
-from adapter.v1.dependencies import end_failed_visit
+from adapter.v1.core import QueueCore, end_unlocked_failure
 
 
 class UnlockedTwice(NoLock):
@@ -24,13 +23,13 @@ class UnlockedTwice(NoLock):
     __enter__ = acquire
 
 
-def unlock_twice(consumer: QueueCore) -> None:
-    consumer.lock = cast(Queue, consumer.handle).lock = UnlockedTwice(consumer.lock)
+def unlock_twice(queue: QueueCore) -> None:
+    queue.lock = cast(Queue, queue.handle).lock = UnlockedTwice(queue.lock)
 
 
 DEFECT = Defect(
-    "failed-cross-queue-wait-breaks-lock",
+    "failure-while-unlocked-breaks-lock",
     ["v1"],
-    [end_failed_visit.replaced_by(unlock_twice)],
+    [end_unlocked_failure.replaced_by(unlock_twice)],
     shipped=seen(FIRST, LATEST),
 )

@@ -1,4 +1,4 @@
-"""A queue hangs after an error in its wait for another queue's event."""
+"""A queue hangs after an error that came while it had let go of its lock."""
 
 from adapter import Queue, QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
@@ -25,15 +25,15 @@ def from_the_same_device(sim: Sim) -> None:
 
 
 ENTRY = Entry(
-    name="failed-cross-queue-wait-breaks-lock",
-    title="A queue hangs after an error in its wait for another queue's event",
+    name="failure-while-unlocked-breaks-lock",
+    title="A queue hangs after an error that came while it had let go of its lock",
     adapter="v1",
     upstream=GENERATED,
     story="""
-        To submit another queue's batch, or to append the barrier that passes its event to another
-        device, v1 lets go of its own queue's lock. If the driver refuses, it returns without taking
-        that again, and its caller unlocks it a second time. With glibc the queue's next call but
-        one then blocks for ever.
+        v1 lets go of a queue's lock to wait for its lists, to submit another queue's batch, and to
+        append the barrier that passes an event to another device. If the driver fails there, v1
+        returns without taking the lock again, and its caller unlocks it a second time. With glibc
+        the queue's next call but one then blocks for ever.
         """,
     cases=(
         Case(
