@@ -17,7 +17,7 @@ def as_recorded(
 
 DEFECT = Defect(
     "command-buffer-uses-stale-buffer",
-    ["v1", "v2"],
+    ["v1"],
     [bring_recorded_buffers.replaced_by(as_recorded)],
     shipped=seen(FIRST, LATEST),
 )

@@ -1,5 +1,6 @@
 """A buffer moves to another device before its command's wait list is complete."""
 
+from adapter import NativeProperties
 from l0lab.catalogue.buffers import (
     new_buffer,
     queue_on_each,
@@ -16,8 +17,11 @@ def write_then_read(sim: Sim, reader: int) -> None:
     queues = queue_on_each(sim)
     with new_buffer(sim) as buffer:
         written = write(sim, queues[0], buffer, b"a")
-        read(sim, queues[reader], buffer, written)
-        settle(sim, written)
+        # An imported event needs no proxy, whose leak is another bug.
+        native = sim.ur.event_get_native_handle(written)
+        imported = sim.ur.event_create_with_native_handle(native, sim.context, NativeProperties())
+        read(sim, queues[reader], buffer, imported)
+        settle(sim, imported, written)
 
 
 def on_another_device(sim: Sim) -> None:
