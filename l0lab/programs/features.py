@@ -13,6 +13,7 @@ _SINCE: dict[str, dict[str, str]] = {
     "device-loss": _ALWAYS,
     "devices": _ALWAYS,
     "faults": _ALWAYS,
+    "frees": _ALWAYS,
     "graphs": {},
     "hints": _ALWAYS,
     "host-tasks": {},
@@ -21,11 +22,13 @@ _SINCE: dict[str, dict[str, str]] = {
     "low-power": {"v1": "2025.1.0"},
     "native-events": _ALWAYS,
     "native-queues": _ALWAYS,
-    "ordered-memory": {"v1": "2025.2.0", "v2": "2025.2.0"},
+    "odd-fills": _ALWAYS,
+    "ordered-memory": {"v1": "2025.2.0", "v2": "2025.3.0"},
     "polling": _ALWAYS,
     "queue-lifetimes": _ALWAYS,
     "rounds": _ALWAYS,
-    "rows": {},
+    "row-fills": {},
+    "rows": _ALWAYS,
     "threads": _ALWAYS,
     "timestamps": _ALWAYS,
     "variables": {"v1": _FIRST},
@@ -46,7 +49,9 @@ def features_in(release: str, adapter: str) -> frozenset[str]:
 def features_of(adapter: str) -> frozenset[str]:
     """Someone's own build is taken for the latest release."""
     if kind := python_adapter(adapter):
-        return FEATURES - _LACKED_IN_PYTHON.get(kind, FEATURES - {"core"})
+        # A preset refuses a 2D fill, as every release does.
+        refused = {"row-fills"} if "@" in adapter else set()
+        return FEATURES - refused - _LACKED_IN_PYTHON.get(kind, FEATURES - {"core"})
     release = Release.parse(adapter).version if adapter.startswith("intel:") else RELEASES[-1]
     if kind := plain_adapter(adapter):
         return features_in(release, kind)
