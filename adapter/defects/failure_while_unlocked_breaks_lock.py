@@ -1,11 +1,13 @@
 """An error returns while the queue's lock is let go of, and the caller lets go of it again."""
 
+import sys
 from typing import cast
 
 from adapter.common.locks import AdapterLock, NoLock
 from adapter.common.queue import Queue
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
 from adapter.v1.core import QueueCore, end_unlocked_failure
+from l0sim import ZeError
 
 
 class UnlockedTwice(NoLock):
@@ -18,7 +20,8 @@ class UnlockedTwice(NoLock):
         self._lock = lock
 
     def acquire(self, blocking: bool = True) -> bool:
-        return self._lock.acquire(blocking)
+        # On its way out with another error, upstream does not ask for the lock.
+        return isinstance(sys.exception(), ZeError) or self._lock.acquire(blocking)
 
     __enter__ = acquire
 
