@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from l0sim.core.errors import InputError
 from l0sim.device import arena
 from l0sim.spec.interface import API_MINOR, FUNCTIONS, SLOTS, TABLES
+from l0sim.spec.loaders import OTHER_LAYOUTS, OtherLayout
 from l0sim.spec.types import ZeResult
 from l0sim.system.cache import cached, require_supported_system
 
@@ -138,10 +139,17 @@ def _constants() -> str:
     return "".join(f"#define {name} {value}\n" for name, value in values.items())
 
 
+def _other_layout(layout: OtherLayout) -> str:
+    first, last = (f"RELEASE({', '.join(map(str, each))})" for each in (layout.first, layout.last))
+    fills = (f"SLOT({index}, {name}, 0)" for index, name in enumerate(layout.functions))
+    return f"OTHER_LAYOUT({first}, {last}, {' '.join(fills)})"
+
+
 def _entries() -> str:
     lines = [f"ENTRY({number}, {function})" for number, function in enumerate(FUNCTIONS)]
     for getter, slots in TABLES.items():
         fills = (f"SLOT({index}, {name}, {minor})" for index, (name, minor) in enumerate(slots))
-        lines.append(f"TABLE({getter}, {' '.join(fills)})")
+        others = map(_other_layout, OTHER_LAYOUTS.get(getter, ()))
+        lines.append(f"TABLE({getter}, {' '.join([*others, *fills])})")
     lines.append(f"EXPORT void *const l0sim_entries[] = {{{', '.join(FUNCTIONS)}}};")
     return "\n".join(lines) + "\n"

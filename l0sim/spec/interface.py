@@ -96,7 +96,7 @@ Memory: GetProperties GetState GetBandwidth
 _EMPTY_TABLES = {
     "zes": """DeviceExp Overclock Scheduler PerformanceFactor Power Frequency Engine Standby
         Firmware FirmwareExp FabricPort Temperature Psu Fan Led Ras RasExp Diagnostics
-        VFManagementExp""",
+        VFManagement VFManagementExp""",
     "zet": """MetricProgrammableExp MetricTracerExp MetricDecoderExp Device DeviceExp Context
         CommandList CommandListExp Module Kernel Metric MetricExp MetricGroup MetricGroupExp
         MetricStreamer MetricQueryPool MetricQuery TracerExp Debug""",

@@ -73,4 +73,9 @@ uint64_t serve(uint64_t function, const uint64_t *slots) {
 #define SLOT(index, name, since_minor) \
   if ((int)(version & 0xffff) >= since_minor) table[index] = (void *)name;
 
+#define OTHER_LAYOUT(first, last, slots)                                       \
+  if (loader_release(version) >= first && loader_release(version) <= last) { \
+    slots return 0;                                                            \
+  }
+
 #include "entries.h"

@@ -18,6 +18,25 @@ LOADER_EXPORT uint32_t zelLoaderGetVersions(size_t *count, struct component *ver
   return 0;
 }
 
+int64_t loader_release(uint32_t api_version) {
+  struct component loader;
+  zelLoaderGetVersion(&loader);
+#ifdef STAND_IN
+  (void)api_version;
+#else
+  /* The oldest cannot be asked, but only they want so old an API. */
+  if ((api_version & 0xffff) < 3) return RELEASE(1, 0, 0);
+  void *library = dlopen("libze_loader.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (library) {
+    uint32_t (*ask)(size_t *, struct component *) = dlsym(library, "zelLoaderGetVersionsInternal");
+    size_t count = 1; /* The loader lists itself before its layers. */
+    if (ask) ask(&count, &loader);
+    dlclose(library);
+  }
+#endif
+  return RELEASE(loader.major, loader.minor, loader.patch);
+}
+
 LOADER_EXPORT uint32_t zelLoaderTranslateHandle(uint32_t type, void *handle, void **translated) {
   (void)type;
   *translated = handle;

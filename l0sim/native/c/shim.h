@@ -35,6 +35,11 @@ static inline int starts_with(const char *text, size_t size, const char *prefix)
 
 extern void *const l0sim_entries[];
 
+#define RELEASE(major, minor, patch) ((int64_t)(major) << 40 | (int64_t)(minor) << 20 | (patch))
+
+/* That of the loader which asks for tables of that API version. */
+int64_t loader_release(uint32_t api_version);
+
 /* Where a signal takes this thread, while it runs a guarded library and no Python above that. */
 extern __thread void *escape;
 
