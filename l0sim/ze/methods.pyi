@@ -445,7 +445,10 @@ class DriverMethods:
         """
 
     def driver_get_properties(self) -> DriverProperties:
-        """Return the driver's version and extensions."""
+        """Return the driver's version and extensions.
+
+        The version is its string's. A driver without that tells only of 1.3 and its build.
+        """
 
     def device_get(self) -> list[Device]:
         """Return the root devices."""

@@ -11,10 +11,10 @@ from l0sim.native.caller import Address, Caller, DriverHandle
 from l0sim.native.faces.declaration import answers, converts
 from l0sim.spec.interface import FUNCTIONS
 from l0sim.spec.types import ZeError, ZeResult
+from l0sim.ze.parts.discovery import NUMBERED_AS, Discovery
 
 GPU = 1  # As a type of device, and as a flag of both ways to initialize.
 VERSION_1_0 = 1 << 16
-_FIRST_DRIVER_VERSION = 0x0103_0000
 _MINORS = {"ZE_experimental_mutable_command_list": 1}
 
 
@@ -37,6 +37,7 @@ class DriverFace:
         self._process = caller.process
         self._scheduler = machine.scheduler
         self._served = served
+        self._discovery: Discovery = machine.ze.entrance.parts[Discovery]
         self._default_contexts: dict[DriverHandle, Context] = {}
 
     @answers("zeInit", "flags:I")
@@ -74,7 +75,8 @@ class DriverFace:
     @converts("zeDriverGetProperties", "- properties")
     def driver_get_properties(self, properties: Address) -> None:
         """The number has only the build. The string and the API's version have the rest."""
-        version = _FIRST_DRIVER_VERSION + self._ze.driver_get_properties().version[-1]
+        major, minor = NUMBERED_AS
+        version = (major << 24 | minor << 16) + self._ze.driver_get_properties().version[-1]
         self._process.fill(properties, layouts.DRIVER, uuid=uuid_of("l0sim"), version=version)
 
     @answers("zeIntelGetDriverVersionString", "- text? size")
@@ -83,7 +85,7 @@ class DriverFace:
 
     @answers("zeDriverGetExtensionProperties", "- count properties?")
     def driver_get_extension_properties(self, count: Address, properties: Address) -> None:
-        names = self._profile.driver.extensions
+        names = self._discovery.driver_get_properties().extensions
         items = ({"name": n.encode(), "version": VERSION_1_0 | _MINORS.get(n, 0)} for n in names)
         self._caller.structures_out(count, properties, layouts.EXTENSION, *items)
 

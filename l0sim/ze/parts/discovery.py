@@ -12,6 +12,9 @@ from l0sim.profiles.schema import Profile
 from l0sim.spec.types import DeviceProperties, DriverProperties
 from l0sim.ze.declaration import BY_HAND, ON_HOST, acts, creates, destroys, queries
 
+NUMBERED_AS = 1, 3
+"""What the number of every real driver's version begins with."""
+
 
 @define(eq=False)
 class Discovery:
@@ -22,10 +25,16 @@ class Discovery:
 
     @queries("zeDriverGetProperties", BY_HAND)
     def driver_get_properties(self) -> DriverProperties:
-        """Return the driver's version and extensions."""
+        """Return the driver's version and extensions.
+
+        The version is its string's. A driver without that tells only of 1.3 and its build.
+        """
         driver = self._profile.driver
-        version = tuple(map(int, driver.version.split(".")))
-        return DriverProperties(version, driver.extensions, driver.missing_functions)
+        version, missing = tuple(map(int, driver.version.split("."))), driver.missing_functions
+        if "zeIntelGetDriverVersionString" in missing:
+            return DriverProperties((*NUMBERED_AS, version[-1]), driver.extensions, missing)
+        extensions = dict.fromkeys((*driver.extensions, "ZE_intel_get_driver_version_string"))
+        return DriverProperties(version, tuple(extensions), missing)
 
     @queries("zeDeviceGet", BY_HAND)
     def device_get(self) -> list[Device]:

@@ -12,6 +12,7 @@ from l0sim.checks.arguments import ArgumentCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.compiled.launcher import Launcher
 from l0sim.core.units import format_bytes
+from l0sim.device.backing import PrivateBacking
 from l0sim.device.commands import Command, after_all_of
 from l0sim.device.hooks import Hooks
 from l0sim.device.memory import Allocation, MemoryType, Pointer
@@ -150,6 +151,9 @@ class Usm:
     def _release(self, allocation: Allocation) -> None:
         for hook in self._hooks.released:
             hook(allocation)
+        # As under a native program, whose address space gives the pages back.
+        if isinstance(allocation.backing, PrivateBacking):
+            allocation.backing.release()
 
     def _allocate(
         self,
