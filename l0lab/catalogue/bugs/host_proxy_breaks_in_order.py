@@ -14,6 +14,7 @@ def wait_for_an_earlier_command(sim: Sim) -> None:
     source, result = sim.usm("device", LARGE), sim.usm("host", LARGE)
     filled = fill(sim, queue, source)
     copied = ur.enqueue_usm_memcpy(queue, result, source, LARGE, event=True)
+    ur.queue_flush(queue)
     ur.event_wait([filled])
     refilled = ur.enqueue_usm_fill(queue, source, b"\x07", SIZE, event=True)
     ur.queue_finish(queue)
