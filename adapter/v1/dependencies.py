@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from adapter.common.failures import dropped_on_failure
 from adapter.common.locks import unlocked
+from adapter.common.settings import ScopeMode
 from adapter.steps import step
 from adapter.v1.core import QueueCore
 from adapter.v1.event import Event, Waited
@@ -39,6 +40,9 @@ def gather_named(queue: QueueCore, wait: Sequence[Waited], is_copy: bool) -> lis
             elif _is_pending(queue, event):
                 if isinstance(event, Event):
                     queue.lists.submit_batch_of(event, unless_copy_is=is_copy)
+                elif queue.mode.scope is not ScopeMode.ALL_HOST_VISIBLE:
+                    # Whoever signals it may be waiting for the proxy at the end of an open batch.
+                    queue.lists.submit_batches()
                 event.hold()
                 gathered.append(event)
     except BaseException:
