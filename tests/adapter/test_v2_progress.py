@@ -1,10 +1,12 @@
 """Plain v2 gets on with its work whatever the program does meanwhile, and whatever fails."""
 
+from functools import partial
+
 import pytest
 from ur_rig import BATCHED, PROFILING, SCHEDULES, SIZE, clean, each_kind, refused
 
 from adapter import CommandType, EventInfo, ProfilingInfo, QueueInfo
-from l0lab.catalogue.idioms import SLOW, host_controlled_event
+from l0lab.catalogue.idioms import SLOW, host_controlled_event, poll_until
 
 RUN_BATCH = "zeCommandListImmediateAppendCommandListsExp"
 COUNTER_EVENT = "zexCounterBasedEventCreate2"
@@ -35,7 +37,7 @@ def test_polling_alone_runs_any_number_of_batches_on_a_few_lists(poll, schedule)
         queue, memory = sim.queue(BATCHED), sim.usm("host", SIZE)
         for byte in range(40):
             event = sim.fill(queue, memory, byte, event=True)
-            assert any(poll(sim, queue, event) for _ in range(10_000))
+            poll_until(sim, partial(poll, sim, queue, event), "the fill")
             assert sim.holds(memory, byte)
             sim.release(event)
         assert (sim.calls[RUN_BATCH], sim.calls["zeCommandListCreate"]) == (40, 11)
