@@ -1,4 +1,4 @@
-"""The last release returns the error of its wait, and gives nothing back."""
+"""The last release returns the error of its wait, and skips each list that it cannot reset."""
 
 from contextlib import suppress
 
@@ -6,20 +6,27 @@ from adapter.common.failures import on_failure
 from adapter.defects._leaks import outlive_context
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
 from adapter.v1.core import QueueCore
-from adapter.v1.queue import before_closing
+from adapter.v1.queue import end_work, give_back
+from adapter.v1.recovery import settle
 from l0sim import ZeError
 
 
-def wait_or_return(queue: QueueCore) -> None:
-    with queue.lock, on_failure(outlive_context, queue.handle):
+def until_the_first_error(queue: QueueCore) -> None:
+    with on_failure(outlive_context, queue.handle):
+        settle(queue)
         with suppress(ZeError):
             queue.lists.submit_batches()
         queue.lists.synchronize()
+    events = queue.lists.give_up()
+    if events and not queue.mode.immediate and queue.context.backend.machine.faults.device_lost:
+        outlive_context(queue.handle)
+        events = []
+    give_back(queue, events)
 
 
 DEFECT = Defect(
     "failed-release-leaks-queue",
     ["v1"],
-    [before_closing.replaced_by(wait_or_return)],
+    [end_work.replaced_by(until_the_first_error)],
     shipped=seen(FIRST, LATEST),
 )

@@ -38,8 +38,26 @@ def submit_before_poll(queue: QueueCore) -> None:
 
 
 @step
-def before_closing(queue: QueueCore) -> None:
-    """Nothing may end the last release early, as the program cannot repeat it."""
+def end_work(queue: QueueCore) -> None:
+    """The program cannot repeat its last release, so that gives all back even if its wait fails."""
+
+    def wait_for_all() -> None:
+        settle(queue)
+        queue.lists.submit_batches()
+        queue.lists.synchronize()
+
+    try:
+        wind_down(wait_for_all)
+    finally:
+        give_back(queue, queue.lists.give_up())
+
+
+def give_back(queue: QueueCore, events: Sequence[Event]) -> None:
+    """Retire the last `events` of a queue, and let go of those that it holds itself."""
+    retire(events)
+    barriers.set_active_barriers(queue, [])
+    for event in queue.leftovers or ():
+        event.drop()
 
 
 class Queue(queue.Queue):
@@ -147,7 +165,6 @@ class Queue(queue.Queue):
         self._user_references -= 1
         try:
             if not self._user_references:
-                self.core.steps[before_closing](self.core)
                 self._close()
         finally:
             self.drop()
@@ -158,21 +175,9 @@ class Queue(queue.Queue):
         self.context.drop()
 
     def _close(self) -> None:
-        core = self.core
         try:
             with self.lock:
-                try:
-                    wind_down(self._wait_for_all)
-                finally:
-                    retire(core.lists.give_up())
-                    barriers.set_active_barriers(core, [])
-                    for event in core.leftovers or ():
-                        event.drop()
+                self.core.steps[end_work](self.core)
         finally:
             self.ordered_memory.give_back(self.ordered_memory.mark())
             self.context.events.retire_queue(self)
-
-    def _wait_for_all(self) -> None:
-        settle(self.core)
-        self.core.lists.submit_batches()
-        self.core.lists.synchronize()

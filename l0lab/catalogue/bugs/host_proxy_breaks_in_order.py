@@ -5,7 +5,6 @@ from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, fill, release, scope
 from l0lab.running.sim import Sim
 
-
 LARGE = 16 << 20
 
 
