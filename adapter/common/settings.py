@@ -150,6 +150,7 @@ def _batch_policy(text: str) -> BatchPolicy:
 
 
 def _copy_engines(text: str) -> range:
+    text = as_number(text)
     if text == "-1:-1" or re.fullmatch(r"[0-9]{1,9}", text):
         return range(_NEVER if text != "-1:-1" and int(text) else 0)
     bounds = re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", text)

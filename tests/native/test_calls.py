@@ -335,3 +335,34 @@ def test_an_indirect_launch_reads_its_group_count_as_it_runs(attach):
         assert c.CommandListAppendLaunchKernelIndirect(c.list, kernel, groups, 0, 0, 0) == 0
         c.finish()
         assert seen == expected
+
+
+def test_a_device_tells_of_its_loss(attach):
+    c = C(*attach(faults=["device-lost:1:zeEventHostSignal"]))
+    assert c.DeviceGetStatus(c.device) == ZeResult.SUCCESS
+    assert c.EventHostSignal(c.event) == c.DeviceGetStatus(c.device) == ZeResult.DEVICE_LOST
+    assert c.ContextGetStatus(c.context) == ZeResult.SUCCESS
+
+
+def test_what_the_driver_does_not_know(attach):
+    c, out = C(*attach()), byref(c_uint64())
+    assert c.DriverGetExtensionFunctionAddress(0, b"zexNone", out) == ZeResult.INVALID_ARGUMENT
+    assert c.MemGetAddressRange(c.context, b"own", out, out) == 0x78000021
+    assert c.rules == []
+
+
+def test_the_number_has_only_the_build_of_the_version(attach):
+    c, properties, text = C(*attach()), desc(0x1), create_string_buffer(16)
+    assert c.DriverGetProperties(0, properties) == 0
+    assert c.IntelGetDriverVersionString(0, text, byref(c_uint64(16))) == 0
+    assert struct.unpack_from("I", properties, 32) == (0x01030000 + 33578,)
+    assert text.value == b"1.6.33578"
+
+
+def test_a_descriptor_relaxes_the_limit(attach):
+    c, limits = C(*attach("dg2")), desc(0x20001, "I", 1)
+    results = [
+        c.MemAllocDevice(c.context, desc(0x15, next=link), 2**32, 0, c.device, byref(c_uint64()))
+        for link in (0, ctypes.addressof(limits))
+    ]
+    assert results == [ZeResult.UNSUPPORTED_SIZE, ZeResult.SUCCESS]
