@@ -17,30 +17,30 @@ if TYPE_CHECKING:
     from adapter.common.queue import Queue
 
 
-class Use(NamedTuple):
-    """What one command does with a buffer. The defaults are those of a kernel."""
-
-    device: Device
-    queue: handles.Queue | None = None
-    wait: Sequence[handles.Event] = ()
-    reads: bool = True
-    writes: bool = True
-    size: int = 0
-    """How many bytes it is sure to write."""
-    maps: bool = False
-    """Whether it is the copy of a map or an unmap."""
-
-
 class Request(NamedTuple):
-    """How the program enqueued a map or an unmap."""
+    """How the program enqueued a command."""
 
     queue: "Queue"
     wait: Sequence[handles.Event]
     want_event: bool
     blocking: bool
 
-    def use(self, *, reads: bool, writes: bool, size: int = 0) -> Use:
-        return Use(self.queue.device, self.queue, self.wait, reads, writes, size, maps=True)
+    def of_a_map(self, *, reads: bool, writes: bool, size: int = 0) -> "Use":
+        return Use(self.queue.device, self, reads, writes, size, maps=True)
+
+
+class Use(NamedTuple):
+    """What one command does with a buffer. The defaults are those of a kernel."""
+
+    device: Device
+    request: Request | None = None
+    """None if the command is being recorded."""
+    reads: bool = True
+    writes: bool = True
+    size: int = 0
+    """How many bytes it is sure to write."""
+    maps: bool = False
+    """Whether it is the copy of a map or an unmap."""
 
 
 class Mapping(NamedTuple):
@@ -109,9 +109,9 @@ class Storage:
         del self.blocks[block]
         self.context.give_back(block)
 
-    def note_user(self, queue: handles.Queue | None) -> None:
-        if queue is not None:
-            self.users[queue] = None
+    def note_user(self, request: Request | None) -> None:
+        if request is not None:
+            self.users[request.queue] = None
 
     def finish_users(self) -> None:
         for user in self.users:
@@ -211,27 +211,24 @@ def resident(
     exactly: bool = True,
 ) -> AbstractContextManager[None]:
     """Keep `buffers` within reach of `device`, to be read and written, while work is appended."""
-    return _resident([(buffer, Use(device, queue)) for buffer in buffers])
+    return _resident([(buffer, Use(device)) for buffer in buffers])
 
 
 def resident_for(
-    command: Command,
-    device: Device,
-    queue: handles.Queue | None = None,
-    wait: Sequence[handles.Event] = (),
+    command: Command, device: Device, request: Request | None = None
 ) -> AbstractContextManager[None]:
     """As `resident`, with each buffer taken only for what `command` does to it."""
     uses: list[tuple[Place, Use]]
     match command:
         case Copy(destination, source, size):
             uses = [
-                (source, Use(device, queue, wait, writes=False)),
-                (destination, Use(device, queue, wait, reads=False, size=size)),
+                (source, Use(device, request, writes=False)),
+                (destination, Use(device, request, reads=False, size=size)),
             ]
         case Fill(destination, _, size):
-            uses = [(destination, Use(device, queue, wait, reads=False, size=size))]
+            uses = [(destination, Use(device, request, reads=False, size=size))]
         case _:
-            return _resident([(buffer, Use(device, queue, wait)) for buffer in command.buffers])
+            return _resident([(buffer, Use(device, request)) for buffer in command.buffers])
     return _resident([(end.buffer, use) for end, use in uses if isinstance(end, InBuffer)])
 
 
@@ -245,7 +242,7 @@ def _resident(uses: Sequence[tuple[handles.Buffer, Use]]) -> Iterator[None]:
             storage_of(buffer).bring(use)
         # Only now, so that a second move does not finish the queue for a command yet to come.
         for buffer, use in uses:
-            storage_of(buffer).note_user(use.queue)
+            storage_of(buffer).note_user(use.request)
         yield
 
 

@@ -61,22 +61,21 @@ class Queue(handles.Queue):
             return self.submit_work(work, wait, want_event, blocking, command)
         if any(buffer.context is not self.context for buffer in buffers):
             raise UrError(UrResult.INVALID_MEM_OBJECT, f"a buffer is not of {self.context}")
+        request = Request(self, wait, want_event, blocking)
         match command:
             case Allocate():
                 return self.ordered_memory.allocate(command, wait, want_event)
             case Free():
                 return self.ordered_memory.free(command, wait, want_event)
             case Map():
-                request = Request(self, wait, want_event, blocking)
                 return storage_of(command.place.buffer).map(command, request)
             case Unmap():
-                request = Request(self, wait, want_event, blocking)
                 return storage_of(command.buffer).unmap(command, request)
             case RunCommandBuffer():
                 recorded = cast(CommandBuffer, command.command_buffer)
-                with self.context.backend.steps[bring_recorded_buffers](self, command, wait):
+                with self.context.backend.steps[bring_recorded_buffers](command, request):
                     return recorded.run(self, self.submit_work, wait, want_event)
-        with resident_for(command, self.device, self, wait):
+        with resident_for(command, self.device, request):
             work = self._planners[kind](command, self.context, self.device)
             return self.submit_work(work, wait, want_event, blocking, command)
 
@@ -87,11 +86,9 @@ class Queue(handles.Queue):
 
 
 @step
-def bring_recorded_buffers(
-    queue: Queue, run: RunCommandBuffer, wait: Sequence[handles.Event]
-) -> AbstractContextManager[None]:
+def bring_recorded_buffers(run: RunCommandBuffer, request: Request) -> AbstractContextManager[None]:
     """Another device may have written a buffer since its address was recorded."""
-    return resident_for(run, queue.device, queue, wait)
+    return resident_for(run, request.queue.device, request)
 
 
 def priority_of(flags: QueueFlag) -> CommandQueuePriority:

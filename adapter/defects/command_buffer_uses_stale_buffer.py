@@ -1,17 +1,14 @@
 """A buffer is brought to the device when a command on it is recorded, and not when that runs."""
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from adapter.api.commands import RunCommandBuffer
-from adapter.api.handles import Event
-from adapter.common.queue import Queue, bring_recorded_buffers
+from adapter.common.buffer import Request
+from adapter.common.queue import bring_recorded_buffers
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
 
 
-def as_recorded(
-    queue: Queue, run: RunCommandBuffer, wait: Sequence[Event]
-) -> AbstractContextManager[None]:
+def as_recorded(run: RunCommandBuffer, request: Request) -> AbstractContextManager[None]:
     return nullcontext()
 
 

@@ -11,6 +11,7 @@ from adapter.common.settings import Settings
 from adapter.intel import interface
 from adapter.intel.builds import find_build
 from adapter.intel.foreign import Foreign, addresses, handle_at
+from adapter.intel.heap_order import devices_in_order
 from adapter.intel.library import Library, array, block
 from adapter.intel.objects import Buffer, Device, Event, Graph, Program, UsmPool
 from adapter.intel.queues import CommandBuffer, Queue
@@ -47,6 +48,7 @@ class Backend(handles.Backend):
             grouped = settings.group_completions * settings.group_size * settings.max_groups
             self.cleanup_interval = max(settings.event_threshold, grouped)
         self._build = build
+        self._machine = machine
         self._ur = Library(machine, build, env)
 
     def devices(self) -> Sequence[Device]:
@@ -64,8 +66,11 @@ class Backend(handles.Backend):
     @cached_property
     def _devices(self) -> list[Device]:
         ur, names = self._ur, "NumEntries phDevices pNumDevices"
-        platform = self._find_platform()
-        devices = ur.enumerate("urDeviceGet", names, hPlatform=platform, DeviceType=interface.GPU)
+        with devices_in_order(self._machine):
+            platform = self._find_platform()
+            devices = ur.enumerate(
+                "urDeviceGet", names, hPlatform=platform, DeviceType=interface.GPU
+            )
         return [Device(ur, device) for device in devices]
 
     def _find_platform(self) -> int:

@@ -67,7 +67,7 @@ class Storage(buffer.Storage):
             return maps.map_on_host(request, lambda: self._copy_on_host(view, source, size * reads))
         if not reads:
             return self.steps[maps.map_without_copy](request)
-        use = request.use(reads=True, writes=MapFlag.WRITE in flags)
+        use = request.of_a_map(reads=True, writes=MapFlag.WRITE in flags)
         self._prepare(use)
         return maps.map_by_copy(request, view, lambda: self._brought(use) + offset, size)
 
@@ -77,18 +77,14 @@ class Storage(buffer.Storage):
         if self._on_host and not is_staged:
             to = self._copy_on(None) + offset
             return maps.unmap_on_host(request, lambda: self._copy_on_host(to, view, size))
-        use = request.use(reads=False, writes=True, size=size)
+        use = request.of_a_map(reads=False, writes=True, size=size)
         if size:
             self._prepare(use)
-
-        def hand_over(event: Event) -> None:
-            if is_staged and view in self.blocks:
-                del self.blocks[view]
-                event.owns = (maps.StagedView(self.context, view),)
-
-        return maps.unmap_by_copy(
-            request, lambda: self._brought(use) + offset, view, size, hand_over
-        )
+        owns = [maps.StagedView(self.context, view)] * is_staged
+        event = maps.unmap_by_copy(request, lambda: self._brought(use) + offset, view, size, owns)
+        if is_staged:
+            del self.blocks[view]
+        return event
 
     def _prepare(self, use: Use) -> None:
         """Do the part of `bring` that cannot be done under a queue's lock."""
@@ -98,7 +94,7 @@ class Storage(buffer.Storage):
 
     def _brought(self, use: Use) -> Pointer:
         self.bring(use)
-        self.note_user(use.queue)
+        self.note_user(use.request)
         return self.address
 
     def _copy_on(self, device: Device | None) -> Pointer:
@@ -142,7 +138,10 @@ def written_copy(storage: Storage, device: Device) -> Device:
 @step
 def await_earlier(storage: Storage, use: Use) -> None:
     """The host moves a buffer at once, so it must first wait for what the command follows."""
-    context, wait = storage.context, cast("Sequence[Waited]", use.wait)
+    context, wait = (
+        storage.context,
+        cast("Sequence[Waited]", use.request.wait if use.request else ()),
+    )
     # A map has its list by now, and with that its wait list is on the way.
     if not use.maps:
         storage.steps[submit_before_move](wait)

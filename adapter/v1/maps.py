@@ -39,7 +39,7 @@ def map_by_copy(
         driver = request.queue.context.driver
         driver.command_list_append_memory_copy(target, view, source(), size, signal, wait)
 
-    return _on_a_list(request, CommandType.MEM_BUFFER_MAP, append, lambda _: None)
+    return _on_a_list(request, CommandType.MEM_BUFFER_MAP, append)
 
 
 def unmap_by_copy(
@@ -47,7 +47,7 @@ def unmap_by_copy(
     destination: Callable[[], Pointer],
     view: Pointer,
     size: int,
-    submitted: Callable[[Event], None],
+    owns: Sequence[StagedView],
 ) -> Event | None:
     """With no `size` it only takes its place in the order."""
     driver = request.queue.context.driver
@@ -56,7 +56,7 @@ def unmap_by_copy(
         driver.command_list_append_memory_copy(target, destination(), view, size, signal, wait)
 
     how = append if size else wait_then_signal(driver)
-    return _on_a_list(request, CommandType.MEM_UNMAP, how, submitted)
+    return _on_a_list(request, CommandType.MEM_UNMAP, how, owns)
 
 
 def map_on_host(request: Request, copy: Callable[[], None]) -> Event | None:
@@ -85,7 +85,7 @@ def _on_a_list(
     request: Request,
     command_type: CommandType,
     append: Callable[..., None],
-    submitted: Callable[[Event], None],
+    owns: Sequence[StagedView] = (),
 ) -> Event | None:
     core, wanted = _core_of(request), request.want_event
     backend = core.context.backend
@@ -102,16 +102,14 @@ def _on_a_list(
             event.hold()
             record(event, waits, append)
             # As upstream, it does not know its list, so a wait for it retires nothing there.
-            event.home = None
-            event.hold()
-            try:
-                core.lists.submit(command_list, request.blocking, False)
-                submitted(event)
-            finally:
-                event.drop()
+            event.home, event.owns = None, owns
+            core.lists.submit(command_list, request.blocking, False)
         except ZeError:
             if event is not None and command_list is None:
                 event.clean_up()
+            elif event is not None and not event.destroyed:
+                # The mapping stays open.
+                event.owns = ()
             undo(core, waits, event if wanted else None)
             raise
     return event if wanted else None
@@ -125,7 +123,7 @@ def _on_host(request: Request, command_type: CommandType, copy: Callable[[], Non
         if core.steps[follows_queue](core):
             request.queue.finish()
         copy()
-        if core.mode.event_kind is EventKind.REGULAR:
+        if core.steps[needs_host_signal](event):
             core.driver.event_host_signal(event.ze)
     except ZeError:
         with core.lock:
@@ -144,6 +142,12 @@ def follows_queue(queue: QueueCore) -> bool:
     """Whether the host finishes the queue before it maps, as a barrier holds back a map too."""
     may_have_barrier = queue.active_barriers or not queue.settings.barrier_on_all_engines
     return queue.mode.in_order or bool(may_have_barrier)
+
+
+@step
+def needs_host_signal(event: Event) -> bool:
+    """The host cannot signal a counter-based event, which is complete while nothing uses it."""
+    return event.key.kind is EventKind.REGULAR
 
 
 @step

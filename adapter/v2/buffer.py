@@ -74,8 +74,8 @@ class OnDevice(Storage):
         return event
 
     def _reach(self, mapping: Mapping, request: Request) -> Pointer:
-        self.bring(request.use(reads=True, writes=True))
-        self.note_user(request.queue)
+        self.bring(request.of_a_map(reads=True, writes=True))
+        self.note_user(request)
         return self.address + mapping.offset
 
 
@@ -101,7 +101,7 @@ class OnHost(Storage):
         if self.host and self.steps[map_reads](mapping.flags):
             ends = mapping.view, self.address + mapping.offset
             copy = self.steps[copy_in_order](self.context, *ends, mapping.size)
-        self.note_user(request.queue)
+        self.note_user(request)
         return _submit(request, CommandType.MEM_BUFFER_MAP, copy)
 
     def enqueue_unmap(self, mapping: Mapping, request: Request) -> handles.Event | None:
@@ -109,7 +109,7 @@ class OnHost(Storage):
         if self.host and mapping.flags != MapFlag.READ:
             ends = self.address + mapping.offset, mapping.view
             copy = self.steps[copy_in_order](self.context, *ends, mapping.size)
-        self.note_user(request.queue)
+        self.note_user(request)
         return _submit(request, CommandType.MEM_UNMAP, copy)
 
     def let_go(self) -> None:
