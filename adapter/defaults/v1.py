@@ -1,15 +1,20 @@
 """The defaults of v1's queues and events."""
 
-from attrs import evolve
+from collections.abc import Sequence
 
+from adapter.api.types import CommandType
 from adapter.common.device import Device
 from adapter.defaults import Default
 from adapter.defects.defect import FIRST, LATEST, Span
-from adapter.pooling.keys import EventKey, EventKind, PooledEvent
+from adapter.defects.discard_events_filed_as_profiling import as_of_no_queue
+from adapter.v1.barriers import barrier_is_multi_device, barriers_left_active
 from adapter.v1.context import in_order_flag
 from adapter.v1.core import QueueCore
-from adapter.v1.mode import prefers_immediate_lists, prefers_in_order_lists
-from adapter.v1.supply import release_recycled
+from adapter.v1.event import Event, Waited, cleaned_on_release
+from adapter.v1.mode import prefers_immediate_lists, prefers_in_order_lists, wants_low_power
+from adapter.v1.slots import uncached_events_stand_alone
+from adapter.v1.supply import discard_cache_key, release_recycled
+from l0sim import ZeDevice
 
 _IN_ORDER_LISTS_DRIVER = (1, 3, 29534)
 
@@ -26,18 +31,36 @@ def _on_recent_drivers(driver: tuple[int, ...]) -> bool:
     return driver >= _IN_ORDER_LISTS_DRIVER
 
 
-def _cache_for_no_queue(queue: QueueCore, pooled: PooledEvent) -> None:
-    """Upstream's end for a recycled event: it has no queue, so it is filed as a profiling one."""
-    key = EventKey(EventKind.REGULAR, False, True, False, None)
-    queue.context.events.release(evolve(pooled, key=key), queue.handle, False)
+def _under_own_device(event: Event) -> ZeDevice:
+    """A recycled event gets a new object, which has forgotten that it was for all devices."""
+    assert event.pooled is not None
+    event.pooled.key = event.key._replace(device=event.queue.device.ze)
+    return event.queue.device.ze
 
 
-DEFAULTS = (
-    Default("v1", Span(FIRST, "2025.0.0"), prefers_immediate_lists.replaced_by(_on_pvc)),
-    Default(
-        "v1", Span("2025.0.1", "2025.0.5"), prefers_immediate_lists.replaced_by(_on_pvc_and_dg2)
-    ),
-    Default("v1", Span(FIRST, "2025.0.3"), prefers_in_order_lists.replaced_by(_on_recent_drivers)),
-    Default("v1", Span(FIRST, "2025.0.5"), in_order_flag.replaced_by(lambda: 0)),
-    Default("v1", Span("2026.2.0", LATEST), release_recycled.replaced_by(_cache_for_no_queue)),
+def _all_that_are_active(queue: QueueCore) -> Sequence[Waited]:
+    return queue.active_barriers
+
+
+def _if_low_power(queue: QueueCore) -> bool:
+    """Until 3988eed08 the one flag was passed in the place of the other."""
+    return queue.mode.interrupts
+
+
+DEFAULTS = tuple(
+    Default("v1", Span(first, last), replacement)
+    for first, last, replacement in (
+        (FIRST, "2025.0.0", prefers_immediate_lists.replaced_by(_on_pvc)),
+        ("2025.0.1", "2025.0.5", prefers_immediate_lists.replaced_by(_on_pvc_and_dg2)),
+        (FIRST, "2025.0.3", prefers_in_order_lists.replaced_by(_on_recent_drivers)),
+        (FIRST, "2025.0.5", in_order_flag.replaced_by(lambda: 0)),
+        (FIRST, "2025.0.5", wants_low_power.replaced_by(lambda flags: False)),
+        (FIRST, "2025.1.1", barriers_left_active.replaced_by(_all_that_are_active)),
+        (FIRST, "2025.1.1", cleaned_on_release.replaced_by(lambda: [CommandType.EVENTS_WAIT])),
+        (FIRST, "2025.2.2", uncached_events_stand_alone.replaced_by(lambda: False)),
+        ("2025.1.0", "2026.1.2", barrier_is_multi_device.replaced_by(_if_low_power)),
+        (FIRST, LATEST, discard_cache_key.replaced_by(_under_own_device)),
+        # It does no harm here, as no lookup finds a profiling event.
+        ("2026.2.0", LATEST, release_recycled.replaced_by(as_of_no_queue)),
+    )
 )

@@ -1,22 +1,30 @@
 """References that are never given back, for the defects that lose one."""
 
-from weakref import WeakSet
-
 from adapter.api.handles import Handle
 from adapter.v1.event import Event
 
-_immortal: WeakSet[Handle] = WeakSet()
-
 
 def leak(event: Event) -> None:
-    """Take a reference that nobody gives back. The event's queue then lives for ever too."""
+    """Take a reference that nobody gives back. It keeps the event's queue, but not the context."""
     event.hold()
-    outlive_context(event.queue.handle)
+    let_go_of_context(event.queue.handle)
 
 
 def outlive_context(child: Handle) -> None:
-    """Keep a queue or a program for ever. Upstream's do not keep their context alive."""
-    if child not in _immortal:
-        _immortal.add(child)
-        child.hold()
+    """Keep a queue or a program for ever."""
+    child.hold()
+    let_go_of_context(child)
+
+
+def let_go_of_context(child: Handle) -> None:
+    """Upstream's queues and programs do not keep their context alive."""
+    state, destroy = vars(child), child.destroy
+
+    def destroy_after_all() -> None:
+        # A defect that drops a reference too many can make up for one that leaks it.
+        child.context.hold()
+        destroy()
+
+    if "destroy" not in state:
+        state["destroy"] = destroy_after_all
         child.context.drop()

@@ -7,11 +7,7 @@ from adapter.v1.lists import CommandList
 
 
 def as_a_discarded_event(event: Event, command_list: CommandList) -> Event:
-    proxy = event.queue.supply.create(event.type, command_list, discarded=True, multi_device=True)
-    # A discard queue files all that it recycles under its own device.
-    assert proxy.pooled is not None
-    proxy.key = proxy.pooled.key = proxy.key._replace(device=event.queue.device.ze)
-    return proxy
+    return event.queue.supply.create(event.type, command_list, discarded=True, multi_device=True)
 
 
 DEFECT = Defect(

@@ -11,21 +11,18 @@ from adapter.v1.dependencies import visit_event
 from adapter.v1.event import Event, Waited
 
 
-class LockableEvent(Event):
-    """Upstream gives each event a lock. Here an event gets one when another queue visits it."""
-
-    lock: AdapterLock
-
-    def _take_dependencies(self) -> Sequence[Waited]:
-        with self.lock:
-            return super()._take_dependencies()
-
-
 def lock_of(event: Event) -> AdapterLock:
-    if not isinstance(event, LockableEvent):
-        event.__class__ = LockableEvent
-        cast(LockableEvent, event).lock = event.context.backend.lock("an event's lock")
-    return cast(LockableEvent, event).lock
+    """Upstream gives each event a lock. Here an event gets one when another queue visits it."""
+    state = vars(event)
+    if "lock" not in state:
+        lock, take = event.context.backend.lock("an event's lock"), event._take_dependencies
+
+        def take_under_the_lock() -> Sequence[Waited]:
+            with lock:
+                return take()
+
+        state.update(lock=lock, _take_dependencies=take_under_the_lock)
+    return cast(AdapterLock, state["lock"])
 
 
 @contextmanager

@@ -5,10 +5,10 @@ from adapter.v1.event import Event, clean_up_wait, release_finished_wait
 
 
 def clean_up_regardless(event: Event) -> None:
-    queue = event.queue
+    backend = event.context.backend
     # With caching on, upstream's object lies in the cache, where the cleanup does no harm.
-    outlives_its_count = not queue.settings.no_event_cache
-    clean_up = queue.steps[clean_up_wait]
+    outlives_its_count = not backend.settings.no_event_cache
+    clean_up = backend.steps[clean_up_wait]
     event.drop()
     if not (event.destroyed and outlives_its_count):
         clean_up(event)
