@@ -54,7 +54,8 @@ def test_only_cards_of_one_family_are_peers():
 
 def test_a_kernel_has_the_cost_the_timer_and_the_limit_of_its_device(slow):
     rig, spans = Rig(device=f"pvc,{slow}"), []
-    for rig.device in rig.devices:
+    for device in rig.devices:
+        rig.device = device
         event = rig.timestamp_event()
         rig.launch(rig.immediate(), KernelCode("empty"), signal=event)
         rig.ze.event_host_synchronize(event)
