@@ -59,9 +59,7 @@ class Batched(Dispatch):
         self.flush()
         if captured:
             self._steps[note_captured](work)
-        return self.appender.append(
-            self.lists.ze[0], work, wait, self.appender.key if want_event else None, blocking
-        )
+        return self._steps[append_directly](self, work, wait, want_event, blocking)
 
     def flush(self) -> None:
         if self._commands:
@@ -151,7 +149,7 @@ class Batched(Dispatch):
         self._commands += self._steps[counts_as_command](work)
         event = self.appender.append(target, work, wait, self._batch_key if want_event else None)
         if event is not None:
-            event.batch = self.batch
+            event.batch = self._steps[batch_of](work, self.batch)
         if blocking or work.type in _END_THEIR_BATCH:
             with self.appender.abandoned_on_failure(event):
                 (self.synchronize if blocking else self.submit)()
@@ -179,6 +177,21 @@ def batches_record_times(queue_profiles: bool) -> bool:
 def counts_as_command(work: Work) -> bool:
     """A batch that counts no command is taken for empty, and is not submitted."""
     return True
+
+
+@step
+def batch_of(work: Work, batch: Batch) -> Batch | None:
+    """Return the batch that a wait for the event of `work` must submit."""
+    return batch
+
+
+@step
+def append_directly(
+    dispatch: Batched, work: Work, wait: Sequence[Waited], want_event: bool, blocking: bool
+) -> Event | None:
+    """Put what no regular list can take on the immediate one."""
+    key = dispatch.appender.key if want_event else None
+    return dispatch.appender.append(dispatch.lists.ze[0], work, wait, key, blocking)
 
 
 @step

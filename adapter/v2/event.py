@@ -99,9 +99,17 @@ Waited = Event | ImportedEvent
 
 
 def reusable_event(context: Context, device: Device, profiling: bool) -> Event:
+    if not context.backend.steps[has_reusable_events]():
+        handles.unsupported("reusable events")
     key = EventKey(EventKind.COUNTER_FOR_ANY_LIST, True, profiling, False, device.ze)
     pooled = context.events.acquire(key, context)
     return Event(context, device, None, CommandType.EVENTS_WAIT_WITH_BARRIER, pooled)
+
+
+@step
+def has_reusable_events() -> bool:
+    """Whether the program can make an event for barriers to signal."""
+    return True
 
 
 @step
