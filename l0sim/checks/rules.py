@@ -90,6 +90,11 @@ EVENT_SCOPE = _pedantic(
     "v1 uses scope 0 across lists. Caches are not modelled, so data is never stale, and the "
     "scopes of events with no pool are not looked at.",
 )
+SIGNAL_ORDER = _pedantic(
+    "ZE-SIGNAL-ORDER",
+    "A signal or reset that must follow earlier work has a barrier or wait before it",
+    "the driver supplies that barrier. It is not known whether the order was needed.",
+)
 TS_EARLY = _pedantic(
     "ZE-TS-EARLY",
     "Timestamps are read after a wait for their event",

@@ -132,6 +132,7 @@ class Event(Handle):
     seen_by_host: bool = False
     reset_on_device: bool = False
     scopes: int = 0
+    has_signal_scope: bool = False
     signalled_in: CommandList | None = None
     """The list that its latest signal was appended to."""
     captured: "CapturedSignal | None" = None

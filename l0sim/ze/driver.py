@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from l0sim.checks.arguments import ArgumentCheck
+from l0sim.checks.open_order import OpenOrderCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.checks.sharing import SharingCheck
 from l0sim.compiled.launcher import Launcher
@@ -62,6 +63,8 @@ class Driver(DriverMethods):
         """What the devices' timers read, which may be ahead of the host's clock."""
         check = ArgumentCheck(report)
         sharing = SharingCheck(profile, scheduler, report, pedantic)
+        if pedantic:
+            OpenOrderCheck(hooks, report)
         captures = Captures(scheduler, hooks, report)
         submitter = Submitter(scheduler, executor, hooks, sharing, check, report)
         appender = Appender(

@@ -54,7 +54,7 @@ class DriverMethods:
     ) -> Event:
         """Return an unsignalled event, or a complete one if the pool is counter-based.
 
-        Caches are not modelled, so the scopes have no effect.
+        Caches are not modelled. A signal scope only makes an appended signal or reset a barrier.
         """
 
     def counter_based_event_create2(
@@ -208,10 +208,14 @@ class DriverMethods:
         """Append a wait, which holds back every later command of the list."""
 
     def command_list_append_signal_event(self, command_list: CommandList, event: Event) -> None:
-        """Append a signal. On an out-of-order list it may overtake earlier work."""
+        """Append a signal, which follows all earlier commands as a barrier does.
+
+        It may overtake them only on an out-of-order compute list, if its event has neither a
+        signal scope nor timestamps.
+        """
 
     def command_list_append_event_reset(self, command_list: CommandList, event: Event) -> None:
-        """Append a reset, which ends before later commands start."""
+        """Append a reset. It follows what a signal would, and ends before later commands start."""
 
     def command_list_append_write_global_timestamp(
         self,

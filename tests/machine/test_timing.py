@@ -153,10 +153,11 @@ def test_work_takes_the_lane_that_is_free_first():
 
 def test_a_signal_does_not_start_before_the_work_ahead_of_it_has():
     rig = rig_with(lanes=1)
-    commands, signalled = rig.immediate(), rig.timestamp_event()
+    commands, signalled = rig.immediate(), rig.event()
     _, waiting = work(rig, commands), work(rig, commands)
     rig.ze.command_list_append_signal_event(commands, signalled)
-    assert start(rig, signalled) == start(rig, waiting)
+    rig.ze.event_host_synchronize(signalled)
+    assert rig.host.now_ns == start(rig, waiting) + CONTROL + WAKE
 
 
 @pytest.mark.parametrize(("ordinal", "switch_ns"), [(COMPUTE, SWITCH), (MAIN_COPY, COPY_SWITCH)])

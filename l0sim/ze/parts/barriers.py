@@ -25,6 +25,14 @@ def _control_ns(command_list: CommandList) -> int:
     return command_list.device.profile.costs.control_ns
 
 
+def _drains(command_list: CommandList, event: Event) -> bool:
+    """Whether the driver writes the event by a flush, which waits for the list's earlier work.
+
+    A copy engine has no other way. See `appendSignalEvent` in the driver's cmdlist_hw.inl.
+    """
+    return command_list.ordinal != 0 or event.has_signal_scope or event.takes_timestamps
+
+
 @define(eq=False)
 class Barriers:
     _host_wake_ns: int
@@ -53,13 +61,18 @@ class Barriers:
 
     @appends("zeCommandListAppendSignalEvent")
     def command_list_append_signal_event(self, command_list: CommandList, event: Event) -> None:
-        """Append a signal. On an out-of-order list it may overtake earlier work."""
+        """Append a signal, which follows all earlier commands as a barrier does.
+
+        It may overtake them only on an out-of-order compute list, if its event has neither a
+        signal scope nor timestamps.
+        """
         self._check.not_null(event)
-        self._appender.append(command_list, Op("signal", _control_ns(command_list)), event, ())
+        op = Op("signal", _control_ns(command_list), after_all=_drains(command_list, event))
+        self._appender.append(command_list, op, event, ())
 
     @appends("zeCommandListAppendEventReset")
     def command_list_append_event_reset(self, command_list: CommandList, event: Event) -> None:
-        """Append a reset, which ends before later commands start."""
+        """Append a reset. It follows what a signal would, and ends before later commands start."""
         self._check.not_null(event)
         if event.event_kind.counter_flags:
             problem = f"was given {event}, which is counter-based"
@@ -69,6 +82,7 @@ class Barriers:
         event.may_become_counter = event.implicit_counter = False
         event.reset_on_device = True
         op = Op("reset", _control_ns(command_list), handles=(event,), resets=event.flag)
+        op.after_all = _drains(command_list, event)
         self._appender.append(command_list, op, None, ())
 
     @appends("zeCommandListAppendWriteGlobalTimestamp", "command_list destination[8]", EVENTS)

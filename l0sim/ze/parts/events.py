@@ -109,7 +109,7 @@ class Events:
     ) -> Event:
         """Return an unsignalled event, or a complete one if the pool is counter-based.
 
-        Caches are not modelled, so the scopes have no effect.
+        Caches are not modelled. A signal scope only makes an appended signal or reset a barrier.
         """
         if not 0 <= index < pool.count:
             problem = f"asked for index {index} of {pool}, which has {pool.count} slots"
@@ -128,6 +128,7 @@ class Events:
             flag = pool.slots[index] = Flag(None)
         may_become_counter = not kind.flags & _IPC
         event = flag.owner = Event(kind, pool, index, flag, may_become_counter, scopes=scopes)
+        event.has_signal_scope = bool(signal_scope)
         if not pool.is_imported:
             flag.is_set = bool(kind.counter_flags)
             flag.source = flag.cleared_by = None
