@@ -15,7 +15,13 @@ from l0sim.native.sanitizers import (
     sanitizer_options,
 )
 from l0sim.native.server import DriverServer
-from l0sim.native.shim import SHIM_LINK, VARIABLES_FILE, alternative_driver, stand_in_loader
+from l0sim.native.shim import (
+    SHIM_LINK,
+    VARIABLES_FILE,
+    alternative_driver,
+    shim_behind_a_loader,
+    stand_in_loader,
+)
 from l0sim.native.vigil import NAPS
 from l0sim.system.cache import cached, require_supported_system
 from l0sim.system.orphans import end_with_parent
@@ -43,5 +49,6 @@ __all__ = [
     "runtimes_of",
     "sanitizer_of",
     "sanitizer_options",
+    "shim_behind_a_loader",
     "stand_in_loader",
 ]

@@ -46,6 +46,9 @@ THREAD_SANITIZER = "__tsan_init"
 _TIMED_WAITS = [
     f"ze{name}Synchronize" for name in ("EventHost", "FenceHost", "CommandListHost", "CommandQueue")
 ]
+_PASSES_ON = """int l0sim_{0}(unsigned, void *);
+int {0}(unsigned version, void *table) {{ return l0sim_{0}(version, table); }}
+"""
 _FLAGS = ("-shared", "-fPIC", "-O1", "-fvisibility=hidden", "-pthread")
 # A thread may call the driver after its last user was unloaded.
 _LINK_FLAGS = (
@@ -63,6 +66,14 @@ def stand_in_loader() -> Path:
 
 def alternative_driver() -> Path:
     """Return the shim as a driver, for the real loader's `ZE_ENABLE_ALT_DRIVERS`."""
+    shim = shim_behind_a_loader()
+    getters = "".join(_PASSES_ON.format(getter) for getter in TABLES)
+    options = ["-shared", "-fPIC", str(shim), f"-Wl,-rpath,$ORIGIN/../{shim.parent.name}"]
+    return _cached("libze_l0sim_tables.so.1", {"getters.c": getters}, options)
+
+
+def shim_behind_a_loader() -> Path:
+    """Return the library that `alternative_driver` passes its calls to. It can be preloaded."""
     return _build("libze_l0sim.so.1")
 
 
@@ -70,7 +81,11 @@ def _build(name: str, *defines: str) -> Path:
     require_supported_system("the C driver interface")
     sources = {path.name: path.read_text() for path in Path(__file__).with_name("c").glob("*.[ch]")}
     sources |= {"constants.h": _constants(), "entries.h": _entries()}
-    options = [*_FLAGS, *defines, *_LINK_FLAGS, f"-Wl,-soname,{name}"]
+    return _cached(name, sources, [*_FLAGS, *defines, *_LINK_FLAGS])
+
+
+def _cached(name: str, sources: dict[str, str], options: list[str]) -> Path:
+    options = [*options, f"-Wl,-soname,{name}"]
     digest = hashlib.sha256(repr((sorted(sources.items()), options)).encode()).hexdigest()
     return cached(f"shim/{digest[:16]}", partial(_compile, name, sources, options)) / name
 

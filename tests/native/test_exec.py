@@ -35,14 +35,19 @@ def test_four_threads_copy_fill_and_use_barriers_on_two_devices(execute, stories
 
 
 @pytest.mark.loader
-def test_behind_the_real_loader(execute, stories):
+@pytest.mark.parametrize("release", ["1.24.3", "1.33.1"])
+def test_behind_the_real_loader(execute, stories, release):
+    """The older one calls its own table getters by name, so no preloaded one may have those."""
+
     def install(directory):
         micromamba = shutil.which("micromamba")
         assert micromamba, "set L0SIM_TEST_LOADER to a libze_loader.so.1, or install micromamba"
-        create = "create", "-qy", "-p", directory / "env", "-c", "conda-forge", "level-zero"
-        subprocess.run([micromamba, *create], check=True)
+        create = "create", "-qy", "-p", directory / "env", "-c", "conda-forge"
+        subprocess.run([micromamba, *create, f"level-zero={release}"], check=True)
 
-    loader = os.environ.get("L0SIM_TEST_LOADER") or cached("tests/loader", install) / "env"
+    loader = (
+        os.environ.get("L0SIM_TEST_LOADER") or cached(f"tests/loader-{release}", install) / "env"
+    )
     layer = "--env=ZE_ENABLE_VALIDATION_LAYER=1", "--env=ZEL_ENABLE_BASIC_LEAK_CHECKER=1"
     run = execute("--loader", loader, *layer, stories, "threads")
     assert (run.status, run.rules) == (0, [])

@@ -63,11 +63,19 @@ uint64_t serve(uint64_t function, const uint64_t *slots) {
     return serve(number, slots);                                                          \
   }
 
-#define TABLE(getter, slots)                               \
-  EXPORT uint32_t getter(uint32_t version, void **table) { \
-    (void)version;                                         \
-    if (!table) return INVALID_NULL_POINTER;               \
-    slots return 0;                                        \
+/* A real loader has getters of the same names, and calls its own. Preloaded, ours would take
+   their place, so a library that only the loader opens has those names. */
+#ifdef STAND_IN
+#define GETTER(name) name
+#else
+#define GETTER(name) l0sim_##name
+#endif
+
+#define TABLE(getter, slots)                                       \
+  EXPORT uint32_t GETTER(getter)(uint32_t version, void **table) { \
+    (void)version;                                                 \
+    if (!table) return INVALID_NULL_POINTER;                       \
+    slots return 0;                                                \
   }
 
 #define SLOT(index, name, since_minor) \
