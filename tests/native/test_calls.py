@@ -248,6 +248,9 @@ def test_a_python_kernel_crosses_c_with_its_arguments(c):
 
 def test_timestamps_come_after_the_work(attach):
     c, stamps = C(*attach()), (c_uint64 * 4)()
+    # An in-order list would make the event counter-based, and the query would wait.
+    out_of_order = desc(0xE, "5I", 0, 0, 0, ASYNCHRONOUS, 0)
+    c.list = c.make("CommandListCreateImmediate", c.context, c.device, out_of_order)
     c.fill(c.host_memory(1 << 20), b"x", 1 << 20, c.event)
     assert c.EventQueryKernelTimestamp(c.event, stamps) == ZeResult.NOT_READY
     c.finish()
