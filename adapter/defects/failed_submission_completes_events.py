@@ -10,6 +10,9 @@ class GivesUp(Health):
     def __init__(self) -> None:
         self._refused = False
 
+    def note_failed_close(self, forget_list: Callable[[], None]) -> None:
+        forget_list()
+
     def note_refusal(self, abandon_list: Callable[[], None]) -> None:
         self._refused = True
         abandon_list()

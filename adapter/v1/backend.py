@@ -30,10 +30,14 @@ class Backend(backend.Backend):
 
     def wait(self, events: Sequence[handles.Event]) -> None:
         waited = cast("Sequence[Waited]", events)
+        for event in waited if self.settings.scope_mode else ():
+            if isinstance(event, Event):
+                with event.queue.lock:
+                    event.queue.lists.make_visible(event)
         for event in waited:
             if isinstance(event, Event):
                 with event.queue.lock:
-                    event.queue.lists.make_waitable(event)
+                    event.queue.lists.submit_batches()
         to_reclaim: dict[QueueCore, None] = {}
         for event in waited:
             if not isinstance(event, Event):

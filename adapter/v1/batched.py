@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from adapter.common.device import Engine
-from adapter.common.failures import unless_lost
+from adapter.common.failures import on_failure, unless_lost
 from adapter.common.locks import unlocked
 from adapter.common.settings import ScopeMode
 from adapter.steps import step
@@ -162,14 +162,11 @@ class BatchedLists(Lists):
         self._submit_open(False)
         self._submit_open(True)
 
-    def make_waitable(self, event: Event) -> None:
-        scope = self._mode.scope
-        if scope is not ScopeMode.PROXY_ON_DEMAND:
+    def make_visible(self, event: Event) -> None:
+        if self._mode.scope is ScopeMode.PROXY_PER_BATCH:
             self.submit_batches()
-        if scope is not ScopeMode.ALL_HOST_VISIBLE:
-            if self._steps[proxies.needs_proxy](event):
-                proxies.append_proxy(event)
-            self.submit_batches()
+        if self._steps[proxies.needs_proxy](event):
+            proxies.append_proxy(event)
 
     def gather_strays(self) -> None:
         placed = [*self._due, *(batch.open for batch in self._batches)]
@@ -272,19 +269,19 @@ class BatchedLists(Lists):
 
     def _execute(self, command_list: RegularList) -> None:
         if not command_list.closed:
-            if not proxies.end_batch_with_proxy(self._queue, command_list):
-                self._steps[discard.leave_list](self._queue, command_list)
-            self._driver.command_list_close(command_list.ze)
+            with on_failure(
+                self._health.note_failed_close, partial(self._due.remove, command_list)
+            ):
+                if not proxies.end_batch_with_proxy(self._queue, command_list):
+                    self._steps[discard.leave_list](self._queue, command_list)
+                self._driver.command_list_close(command_list.ze)
             command_list.closed = True
             self._queue.last_list = None
         ze_queue = self._ze_queues[command_list.engine]
-        try:
+        with on_failure(self._health.note_refusal, partial(self._abandon, command_list)):
             self._driver.command_queue_execute_command_lists(
                 ze_queue, [command_list.ze], command_list.fence
             )
-        except ZeError:
-            self._health.note_refusal(partial(self._abandon, command_list))
-            raise
 
     def _abandon(self, command_list: RegularList) -> None:
         self._due.remove(command_list)

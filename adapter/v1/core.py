@@ -43,6 +43,8 @@ class QueueCore(handles.Part):
         self.last_list: CommandList | None = None
         self.entered_after: Event | None = None
         """A discard queue's last command when it last changed lists. It is not held."""
+        self.kept_for_next: list[Waited] = []
+        """Held events that a list waits for ahead of the next command, which takes them over."""
         self.active_barriers: list[Waited] = []
         self.barriers = 0
         """How many have been active."""

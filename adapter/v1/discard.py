@@ -25,11 +25,11 @@ def leave_list(queue: QueueCore, command_list: CommandList) -> None:
 
 
 def enter_list(queue: QueueCore, command_list: CommandList, waits: list[Waited]) -> None:
-    """Start a list after the last command. The next command's `waits` keep that event alive."""
+    """Start a list after the last command, whose event the next one keeps if its `waits` do not."""
     last = queue.last
     if queue.mode.reuses_discarded and last and command_list is not queue.last_list:
         queue.driver.command_list_append_barrier(command_list.ze, None, [last.ze])
         if last not in waits:
             last.hold()
-            waits.append(last)
+            queue.kept_for_next.append(last)
         queue.last, queue.entered_after = None, last

@@ -25,6 +25,8 @@ class Event(handles.Event):
     context: Context
     completed = False
     cleaned = False
+    recycled = False
+    """Whether its driver event served an earlier command of a discard queue."""
     position = 0
     dependencies: Sequence["Waited"] = ()
     keeps: Sequence[handles.Handle] = ()
@@ -219,4 +221,5 @@ def prepare_poll(event: Event) -> None:
     if event.host_visible or event.completed:
         event.queue.lists.submit_batch_of(event)
     else:
-        event.queue.lists.make_waitable(event)
+        event.queue.lists.make_visible(event)
+        event.queue.lists.submit_batches()

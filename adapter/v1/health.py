@@ -6,6 +6,9 @@ from adapter.steps import step
 
 
 class Health:
+    def note_failed_close(self, forget_list: Callable[[], None]) -> None:
+        """The list stays due, and is closed by the next call that needs it."""
+
     def note_refusal(self, abandon_list: Callable[[], None]) -> None:
         """The list is kept and tried again, as its earlier commands were accepted."""
 

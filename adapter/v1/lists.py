@@ -136,8 +136,8 @@ class Lists:
     def submit_batches(self) -> None:
         """Submit the open batches."""
 
-    def make_waitable(self, event: "Event") -> None:
-        """See that `event` will be signalled, in a way that the host can see."""
+    def make_visible(self, event: "Event") -> None:
+        """See that the host can tell when `event` is signalled, once the batches are submitted."""
 
     def gather_strays(self) -> None:
         """See that the lists which a failed command had taken are still run."""

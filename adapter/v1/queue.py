@@ -56,7 +56,7 @@ def give_back(queue: QueueCore, events: Sequence[Event]) -> None:
     """Retire the last `events` of a queue, and let go of those that it holds itself."""
     retire(events)
     barriers.set_active_barriers(queue, [])
-    for event in queue.leftovers or ():
+    for event in (*(queue.leftovers or ()), *queue.kept_for_next):
         event.drop()
 
 

@@ -28,9 +28,10 @@ def record(
     except ZeError:
         event.queue.steps[withdraw](event, waits)
         raise
-    if waits:
-        event.dependencies = waits.copy()
+    if waits or event.queue.kept_for_next:
+        event.dependencies = [*waits, *event.queue.kept_for_next]
         waits.clear()
+        event.queue.kept_for_next.clear()
 
 
 @step

@@ -45,7 +45,7 @@ class Slots(EventSource):
             event = self._event_at(key, pool, index)
         except BaseException:
             if self.pool_per_event:
-                self.end_pool(pool)
+                self._steps[end_unused_pool](self, pool)
             else:
                 self._steps[return_slot](self, key, (pool, index))
             raise
@@ -143,3 +143,9 @@ def describe_pool(key: EventKey) -> EventKey:
 @step
 def note_refused_pool(slots: Slots, key: EventKey) -> None:
     """A pool that was never made leaves nothing to destroy."""
+
+
+@step
+def end_unused_pool(slots: Slots, pool: ZeEventPool) -> None:
+    """With caching off, the pool of an event that could not be made has no other use."""
+    slots.end_pool(pool)

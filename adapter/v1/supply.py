@@ -76,13 +76,16 @@ class EventSupply:
         queue = self._queue
         key = self._keys[host_visible or (for_program and self._host_sees_all), multi_device]
         # With one left, the next command would signal the event that the last is still resetting.
-        if discarded and len(self._recycled[key.device]) >= 2:
+        if is_recycled := discarded and len(self._recycled[key.device]) >= 2:
             pooled = self._recycled[key.device].popleft()
         elif discarded and not queue.mode.in_order:
             pooled = self._acquire_with_retry(key)
         else:
             pooled = queue.context.events.acquire(key, queue.handle)
-        return self._new_event(queue, command_type, pooled, home, for_program, discarded)
+        event = self._new_event(queue, command_type, pooled, home, for_program, discarded)
+        if is_recycled:
+            event.recycled = True
+        return event
 
     def recycle(self, last: Event, command_list: CommandList) -> None:
         """Have the list wait for its `last` event and reset it, and keep that for a later one."""
