@@ -15,6 +15,7 @@ from l0sim.native import (
     alternative_driver,
     runtimes_of,
     sanitizer_options,
+    shim_behind_a_loader,
     stand_in_loader,
 )
 
@@ -43,8 +44,8 @@ class Environment:
             shim = stand_in_loader()
             self._prepend("LD_LIBRARY_PATH", shim.parent)
         else:
-            shim = alternative_driver()
-            variables["ZE_ENABLE_ALT_DRIVERS"] = str(shim)
+            shim = shim_behind_a_loader()
+            variables["ZE_ENABLE_ALT_DRIVERS"] = str(alternative_driver())
             # Only the name without a version is missing from some packages of the loader.
             (folder / "libze_loader.so").symlink_to(self._loader)
             for directory in (shim.parent, folder, self._loader.parent):
