@@ -14,6 +14,7 @@ from adapter.contract.pools import PoolCheck
 from adapter.contract.promises import PromiseCheck
 from adapter.contract.recordings import Recordings
 from adapter.contract.records import COMMANDS, Record, Role
+from adapter.contract.times import TimesCheck
 from adapter.contract.waits import WaitCheck, unfinished_under
 from l0sim import Call, Holdings, Machine
 
@@ -50,6 +51,7 @@ class Checker:
         self.ledger = Ledger(findings, holdings, machine.checks)
         self._order = OrderCheck(machine)
         self._events = EventCheck(machine)
+        self._times = TimesCheck(findings, self._events)
         self._capture = CaptureCheck(findings)
         self._waits = WaitCheck(findings)
         self._promises = PromiseCheck(
@@ -142,7 +144,7 @@ class Checker:
                 (promises.cover_event,), (waits.judge_status, events.judge_queue)
             ),
             Role.QUEUE_QUERY: Steps((promises.cover_emptiness,), (waits.judge_emptiness,)),
-            Role.TIME_QUERY: Steps(after=(events.judge_time,)),
+            Role.TIME_QUERY: Steps((), (events.judge_time,), (self._times.judge_refusal,)),
             Role.CAPTURE_QUERY: Steps(after=(capture.judge_query,)),
         }
 

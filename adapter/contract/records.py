@@ -94,6 +94,8 @@ class Record:
     """The handle that it gave the program."""
     result: Any = None
     """What else it returned."""
+    error: BaseException | None = None
+    """What it failed with."""
     interim: Interim | None = None
 
     # The checker's notes, from before the call to after it.

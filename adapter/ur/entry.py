@@ -136,6 +136,7 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
                 step(record)
             return result
         except BaseException as error:
+            record.error = error
             for step in on_failure:
                 step(record)
             if outcome := entrance.outcome_of(call, error):

@@ -33,7 +33,7 @@ ENTRY = Entry(
         from the first.
         """,
     cases=(
-        Case("the queue is batched", batched, draws="SCENARIO-CALL-FAILED"),
+        Case("the queue is batched", batched, draws="UR-QUERY-WRONG"),
         Case("it is immediate", immediate, twin=True),
     ),
 )
