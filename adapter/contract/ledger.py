@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from adapter.api.handles import Context, Event, Graph, Handle, Queue
+from adapter.api.handles import CommandBuffer, Context, Event, Graph, Handle, Queue
 from adapter.api.types import UrError, UrResult
 from adapter.contract import rules
 from adapter.contract.records import Record
@@ -49,6 +49,7 @@ class Ledger:
                 self._held[handle] = None
                 self._holdings.events += kind == Event.kind
                 self._holdings.queues += kind == Queue.kind
+                self._holdings.recordings += kind == CommandBuffer.kind
         # A graph is destroyed once, however often it is handed out.
         elif kind != Graph.kind:
             handle.held += 1
@@ -68,6 +69,7 @@ class Ledger:
             kind = handle.kind
             del self._held[handle]
             self._holdings.queues -= kind == Queue.kind
+            self._holdings.recordings -= kind == CommandBuffer.kind
             if kind == Event.kind:
                 self._holdings.events -= 1
                 # It reads the same, and spares the collector a cycle through the history.

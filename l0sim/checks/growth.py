@@ -5,7 +5,8 @@ events. So there are two tests:
 
 - *Surplus* is quick. It looks for new objects being made, time after time, while a rising stock
   of identical ones lies spare. An event is spare once a blocking wait on its own list has covered
-  it and all before it, which is when an adapter has every means to recycle it.
+  it and all before it, which is when an adapter has every means to recycle it. So is one whose
+  last signal was in a regular list that has been destroyed, with nothing left to run.
 - *Excess* catches the rest. It looks for more objects than the program's handles, its work in
   flight and lazy cleanup can account for.
 
@@ -45,6 +46,7 @@ _RISES = 8
 _SPARE_EVENTS = 100
 _SPARE_POOLS = 8
 _OBJECTS_PER_QUEUE = 128  # Above ten lists for each of PVC's nine engines.
+_LISTS_PER_RECORDING = 3
 _EVENTS_PER_BATCH = 64
 _COUNTED = (Event, EventPool, CommandList, CommandQueue, Fence)
 
@@ -55,6 +57,8 @@ class Holdings:
 
     events: int = 0
     queues: int = 0
+    recordings: int = 0
+    """Its command buffers, each of which keeps some lists and an event for each command."""
     cleanup_interval: int = 1000
     """How many finished events that layer may leave on a list before it looks at them."""
     lends_events: bool = False
@@ -119,8 +123,12 @@ class GrowthCheck:
         self._live: Counter[Hashable] = Counter()
         self._peak_demand = 0
         self._peak_queues = 0
+        self._peak_recordings = 0
+        self._in_regular_lists = 0
+        """How many commands the regular lists hold."""
         hooks.created.append(self._created)
         hooks.destroying.append(self._destroying)
+        hooks.resetting.append(self._emptying)
         hooks.appended.append(self._appended)
         hooks.captured.append(self._appended)
         hooks.submitted.append(self._submitted)
@@ -143,6 +151,7 @@ class GrowthCheck:
         self._live[key] += 1
         if holdings is not None:
             self._peak_queues = max(self._peak_queues, holdings.queues)
+            self._peak_recordings = max(self._peak_recordings, holdings.recordings)
             # A program can hold events that no command made.
             self._peak_demand = max(self._peak_demand, holdings.events)
         if isinstance(handle, Event):
@@ -208,7 +217,9 @@ class GrowthCheck:
         if isinstance(handle, EventPool):
             # At worst, each event has a pool to itself.
             return len(self._registry.live[Event.kind]) + _OBJECTS_PER_QUEUE
-        return (self._peak_queues + 1) * _OBJECTS_PER_QUEUE
+        # A command buffer may also keep a fence for each queue that has run it.
+        per_recording = self._peak_queues if isinstance(handle, Fence) else _LISTS_PER_RECORDING
+        return (self._peak_queues + 1) * _OBJECTS_PER_QUEUE + self._peak_recordings * per_recording
 
     def _report(self, handle: Handle, evidence: str) -> None:
         noun = handle.kind.replace("_", " ")
@@ -229,6 +240,9 @@ class GrowthCheck:
     def _destroying(self, handle: Handle) -> None:
         if isinstance(handle, CommandList | CommandQueue) and handle.stream:
             self._signals.pop(handle.stream, None)
+        elif isinstance(handle, CommandList):
+            self._emptying(handle)
+            self._note_orphans(handle)
         elif isinstance(handle, ExecutableGraph):
             for stream in handle.streams.values():
                 self._signals.pop(stream, None)
@@ -246,14 +260,31 @@ class GrowthCheck:
             if pool and len(pool.events) == 1 and pool.destroyed_by is None:
                 self._stocks[_kind_of(pool)].spare[pool] = None
 
+    def _emptying(self, handle: Handle) -> None:
+        if isinstance(handle, CommandList) and handle.stream is None:
+            self._in_regular_lists -= len(handle.ops)
+
+    def _note_orphans(self, destroyed: CommandList) -> None:
+        if next(iter(destroyed.in_flight), None) is not None:
+            return
+        for op in destroyed.ops:
+            event = op.signal_event
+            if event and self._last_signaller.get(event) is op and event not in self._lent:
+                stock = self._spare_in[event] = self._stocks[event.event_kind]
+                stock.spare[event] = None
+
     def _appended(self, op: Op) -> None:
         event = op.signal_event
         if event is not None and event not in self._programs_own:
             if stock := self._spare_in.pop(event, None):
                 del stock.spare[event]
             self._last_signaller[event] = op
-        if self.holdings is not None and op.home is not None:
-            demand = self.holdings.events + self._order.unseen + len(op.home.ops) + 1
+        home, holdings = op.home, self.holdings
+        if home is not None and home.stream is None:
+            self._in_regular_lists += 1
+        if holdings is not None and home is not None:
+            unsubmitted = self._in_regular_lists if holdings.recordings else len(home.ops)
+            demand = holdings.events + self._order.unseen + unsubmitted + 1
             if demand > self._peak_demand:
                 self._peak_demand = demand
 
