@@ -8,7 +8,7 @@ from adapter.api.handles import CommandBuffer
 from adapter.contract.promise import Promise
 from adapter.contract.promises import PromiseCheck
 from adapter.contract.records import Record
-from l0sim import Call, Machine, Op
+from l0sim import Call, Machine, Op, ZeCommandList
 
 
 @define
@@ -21,17 +21,17 @@ class _Recording:
 
 class Recordings:
     def __init__(self, machine: Machine, promises: PromiseCheck) -> None:
-        self._hooks = machine.hooks
+        self._hooks, self._scheduler = machine.hooks, machine.scheduler
         self._promises = promises
         self._recordings: defaultdict[CommandBuffer, _Recording] = defaultdict(_Recording)
         self._appending: dict[Call, _Recording] = {}
+        self._executing: dict[object, Promise] = {}
+        """By thread: the promise of the execution that it is enqueuing."""
         self._listening = False
 
     def begin(self, record: Record) -> None:
         """Take the work that is appended until `end` as part of the command buffer."""
-        if not self._listening:
-            self._listening = True
-            self._hooks.appended.append(self._note_op)
+        self._listen()
         self._appending[record.call] = self._recordings[record.subject]
 
     def end(self, record: Record) -> None:
@@ -41,9 +41,13 @@ class Recordings:
         """Its ops will speak of the next execution. The driver's rules judge any overlap."""
         if previous := self._recordings[record.operand].execution:
             previous.ops = []
+        if record.promise is not None:
+            self._listen()
+            self._executing[self._scheduler.current] = record.promise
 
     def after_execution(self, record: Record) -> None:
         """Make the promise that has just been committed cover the recorded work."""
+        self._executing.pop(self._scheduler.current, None)
         recording = self._recordings[record.operand]
         promises = self._promises.of_queue(record.subject)
         if promises and promises[-1] is record.promise:
@@ -52,6 +56,22 @@ class Recordings:
 
     def forget(self, commands: CommandBuffer) -> None:
         self._recordings.pop(commands, None)
+
+    def _listen(self) -> None:
+        if not self._listening:
+            self._listening = True
+            self._hooks.appended.append(self._note_op)
+            self._hooks.executing.append(self._note_list)
+
+    def _note_list(self, recorded: ZeCommandList) -> None:
+        """An event that the command buffer's own list resets is not the one that the program gets.
+
+        That is otherwise taken to be the last that the enqueue signals.
+        """
+        promise = self._executing.get(self._scheduler.current)
+        if promise and any(op.signal for op in promise.controls):
+            own = {op.resets for op in recorded.ops if op.resets}
+            promise.controls[:] = [op for op in promise.controls if op.signal not in own]
 
     def _note_op(self, op: Op) -> None:
         if (op.is_work or op.accesses) and op.call in self._appending:
