@@ -1,97 +1,105 @@
-"""A command buffer: one regular list, with an event for each sync point that was asked for."""
+"""What a command buffer is in every Python adapter: recorded once, and run once at a time."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 
 from adapter.api import handles
 from adapter.api.commands import Command, Launch, LaunchUpdate
 from adapter.api.types import UrError, UrResult
-from adapter.common.buffer import resident
+from adapter.common.buffer import resident, resident_for
 from adapter.common.context import Context
 from adapter.common.device import Device
 from adapter.common.failures import wind_down
 from adapter.common.planning import PLANNERS
 from adapter.common.updates import UpdatableLaunches
 from adapter.common.work import Submit, Work
-from adapter.pooling.keys import EventKey, EventKind, PooledEvent
+from adapter.pooling.keys import PooledEvent
 from adapter.steps import step
-from l0sim import ZeCommandList
+from l0sim import ZeCommandList, ZeEvent
+
+DriverCall = Callable[[], object]
 
 
 class CommandBuffer(handles.CommandBuffer):
+    """It holds its context, which a subclass does last in its constructor."""
+
     context: Context
     device: Device
     ze: ZeCommandList
+    """The list that takes its launches."""
 
     def __init__(
-        self, context: Context, device: Device, in_order: bool, updatable: bool, kind: EventKind
+        self, context: Context, device: Device, traits: handles.CommandBufferTraits
     ) -> None:
         self.context = context
         self.device = device
-        self.in_order = in_order
-        self.updatable = updatable
+        self.updatable = traits.updatable
         self.buffers = {}
-        self.key = EventKey(kind, True, False, False, device.ze)
+        self._steps = context.backend.steps
         self._lock = context.backend.lock("a command buffer's lock")
-        self._launches = UpdatableLaunches(context, device) if updatable else None
-        self._points: list[PooledEvent] = []
-        self._awaited: dict[PooledEvent, None] = {}
+        self._launches = UpdatableLaunches(context, device) if traits.updatable else None
+        self._points: list[PooledEvent | None] = []
+        """The event of each sync point. Where a list keeps the order, one may have none."""
         self._kept: dict[handles.Handle, None] = {}
-        self._finalized = False
-        self._execution: handles.Event | None = None
+        self._closing: deque[DriverCall] | None = None
+        """The calls that finalizing has yet to make. After a failure it goes on from there."""
+        self._execution: tuple[handles.Event, ZeEvent] | None = None
 
     @abstractmethod
-    def execution(self) -> Work:
-        """Return the work that runs the list from a queue."""
+    def record(
+        self, command: Command, work: Work, after: Sequence[PooledEvent | None], want_point: bool
+    ) -> PooledEvent | None:
+        """Append `work` behind those sync points. Return the event that it signals, if any."""
 
+    @abstractmethod
+    def closing_calls(self) -> Iterable[DriverCall]:
+        """Return the calls that make the lists fit to run again, and close them."""
+
+    @abstractmethod
     def enqueue_on(
-        self, queue: handles.Queue, submit: Submit, wait: Sequence[handles.Event]
+        self, queue: handles.Queue, submit: Submit, wait: Sequence[handles.Event], want_event: bool
     ) -> handles.Event | None:
-        return submit(self.execution(), wait, True)
+        """Take the step `before_rerun`, run the lists, and call `note_execution`."""
 
-    def end_recording(self) -> None:
-        """Append what makes the list fit to run again."""
-        ze = self.context.driver
-        if self.key.kind is not EventKind.REGULAR:
-            return
-        ze.command_list_append_barrier(self.ze)
-        for point in self._points:
-            if point in self._awaited:
-                ze.command_list_append_event_reset(self.ze, point.ze)
-        if self._awaited:
-            ze.command_list_append_barrier(self.ze)
+    @abstractmethod
+    def give_up_lists(self) -> None:
+        """Give back the lists and their events."""
 
     def append(self, command: Command, after: Sequence[int], want_point: bool) -> int | None:
-        with resident(command.buffers, self.device, None, True), self._lock:
+        with resident_for(command, self.device), self._lock:
             self._require_finalized(False)
+            if self._closing:
+                raise UrError(UrResult.INVALID_OPERATION, f"{self} is partly finalized")
             if not all(0 <= point < len(self._points) for point in after):
                 raise UrError(UrResult.INVALID_VALUE, f"{self} lacks a sync point of {after}")
             work = PLANNERS[type(command)](command, self.context, self.device)
             if isinstance(command, Launch) and command.label is not None:
                 self._updatable().declare(self.ze, command)
                 self._keep(command.alternatives)
-            waits = [self._points[point] for point in after]
-            self._awaited |= dict.fromkeys(waits)
-            if want_point:
-                self._points.append(self.context.events.acquire(self.key, self))
-            signal = self._points[-1].ze if want_point else None
-            work.append(self.ze, *work.operands, signal, [point.ze for point in waits])
+            event = self.record(command, work, [self._points[each] for each in after], want_point)
             self.buffers |= dict.fromkeys(command.buffers)
             self._keep((*work.keeps, *command.buffers))
-            return len(self._points) - 1 if want_point else None
+            if not want_point:
+                return None
+            self._points.append(event)
+            return len(self._points) - 1
 
     def finalize(self) -> None:
         with self._lock:
             self._require_finalized(False)
-            self.end_recording()
-            self.context.driver.command_list_close(self.ze)
-            self._finalized = True
+            if self._closing is None:
+                self._closing = deque(self.closing_calls())
+            while self._closing:
+                self._closing[0]()
+                self._closing.popleft()
 
     def update(self, change: LaunchUpdate) -> None:
         with resident(change.buffers, self.device, None, True), self._lock:
             self._require_finalized(True)
             self._updatable().check(change)
-            self.context.backend.steps[before_update](self)
+            self._steps[before_update](self)
+            self.forget_execution()
             self._updatable().apply(self.ze, change)
             self.buffers |= dict.fromkeys(change.buffers)
             self._keep(change.buffers)
@@ -101,32 +109,33 @@ class CommandBuffer(handles.CommandBuffer):
     ) -> handles.Event | None:
         with self._lock:
             self._require_finalized(True)
-            self.await_execution()
-            event = self._execution = self.enqueue_on(queue, submit, wait)
-            if event and want_event:
-                event.retain()
-            return event if want_event else None
+            return self.enqueue_on(queue, submit, wait, want_event)
 
     def destroy(self) -> None:
-        wind_down(self.await_execution)
-        if self._execution is not None:
-            self._execution.release()
-        self.give_up_list()
-        for point in self._points:
-            self.context.events.release(point, self, False)
+        wind_down(lambda: self._steps[before_release](self))
+        self.forget_execution()
+        self._steps[dismantle](self)
+
+    def free_parts(self) -> None:
+        self.give_up_lists()
         self.context.events.retire_queue(self)
         for kept in self._kept:
             kept.drop()
-        self.context.drop()
 
-    @abstractmethod
-    def give_up_list(self) -> None: ...
+    def note_execution(self, event: handles.Event, ze: ZeEvent) -> None:
+        """Hold the event of the execution that has just been appended."""
+        self.forget_execution()
+        event.hold()
+        self._execution = event, ze
 
     def await_execution(self) -> None:
         if self._execution is not None:
-            self.context.backend.wait([self._execution])
-            self._execution.release()
-            self._execution = None
+            self.context.driver.event_host_synchronize(self._execution[1])
+
+    def forget_execution(self) -> None:
+        execution, self._execution = self._execution, None
+        if execution is not None:
+            execution[0].drop()
 
     def _keep(self, needed: Iterable[handles.Handle]) -> None:
         for kept in needed:
@@ -140,7 +149,7 @@ class CommandBuffer(handles.CommandBuffer):
         return self._launches
 
     def _require_finalized(self, wanted: bool) -> None:
-        if self._finalized is not wanted:
+        if (self._closing is not None and not self._closing) is not wanted:
             state = "not finalized" if wanted else "finalized already"
             raise UrError(UrResult.INVALID_OPERATION, f"{self} is {state}")
 
@@ -149,3 +158,22 @@ class CommandBuffer(handles.CommandBuffer):
 def before_update(commands: CommandBuffer) -> None:
     """The driver may not change a list that is running."""
     commands.await_execution()
+
+
+@step
+def before_rerun(commands: CommandBuffer) -> None:
+    """The driver may not be given a list that is still running."""
+    commands.await_execution()
+
+
+@step
+def before_release(commands: CommandBuffer) -> None:
+    """UR lets a program release a command buffer that is running."""
+    commands.await_execution()
+
+
+@step
+def dismantle(commands: CommandBuffer) -> None:
+    """Its lists and events are the context's, which may have no other holder."""
+    commands.free_parts()
+    commands.context.drop()

@@ -1,95 +1,83 @@
-"""v1's command buffer.
+"""v1's command buffer: its recorded lists, and one of two ways for a queue to run them."""
 
-It runs on a driver queue of its own, since a regular list cannot hold another. The UR queue starts
-it with one event and waits for its end with a second.
-"""
-
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from typing import cast
 
 from adapter.api import handles
-from adapter.api.types import CommandType
+from adapter.api.commands import Command
+from adapter.api.types import UrError, UrResult
 from adapter.common import command_buffer
 from adapter.common.context import Context
 from adapter.common.device import Device
 from adapter.common.failures import on_failure
 from adapter.common.work import Submit, Work
-from adapter.pooling.keys import EventKind, PooledEvent
+from adapter.pooling.keys import PooledEvent
 from adapter.steps import step
-from l0sim import CommandListFlag, ZeCommandList, ZeEvent
+from adapter.v1.event import Waited
+from adapter.v1.queue import Queue
+from adapter.v1.recorded_lists import RecordedLists
+from adapter.v1.run_appended import new_appended_runner
+from adapter.v1.run_by_events import RunnerByEvents
+from adapter.v1.runner import Runner
+
+APPENDED_LISTS = "ZE_experimental_immediate_command_list_append"
 
 
 @step
-def await_end(context: Context, target: ZeCommandList, start: ZeEvent, end: ZeEvent) -> None:
-    """Only the end shows that the execution has seen the event that starts it."""
-    context.driver.command_list_append_barrier(target, None, [end])
-    context.driver.command_list_append_event_reset(target, start)
+def appends_lists(wanted: bool | None, lists: RecordedLists) -> bool:
+    """Whether queues append it to an immediate list. Not every queue has one, so only if wanted."""
+    return bool(wanted)
+
+
+@step
+def abandon_creation(lists: RecordedLists) -> None:
+    """Give back what a command buffer had made when the driver refused the rest."""
+    lists.close()
 
 
 class CommandBuffer(command_buffer.CommandBuffer):
     def __init__(
         self, context: Context, device: Device, traits: handles.CommandBufferTraits
     ) -> None:
-        updatable, in_order, _ = traits
-        super().__init__(context, device, in_order, updatable, EventKind.REGULAR)
-        ze, ordinal = context.driver, device.compute_engines[0].ordinal
-        flags = in_order * CommandListFlag.IN_ORDER
-        with ExitStack() as made:
-            self.ze = ze.command_list_create(
-                context.ze, device.ze, ordinal, flags, 0 if updatable else None
+        super().__init__(context, device, traits)
+        self._lists = lists = RecordedLists(self, context, device, traits)
+        wanted = context.backend.settings.append_command_buffers
+        is_appended = self._steps[appends_lists](wanted, lists)
+        self._needs_immediate_queue = is_appended and wanted
+        if is_appended and APPENDED_LISTS not in context.backend.driver.extensions:
+            raise UrError(UrResult.UNSUPPORTED_FEATURE, f"the driver lacks {APPENDED_LISTS}")
+        with on_failure(self._steps[abandon_creation], lists):
+            self._runner: Runner = (
+                self._steps[new_appended_runner](lists) if is_appended else RunnerByEvents(lists)
             )
-            made.callback(ze.command_list_destroy, self.ze)
-            self._ze_queue = ze.command_queue_create(context.ze, device.ze, ordinal)
-            made.callback(ze.command_queue_destroy, self._ze_queue)
-            self._start, self._end = (self._own_event(made) for _ in range(2))
-            ze.command_list_append_barrier(self.ze, None, [self._start.ze])
-            self._made = made.pop_all()
+        self.ze = lists.compute
         context.hold()
 
-    def end_recording(self) -> None:
-        super().end_recording()
-        self.context.driver.command_list_append_barrier(self.ze, self._end.ze)
+    def record(
+        self, command: Command, work: Work, after: Sequence[PooledEvent | None], want_point: bool
+    ) -> PooledEvent | None:
+        return self._lists.record(command, work, after)
 
-    def execution(self) -> Work:
-        ze, start, end = self.context.driver, self._start.ze, self._end.ze
-
-        def append(target: ZeCommandList, signal: ZeEvent | None, wait: Sequence[ZeEvent]) -> None:
-            # In this order, no failure leaves a list waiting for a signal that never comes.
-            ze.command_list_append_barrier(target, start, wait)
-            self.execute(self.ze)
-            self.context.backend.steps[await_end](self.context, target, start, end)
-            self.rearm(target)
-            ze.command_list_append_barrier(target, signal)
-
-        return Work(CommandType.ENQUEUE_COMMAND_BUFFER_EXP, append, batchable=False)
-
-    def execute(self, command_list: ZeCommandList) -> None:
-        self.context.driver.command_queue_execute_command_lists(self._ze_queue, [command_list])
-
-    def rearm(self, target: ZeCommandList) -> None:
-        """The list that waited for the end resets it, so the next wait sees no old signal."""
-        self.context.driver.command_list_append_event_reset(target, self._end.ze)
+    def closing_calls(self) -> Iterator[command_buffer.DriverCall]:
+        yield from self._runner.closing_calls()
+        yield from self._lists.closing_calls(self._runner.resets)
 
     def enqueue_on(
-        self, queue: handles.Queue, submit: Submit, wait: Sequence[handles.Event]
+        self, queue: handles.Queue, submit: Submit, wait: Sequence[handles.Event], want_event: bool
     ) -> handles.Event | None:
-        with on_failure(self._rewind, queue):
-            return super().enqueue_on(queue, submit, wait)
+        core, backend = cast(Queue, queue).core, self.context.backend
+        if self._needs_immediate_queue and not core.mode.immediate:
+            reason = f"UR_L0_CMD_BUFFER_USE_IMMEDIATE_APPEND_PATH is set, and {queue} is batched"
+            raise UrError(UrResult.UNSUPPORTED_FEATURE, reason)
+        self._steps[command_buffer.before_rerun](self)
+        self.forget_execution()
+        with core.lock:
+            backend.spend(backend.costs.v1_command_ns)
+            event = self._runner.enqueue(core, cast("Sequence[Waited]", wait), want_event)
+        return event if want_event else None
 
-    def give_up_list(self) -> None:
-        self._made.close()
-
-    def _own_event(self, made: ExitStack) -> PooledEvent:
-        event = self.context.events.acquire(self.key, self)
-        made.callback(self.context.events.release, event, self, True)
-        return event
-
-    def _rewind(self, queue: handles.Queue) -> None:
-        """Let what was appended of an execution end, and reset the events in its place."""
-        queue.finish()
-        self.context.driver.command_queue_synchronize(self._ze_queue)
-        for event in (self._start, self._end):
-            self.context.driver.event_host_reset(event.ze)
+    def give_up_lists(self) -> None:
+        self._runner.close()
 
 
 @step

@@ -2,15 +2,14 @@
 
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE, note_contents, release
+from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_fill
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
 
 def run_a_recorded_fill(sim: Sim, times: int) -> None:
     ur, queue, memory = sim.ur, sim.queue(), sim.usm("host", SIZE)
-    commands = ur.command_buffer_create_exp(sim.context, sim.device)
-    ur.command_buffer_append_usm_fill_exp(commands, memory, b"\x2a", SIZE)
-    ur.command_buffer_finalize_exp(commands)
+    commands = recorded_fill(sim, memory)
     for _ in range(times):
         sim.host.write(memory, bytes(SIZE))
         ran = ur.enqueue_command_buffer_exp(queue, commands, event=True)
@@ -29,7 +28,7 @@ def run_once(sim: Sim) -> None:
     run_a_recorded_fill(sim, 1)
 
 
-_LATE = Setup(schedule="lazy")
+_LATE = ON_DRIVER_QUEUES | Setup(schedule="lazy")
 
 ENTRY = Entry(
     name="command-buffer-ends-on-old-signal",
