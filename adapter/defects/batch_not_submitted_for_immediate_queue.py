@@ -6,7 +6,10 @@ from adapter.v2.queue import Queue, submit_producer
 
 
 def only_for_a_batched_queue(consumer: Queue, event: Event) -> None:
-    if consumer.dispatch.batches:
+    # Upstream tells its own events by their queue's address, which a freed queue may have had.
+    if consumer.dispatch.batches and not (
+        event.queue and consumer.memory.at_address_of(event.queue) is consumer
+    ):
         event.ensure_submitted()
 
 

@@ -31,7 +31,7 @@ class Batched(Dispatch):
     def __init__(self, queue: Queue) -> None:
         super().__init__(queue)
         device = queue.device
-        self.batch = Batch()
+        self.batch = Batch(0)
         self.may_be_capturing = False
         self._commands = 0
         self._submitted: list[ZeCommandList] = []
@@ -66,7 +66,7 @@ class Batched(Dispatch):
             self.submit()
 
     def flush_batch(self, batch: Batch) -> None:
-        if batch is self.batch:
+        if batch.number == self.batch.number:
             self._steps[submit_awaited](self)
 
     def flush_without_waiting(self) -> None:
@@ -164,7 +164,7 @@ class Batched(Dispatch):
         self._closed = False
         self._commands = 0
         self.batch.is_open = False
-        self.batch = Batch()
+        self.batch = Batch(self.batch.number + 1)
 
 
 @step

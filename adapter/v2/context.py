@@ -35,6 +35,7 @@ from adapter.v2.ordered_memory import OrderedMemory
 from adapter.v2.out_of_order import OutOfOrder
 from adapter.v2.planning import PLANNERS
 from adapter.v2.queue import Queue
+from adapter.v2.queue_memory import queue_memory
 from l0sim import CommandQueueMode, KernelCode, Pointer, ZeEvent
 
 _OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
@@ -78,6 +79,7 @@ class Context(context.Context):
         offload = steps[hints_at_offload](driver.extensions, driver.version)
         offload = offload and not backend.settings.no_copy_offload
         self._lists = ListCache(self.driver, self.ze, backend.lock("list cache lock"), offload)
+        self._queue_memory = steps[queue_memory]()
         self._graphs = Graphs(self, steps[has_graphs](driver.extensions))
 
     def create_queue(
@@ -144,7 +146,17 @@ class Context(context.Context):
         lists = QueueLists(self.driver, self._lists, kind, self._graphs.available)
         # A batched queue is in-order whatever its flags say.
         in_order = dispatch is Batched or _OUT_OF_ORDER not in flags
-        queue = Queue(self, own, flags, in_order, self.planners, self._graphs, lists, dispatch)
+        queue = Queue(
+            self,
+            own,
+            flags,
+            in_order,
+            self.planners,
+            self._graphs,
+            lists,
+            self._queue_memory,
+            dispatch,
+        )
         if queue.dispatch.batches:
             self.note_batching(queue)
         return queue

@@ -22,6 +22,10 @@ class Batch:
     is_open = True
     """Until the driver has taken it."""
 
+    def __init__(self, number: int) -> None:
+        self.number = number
+        """Its place among the batches of its queue."""
+
 
 class Event(handles.Event):
     """It holds neither its queue nor its dependencies, and may be reused while it is pending."""

@@ -20,6 +20,7 @@ from adapter.v2.dispatch import Dispatch
 from adapter.v2.event import Batch, Event, Waited
 from adapter.v2.graph import Graph, Graphs
 from adapter.v2.lists import QueueLists
+from adapter.v2.queue_memory import QueueMemory
 from l0sim import ZeCommandList
 
 
@@ -33,11 +34,13 @@ class Queue(queue.Queue):
         planners: Planners,
         graphs: Graphs,
         lists: QueueLists,
+        memory: QueueMemory,
         make_dispatch: Callable[["Queue"], Dispatch],
     ) -> None:
         super().__init__(context, device, flags, in_order, planners)
         self.graphs = graphs
         self.lists = lists
+        self.memory = memory
         self.appender = Appender(self)
         self.dispatch = make_dispatch(self)
         self._steps = context.backend.steps
@@ -48,6 +51,7 @@ class Queue(queue.Queue):
             self.dispatch.close()
             context.events.retire_queue(self)
             raise
+        memory.allocate(self)
         context.hold()
 
     def submit_work(
@@ -138,6 +142,7 @@ class Queue(queue.Queue):
             self.ordered_memory.give_back(self.ordered_memory.mark())
             self.capture.abandon()
             self._steps[drop_unfinished](self.appender)
+            self.memory.free(self)
             self._steps[leave_context](self)
 
     def _prepare_waits(self, wait: Sequence[handles.Event]) -> Sequence[Waited]:

@@ -33,6 +33,7 @@ ENTRY = Entry(
         Before a wait, an event of a batched queue calls that queue to have its batch submitted. It
         holds no reference to the queue, which may have been released. What Intel's binary does
         depends on the freed memory: it crashes, or submits the batch of a new queue in that place.
+        The presets do the same, on the assumption that only the next queue takes that memory.
         """,
     cases=(
         Case(
