@@ -11,7 +11,7 @@ from adapter import Ur
 from l0lab.results.run import Run
 from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.setup import Setup
-from l0sim import FOREVER, ZE_FUNCTIONS, Machine, MemoryType, Pointer, concerns_work
+from l0sim import FOREVER, ZE_FUNCTIONS, LaunchChange, Machine, MemoryType, Pointer, concerns_work
 
 
 class DriverCall(NamedTuple):
@@ -99,6 +99,11 @@ class _Recorder:
             return self._name("usm", value) if is_usm else "pageable"
         if name == "kernel":
             return self._name("kernel", value)
+        if isinstance(value, LaunchChange):
+            parts = {str(index): each for index, each in value.arguments.items()}
+            parts |= {key: getattr(value, key) for key in ("groups", "group_size", "offset")}
+            shown = (f"{k}={self._show(part, k)}" for k, part in parts.items() if part is not None)
+            return f"command {value.command}: {' '.join(shown)}"
         if isinstance(value, list | tuple):
             return f"[{', '.join(map(self._show, value))}]"
         if isinstance(value, int | Enum):

@@ -18,7 +18,7 @@ _FAILING = (
 )
 _RETRY = """\
 try:
-    with sim.machine.faults.during("out-of-host-memory:1:{function}"):
+    with sim.machine.faults.during("{fault}"):
         {call}
 except UrError:
 {finish}    {call}"""
@@ -27,14 +27,19 @@ with suppress(UrError), sim.machine.faults.during("device-lost:1:zeCommandListAp
     ur.enqueue_usm_fill({queue}, {arguments})"""
 
 
+def with_retry(call: str, fault: str, before_retry: str = "") -> str:
+    finish = f"    {before_retry}\n" if before_retry else ""
+    return _RETRY.format(fault=fault, call=call, finish=finish)
+
+
 @move(5, "faults")
 def _fail_and_retry(w: Writer) -> None:
     """The failed command may still run, so its queue is finished before the second try."""
     length = len(w.lines)
     w.dice.pick([each for each in MOVES if each.feature == "core"]).write(w)
     if len(w.lines) > length and (call := _REPEATABLE.fullmatch(w.lines[-1])):
-        finish = f"    ur.queue_finish({call['queue']})\n" if call["queue"] else ""
-        w.lines[-1] = _RETRY.format(function=w.dice.pick(_FAILING), call=call[0], finish=finish)
+        finish = f"ur.queue_finish({call['queue']})" if call["queue"] else ""
+        w.lines[-1] = with_retry(call[0], f"out-of-host-memory:1:{w.dice.pick(_FAILING)}", finish)
 
 
 def lose_the_device(w: Writer) -> None:

@@ -9,6 +9,7 @@ _SINCE: dict[str, dict[str, str]] = {
     "core": _ALWAYS,
     "buffers": _ALWAYS,
     "cards": _ALWAYS,
+    "command-buffer-updates": {"v1": "2025.2.0", "v2": "2025.3.0"},
     "command-buffers": _ALWAYS,
     "device-loss": _ALWAYS,
     "devices": _ALWAYS,

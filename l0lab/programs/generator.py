@@ -44,6 +44,7 @@ _VARIABLES = (
     ("UR_L0_DEVICE_SCOPE_EVENTS", ("1", "2"), 0.1),
     ("UR_L0_SERIALIZE", ("2",), 0.05),
     ("UR_L0_COMMANDLISTS_CLEANUP_THRESHOLD", ("2",), 0.1),
+    ("UR_L0_CMD_BUFFER_USE_IMMEDIATE_APPEND_PATH", ("0", "1", "1"), 0.25),
 )
 
 
@@ -61,7 +62,7 @@ def generate(seed: int, features: frozenset[str], steps: int = 40) -> Program:
     # A few features at a time reach deeper into each than all at once would.
     chosen = frozenset(f for f in sorted(features) if f == "core" or dice.chance(0.5))
     w = Writer(dice, chosen, [], [])
-    w.env = env
+    w.env, w.machine = env, machine
     for _ in range(2 + dice.below(3)):
         add_queue(w, devices)
     _add_memory(w, devices)

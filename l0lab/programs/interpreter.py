@@ -94,6 +94,8 @@ class _SequentialUr:
 
     def __init__(self) -> None:
         self._capture: list[Action] | None = None
+        self._arguments: dict[str, list[object]] = {}
+        """Those of each recorded launch, by its label."""
 
     def __getattr__(self, method: str) -> Callable[..., object]:
         name = method.removesuffix("_exp")
@@ -136,6 +138,25 @@ class _SequentialUr:
 
     def command_buffer_create_exp(self, *_: object, **__: object) -> list[Action]:
         return []
+
+    def command_buffer_append_kernel_launch_exp(
+        self,
+        actions: list[Action],
+        code: KernelCode,
+        size: object,
+        *,
+        arguments: Sequence[object],
+        label: str = "",
+        **_: object,
+    ) -> None:
+        self._arguments[label] = current = list(arguments)
+        actions.append(partial(_launch, code, size, current))
+
+    def command_buffer_update_kernel_launch_exp(
+        self, _: object, label: str, arguments: dict[int, object]
+    ) -> None:
+        for index, value in arguments.items():
+            self._arguments[label][index] = value
 
     def queue_begin_graph_capture_exp(self, _: object) -> None:
         self._capture = []

@@ -4,6 +4,7 @@ A set of commands is an integer, with one bit for each.
 """
 
 from collections.abc import Iterable
+from functools import reduce
 
 from attrs import define, field
 
@@ -73,6 +74,26 @@ class Touch:
             cell.readers |= command
         for cell in self.writes:
             cell.writer, cell.readers = command, 0
+
+
+@define(eq=False)
+class RecordingModel:
+    name: str
+    kind: str
+    """`graph` or `command_buffer`."""
+    device: int
+    fixed: Touch = field(factory=Touch)
+    launches: dict[str, Touch] = field(factory=dict)
+    """By label, what each launch that can be updated touches now."""
+    has_times: bool = False
+    may_run_twice: bool = False
+    """Whether a second run leaves the same bytes."""
+    latest: int = 0
+    """Its latest execution, and all that this follows."""
+
+    @property
+    def touch(self) -> Touch:
+        return reduce(Touch.__or__, self.launches.values(), self.fixed)
 
 
 def union(sets: Iterable[int]) -> int:

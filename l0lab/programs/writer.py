@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import TypeVar
 
-from l0lab.programs.order import EventModel, MemoryModel, QueueModel, Touch, union
+from l0lab.programs.order import EventModel, MemoryModel, QueueModel, RecordingModel, Touch, union
 
 T = TypeVar("T")
 
@@ -43,11 +43,11 @@ class Writer:
         self.features = features
         self.queues = queues
         self.memory = memory
+        self.machine = "pvc"
         self.env: dict[str, str] = {}
         """The adapter's variables."""
         self.events: list[EventModel] = []
-        self.recordings: list[tuple[str, int, Touch]] = []
-        """The call that enqueues each graph or command buffer, its device and what it touches."""
+        self.recordings: list[RecordingModel] = []
         self.lines: list[str] = []
         self.last_lines: list[str] = []
         """What gives back the objects that live until every queue is finished."""
