@@ -91,6 +91,9 @@ class Storage:
     @abstractmethod
     def enqueue_unmap(self, mapping: Mapping, request: Request) -> handles.Event | None: ...
 
+    def at(self, offset: int) -> Pointer:
+        return self.address + offset
+
     def let_go(self) -> None:
         """Prepare for `free`, in the program's own call, where no queue is locked."""
         self.steps[submit_before_free](self.context)
@@ -201,7 +204,7 @@ def address_of(place: Place) -> Pointer:
     if isinstance(place, Pointer):
         return place
     buffer = cast(Buffer, place.buffer)
-    return buffer.storage.address + buffer.start + place.offset
+    return buffer.storage.at(buffer.start + place.offset)
 
 
 def resident(

@@ -10,7 +10,7 @@ from adapter.api.types import UrError, UrResult
 from adapter.common.backend import Backend
 from adapter.common.device import Device
 from adapter.common.failures import wind_down
-from adapter.common.ordered_memory import OrderedMemory
+from adapter.common.ordered_memory import FreedBlock, OrderedMemory
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
 from adapter.steps import step
@@ -34,6 +34,8 @@ class Context(handles.Context):
         self.ze = self.driver.context_create()
         self.usm: dict[Pointer, int] = {}
         """What the program has allocated, numbered in that order."""
+        self.freed_blocks: list[FreedBlock] = []
+        """What its queues have freed in their order, and have yet to give back."""
         self._next_number = itertools.count().__next__
         self._batching: list[handles.Queue] = []
 
@@ -116,7 +118,9 @@ class Context(handles.Context):
         try:
             self.backend.steps[submit_before_free](self)
         finally:
-            self.give_back(pointer)
+            # As upstream's pools, it passes over a block that they have freed already.
+            if pointer in self.usm:
+                self.give_back(pointer)
 
     def give_back(self, pointer: Pointer) -> None:
         """Free memory whose commands have all been submitted. It takes no queue's lock."""

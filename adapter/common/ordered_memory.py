@@ -6,13 +6,16 @@ the queue is next finished.
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from attrs import define
 
 from adapter.api.commands import Allocate, Free
 from adapter.api.handles import Event
 from adapter.api.types import CommandType
 from adapter.common.device import Device
 from adapter.common.work import Submit, Work, marker
+from adapter.steps import step
 from l0sim import MemoryType, Pointer
 
 if TYPE_CHECKING:
@@ -25,10 +28,14 @@ _TYPES = {
 }
 
 
-class _Block(NamedTuple):
+@define(eq=False)
+class FreedBlock:
     start: Pointer
     freed: Event | None
     """The held event of its free."""
+    owner: "OrderedMemory"
+    serial: int
+    """Its number among its owner's frees."""
 
 
 class OrderedMemory:
@@ -36,13 +43,14 @@ class OrderedMemory:
         self.context = context
         self.in_order = in_order
         self.submit = submit
-        self._device = device
-        self._blocks: dict[int, _Block] = {}
+        self.device = device
+        self._blocks = context.freed_blocks
+        self._steps = context.backend.steps
         self._frees = 0
 
     @abstractmethod
-    def must_follow(self, freed: Event) -> bool:
-        """Whether a block's next allocation has to wait for the event of its free."""
+    def must_follow(self, block: FreedBlock) -> bool:
+        """Whether an allocation that gets `block` has to wait for the event of its free."""
 
     @abstractmethod
     def submit_allocation(
@@ -55,39 +63,43 @@ class OrderedMemory:
         """On an out-of-order queue the work must get an event, wanted or not."""
 
     def allocate(self, command: Allocate, wait: Sequence[Event], want_event: bool) -> Event | None:
-        start, freed = self._take(command)
-        if freed is not None and not self.must_follow(freed):
-            freed.drop()
-            freed = None
-        work = marker(self.context.driver, _TYPES[command.memory_type])
+        block = self._take(command)
+        if block.freed is not None and not self.must_follow(block):
+            block.freed.drop()
+            block.freed = None
+        work, freed = marker(self.context.driver, _TYPES[command.memory_type]), block.freed
         try:
             event = self.submit_allocation(
                 work, [*wait, freed] if freed else wait, freed, want_event
             )
         except BaseException:
-            self._keep(start, freed)
+            self._blocks.append(block)
             raise
         if freed is not None:
             freed.drop()
-        command.result = start
+        command.result = block.start
         return event
 
     def free(self, command: Free, wait: Sequence[Event], want_event: bool) -> Event | None:
-        kept: list[int] = []
+        block = FreedBlock(command.start, None, self, 0)
 
         def keep(event: Event | None) -> None:
             if event is not None:
                 event.hold()
-            kept.append(self._keep(command.start, event))
+            self._frees += 1
+            block.freed, block.serial = event, self._frees
+            self._blocks.append(block)
 
         work = marker(self.context.driver, CommandType.ENQUEUE_USM_FREE_EXP)
         work.appended = keep
         try:
             return self.submit_free(work, wait, want_event)
         except BaseException:
-            # The block is still the program's.
-            if kept and (block := self._blocks.pop(kept[0], None)) and block.freed:
-                block.freed.drop()
+            # The memory is still the program's.
+            if block in self._blocks:
+                self._blocks.remove(block)
+                if block.freed:
+                    block.freed.drop()
             raise
 
     def mark(self) -> int:
@@ -96,34 +108,53 @@ class OrderedMemory:
 
     def give_back(self, mark: int) -> None:
         """Free the blocks from before `mark`, as the host has waited for their commands."""
-        if not self._blocks:
-            return
-        due = sorted((serial for serial in self._blocks if serial <= mark), key=self._rank)
-        for block in [self._blocks.pop(serial) for serial in due]:
+        if self._blocks:
+            due = [each for each in self._blocks if each.owner is self and each.serial <= mark]
+            self._steps[sweep](self, due)
+
+    def dispose_of(self, blocks: Sequence[FreedBlock]) -> None:
+        # Another thread may allocate while this one is in the driver.
+        for block in blocks:
+            self._blocks.remove(block)
+        for block in sorted(blocks, key=self._rank):
             self.context.give_back(block.start)
             if block.freed:
                 block.freed.drop()
 
-    def _take(self, command: Allocate) -> _Block:
+    def _take(self, command: Allocate) -> FreedBlock:
         memory_type = command.memory_type
-        device = None if memory_type is MemoryType.HOST else self._device
-        fitting = [
-            serial
-            for serial, (start, _) in self._blocks.items()
-            if 0 < command.size <= start.allocation.size
-            and start.allocation.type is memory_type
-            and start.allocation.device is (device and device.ze)
+        device = None if memory_type is MemoryType.HOST else self.device
+        alike = [
+            block
+            for block in self._blocks
+            if block.start.allocation.type is memory_type
+            and block.start.allocation.device is (device and device.ze)
         ]
-        if fitting:
-            return self._blocks.pop(min(fitting, key=self._rank))
-        return _Block(self.context.allocate(memory_type, command.size, device), None)
+        fitting = [block for block in alike if 0 < command.size <= block.start.allocation.size]
+        if usable := self._steps[reusable_blocks](self, fitting):
+            self._blocks.remove(best := min(usable, key=self._rank))
+            return best
+        return FreedBlock(self._steps[new_block](self, command, alike), None, self, 0)
 
-    def _keep(self, start: Pointer, freed: Event | None) -> int:
-        self._frees += 1
-        self._blocks[self._frees] = _Block(start, freed)
-        return self._frees
-
-    def _rank(self, serial: int) -> tuple[int, int]:
+    def _rank(self, block: FreedBlock) -> tuple[int, int]:
         """Upstream goes by size and then by address, and the simulated driver's addresses rise."""
-        start = self._blocks[serial].start
-        return start.allocation.size, self.context.usm[start]
+        return block.start.allocation.size, self.context.usm[block.start]
+
+
+@step
+def reusable_blocks(memory: OrderedMemory, fitting: list[FreedBlock]) -> list[FreedBlock]:
+    """Another queue's block would make the allocation wait for that queue."""
+    return [block for block in fitting if block.owner is memory]
+
+
+@step
+def new_block(memory: OrderedMemory, command: Allocate, alike: list[FreedBlock]) -> Pointer:
+    """If the driver has no room, the freed blocks of that kind are no help: they may be in use."""
+    device = None if command.memory_type is MemoryType.HOST else memory.device
+    return memory.context.allocate(command.memory_type, command.size, device)
+
+
+@step
+def sweep(memory: OrderedMemory, due: list[FreedBlock]) -> None:
+    """Give back the blocks that a finished queue has freed."""
+    memory.dispose_of(due)

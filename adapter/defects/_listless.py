@@ -1,4 +1,4 @@
-"""v1's events that are on no list, and leak unless a wait happens to clean them up."""
+"""v1's events that nothing is sure to let go of, such as those on no list. They may leak."""
 
 from weakref import WeakKeyDictionary
 

@@ -10,8 +10,9 @@ from adapter.v1.event import Event
 
 
 class OrderedMemory(ordered_memory.OrderedMemory):
-    def must_follow(self, freed: handles.Event) -> bool:
-        return not (self.in_order or cast(Event, freed).completed)
+    def must_follow(self, block: ordered_memory.FreedBlock) -> bool:
+        is_behind = self.in_order and block.owner is self
+        return not (is_behind or cast(Event, block.freed).completed)
 
     def submit_allocation(
         self,

@@ -94,7 +94,8 @@ class OnHost(Storage):
         pass
 
     def open_mapping(self, buffer: Buffer, offset: int, size: int, flags: MapFlag) -> Mapping:
-        return Mapping((self.host or self.address) + offset, offset, size, flags, False)
+        view = self.host + offset if self.host else self.at(offset)
+        return Mapping(view, offset, size, flags, False)
 
     def enqueue_map(self, mapping: Mapping, request: Request) -> handles.Event | None:
         copy = None

@@ -9,7 +9,7 @@ from adapter.steps import step
 
 
 class OrderedMemory(ordered_memory.OrderedMemory):
-    def must_follow(self, freed: Event) -> bool:
+    def must_follow(self, block: ordered_memory.FreedBlock) -> bool:
         return self.context.backend.steps[reuse_waits](self.in_order)
 
     def submit_allocation(
