@@ -145,7 +145,13 @@ def await_earlier(storage: Storage, use: Use) -> None:
     # A map has its list by now, and with that its wait list is on the way.
     if not use.maps:
         storage.steps[submit_before_move](wait)
-    unseen = [each for each in wait if isinstance(each, Event) and not each.host_visible]
+    unseen = [
+        each
+        for each in wait
+        if isinstance(each, Event)
+        and not each.host_visible
+        and context.has_list_for(each.queue.device)
+    ]
     for event in wait:
         if event not in unseen:
             context.driver.event_host_synchronize(event.ze)

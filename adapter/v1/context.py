@@ -124,9 +124,13 @@ class Context(context.Context):
     ) -> handles.CommandBuffer:
         return self.backend.steps[new_command_buffer](self, self.own_device(device), traits)
 
+    def has_list_for(self, device: Device) -> bool:
+        """Whether its own list can use the memory and the events of `device`."""
+        return self.backend.steps[own_list_reaches](self, device)
+
     def copy_now(self, device: Device, destination: Pointer, source: Pointer, size: int) -> None:
         ze = self.driver
-        if self.backend.steps[own_list_reaches](self, device):
+        if self.has_list_for(device):
             with self._synchronous_lock:
                 ze.command_list_append_memory_copy(
                     self._synchronous_list, destination, source, size
