@@ -1,6 +1,8 @@
 """On an integrated GPU, a map fails on a queue that discards events."""
 
-from adapter import QueueFlag
+from contextlib import suppress
+
+from adapter import QueueFlag, UrError
 from l0lab.catalogue.buffers import (
     INTEGRATED,
     READ_WRITE,
@@ -20,8 +22,9 @@ def map_after_fills(sim: Sim, flags: int) -> None:
     with new_buffer(sim) as buffer:
         for byte in (b"a", b"b"):
             ur.enqueue_mem_buffer_fill(queue, buffer, byte, 0, SIZE)
-        view, _ = ur.enqueue_mem_buffer_map(queue, buffer, READ_WRITE, 0, SIZE, blocking=True)
-        settle(sim, ur.enqueue_mem_unmap(queue, buffer, view, event=True))
+        with suppress(UrError):
+            view, _ = ur.enqueue_mem_buffer_map(queue, buffer, READ_WRITE, 0, SIZE, blocking=True)
+            settle(sim, ur.enqueue_mem_unmap(queue, buffer, view, event=True))
 
 
 def on_a_discard_queue(sim: Sim) -> None:
