@@ -78,8 +78,8 @@ class CommandBuffer(handles.CommandBuffer):
                 self._updatable().declare(self.ze, command)
                 self._keep(command.alternatives)
             event = self.record(command, work, [self._points[each] for each in after], want_point)
-            self.buffers |= dict.fromkeys(command.buffers)
-            self._keep((*work.keeps, *command.buffers))
+            self._keep(work.keeps)
+            self._use(command.buffers)
             if not want_point:
                 return None
             self._points.append(event)
@@ -101,8 +101,7 @@ class CommandBuffer(handles.CommandBuffer):
             self._steps[before_update](self)
             self.forget_execution()
             self._updatable().apply(self.ze, change)
-            self.buffers |= dict.fromkeys(change.buffers)
-            self._keep(change.buffers)
+            self._use(change.buffers)
 
     def run(
         self, queue: handles.Queue, submit: Submit, wait: Sequence[handles.Event], want_event: bool
@@ -137,6 +136,10 @@ class CommandBuffer(handles.CommandBuffer):
         if execution is not None:
             execution[0].drop()
 
+    def _use(self, buffers: Sequence[handles.Buffer]) -> None:
+        self.buffers |= dict.fromkeys(buffers)
+        self._keep(self._steps[buffers_to_keep](buffers))
+
     def _keep(self, needed: Iterable[handles.Handle]) -> None:
         for kept in needed:
             if kept not in self._kept:
@@ -152,6 +155,12 @@ class CommandBuffer(handles.CommandBuffer):
         if (self._closing is not None and not self._closing) is not wanted:
             state = "not finalized" if wanted else "finalized already"
             raise UrError(UrResult.INVALID_OPERATION, f"{self} is {state}")
+
+
+@step
+def buffers_to_keep(used: Sequence[handles.Buffer]) -> Sequence[handles.Buffer]:
+    """Each execution brings them to its device. Upstream leaves their lifetime to the program."""
+    return used
 
 
 @step

@@ -1,14 +1,17 @@
-"""How the command buffers of older releases differ from today's without being wrong."""
+"""How the command buffers of a release differ from the plain ones without being wrong."""
 
+from adapter.common.command_buffer import buffers_to_keep
 from adapter.defaults import Default
 from adapter.defects.command_buffer_waits_for_recycled_event import like_any_commands
-from adapter.defects.defect import FIRST, Span
+from adapter.defects.defect import FIRST, LATEST, Span
 from adapter.v1.command_buffer import appends_lists
 from adapter.v1.recorded_lists import has_copy_list, has_in_order_lists
 from adapter.v1.runner import new_execution_event
 from adapter.v2.command_buffer import ends_with_barrier, has_sync_points
 
 DEFAULTS = (
+    Default("v1", Span(FIRST, LATEST), buffers_to_keep.replaced_by(lambda used: ())),
+    Default("v2", Span("2025.2.0", LATEST), buffers_to_keep.replaced_by(lambda used: ())),
     Default("v1", Span(FIRST, "2025.0.5"), appends_lists.replaced_by(lambda wanted, lists: False)),
     Default("v1", Span(FIRST, "2025.0.3"), has_in_order_lists.replaced_by(lambda modes: True)),
     Default("v1", Span(FIRST, "2025.1.1"), has_copy_list.replaced_by(lambda it: not it.in_order)),

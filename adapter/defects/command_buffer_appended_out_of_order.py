@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from adapter.common.command_buffer import DriverCall
+from adapter.defects.command_buffer_copies_on_wrong_engine import with_or_without_copy_engines
 from adapter.defects.defect import LATEST, Defect, seen
 from adapter.pooling.keys import EventKind, PooledEvent
 from adapter.v1.run_appended import AppendedRunner, new_appended_runner
@@ -33,7 +34,8 @@ class OnTwoLists(AppendedRunner):
         waits = super().gather(execution) if execution.wait else []
         if self.lists.copy and self.lists.copies:
             lists = execution.queue.lists
-            target = lists.acquire(True, False, execution.held)
+            with with_or_without_copy_engines():
+                target = lists.acquire(True, False, execution.held)
             append = self.driver.command_list_immediate_append_command_lists_exp
             append(target.ze, [self.lists.copy], None, waits)
             lists.submit(target, False, False)

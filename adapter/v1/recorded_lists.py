@@ -92,9 +92,7 @@ class RecordedLists:
     def record(
         self, command: Command, work: Work, after: Sequence[PooledEvent | None]
     ) -> PooledEvent | None:
-        choice = self._copy_choice
-        is_copy = type(command) in choice.candidates and choice.takes(command)
-        target = self.copy if is_copy and self.copy else self.compute
+        target = self.copy if self._is_copy(command) and self.copy else self.compute
         if self.in_order:
             waits = self.steps[waits_after_switch](command, self.switch_to(target), len(after))
             event = None
@@ -136,6 +134,14 @@ class RecordedLists:
         self.destroy_lists()
         # Upstream's hash map gives the newest first, up to 13. The order decides what is reused.
         self.give_back(reversed([*self._made_events]))
+
+    def _is_copy(self, command: Command) -> bool:
+        choice = self._copy_choice
+        if type(command) not in choice.candidates:
+            return False
+        if isinstance(command, Fill):
+            return self.device.copy_engines_can_fill(len(command.pattern))
+        return choice.takes(command)
 
     def _append(
         self, target: ZeCommandList, work: Work, waits: Sequence[ZeEvent], event: PooledEvent | None

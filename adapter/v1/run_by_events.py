@@ -12,7 +12,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from adapter.common.command_buffer import DriverCall
-from adapter.common.device import Engine
 from adapter.pooling.keys import PooledEvent
 from adapter.steps import step
 from adapter.v1.core import QueueCore
@@ -75,8 +74,7 @@ class RunnerByEvents(Runner):
         self._execute(self.resets, ze_queue)
         self._execute(lists.compute, ze_queue, fence)
         if lists.copy and lists.copies:
-            engine = self.steps[engine_for_copies](queue)
-            self._execute(lists.copy, queue.lists.driver_queue(True, engine))
+            self._execute(lists.copy, self.steps[queue_for_copies](queue))
         event = execution.own_event()
 
         def conclude(target: ZeCommandList, signal: ZeEvent, _: Sequence[ZeEvent]) -> None:
@@ -169,9 +167,9 @@ def hand_on_awaited(runner: RunnerByEvents, execution: Execution) -> None:
 
 
 @step
-def engine_for_copies(queue: QueueCore) -> Engine | None:
-    """The copy list was made for the main copy engine. None would be the queue's next one."""
-    return queue.device.copy_engines[0]
+def queue_for_copies(queue: QueueCore) -> ZeCommandQueue:
+    """The copy list was made for the main copy engine, whichever the queue itself would use."""
+    return queue.lists.driver_queue(True, queue.device.copy_engines[0])
 
 
 @step

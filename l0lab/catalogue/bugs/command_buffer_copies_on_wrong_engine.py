@@ -28,6 +28,7 @@ ENTRY = Entry(
         v1 makes a command buffer's copy list for the main copy engine, and runs it on whichever
         copy engine is the queue's next. If the queue may use the link engines too, that is of
         another group.
+        A queue around a native handle has no copy engine at all, and the adapter crashes.
         """,
     cases=(
         Case(
