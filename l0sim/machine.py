@@ -17,6 +17,7 @@ from l0sim.core.scheduler import Scheduler
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
 from l0sim.device.registry import Registry
+from l0sim.device.topology import Device, by_family
 from l0sim.device.waiting import Waits
 from l0sim.faults import Faults
 from l0sim.host import Host
@@ -84,6 +85,11 @@ class Machine:
     def peak_live(self) -> dict[str, int]:
         """The most driver objects of each kind that were alive at once."""
         return dict(sorted(self.registry.peak.items()))
+
+    @property
+    def devices_by_driver(self) -> list[list[Device]]:
+        """The root devices, as a real driver groups and orders them in its handles."""
+        return by_family(self.ze.devices)
 
     @property
     def holdings(self) -> Holdings | None:

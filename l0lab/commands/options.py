@@ -68,8 +68,8 @@ _SETUP_OPTIONS = (
     click.option(
         "--device",
         metavar="PROFILE",
-        help="pvc, pvc-1550, pvc-1550-composite, dg2, bmg or FILE.toml; :N for N cards. "
-        f"{DEFAULT_DEVICE} by default.",
+        help="pvc, pvc-1550, pvc-1550-composite, dg2, bmg, lnl or FILE.toml; :N for N cards; "
+        f"bmg,lnl for different ones. {DEFAULT_DEVICE} by default.",
     ),
     click.option("--schedule", metavar="NAME", help="timed (default), eager, lazy or random:SEED."),
     click.option("--pool", metavar="NAME", help="An event pooling strategy, or module:Class."),

@@ -34,10 +34,11 @@ def guard_outputs(
 def _files_of(setup: Setup) -> list[str | None]:
     """Return what may be the paths of the files that a setup reads."""
     modules = (name.partition(":")[0].removesuffix(".py") for name in setup.users_objects)
+    profiles = [setup.device_name, *map(str.strip, setup.device_name.split(","))]
     build = re.sub(":v[12]$", "", setup.adapter or "")
     return [
-        setup.device,
-        re.sub(":[0-9]+$", "", setup.device or ""),
+        *profiles,
+        *(re.sub("(:[0-9]+)+$", "", name) for name in profiles),
         setup.suppress.path if setup.suppress else None,
         setup.baseline.path if setup.baseline else None,
         *(f"{module.replace('.', '/')}.py" for module in modules),

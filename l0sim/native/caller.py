@@ -10,7 +10,7 @@ from l0sim.checks import rules
 from l0sim.core.units import format_bytes
 from l0sim.device import objects
 from l0sim.device.memory import Pointer
-from l0sim.device.topology import Device, by_family
+from l0sim.device.topology import Device
 from l0sim.machine import Machine
 from l0sim.native.borrowing import borrow
 from l0sim.native.handles import Handles
@@ -59,7 +59,7 @@ class Caller:
         self.process = process
         roots = machine.ze.devices
         self.drivers = [
-            DriverHandle(each) for each in ([roots] if one_driver else by_family(roots))
+            DriverHandle(each) for each in ([roots] if one_driver else machine.devices_by_driver)
         ]
         tiles = (tile for root in roots for tile in root.sub_devices)
         self.handles = Handles([*self.drivers, *roots, *tiles])

@@ -45,6 +45,8 @@ def command(
     guard_outputs(Setup(device=device), {"--json": json_path, "--fit": fit_path}, [path])
     name = DEFAULT_DEVICE if device is None else device
     cases, profile = read_cases(path), load_profile(name)
+    if profile.beside:
+        click.echo(f"note: the cases use one device, the first of {name}", err=True)
     files = {}
     if fit_path is not None:
         fit = _fit(cases, profile, PRIORS if device is None else values_in(profile))
