@@ -61,8 +61,6 @@ class SharingCheck:
         for event in wait:
             if event.signalled_in is not command_list:
                 self._check_wait(command_list, event)
-        if signal is not None:
-            signal.signalled_in = command_list
 
     def same_context(self, user: Handle, used: Handle | Allocation) -> None:
         if used.context is not user.context:

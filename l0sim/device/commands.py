@@ -124,6 +124,9 @@ class Op:
             return f"The {self.kind} is in {self.home}, which is {state} was never submitted."
         if command.seen and not command.ended:
             return f"{self._sentence_start} was lost with the device."
+        if command.ended and self.on_cpu:
+            luck = "had ended by luck: the driver does not always leave such a copy to the CPU"
+            return f"{self._sentence_start} {luck}."
         if command.ended:
             luck = "had ended by luck: nothing that the host waited for is ordered after it"
             return f"{self._sentence_start} {luck}."
@@ -199,6 +202,8 @@ class Stream:
     running: dict[Command, None] = field(factory=dict)
     holding: Command | None = None
     """The running command that later ones may not overlap."""
+    last_waiter: Command | None = None
+    """The latest command that waits for a flag."""
     stalled_on: Flag | None = None
     gate: Node | None = None
     """What the next command is ordered after, barriers aside."""

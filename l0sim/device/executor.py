@@ -54,6 +54,7 @@ class Executor:
         if op.is_work and not op.on_host:
             self.work_submitted += 1
         for flag in op.waits:
+            stream.last_waiter = command
             flag.awaited = True
             flag.users.add(command.entry or command)
         listed_in = command.listed_in
@@ -183,7 +184,7 @@ class Executor:
                 return
             run_ns, start_ns = chosen_ns, now_ns + schedule.start_delay_ns()
         # Plain comparisons, as `max` is slow enough to show here.
-        if start_ns < stream.last_start_ns:
+        if start_ns < stream.last_start_ns and not op.on_cpu:
             start_ns = stream.last_start_ns
         if schedule.follows_costs and not op.on_cpu:
             if start_ns < (launched_ns := command.submitted_ns + costs.launch_latency_ns):
@@ -195,7 +196,9 @@ class Executor:
                         start_ns = now_ns + gap_ns
                 engine = op.engine or stream.engine
                 start_ns = engine.reserve(command, stream, op.waits_on_pool, start_ns, run_ns)
-        stream.last_start_ns = command.start_ns = start_ns
+        command.start_ns = start_ns
+        if start_ns > stream.last_start_ns:
+            stream.last_start_ns = start_ns
         if start_ns + run_ns == now_ns:
             self._end(command)
         else:

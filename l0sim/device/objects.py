@@ -73,6 +73,8 @@ class CommandList(Handle):
     queue_index: int = 0
     queue_flags: int = 0
     offloads_copies: bool = False
+    has_dependencies: bool = False
+    """Whether it has had a barrier or a wait since the CPU last copied pageable memory for it."""
     closed: bool = False
     ops: list[Op] = field(factory=list)
     in_flight: Unseen[Command] = field(factory=Unseen)

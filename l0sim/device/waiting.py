@@ -77,9 +77,13 @@ class Waits:
 
     def inside_driver(self, command: Command) -> None:
         """Block until `command` has ended. No hook hears of it, as the caller learns nothing."""
+        self.until_ended(command)
+        self._order.see(command)
+
+    def until_ended(self, command: Command) -> None:
+        """The same, but what the host does next is not ordered after it."""
         if not command.ended:
             self._block(command.ending_flag(), FOREVER)
-        self._order.see(command)
 
     def _test(self, flag: Flag) -> bool:
         if flag.is_set:

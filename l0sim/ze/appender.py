@@ -71,7 +71,9 @@ class Appender:
         op.call = scheduler.current.call or scheduler.caller()
         op.home = command_list
         op.after_all |= command_list.in_order
-        op.is_stamped = signal is not None and signal.takes_timestamps
+        if signal is not None:
+            op.is_stamped = signal.takes_timestamps
+            signal.signalled_in = command_list
         if self._captures.open and self._captures.would_take(command_list, wait):
             self._captures.take(command_list, op, signal, wait)
             return

@@ -72,6 +72,7 @@ class Driver(DriverMethods):
         )
         kernels = Kernels(registry, launcher, check)
         launches = Launches(launcher, executor, kernels, appender, check, report, moves_bytes)
+        follows_costs = scheduler.schedule.follows_costs
         parts = (
             Discovery(profile, devices, registry, check),
             Events(scheduler, executor, waits, registry, hooks, sharing, check, report),
@@ -81,7 +82,7 @@ class Driver(DriverMethods):
                 profile.costs.host_wake_ns, scheduler, executor.clock, appender, check, report
             ),
             Usm(devices, waits, registry, hooks, launcher, check, report),
-            Transfers(waits, appender, captures, check, report, moves_bytes),
+            Transfers(waits, appender, captures, check, report, moves_bytes, follows_costs),
             kernels,
             launches,
             MutableLists(scheduler, kernels, launches, appender, check, report),

@@ -260,7 +260,8 @@ class DriverMethods:
         """Append a copy.
 
         On an immediate list, a small copy between pageable and device memory is done by the CPU,
-        so the call blocks until that copy has run.
+        so the call blocks until that copy has run. Under the `timed` schedule, so is a smaller one
+        of host USM that has nothing to wait for. That orders nothing, as no program can rely on it.
         """
 
     def command_list_append_memory_copy_region(

@@ -8,6 +8,8 @@ from l0lab.bench.hardware.families import ADAPTERS, FAMILIES
 from l0sim import InputError, load_profile
 
 COSTS = load_profile("pvc").costs
+ALL_ON_COMPUTE = {"AllocSize": 51 * 1024, "UR_L0_V2_FORCE_DISABLE_COPY_OFFLOAD": 1}
+"""The CPU would do a smaller upload."""
 SMALL = {"NumKernels": 3, "numKernels": 2, "count": 3, "NumThreads": 2, "NumOpsPerThread": 2}
 
 
@@ -79,13 +81,13 @@ def test_offload_moves_a_copy_to_the_copy_engine(ns):
 
 
 def test_threads_that_share_an_engine_are_bound_by_its_switches(ns):
-    row = {"NumThreads": 4, "UR_L0_V2_FORCE_DISABLE_COPY_OFFLOAD": 1}
+    row = {"NumThreads": 4, **ALL_ON_COMPUTE}
     few, more = (ns("MemcpyExecute", "v2", NumOpsPerThread=n, **row) for n in (10, 20))
     assert more - few == 10 * 4 * 3 * (COSTS.compute_switch_ns + COSTS.dispatch_ns)
 
 
 def test_many_threads_queue_up_to_submit(ns):
-    row = {"NumThreads": 32, "MeasureCompletion": 0, "UR_L0_V2_FORCE_DISABLE_COPY_OFFLOAD": 1}
+    row = {"NumThreads": 32, "MeasureCompletion": 0, **ALL_ON_COMPUTE}
     few, more = (ns("MemcpyExecute", "v2", NumOpsPerThread=n, **row) for n in (2, 4))
     assert more - few == 2 * 32 * 3 * COSTS.submit_lock_ns
 

@@ -101,7 +101,7 @@ def test_data_passes_through_every_device(schedule):
         rig.launch(commands, ADD, local, 2, signal=done)
         data, ready = local, [done]
     result = rig.host.malloc(SIZE)
-    rig.copy(rig.immediate(), result, data, wait=ready)
+    rig.copy(rig.immediate(device=rig.devices[-1]), result, data, wait=ready)
     assert rig.value(result) == 7
     assert rig.findings == []
 

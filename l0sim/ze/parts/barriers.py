@@ -16,6 +16,7 @@ from l0sim.device.memory import Access, Pointer
 from l0sim.device.objects import CommandList, Event
 from l0sim.spec.types import KernelTimestamp, ZeResult
 from l0sim.ze.appender import Appender
+from l0sim.ze.cpu_copies import note_barrier, note_wait
 from l0sim.ze.declaration import BY_HAND, EVENTS, appends
 
 STAMPS_BYTES = len(KernelTimestamp(0, 0).packed())
@@ -50,6 +51,7 @@ class Barriers:
         """Append a barrier. As in the driver, it is a full one even with a wait list."""
         op = Op("barrier", _control_ns(command_list), after_all=True)
         self._appender.append(command_list, op, signal, wait)
+        note_barrier(command_list, signal, wait)
 
     @appends("zeCommandListAppendWaitOnEvents")
     def command_list_append_wait_on_events(
@@ -58,6 +60,7 @@ class Barriers:
         """Append a wait, which holds back every later command of the list."""
         op = Op("wait", _control_ns(command_list))
         self._appender.append(command_list, op, None, events)
+        note_wait(command_list, events)
 
     @appends("zeCommandListAppendSignalEvent")
     def command_list_append_signal_event(self, command_list: CommandList, event: Event) -> None:
@@ -69,6 +72,8 @@ class Barriers:
         self._check.not_null(event)
         op = Op("signal", _control_ns(command_list), after_all=_drains(command_list, event))
         self._appender.append(command_list, op, event, ())
+        if event.event_kind.counter_flags:
+            note_barrier(command_list, event, ())
 
     @appends("zeCommandListAppendEventReset")
     def command_list_append_event_reset(self, command_list: CommandList, event: Event) -> None:

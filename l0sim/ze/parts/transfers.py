@@ -17,6 +17,7 @@ from l0sim.device.waiting import Waits
 from l0sim.spec.types import ZeResult
 from l0sim.ze.appender import Appender
 from l0sim.ze.capture import Captures
+from l0sim.ze.cpu_copies import has_nothing_to_wait_for, host_memory_of
 from l0sim.ze.declaration import BY_HAND, EVENTS, appends
 from l0sim.ze.routing import route_transfer
 
@@ -32,6 +33,7 @@ class Transfers:
     _check: ArgumentCheck
     _report: Reporter
     _moves_bytes: bool
+    _follows_costs: bool
 
     @appends("zeCommandListAppendMemoryCopy", _COPY, EVENTS)
     @appends("zeCommandListAppendMemoryCopyWithParameters", _COPY, "-", EVENTS, c_only=True)
@@ -53,7 +55,8 @@ class Transfers:
         """Append a copy.
 
         On an immediate list, a small copy between pageable and device memory is done by the CPU,
-        so the call blocks until that copy has run.
+        so the call blocks until that copy has run. Under the `timed` schedule, so is a smaller one
+        of host USM that has nothing to wait for. That orders nothing, as no program can rely on it.
         """
 
         def copy() -> None:
@@ -64,18 +67,18 @@ class Transfers:
         if self._appender.set_accesses(op, *accesses) and self._moves_bytes:
             op.effect = copy
         self._check_disjoint(*accesses)
-        on_cpu = self._copies_on_cpu(command_list, destination, source, size)
-        if on_cpu and command_list.stream is not None and not self._captures.open:
-            op.on_cpu, op.cost_ns = (
-                True,
-                size // command_list.device.profile.costs.cpu_copy_gb_per_s,
-            )
+        host_type = self._copies_on_cpu(command_list, destination, source, size, wait)
+        if host_type is not None and not self._captures.open:
+            op.on_cpu = True
+            op.cost_ns = size // command_list.device.profile.costs.cpu_copy_gb_per_s
         else:
             route_transfer(op, command_list, signal, size, destination, source)
         self._appender.append(command_list, op, signal, wait)
-        command = op.latest
-        if command is not None and on_cpu:
-            self._waits.inside_driver(command)
+        if op.latest is not None and host_type is MemoryType.UNKNOWN:
+            self._waits.inside_driver(op.latest)
+            command_list.has_dependencies = False
+        elif op.latest is not None and op.on_cpu:
+            self._waits.until_ended(op.latest)
 
     @appends("zeCommandListAppendMemoryCopyRegion", BY_HAND)
     def command_list_append_memory_copy_region(
@@ -164,11 +167,20 @@ class Transfers:
             self._report(rules.COPY_OVERLAP, problem, about=[source.pointer.allocation])
 
     def _copies_on_cpu(
-        self, command_list: CommandList, destination: Pointer, source: Pointer, size: int
-    ) -> bool:
-        types = source.allocation.type, destination.allocation.type
-        if types == (MemoryType.UNKNOWN, MemoryType.DEVICE):
-            return 0 < size <= command_list.device.profile.driver.cpu_copy_to_device_bytes
-        if types == (MemoryType.DEVICE, MemoryType.UNKNOWN):
-            return 0 < size <= command_list.device.profile.driver.cpu_copy_from_device_bytes
-        return False
+        self,
+        command_list: CommandList,
+        destination: Pointer,
+        source: Pointer,
+        size: int,
+        wait: Sequence[Event],
+    ) -> MemoryType | None:
+        """Return the type of the memory on the host, if the CPU does this copy."""
+        stream = command_list.stream
+        if stream is None:
+            return None
+        host_type = host_memory_of(command_list.device, destination, source, size)
+        if host_type is not MemoryType.HOST:
+            return host_type
+        self._check.not_null(*wait)
+        on_cpu = self._follows_costs and has_nothing_to_wait_for(command_list, stream, wait)
+        return host_type if on_cpu else None
