@@ -58,6 +58,10 @@ class Objects:
         self._devices: dict[int, Device] = {}
         self._listed: list[int] = []
         self._roots = ur.device_get()
+        drivers = machine.devices_by_driver
+        listing = [machine.ze.devices.index(device) for each in drivers for device in each]
+        self._places = listing if len(drivers) > 1 else []
+        """With several families, the number of each device that a program lists, in turn."""
         self._assumed: set[object] = set()
         self._assumed_context: Context | None = None
         self._makers: dict[str, Callable[[], Any]] = {
@@ -184,7 +188,10 @@ class Objects:
 
     def list_devices(self, addresses: list[int]) -> None:
         """Note a platform's devices, so that the third of them stays the third if it can."""
-        if len(addresses) > len(self._listed):
+        if self._places:
+            # Each family is a platform of its own, and the loader lists Level Zero's first.
+            self._listed = list(dict.fromkeys([*self._listed, *addresses]))
+        elif len(addresses) > len(self._listed):
             self._listed = addresses
 
     def name_tiles(self, parent: Device, addresses: list[int]) -> None:
@@ -202,6 +209,7 @@ class Objects:
             if not unused:
                 raise self._too_few_devices()
             index = self._listed.index(address) if address in self._listed else len(self._roots)
+            index = self._places[index] if index < len(self._places) else index
             in_place = index < len(self._roots) and self._roots[index] in unused
             self._devices[address] = self._roots[index] if in_place else unused[0]
         return self._devices[address]
@@ -224,10 +232,12 @@ class Objects:
     def _too_few_devices(self) -> InputError:
         profile, count = self.machine.profile, len(self._roots)
         cards = -(-max(len(self._listed), count + 1) * profile.cards // count)
-        name = self._device_name.removesuffix(f":{profile.cards}")
+        more = f"{self._device_name.removesuffix(f':{profile.cards}')}:{cards}"
+        if profile.beside:
+            more = f"{self._device_name},{self._device_name.rpartition(',')[2]}"
         return InputError(
             f"{self.machine.scheduler.pinned_location}: the log uses more devices than the {count} "
-            f"of {self._device_name}. Add cards, as in --device {name}:{cards}"
+            f"of {self._device_name}. Add cards, as in --device {more}"
             + ", unless several processes wrote it"
             * (not self._part.process.adapters)
         )

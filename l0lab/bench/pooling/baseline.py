@@ -68,7 +68,7 @@ def _fits(key: str, value: object) -> bool:
 def _other_device(data: Row, device: str) -> str | None:
     """A profile is known by its contents, as a file may be renamed or edited."""
     name, now = data.get("device"), load_profile(device)
-    if name == device and not device.partition(":")[0].endswith(".toml"):
+    if name == device and ".toml" not in device:
         return None
     then = data.get("profile")
     if then is None:
