@@ -7,13 +7,23 @@ from adapter.api import handles
 from adapter.api.types import NullDereference
 from adapter.common import backend
 from adapter.common.settings import Settings
-from adapter.steps import Steps
+from adapter.steps import Steps, step
 from adapter.v1.context import Context
 from adapter.v1.core import QueueCore
 from adapter.v1.event import Event, Waited
 from adapter.v1.lists import retire
 from adapter.v1.mode import Modes
 from l0sim import Machine
+
+
+@step
+def make_all_visible(events: Sequence[Waited]) -> bool:
+    """Give each device-scope event its proxy. Return whether the wait goes on."""
+    for event in events:
+        if isinstance(event, Event):
+            with event.queue.lock:
+                event.queue.lists.make_visible(event)
+    return True
 
 
 class Backend(backend.Backend):
@@ -30,10 +40,8 @@ class Backend(backend.Backend):
 
     def wait(self, events: Sequence[handles.Event]) -> None:
         waited = cast("Sequence[Waited]", events)
-        for event in waited if self.settings.scope_mode else ():
-            if isinstance(event, Event):
-                with event.queue.lock:
-                    event.queue.lists.make_visible(event)
+        if self.settings.scope_mode and not self.steps[make_all_visible](waited):
+            return
         for event in waited:
             if isinstance(event, Event):
                 with event.queue.lock:

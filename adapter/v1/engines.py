@@ -41,6 +41,12 @@ def copy_engine_fills(backend: Backend, device: Device, pattern_size: int) -> bo
     return device.copy_engines_can_fill(pattern_size)
 
 
+@step
+def copy_engine_copies(device: Device, types: set[MemoryType]) -> bool:
+    """Whether a USM copy over the bus goes to a copy engine. DG2's is slow with shared memory."""
+    return not (device.is_dg2 and MemoryType.SHARED in types)
+
+
 class CopyChoice:
     """Decides which of a queue's commands go to a copy engine."""
 
@@ -67,9 +73,8 @@ class CopyChoice:
                 | CopyRows(destination=destination, source=source)
             ):
                 types = {self._context.memory_type(source), self._context.memory_type(destination)}
-                slow_on_dg2 = self._device.is_dg2 and MemoryType.SHARED in types
-                crosses_bus = types != {MemoryType.DEVICE}
-                return for_d2d or (crosses_bus and not slow_on_dg2)
+                suits = self._context.backend.steps[copy_engine_copies]
+                return for_d2d or (types != {MemoryType.DEVICE} and suits(self._device, types))
             case Copy(type=CommandType.MEM_BUFFER_COPY):
                 return for_d2d
         return True
