@@ -9,8 +9,12 @@ from adapter.v1.lists import CommandList
 from adapter.v1.proxies import list_for_host_proxy
 
 
+class Thrown(UrError):
+    """A C++ exception that leaves the adapter. What the program gets goes by the loader."""
+
+
 def _lock_again() -> Sequence[Waited]:
-    raise UrError(UrResult.UNKNOWN, "a thread took an event's lock that it held already")
+    raise Thrown(UrResult.UNKNOWN, "a thread took an event's lock that it held already")
 
 
 def with_the_event_locked(event: Event, waits: list[Waited]) -> CommandList:

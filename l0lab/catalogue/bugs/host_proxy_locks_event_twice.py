@@ -11,9 +11,11 @@ def wait_long_afterwards(sim: Sim) -> None:
     launched, filled = launch_slow(sim, queue), fill(sim, queue)
     ur.queue_flush(queue)
     sim.host.sleep(5_000_000)
-    ur.event_wait([launched])
+    pending = launch_slow(sim, other := sim.queue(QueueFlag.SUBMISSION_IMMEDIATE))
+    ur.event_wait([launched, pending])
     ur.queue_finish(queue)
-    release(sim, launched, filled)
+    ur.queue_finish(other)
+    release(sim, launched, filled, pending)
 
 
 ENTRY = Entry(
@@ -25,7 +27,8 @@ ENTRY = Entry(
         Under UR_L0_DEVICE_SCOPE_EVENTS=1, urEventWait locks the event and takes a list for its
         proxy. That may recycle a finished list, whose clean-up locks each event that its commands
         waited for. If this event is among them, the C++ library throws on the second lock, and the
-        wait returns UR_RESULT_ERROR_UNKNOWN.
+        wait returns UR_RESULT_ERROR_UNKNOWN. Before 2026.2 the loader does not pass that on: the
+        wait crashes in 2025.0, and from 2025.1 it returns SUCCESS without having waited.
         """,
     cases=(
         Case(
@@ -33,6 +36,7 @@ ENTRY = Entry(
             wait_long_afterwards,
             scope(1),
             draws="SCENARIO-CALL-FAILED",
+            on_intel=("SCENARIO-CALL-FAILED", "UR-WAIT-RETURNED-EARLY", "UR-CRASH"),
         ),
         Case("each batch has one", wait_long_afterwards, scope(2), twin=True),
     ),
