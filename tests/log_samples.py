@@ -76,6 +76,11 @@ def buffer_log(release):
     ends = {"hBufferSrc": part, "hBufferDst": other, "srcOffset": 8, "dstOffset": 0}
     log.enqueue("MemBufferCopy", queue, **ends, size=56)
     log.enqueue("MemBufferRead", queue, hBuffer=other, blockingRead=1, **span, pDst=STACK)
+    corner = braced("struct", "rect_offset", x=2, y=1, z=0)
+    rect = {"bufferOrigin": corner, "hostOrigin": corner}
+    rect["region"] = braced("struct", "rect_region", width=4, height=2, depth=1)
+    rect |= {"bufferRowPitch": 8, "bufferSlicePitch": 0, "hostRowPitch": 8, "hostSlicePitch": 0}
+    log.enqueue("MemBufferReadRect", queue, hBuffer=other, blockingRead=1, **rect, pDst=STACK)
     mapped = {
         "hBuffer": whole,
         "blockingMap": 1,

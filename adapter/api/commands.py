@@ -16,6 +16,22 @@ class InBuffer(NamedTuple):
 
 
 Place = Pointer | InBuffer
+Triple = tuple[int, int, int]
+"""Bytes, rows and slices."""
+
+
+class Box(NamedTuple):
+    """Where a rectangular copy lies in the memory that starts at `place`."""
+
+    place: Place
+    origin: Triple
+    row_pitch: int
+    slice_pitch: int
+
+    def offset_of(self, x: int, y: int, z: int) -> int:
+        """Return the offset from `place` of a byte of the box."""
+        left, top, front = self.origin
+        return left + x + (top + y) * self.row_pitch + (front + z) * self.slice_pitch
 
 
 class Command:
@@ -45,6 +61,19 @@ class Copy(Command):
     @property
     def buffers(self) -> Sequence[Buffer]:
         return [end.buffer for end in (self.destination, self.source) if isinstance(end, InBuffer)]
+
+
+@define
+class CopyBox(Command):
+    destination: Box
+    source: Box
+    region: Triple
+    type: CommandType
+
+    @property
+    def buffers(self) -> Sequence[Buffer]:
+        ends = self.destination.place, self.source.place
+        return [end.buffer for end in ends if isinstance(end, InBuffer)]
 
 
 @define

@@ -1,12 +1,13 @@
 """Buffers, as far as they are the same in every adapter. Each adapter has its own `Storage`."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from adapter.api import handles
-from adapter.api.commands import Command, Copy, Fill, InBuffer, Map, Place, Unmap
+from adapter.api.commands import Command, Copy, CopyBox, Fill, InBuffer, Map, Place, Unmap
 from adapter.api.types import MapFlag, MemFlag, UrError, UrResult
 from adapter.common.context import Context, submit_before_free
 from adapter.common.device import Device
@@ -207,12 +208,7 @@ def address_of(place: Place) -> Pointer:
     return buffer.storage.at(buffer.start + place.offset)
 
 
-def resident(
-    buffers: Sequence[handles.Buffer],
-    device: Device,
-    queue: handles.Queue | None = None,
-    exactly: bool = True,
-) -> AbstractContextManager[None]:
+def resident(buffers: Sequence[handles.Buffer], device: Device) -> AbstractContextManager[None]:
     """Keep `buffers` within reach of `device`, to be read and written, while work is appended."""
     return _resident([(buffer, Use(device)) for buffer in buffers])
 
@@ -221,17 +217,20 @@ def resident_for(
     command: Command, device: Device, request: Request | None = None
 ) -> AbstractContextManager[None]:
     """As `resident`, with each buffer taken only for what `command` does to it."""
-    uses: list[tuple[Place, Use]]
+    source: Place | None
     match command:
         case Copy(destination, source, size):
-            uses = [
-                (source, Use(device, request, writes=False)),
-                (destination, Use(device, request, reads=False, size=size)),
-            ]
+            pass
+        case CopyBox(to, origin, region):
+            destination, source, size = to.place, origin.place, math.prod(region)
         case Fill(destination, _, size):
-            uses = [(destination, Use(device, request, reads=False, size=size))]
+            source = None
         case _:
             return _resident([(buffer, Use(device, request)) for buffer in command.buffers])
+    uses = [
+        (source, Use(device, request, writes=False)),
+        (destination, Use(device, request, reads=False, size=size)),
+    ]
     return _resident([(end.buffer, use) for end, use in uses if isinstance(end, InBuffer)])
 
 

@@ -95,7 +95,7 @@ class CommandBuffer(handles.CommandBuffer):
                 self._closing.popleft()
 
     def update(self, change: LaunchUpdate) -> None:
-        with resident(change.buffers, self.device, None, True), self._lock:
+        with resident(change.buffers, self.device), self._lock:
             self._require_finalized(True)
             self._updatable().check(change)
             self._steps[before_update](self)

@@ -70,6 +70,22 @@ def _copy_rows(copy: commands.CopyRows, context: Context, device: Device) -> Wor
     return Work(CommandType.USM_MEMCPY_2D, append, (*ends, copy.width, copy.height))
 
 
+def _copy_box(copy: commands.CopyBox, context: Context, device: Device) -> Work:
+    """The simulated driver copies rows, so a deeper region is a copy for each slice."""
+    ze, (width, height, depth) = context.driver, copy.region
+
+    def rows(box: commands.Box, z: int) -> tuple[Pointer, int]:
+        return address_of(box.place) + box.offset_of(0, 0, z), box.row_pitch
+
+    append = ze.command_list_append_memory_copy_region
+    slices = [
+        (*rows(copy.destination, z), *rows(copy.source, z), width, height) for z in range(depth)
+    ]
+    if depth == 1:
+        return Work(copy.type, append, slices[0])
+    return Work(copy.type, _in_pieces(ze, append, slices))
+
+
 def _prefetch(hint: commands.Prefetch, context: Context, device: Device) -> Work:
     def prefetch(target: ZeCommandList) -> None:
         # The driver has no prefetch towards the host.
@@ -100,11 +116,14 @@ def _timestamp(_: commands.Timestamp, context: Context, device: Device) -> Work:
 @step
 def repeat_pattern(ze: Driver, start: Pointer, source: Pointer, size: int, count: int) -> Append:
     """Copy a pattern `count` times. The event is signalled once, after them all."""
+    pieces = [(start + n * size, source, size) for n in range(count)]
+    return _in_pieces(ze, ze.command_list_append_memory_copy, pieces)
 
+
+def _in_pieces(ze: Driver, copy: Callable[..., None], pieces: Sequence[tuple[Any, ...]]) -> Append:
     def append(target: ZeCommandList, signal: ZeEvent | None, wait: Sequence[ZeEvent]) -> None:
-        for n in range(count):
-            own = signal if target.in_order and n == count - 1 else None
-            ze.command_list_append_memory_copy(target, start + n * size, source, size, own, wait)
+        for n, operands in enumerate(pieces, 1):
+            copy(target, *operands, signal if target.in_order and n == len(pieces) else None, wait)
             wait = ()
         if not target.in_order:
             ze.command_list_append_barrier(target, signal)
@@ -117,6 +136,7 @@ PLANNERS = Planners(
         commands.Fill: _fill,
         commands.FillRows: _fill_rows,
         commands.Copy: _copy,
+        commands.CopyBox: _copy_box,
         commands.CopyRows: _copy_rows,
         commands.Prefetch: _prefetch,
         commands.Advise: _advise,

@@ -53,6 +53,8 @@ def _describe(ur: Library, command: c.Command) -> Description:
             return _named("MemBufferRead", hBuffer=buffer, offset=offset, size=size, pDst=start)
         case c.Copy(destination, start, size):
             return _named("USMMemcpy", pDst=destination, pSrc=start, size=size)
+        case c.CopyBox(to, source, region):
+            return _describe_box(to, source, region)
         case c.CopyRows(destination, to_pitch, start, pitch, width, height):
             rows = {"dstPitch": to_pitch, "srcPitch": pitch, "width": width, "height": height}
             return "USMMemcpy2D", {"pDst": destination, "pSrc": start, **rows}
@@ -76,6 +78,24 @@ def _describe(ur: Library, command: c.Command) -> Description:
         case c.RunGraph(graph):
             return _named("GraphExp", hGraph=graph)
     raise TypeError(f"{command} is no command of UR")
+
+
+def _describe_box(to: c.Box, source: c.Box, region: c.Triple) -> Description:
+    ends: dict[str, object]
+    match to.place, source.place:
+        case c.InBuffer(written), c.InBuffer(read):
+            name, ends = "Copy", {"hBufferDst": written, "hBufferSrc": read}
+            boxes = {"dst": to, "src": source}
+        case c.InBuffer(written), start:
+            name, ends = "Write", {"hBuffer": written, "pSrc": start}
+            boxes = {"buffer": to, "host": source}
+        case start, c.InBuffer(read):
+            name, ends = "Read", {"hBuffer": read, "pDst": start}
+            boxes = {"buffer": source, "host": to}
+    for side, (_, *layout) in boxes.items():
+        names = f"{side}Origin", f"{side}RowPitch", f"{side}SlicePitch"
+        ends |= zip(names, layout, strict=True)
+    return f"MemBuffer{name}Rect", ends | {"region": region}
 
 
 def _named(name: str, pattern: bytes = b"", **arguments: object) -> Description:

@@ -1,6 +1,7 @@
 """The part of UR's C interface that we call, as each series of releases has it.
 
-No argument is a float or a structure, so a function is just the names of its parameters.
+No argument is a float, and a structure is told by its value, so a function is just the names of
+its parameters.
 """
 
 import ctypes
@@ -19,6 +20,9 @@ _SHORT = {
     "LINKS": "numSyncPointsInWaitList pSyncPointWaitList numEventsInWaitList phEventWaitList"
     " pSyncPoint phEvent phCommand",
     "ORDERED": "hQueue pPool size pProperties numEventsInWaitList phEventWaitList ppMem phEvent",
+    "RECT": "bufferOrigin hostOrigin region bufferRowPitch bufferSlicePitch hostRowPitch"
+    " hostSlicePitch",
+    "RECTS": "srcOrigin dstOrigin region srcRowPitch srcSlicePitch dstRowPitch dstSlicePitch",
     "GROUPS": "dynamicSharedMemorySize pGroupCountRet",
 }
 _RECORDED = """
@@ -97,6 +101,9 @@ _CHANGES = {
     EnqueueMemBufferRead hQueue hBuffer blockingRead offset size pDst EVENTS
     EnqueueMemBufferWrite hQueue hBuffer blockingWrite offset size pSrc EVENTS
     EnqueueMemBufferCopy hQueue hBufferSrc hBufferDst srcOffset dstOffset size EVENTS
+    EnqueueMemBufferReadRect hQueue hBuffer blockingRead RECT pDst EVENTS
+    EnqueueMemBufferWriteRect hQueue hBuffer blockingWrite RECT pSrc EVENTS
+    EnqueueMemBufferCopyRect hQueue hBufferSrc hBufferDst RECTS EVENTS
     EnqueueMemBufferFill hQueue hBuffer pPattern patternSize offset size EVENTS
     EnqueueMemBufferMap hQueue hBuffer blockingMap mapFlags offset size EVENTS ppRetMap
     EnqueueMemUnmap hQueue hMem pMappedPtr EVENTS

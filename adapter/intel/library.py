@@ -3,7 +3,7 @@
 import ctypes
 import os
 import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
 
@@ -16,6 +16,7 @@ from adapter.intel.releases import selecting
 from l0sim import InputError, Machine, Pointer
 from l0sim.native import NativeCrash, NativeDriver
 
+_REGISTERS = 6
 _NO_SLABS = {"UR_L0_USM_ALLOCATOR": "1;0;host:0;device:0;shared:0;read_only_shared:0"}
 
 Block = ctypes.Array[ctypes.c_char]
@@ -41,6 +42,18 @@ def array(code: str, values: Sequence[int] | None) -> bytes | None:
 
 def number_in(output: Block) -> int:
     return int.from_bytes(output.raw, "little")
+
+
+def _words(values: Iterable[object]) -> list[object]:
+    """A tuple is a structure of three words, which System V puts on the stack in its turn."""
+    in_registers: list[object] = []
+    on_stack: list[object] = []
+    for value in values:
+        if isinstance(value, tuple):
+            on_stack += value
+        else:
+            (in_registers if len(in_registers) < _REGISTERS else on_stack).append(value)
+    return in_registers + on_stack
 
 
 class Library:
@@ -86,7 +99,9 @@ class Library:
             raise self._crash
         address = self._addresses.get(function) or self._look_up(function)
         memory: list[Block] = []
-        slots = [self._slot(arguments.get(name), memory) for name in self.forms[function]]
+        slots = [
+            self._slot(value, memory) for value in _words(map(arguments.get, self.forms[function]))
+        ]
         for observer in self.entering:
             observer()
         try:

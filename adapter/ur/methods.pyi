@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Unpack
 
+from adapter.api.commands import Triple
 from adapter.api.handles import (
     Buffer,
     CommandBuffer,
@@ -346,6 +347,62 @@ class UrMethods:
         event: bool = False,
     ) -> OutEvent:
         """Copy between buffers. As in UR, the source comes first."""
+
+    def enqueue_mem_buffer_read_rect(
+        self,
+        queue: Queue,
+        buffer: Buffer,
+        buffer_origin: Triple,
+        host_origin: Triple,
+        region: Triple,
+        buffer_row_pitch: int,
+        buffer_slice_pitch: int,
+        host_row_pitch: int,
+        host_slice_pitch: int,
+        destination: Pointer,
+        *,
+        blocking: bool = False,
+        wait: Sequence[Event] = (),
+        event: bool = False,
+    ) -> OutEvent:
+        """Copy a region of (bytes, rows, slices) to the host. A pitch of 0 leaves no gap."""
+
+    def enqueue_mem_buffer_write_rect(
+        self,
+        queue: Queue,
+        buffer: Buffer,
+        buffer_origin: Triple,
+        host_origin: Triple,
+        region: Triple,
+        buffer_row_pitch: int,
+        buffer_slice_pitch: int,
+        host_row_pitch: int,
+        host_slice_pitch: int,
+        source: Pointer,
+        *,
+        blocking: bool = False,
+        wait: Sequence[Event] = (),
+        event: bool = False,
+    ) -> OutEvent:
+        """As `enqueue_mem_buffer_read_rect`, from the host to the buffer."""
+
+    def enqueue_mem_buffer_copy_rect(
+        self,
+        queue: Queue,
+        source: Buffer,
+        destination: Buffer,
+        source_origin: Triple,
+        destination_origin: Triple,
+        region: Triple,
+        source_row_pitch: int,
+        source_slice_pitch: int,
+        destination_row_pitch: int,
+        destination_slice_pitch: int,
+        *,
+        wait: Sequence[Event] = (),
+        event: bool = False,
+    ) -> OutEvent:
+        """As `enqueue_mem_buffer_read_rect`, between buffers."""
 
     def enqueue_mem_buffer_fill(
         self,

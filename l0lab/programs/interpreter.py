@@ -61,6 +61,16 @@ def _copy_rows(
         _copy(to + row * pitch, source + row * step, width)
 
 
+def _copy_box(to: _Memory, source: _Memory, *layout: Any) -> None:
+    """`layout` is as UR has it for a read: the source's origin and pitches come first."""
+    (x, y, _), (to_x, to_y, _), (width, height, _), step, _, pitch, _ = layout
+    _copy_rows(to + to_x + to_y * pitch, pitch, source + x + y * step, step, width, height)
+
+
+def _write_box(buffer: _Memory, at: Any, origin: Any, region: Any, *rest: Any) -> None:
+    _copy_box(buffer, rest[4], origin, at, region, *rest[2:4], *rest[:2])
+
+
 def _launch(code: KernelCode, size: object, arguments: Sequence[object], *_: object) -> None:
     assert code.body is not None
     code.body(*(value.data if isinstance(value, _Memory) else value for value in arguments))
@@ -82,6 +92,9 @@ _COMMANDS: dict[str, Callable[..., object]] = {
     "mem_buffer_copy": lambda source, to, start, offset, size: _copy(
         to + offset, source + start, size
     ),
+    "mem_buffer_read_rect": lambda buffer, *rest: _copy_box(rest[-1], buffer, *rest[:-1]),
+    "mem_buffer_write_rect": _write_box,
+    "mem_buffer_copy_rect": lambda source, to, *layout: _copy_box(to, source, *layout),
     "kernel_launch_with_args": _launch,
     "host_task": lambda task: task(),
     "graph": _run_all,

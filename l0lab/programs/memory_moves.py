@@ -118,6 +118,20 @@ def _copy_buffer(w: Writer) -> None:
     w.enqueue(queue, call, Touch(source.cells, to.cells))
 
 
+@move(2, "buffers")
+def _copy_rect(w: Writer) -> None:
+    """Of one slice, as the simulated driver takes a deeper region in pieces from Python alone."""
+    queue, verb = w.dice.pick(w.queues), w.dice.pick(("read", "write", "copy"))
+    first = span(w, queue.device, SIZE, *_BUFFERS)
+    kinds = _BUFFERS if verb == "copy" else ("host",)
+    second = span(w, queue.device, SIZE, *kinds, besides=first)
+    layout = "(2, 1, 0), (1, 0, 0), (5, 3, 1), 8, 0, 10, 0"
+    arguments = f"{first}, {second}, {layout}" if verb == "copy" else f"{first}, {layout}, {second}"
+    source, to = (second, first) if verb == "write" else (first, second)
+    call = f"enqueue_mem_buffer_{verb}_rect({queue.name}, {arguments}"
+    w.enqueue(queue, call, Touch(source.cells, to.cells), may_block=verb != "copy")
+
+
 @move(3, "buffers")
 def _map(w: Writer) -> None:
     queue = w.dice.pick(w.queues)

@@ -17,7 +17,7 @@ from l0sim.system.cache import cached, require_supported_system
 
 # What the shim and Python must agree on.
 FRAMES = 40
-GUARDED_SLOTS = 18
+GUARDED_SLOTS = 24
 INTERRUPT = 60  # A real-time signal, which no library here uses.
 HELLO = len(FUNCTIONS)
 LOG_TEXT = HELLO + 1

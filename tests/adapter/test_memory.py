@@ -54,6 +54,28 @@ def test_a_map_shows_the_bytes_and_an_unmap_writes_them_back(adapter, kind, flag
         ur.mem_release(buffer)
 
 
+@each_kind
+def test_rectangles_of_two_slices_leave_the_rest_alone(adapter, kind):
+    with clean(adapter) as sim:
+        ur, queue, region = sim.ur, sim.queue(kind), (1, 2, 2)
+        first, second = holding(sim, b"." * 16), holding(sim, b"-" * 5)
+        letters, back = sim.host.malloc(b"abcd"), sim.host.malloc(b"????????")
+        layout = (1, 1, 0), (0, 0, 0), region, 2, 8
+        ur.enqueue_mem_buffer_write_rect(queue, first, *layout, 0, 0, letters)
+        assert contents(sim, queue, first, 16) == b"...a.b.....c.d.."
+        ur.enqueue_mem_buffer_read_rect(queue, first, *layout, 2, 4, back, blocking=True)
+        assert sim.host.read(back, 8) == b"a?b?c?d?"
+        ur.enqueue_mem_buffer_copy_rect(queue, first, second, *layout, 0, 0)
+        assert contents(sim, queue, second, 5) == b"abcd-"
+        for origin, size in (((0, 0, 1), region), ((0, 0, 0), (3, 1, 1)), ((0, 0), region)):
+            with refused("INVALID_SIZE"):
+                ur.enqueue_mem_buffer_write_rect(
+                    queue, first, origin, (0, 0, 0), size, 2, 8, 0, 0, letters
+                )
+        ur.mem_release(first)
+        ur.mem_release(second)
+
+
 def test_a_sub_buffer_is_a_view_that_keeps_its_parent(adapter):
     with clean(adapter) as sim:
         ur, queue, parent = sim.ur, sim.queue(), holding(sim, DATA * 3)

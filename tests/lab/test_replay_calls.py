@@ -62,7 +62,7 @@ def test_buffers(adapter, release, tmp_path):
     assert (run.findings, run.verdict) == ([], "clean")
     # v2 signals the event of a map or an unmap after its copy.
     signals = {"SignalEvent": 2} if adapter == "v2" else {}
-    assert appended(run) == {"MemoryCopy": 6, "MemoryFill": 1, **signals}
+    assert appended(run) == {"MemoryCopy": 6, "MemoryFill": 1, "MemoryCopyRegion": 1, **signals}
 
 
 @each_adapter

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from adapter.api.commands import Copy, Fill, InBuffer, Map, Unmap
+from adapter.api.commands import Box, Copy, CopyBox, Fill, InBuffer, Map, Triple, Unmap
 from adapter.api.handles import Buffer, Context, Event, Queue
 from adapter.api.types import CommandType, MapFlag, MemFlag, UrError, UrResult
 from adapter.contract.records import Role
@@ -15,6 +15,24 @@ COPY_NAMES = {
     "destination": ("hBufferDst", "hDstMem"),
     "source_offset": ("srcOffset",),
     "destination_offset": ("dstOffset",),
+}
+_RECT_NAMES = {
+    "buffer_origin": "bufferOrigin",
+    "host_origin": "hostOrigin",
+    "buffer_row_pitch": "bufferRowPitch",
+    "buffer_slice_pitch": "bufferSlicePitch",
+    "host_row_pitch": "hostRowPitch",
+    "host_slice_pitch": "hostSlicePitch",
+}
+_COPY_RECT_NAMES = {
+    "source": "hBufferSrc",
+    "destination": "hBufferDst",
+    "source_origin": "srcOrigin",
+    "destination_origin": "dstOrigin",
+    "source_row_pitch": "srcRowPitch",
+    "source_slice_pitch": "srcSlicePitch",
+    "destination_row_pitch": "dstRowPitch",
+    "destination_slice_pitch": "dstSlicePitch",
 }
 _NEEDS_HOST_POINTER = MemFlag.USE_HOST_POINTER | MemFlag.ALLOC_COPY_HOST_POINTER
 
@@ -110,6 +128,78 @@ class Buffers:
         copy = buffer_copy(source, destination, source_offset, destination_offset, size)
         return queue.enqueue(copy, wait, event, False)
 
+    @UrFunction("urEnqueueMemBufferReadRect", Role.COMMAND, logged=_RECT_NAMES)
+    def enqueue_mem_buffer_read_rect(
+        self,
+        queue: Queue,
+        buffer: Buffer,
+        buffer_origin: Triple,
+        host_origin: Triple,
+        region: Triple,
+        buffer_row_pitch: int,
+        buffer_slice_pitch: int,
+        host_row_pitch: int,
+        host_slice_pitch: int,
+        destination: Pointer,
+        *,
+        blocking: bool = False,
+        wait: Sequence[Event] = (),
+        event: bool = False,
+    ) -> OutEvent:
+        """Copy a region of (bytes, rows, slices) to the host. A pitch of 0 leaves no gap."""
+        inside = _box(buffer, buffer_origin, region, buffer_row_pitch, buffer_slice_pitch)
+        host = _box(destination, host_origin, region, host_row_pitch, host_slice_pitch)
+        copy = CopyBox(host, inside, _triple(region), CommandType.MEM_BUFFER_READ_RECT)
+        return queue.enqueue(copy, wait, event, blocking)
+
+    @UrFunction("urEnqueueMemBufferWriteRect", Role.COMMAND, logged=_RECT_NAMES)
+    def enqueue_mem_buffer_write_rect(
+        self,
+        queue: Queue,
+        buffer: Buffer,
+        buffer_origin: Triple,
+        host_origin: Triple,
+        region: Triple,
+        buffer_row_pitch: int,
+        buffer_slice_pitch: int,
+        host_row_pitch: int,
+        host_slice_pitch: int,
+        source: Pointer,
+        *,
+        blocking: bool = False,
+        wait: Sequence[Event] = (),
+        event: bool = False,
+    ) -> OutEvent:
+        """As `enqueue_mem_buffer_read_rect`, from the host to the buffer."""
+        inside = _box(buffer, buffer_origin, region, buffer_row_pitch, buffer_slice_pitch)
+        host = _box(source, host_origin, region, host_row_pitch, host_slice_pitch)
+        copy = CopyBox(inside, host, _triple(region), CommandType.MEM_BUFFER_WRITE_RECT)
+        return queue.enqueue(copy, wait, event, blocking)
+
+    @UrFunction("urEnqueueMemBufferCopyRect", Role.COMMAND, logged=_COPY_RECT_NAMES)
+    def enqueue_mem_buffer_copy_rect(
+        self,
+        queue: Queue,
+        source: Buffer,
+        destination: Buffer,
+        source_origin: Triple,
+        destination_origin: Triple,
+        region: Triple,
+        source_row_pitch: int,
+        source_slice_pitch: int,
+        destination_row_pitch: int,
+        destination_slice_pitch: int,
+        *,
+        wait: Sequence[Event] = (),
+        event: bool = False,
+    ) -> OutEvent:
+        """As `enqueue_mem_buffer_read_rect`, between buffers."""
+        pitches = destination_row_pitch, destination_slice_pitch
+        to = _box(destination, destination_origin, region, *pitches)
+        origin = _box(source, source_origin, region, source_row_pitch, source_slice_pitch)
+        copy = CopyBox(to, origin, _triple(region), CommandType.MEM_BUFFER_COPY_RECT)
+        return queue.enqueue(copy, wait, event, False)
+
     @UrFunction("urEnqueueMemBufferFill", Role.COMMAND)
     def enqueue_mem_buffer_fill(
         self,
@@ -187,3 +277,29 @@ def _place(buffer: Buffer, offset: int, size: int) -> InBuffer:
         reason = f"{size} bytes at {offset} are not inside the {buffer.size} of {buffer}"
         raise UrError(UrResult.INVALID_SIZE, reason)
     return InBuffer(buffer, offset)
+
+
+def _triple(numbers: Sequence[int]) -> Triple:
+    if len(numbers) != 3 or min(numbers) < 0:
+        raise UrError(UrResult.INVALID_SIZE, f"{numbers} is not (bytes, rows, slices)")
+    return numbers[0], numbers[1], numbers[2]
+
+
+def _box(
+    memory: Buffer | Pointer, origin: Triple, region: Triple, row_pitch: int, slice_pitch: int
+) -> Box:
+    width, height, depth = _triple(region)
+    row_pitch = row_pitch or width
+    slice_pitch = slice_pitch or height * row_pitch
+    fits = 0 < width <= row_pitch and 0 < height * row_pitch <= slice_pitch and depth > 0
+    if not fits or slice_pitch % row_pitch:
+        reason = f"the region {region} does not suit the pitches {row_pitch} and {slice_pitch}"
+        raise UrError(UrResult.INVALID_SIZE, reason)
+    place = memory if isinstance(memory, Pointer) else InBuffer(memory, 0)
+    box = Box(place, _triple(origin), row_pitch, slice_pitch)
+    end = box.offset_of(width, height - 1, depth - 1)
+    if isinstance(memory, Pointer):
+        check_range(memory, end)
+    else:
+        _place(memory, 0, end)
+    return box

@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple, get_origin
 
 from adapter import Buffer, Device, Event, UsmPool
+from adapter.api.commands import Triple
 from adapter.api.handles import Handle
 from adapter.contract.records import Role
 from adapter.ur.declaration import Function, Spellings
@@ -98,6 +99,13 @@ def _pattern(_: Objects, size: Value) -> bytes:
     return bytes(size.number)
 
 
+def _triple(_: Objects, value: Value) -> tuple[int, ...]:
+    for names in (("x", "y", "z"), ("width", "height", "depth")):
+        if len(members := [each for each in map(value.member, names) if each is not None]) == 3:
+            return tuple(member.number for member in members)
+    raise value.unreadable("an origin or a region")
+
+
 def _member(enumeration: type[IntEnum], _: Objects, value: Value) -> int:
     """Read `UR_SOME_PREFIX_NAME`. Any other text is left for the API to refuse."""
     named = (each for each in enumeration if value.text.endswith(f"_{each.name}"))
@@ -108,6 +116,7 @@ _READERS: dict[Any, Reader] = {
     int: lambda _, value: value.number,
     bool: lambda _, value: not value.is_null,
     bytes: _pattern,
+    Triple: _triple,
     Device: Objects.device,
     Pointer: Objects.pointer,
     Pointer | None: Objects.pointer,

@@ -11,7 +11,7 @@
 #define SIGNAL_STACK_BYTES 65536
 #define SIX uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t
 #define SIX_OF(a) (a)[0], (a)[1], (a)[2], (a)[3], (a)[4], (a)[5]
-_Static_assert(GUARDED_SLOTS == 18, "the call below passes three times six");
+_Static_assert(GUARDED_SLOTS == 24, "the call below passes four times six");
 
 __thread void *escape;
 
@@ -46,7 +46,7 @@ static void prepare_thread(void) {
 }
 
 /* Returns the function's 32-bit result, or else the negated signal that ended it. */
-EXPORT int64_t l0sim_guarded_call(uint32_t (*function)(SIX, SIX, SIX), const uint64_t *slots) {
+EXPORT int64_t l0sim_guarded_call(uint32_t (*function)(SIX, SIX, SIX, SIX), const uint64_t *slots) {
   prepare_thread();
   sigjmp_buf here;
   int number = sigsetjmp(here, 0);
@@ -55,7 +55,8 @@ EXPORT int64_t l0sim_guarded_call(uint32_t (*function)(SIX, SIX, SIX), const uin
     return -number;
   }
   escape = &here;
-  uint32_t result = function(SIX_OF(slots), SIX_OF(slots + 6), SIX_OF(slots + 12));
+  uint32_t result =
+      function(SIX_OF(slots), SIX_OF(slots + 6), SIX_OF(slots + 12), SIX_OF(slots + 18));
   escape = NULL;
   return result;
 }
