@@ -15,6 +15,7 @@ class Timestamps:
 
     def attach(self, event: "Event", ticks: Pointer) -> None:
         event.timestamp = ticks
+        event.queue.steps[mark_as_recording](event)
 
     def time_ns(self, event: "Event", ticks: Pointer) -> int:
         return recorded_ns(event.queue.device, ticks)
@@ -27,3 +28,8 @@ class Timestamps:
 def timestamps() -> Timestamps:
     """Make the part of a queue that answers for its timestamp recordings."""
     return Timestamps()
+
+
+@step
+def mark_as_recording(event: "Event") -> None:
+    """Only the event knows what it is for. Its driver event goes back to the cache unmarked."""
