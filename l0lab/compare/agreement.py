@@ -44,5 +44,6 @@ def parts_in_freed_memory(comparison: Comparison) -> bool:
     """
     preset = comparison.sides[0]
     uses = [error.at_ns for error in preset.run.errors if error.rule == USE_AFTER_FREE.id]
-    parting = comparison.after(preset, 0)
+    # A process that glibc aborts for a corrupt heap takes its calls with it.
+    parting = comparison.sides[1].calls and comparison.after(preset, 0)
     return bool(uses) and (not parting or min(uses) <= parting[0].at_ns)
