@@ -10,11 +10,12 @@ from adapter.defects.discard_events_filed_as_profiling import as_of_no_queue
 from adapter.v1.barriers import barrier_is_multi_device, barriers_left_active
 from adapter.v1.context import in_order_flag
 from adapter.v1.core import QueueCore
+from adapter.v1.engines import copy_engine_copies
 from adapter.v1.event import Event, Waited, cleaned_on_release
 from adapter.v1.mode import prefers_immediate_lists, prefers_in_order_lists, wants_low_power
 from adapter.v1.slots import uncached_events_stand_alone
 from adapter.v1.supply import discard_cache_key, release_recycled
-from l0sim import ZeDevice
+from l0sim import MemoryType, ZeDevice
 
 _IN_ORDER_LISTS_DRIVER = (1, 3, 29534)
 
@@ -47,6 +48,11 @@ def _if_low_power(queue: QueueCore) -> bool:
     return queue.mode.interrupts
 
 
+def _with_link_engines(device: Device, types: set[MemoryType]) -> bool:
+    """From b0bd146a4 to 67ca46d9d, only a card with both kinds of copy engine used one for USM."""
+    return not device.is_integrated and len({each.ordinal for each in device.copy_engines}) > 1
+
+
 DEFAULTS = tuple(
     Default("v1", Span(first, last), replacement)
     for first, last, replacement in (
@@ -58,6 +64,7 @@ DEFAULTS = tuple(
         (FIRST, "2025.1.1", barriers_left_active.replaced_by(_all_that_are_active)),
         (FIRST, "2025.1.1", cleaned_on_release.replaced_by(lambda: [CommandType.EVENTS_WAIT])),
         (FIRST, "2025.2.2", uncached_events_stand_alone.replaced_by(lambda: False)),
+        ("2025.1.0", "2025.1.1", copy_engine_copies.replaced_by(_with_link_engines)),
         ("2025.1.0", "2026.1.2", barrier_is_multi_device.replaced_by(_if_low_power)),
         (FIRST, LATEST, discard_cache_key.replaced_by(_under_own_device)),
         # It does no harm here, as no lookup finds a profiling event.

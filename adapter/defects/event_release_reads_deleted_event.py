@@ -1,6 +1,6 @@
 """Before 5db30f7fa, a release went on to clean up an event that it may just have deleted."""
 
-from adapter.defects.defect import Defect, Span
+from adapter.defects.defect import Defect, seen
 from adapter.v1.event import Event, clean_up_wait, release_finished_wait
 
 
@@ -18,5 +18,5 @@ DEFECT = Defect(
     "event-release-reads-deleted-event",
     ["v1"],
     [release_finished_wait.replaced_by(clean_up_regardless)],
-    shipped=Span("2025.1.0", "2025.2.2", seen="2025.1.0 and 2025.1.1"),
+    shipped=seen("2025.1.0", "2025.2.2"),
 )

@@ -1,6 +1,6 @@
 """An events-wait makes its finished event the queue's last, whatever came while it was unlocked."""
 
-from adapter.defects.defect import FIRST, LATEST, Defect, Span
+from adapter.defects.defect import FIRST, LATEST, Defect, seen
 from adapter.v1.barriers import note_host_wait
 from adapter.v1.event import Event
 
@@ -13,5 +13,5 @@ DEFECT = Defect(
     "events-wait-displaces-last-command",
     ["v1"],
     [note_host_wait.replaced_by(always_the_last)],
-    shipped=Span(FIRST, LATEST, seen=f"2025.3.0 to {LATEST}"),
+    shipped=seen(FIRST, LATEST),
 )

@@ -7,10 +7,12 @@ from l0lab.running.sim import Sim
 
 def release_a_finished_wait(sim: Sim) -> None:
     queue = sim.queue()
-    filled = fill(sim, queue)
-    waited = sim.ur.enqueue_events_wait(queue, [filled], event=True)
-    sim.ur.queue_finish(queue)
-    release(sim, waited, filled)
+    # A build that writes to the freed object fails only when that memory is allocated again.
+    for _ in range(4):
+        filled = fill(sim, queue)
+        waited = sim.ur.enqueue_events_wait(queue, [filled], event=True)
+        sim.ur.queue_finish(queue)
+        release(sim, filled, waited)
 
 
 ENTRY = Entry(
@@ -21,7 +23,8 @@ ENTRY = Entry(
     story="""
         For a completed barrier or wait, urEventRelease does more cleanup after it drops the
         caller's reference. With event caching off, that drop may have deleted the object. No driver
-        call shows this: on a real build it takes a heap checker.
+        call shows this. With glibc's allocator, 2025.1 hangs on the object's lock, and 2025.2
+        corrupts the list of free blocks.
         """,
     cases=(
         Case(

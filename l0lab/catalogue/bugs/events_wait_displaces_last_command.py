@@ -7,10 +7,11 @@ from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
 
-def keep_filling(sim: Sim, queue: Queue, with_waits: bool) -> None:
-    ur, memory = sim.ur, sim.usm("device", 64)
+def fill_and_copy(sim: Sim, queue: Queue, with_waits: bool) -> None:
+    ur, memory, result = sim.ur, sim.usm("device", 64), sim.usm("host", 64)
     for _ in range(4 if with_waits else 16):
         ur.enqueue_usm_fill(queue, memory, b"\x07", 64)
+        ur.enqueue_usm_memcpy(queue, result, memory, 64)
         if with_waits:
             release(sim, ur.enqueue_events_wait(queue, event=True))
 
@@ -18,10 +19,12 @@ def keep_filling(sim: Sim, queue: Queue, with_waits: bool) -> None:
 def share_a_batched_queue(sim: Sim) -> None:
     queue = sim.queue(QueueFlag.SUBMISSION_BATCHED)
     for with_waits in (True, False):
-        sim.host.spawn(keep_filling, sim, queue, with_waits)
+        sim.host.spawn(fill_and_copy, sim, queue, with_waits)
 
 
-_UNEVEN = NO_IN_ORDER_LISTS | Setup(schedule="random:0")
+# No batch stays open, which releases before 2025.3.0 would also leave out of the wait.
+_AT_ONCE = Setup(env={"UR_L0_BATCH_SIZE": "1", "UR_L0_COPY_BATCH_SIZE": "1"})
+_UNEVEN = NO_IN_ORDER_LISTS | _AT_ONCE | Setup(schedule="random:0")
 _LOCK_KEPT = _UNEVEN | Setup(env={"UR_L0_QUEUE_SYNCHRONIZE_NON_BLOCKING": "0"})
 
 ENTRY = Entry(
@@ -32,8 +35,7 @@ ENTRY = Entry(
     story="""
         An events-wait with no wait list blocks the host, and may unlock the queue meanwhile. It
         then makes its own finished event the queue's last. If another thread has enqueued a command
-        during the wait, the next one is not ordered after it. Before 2025.3.0 the trigger fails
-        with its twin, as those releases also leave an open batch out of the wait.
+        during the wait, the next one is not ordered after it.
         """,
     cases=(
         Case("two threads share a queue", share_a_batched_queue, _UNEVEN, draws="UR-ORDER"),
