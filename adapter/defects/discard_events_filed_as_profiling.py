@@ -2,6 +2,7 @@
 
 from attrs import evolve
 
+from adapter.defects._caching import keep
 from adapter.defects.defect import FIRST, Defect, seen
 from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.pooling.upstream import KeyedFifo, NoCache
@@ -14,8 +15,7 @@ _OF_NO_QUEUE = EventKey(EventKind.REGULAR, False, True, False, None)
 def as_of_no_queue(queue: QueueCore, pooled: PooledEvent) -> None:
     events, misfiled = queue.context.events, evolve(pooled, key=_OF_NO_QUEUE)
     if isinstance(events, KeyedFifo):
-        with events._lock:
-            events._lists[_OF_NO_QUEUE].append(misfiled)
+        keep(events, misfiled)
     elif isinstance(events, NoCache):
         events.release(misfiled, queue.handle, False)
     else:

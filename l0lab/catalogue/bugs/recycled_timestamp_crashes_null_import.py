@@ -1,0 +1,40 @@
+"""Releasing an event that was made for a null handle crashes, if it was once a timestamp's."""
+
+from adapter import NativeProperties, QueueFlag
+from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, release
+from l0lab.running.sim import Sim
+
+
+def record_then_import(sim: Sim, flags: int) -> None:
+    ur, queue = sim.ur, sim.queue(flags)
+    stamped = ur.enqueue_timestamp_recording_exp(queue)
+    ur.queue_finish(queue)
+    release(sim, stamped)
+    release(sim, ur.event_create_with_native_handle(None, sim.context, NativeProperties()))
+
+
+def on_a_profiling_queue(sim: Sim) -> None:
+    record_then_import(sim, QueueFlag.PROFILING_ENABLE)
+
+
+def on_a_plain_queue(sim: Sim) -> None:
+    record_then_import(sim, 0)
+
+
+ENTRY = Entry(
+    name="recycled-timestamp-crashes-null-import",
+    title="Releasing an event for a null handle crashes, if it was once a timestamp's",
+    adapter="v1",
+    upstream="intel/llvm #20247, fixed in passing by 6824a6c15",
+    story="""
+        An event counted as a timestamp recording if it had a start time, and the cache did not
+        clear that. A profiling queue's recordings share their place in the cache with the events
+        that are made for a null native handle. The release of such an event then looked for its
+        recording in a queue that it does not have. The fix uses a flag, which the cache clears.
+        """,
+    cases=(
+        Case("the queue profiles", on_a_profiling_queue, NO_IN_ORDER_LISTS, draws="UR-CRASH"),
+        Case("it does not", on_a_plain_queue, NO_IN_ORDER_LISTS, twin=True),
+    ),
+)
