@@ -12,6 +12,7 @@ import click
 
 from l0lab import Setup
 from l0lab.catalogue import entries, find_entry
+from l0lab.commands.options import find_modules_here
 from l0lab.executors import open_executor
 from l0lab.search.releases import ReleaseSearch
 from l0lab.search.targets import EntryTarget
@@ -46,6 +47,7 @@ def check(every, name):
 @click.option("--show", is_flag=True, help="Print what the releases draw, even if they agree.")
 @click.option("--jobs", default=1)
 def main(names, every, show, jobs):
+    find_modules_here(names)
     names, agreed = names or list(entries()), 0
     with open_executor(jobs) as executor:
         for agrees, text in executor.map(partial(check, every), names):
