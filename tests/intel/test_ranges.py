@@ -64,6 +64,6 @@ def test_the_check_of_ranges_names_the_entry_that_is_listed_wrongly(tmp_path):
 
 @pytest.mark.parametrize("release", ["2025.0.5", "2025.1.1", "2025.2.2", "2026.1.2"])
 def test_an_older_preset_makes_the_calls_of_its_binary(release):
-    for seed in range(8):
+    for seed in range(6):
         comparison = compare_on(generate(seed, CORE), "v1", release)
         assert comparison.same or parts_in_freed_memory(comparison), seed

@@ -1,4 +1,4 @@
-"""Releasing an event that was made for a null handle crashes, if it was once a timestamp's."""
+"""The release of an event that has no queue crashes, if it was once a timestamp's."""
 
 from adapter import NativeProperties, QueueFlag
 from l0lab.catalogue.entry import Case, Entry
@@ -23,15 +23,16 @@ def on_a_plain_queue(sim: Sim) -> None:
 
 
 ENTRY = Entry(
-    name="recycled-timestamp-crashes-null-import",
-    title="Releasing an event for a null handle crashes, if it was once a timestamp's",
+    name="recycled-timestamp-has-no-queue",
+    title="The release of an event with no queue crashes, if it was once a timestamp's",
     adapter="v1",
     upstream="intel/llvm #20247, fixed in passing by 6824a6c15",
     story="""
         An event counted as a timestamp recording if it had a start time, and the cache did not
-        clear that. A profiling queue's recordings share their place in the cache with the events
-        that are made for a null native handle. The release of such an event then looked for its
-        recording in a queue that it does not have. The fix uses a flag, which the cache clears.
+        clear that. A recording's event is for all devices, as are those that have no queue: one for
+        a null native handle, if the recording's queue profiles, and else a command buffer's own.
+        Their release then looked for the recording in a queue that they do not have. The fix uses
+        a flag, which the cache clears.
         """,
     cases=(
         Case("the queue profiles", on_a_profiling_queue, NO_IN_ORDER_LISTS, draws="UR-CRASH"),
