@@ -115,6 +115,17 @@ def launches_in_one_call(sim):
     return sim.calls["zeCommandListAppendLaunchKernelWithArguments"]
 
 
+def appended_command_buffers(sim):
+    ur, queue = sim.ur, sim.queue()
+    recorded = ur.command_buffer_create_exp(sim.context, sim.device)
+    ur.command_buffer_append_usm_fill_exp(recorded, sim.usm("device", SIZE), b"\1", SIZE)
+    ur.command_buffer_finalize_exp(recorded)
+    ur.enqueue_command_buffer_exp(queue, recorded)
+    ur.queue_finish(queue)
+    ur.command_buffer_release_exp(recorded)
+    return "zeCommandListImmediateAppendCommandListsExp" in sim.calls
+
+
 def case(name, value, probe, unset, when_set, adapter="v1", env=None, toml="", schedule="timed"):
     name = name if name.startswith(("SYCL_", "UR_")) else f"UR_L0_{name}"
     values = name, value, probe, unset, when_set, adapter, env or {}, toml, schedule
@@ -181,6 +192,7 @@ CASES = [
     ),
     case("EAGER_INIT", 1, lists_of_a_new_queue, 0, 20),
     case("SINGLE_THREAD_MODE", 1, spends_time_on_locks, True, False),
+    case("CMD_BUFFER_USE_IMMEDIATE_APPEND_PATH", 1, appended_command_buffers, False, True),
     case("V2_FORCE_BATCHED", 1, partial(fills, "zeCommandListCreate"), 0, 1, "v2"),
     case("V2_FORCE_DISABLE_COPY_OFFLOAD", 1, hints_at_copy_offload, True, False, "v2"),
     case(
@@ -189,8 +201,8 @@ CASES = [
     ),
 ]
 NOT_MODELLED = "UR_L0_TRACK_INDIRECT_ACCESS_MEMORY"
-ELSEWHERE = "UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS", "UR_L0_CMD_BUFFER_USE_IMMEDIATE_APPEND_PATH"
-"""The tests of allocation limits and of command buffers have their cases."""
+RELAXED = "UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS"
+"""Without it there is a finding, so test_allocation_limits.py has its cases."""
 ALIASES = {names[0]: names[1:] for names in variable_names()}
 
 
@@ -210,7 +222,7 @@ def test_a_variable_and_its_alias_have_their_effect(
 
 
 def test_every_variable_has_a_case():
-    assert {each.values[0] for each in CASES} | {NOT_MODELLED, *ELSEWHERE} == set(ALIASES)
+    assert {each.values[0] for each in CASES} | {NOT_MODELLED, RELAXED} == set(ALIASES)
 
 
 def test_a_variable_that_is_not_modelled_is_refused():
