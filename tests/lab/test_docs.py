@@ -95,7 +95,7 @@ def test_every_public_name_is_described(package):
 
 
 def test_every_variable_is_listed():
-    words = set(re.findall(r"\w+", text("adapters.md")))
+    words = set(re.findall(r"\w+", text("variables.md")))
     assert [name for name, *_ in variable_names() if name.removeprefix("UR_L0_") not in words] == []
 
 
