@@ -5,7 +5,7 @@ from adapter.defaults import Default
 from adapter.defects.command_buffer_waits_for_recycled_event import like_any_commands
 from adapter.defects.defect import FIRST, LATEST, Span
 from adapter.v1.command_buffer import appends_lists
-from adapter.v1.recorded_lists import has_copy_list, has_in_order_lists
+from adapter.v1.recorded_lists import has_copy_list, has_in_order_lists, uses_copy_list
 from adapter.v1.runner import new_execution_event
 from adapter.v2.command_buffer import ends_with_barrier, has_sync_points
 
@@ -14,8 +14,8 @@ DEFAULTS = (
     Default("v2", Span("2025.2.0", LATEST), buffers_to_keep.replaced_by(lambda used: ())),
     Default("v1", Span(FIRST, "2025.0.5"), appends_lists.replaced_by(lambda wanted, lists: False)),
     Default("v1", Span(FIRST, "2025.0.3"), has_in_order_lists.replaced_by(lambda modes: True)),
-    Default("v1", Span(FIRST, "2025.1.1"), has_copy_list.replaced_by(lambda it: not it.in_order)),
-    Default("v1", Span("2025.2.0", "2025.2.2"), has_copy_list.replaced_by(lambda lists: True)),
+    Default("v1", Span(FIRST, "2025.1.1"), has_copy_list.replaced_by(lambda lists: True)),
+    Default("v1", Span(FIRST, "2025.1.1"), uses_copy_list.replaced_by(lambda it: not it.in_order)),
     # No command buffer of these releases waits for that event.
     Default("v1", Span("2025.1.0", "2025.2.2"), new_execution_event.replaced_by(like_any_commands)),
     Default("v2", Span("2025.2.0", "2025.2.2"), has_sync_points.replaced_by(lambda: False)),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from adapter.defects.defect import LATEST, Defect, seen
+from adapter.defects.defect import FIRST, LATEST, Defect, seen
 from adapter.pooling.keys import PooledEvent
 from adapter.v1.run_by_events import RunnerByEvents, events_reset_by_queue
 
@@ -15,5 +15,5 @@ DEFECT = Defect(
     "command-buffer-ends-on-old-signal",
     ["v1"],
     [events_reset_by_queue.replaced_by(all_but_the_end)],
-    shipped=seen("2025.2.0", LATEST),
+    shipped=seen(FIRST, LATEST),
 )

@@ -92,7 +92,8 @@ class RecordedLists:
     def record(
         self, command: Command, work: Work, after: Sequence[PooledEvent | None]
     ) -> PooledEvent | None:
-        target = self.copy if self._is_copy(command) and self.copy else self.compute
+        is_copy = self._is_copy(command) and self.steps[uses_copy_list](self)
+        target = self.copy if is_copy and self.copy else self.compute
         if self.in_order:
             waits = self.steps[waits_after_switch](command, self.switch_to(target), len(after))
             event = None
@@ -164,6 +165,12 @@ def has_in_order_lists(modes: Modes) -> bool:
 def has_copy_list(lists: RecordedLists) -> bool:
     """On DG2 upstream keeps to the compute engine, to avoid a fault that it does not describe."""
     return not lists.device.is_dg2
+
+
+@step
+def uses_copy_list(lists: RecordedLists) -> bool:
+    """In-order lists do too, with an event at each change of list."""
+    return True
 
 
 @step

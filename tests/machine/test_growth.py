@@ -363,3 +363,17 @@ def test_an_object_that_is_destroyed_makes_room_for_one_more():
 def test_memory_is_the_programs_to_ask_for():
     rig = Adapter(queues=0)
     assert rig.steps_until_found(rig.buffer, PER_QUEUE + 10) is None
+
+
+@each_twin
+def test_the_events_of_a_destroyed_list_are_spare(right):
+    rig = Adapter(events=0, queues=1)
+    kept = rig.new_event()
+
+    def record_and_destroy():
+        recorded = rig.ze.command_list_create(rig.context, rig.device)
+        rig.signal(kept if right else rig.new_event(), recorded)
+        rig.ze.command_list_destroy(recorded)
+        rig.ze.event_destroy(rig.new_event())
+
+    assert rig.steps_until_found(record_and_destroy, 200) == (None if right else SPARE_EVENTS)

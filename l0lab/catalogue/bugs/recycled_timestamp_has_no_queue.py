@@ -2,7 +2,8 @@
 
 from adapter import NativeProperties, QueueFlag
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, release
+from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, SIZE, release
+from l0lab.catalogue.recordings import recorded_fill
 from l0lab.running.sim import Sim
 
 
@@ -22,6 +23,14 @@ def on_a_plain_queue(sim: Sim) -> None:
     record_then_import(sim, 0)
 
 
+def before_a_command_buffer(sim: Sim) -> None:
+    ur, queue = sim.ur, sim.queue()
+    stamped = ur.enqueue_timestamp_recording_exp(queue)
+    ur.queue_finish(queue)
+    ur.event_release(stamped)
+    ur.command_buffer_release_exp(recorded_fill(sim, sim.usm("device", SIZE)))
+
+
 ENTRY = Entry(
     name="recycled-timestamp-has-no-queue",
     title="The release of an event with no queue crashes, if it was once a timestamp's",
@@ -36,6 +45,9 @@ ENTRY = Entry(
         """,
     cases=(
         Case("the queue profiles", on_a_profiling_queue, NO_IN_ORDER_LISTS, draws="UR-CRASH"),
+        Case(
+            "a command buffer is next", before_a_command_buffer, NO_IN_ORDER_LISTS, draws="UR-CRASH"
+        ),
         Case("it does not", on_a_plain_queue, NO_IN_ORDER_LISTS, twin=True),
     ),
 )
