@@ -165,9 +165,9 @@ def _update_launch(w: Writer) -> None:
     if updatable := [each for each in w.recordings if each.launches and _can_update(w, each)]:
         chosen = w.dice.pick(updatable)
         label = w.dice.pick(list(chosen.launches))
-        data = span(w, chosen.device, any_size(w), *_LASTING)
+        data = span(w, chosen.device, SIZE, *_LASTING)
         chosen.launches[label] = Touch(data.cells, data.cells)
-        change = f"{label!r}, {{0: {data}, 1: {data.size}}}"
+        change = f"{label!r}, {{0: {data}, 1: {any_size(w)}}}"
         w.lines.append(f"ur.command_buffer_update_kernel_launch_exp({chosen.name}, {change})")
 
 
