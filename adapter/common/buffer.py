@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from adapter.api import handles
 from adapter.api.commands import Command, Copy, CopyBox, Fill, InBuffer, Map, Place, Unmap
@@ -14,20 +14,21 @@ from adapter.common.device import Device
 from adapter.steps import step
 from l0sim import MemoryType, Pointer, ZeError
 
-if TYPE_CHECKING:
-    from adapter.common.queue import Queue
-
 
 class Request(NamedTuple):
     """How the program enqueued a command."""
 
-    queue: "Queue"
+    queue: handles.Queue
     wait: Sequence[handles.Event]
     want_event: bool
     blocking: bool
 
+    @property
+    def device(self) -> Device:
+        return cast(Device, self.queue.device)
+
     def of_a_map(self, *, reads: bool, writes: bool, size: int = 0) -> "Use":
-        return Use(self.queue.device, self, reads, writes, size, maps=True)
+        return Use(self.device, self, reads, writes, size, maps=True)
 
 
 class Use(NamedTuple):

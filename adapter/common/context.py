@@ -37,6 +37,7 @@ class Context(handles.Context):
         self.freed_blocks: list[FreedBlock] = []
         """What its queues have freed in their order, and have yet to give back."""
         self._next_number = itertools.count().__next__
+        self._queues: list[handles.Queue] = []
         self._batching: list[handles.Queue] = []
 
     @property
@@ -54,9 +55,17 @@ class Context(handles.Context):
     def release(self) -> None:
         self.backend.steps[release_context](self)
 
+    @property
+    def has_queues(self) -> bool:
+        """A queue's release waits for its commands, so without one nothing is pending."""
+        return not all(queue.destroyed for queue in self._queues)
+
+    def note_queue(self, queue: handles.Queue) -> None:
+        self._queues = [*_alive(self._queues), queue]
+
     def note_batching(self, queue: handles.Queue) -> None:
         """Note a queue that holds commands back, which the driver then knows nothing of."""
-        self._batching = [*(each for each in self._batching if not each.destroyed), queue]
+        self._batching = [*_alive(self._batching), queue]
 
     def submit_batches(self) -> None:
         for queue in self._batching:
@@ -152,6 +161,10 @@ class UsmPool(handles.UsmPool):
         self.context.drop()
 
 
+def _alive(queues: Sequence[handles.Queue]) -> list[handles.Queue]:
+    return [queue for queue in queues if not queue.destroyed]
+
+
 @step
 def submit_before_free(context: Context) -> None:
     """The driver waits only for the commands that it has been given."""
@@ -161,7 +174,10 @@ def submit_before_free(context: Context) -> None:
 @step
 def free_memory(context: Context, pointer: Pointer) -> None:
     """UR promises that a free waits for the commands that may use the memory."""
-    context.driver.mem_free_ext(context.ze, pointer, FreePolicy.BLOCKING)
+    if context.has_queues:
+        context.driver.mem_free_ext(context.ze, pointer, FreePolicy.BLOCKING)
+    else:
+        context.driver.mem_free(context.ze, pointer)
 
 
 @step

@@ -88,12 +88,17 @@ def _copy_box(copy: commands.CopyBox, context: Context, device: Device) -> Work:
 
 def _prefetch(hint: commands.Prefetch, context: Context, device: Device) -> Work:
     def prefetch(target: ZeCommandList) -> None:
-        # The driver has no prefetch towards the host.
-        if hint.to_device:
+        if context.backend.steps[prefetches](hint):
             context.driver.command_list_append_memory_prefetch(target, hint.start, hint.size)
 
     append = wait_then_signal(context.driver, prefetch)
     return Work(CommandType.USM_PREFETCH, append, batchable=False)
+
+
+@step
+def prefetches(hint: commands.Prefetch) -> bool:
+    """The driver has no prefetch towards the host."""
+    return hint.to_device
 
 
 def _advise(hint: commands.Advise, context: Context, device: Device) -> Work:

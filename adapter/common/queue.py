@@ -36,6 +36,7 @@ class Queue(handles.Queue):
         self.lock = context.backend.lock(f"the lock of queue[{context.backend.next_queue_id()}]")
         self.ordered_memory = context.ordered_memory(context, device, in_order, self.submit_work)
         self._planners = planners
+        context.note_queue(self)
 
     @abstractmethod
     def submit_work(
@@ -88,7 +89,7 @@ class Queue(handles.Queue):
 @step
 def bring_recorded_buffers(run: RunCommandBuffer, request: Request) -> AbstractContextManager[None]:
     """Another device may have written a buffer since its address was recorded."""
-    return resident_for(run, request.queue.device, request)
+    return resident_for(run, request.device, request)
 
 
 def priority_of(flags: QueueFlag) -> CommandQueuePriority:

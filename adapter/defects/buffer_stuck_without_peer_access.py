@@ -1,7 +1,10 @@
 """A buffer never leaves its first device. A command is refused, and a map does not even ask."""
 
+from typing import cast
+
 from adapter.api.types import CommandType, UrError, UrResult
 from adapter.common.buffer import Use
+from adapter.common.queue import Queue
 from adapter.common.work import Work
 from adapter.defects.defect import LATEST, Defect, seen
 from adapter.v2.buffer import OnDevice, move_through_host
@@ -17,7 +20,7 @@ def stay(storage: OnDevice, use: Use) -> None:
     elif not use.maps:
         # Upstream finds out only once the command has its list and its event.
         queue, wait, want_event, _ = use.request
-        queue.submit_work(Work(CommandType.MEM_BUFFER_COPY, refuse), wait, want_event)
+        cast(Queue, queue).submit_work(Work(CommandType.MEM_BUFFER_COPY, refuse), wait, want_event)
 
 
 DEFECT = Defect(

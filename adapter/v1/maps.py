@@ -36,7 +36,7 @@ def map_by_copy(
     request: Request, view: Pointer, source: Callable[[], Pointer], size: int
 ) -> Event | None:
     def append(target: ZeCommandList, signal: ZeEvent, wait: Sequence[ZeEvent]) -> None:
-        driver = request.queue.context.driver
+        driver = _core_of(request).driver
         driver.command_list_append_memory_copy(target, view, source(), size, signal, wait)
 
     return _on_a_list(request, CommandType.MEM_BUFFER_MAP, append)
@@ -50,7 +50,7 @@ def unmap_by_copy(
     owns: Sequence[StagedView],
 ) -> Event | None:
     """With no `size` it only takes its place in the order."""
-    driver = request.queue.context.driver
+    driver = _core_of(request).driver
 
     def append(target: ZeCommandList, signal: ZeEvent, wait: Sequence[ZeEvent]) -> None:
         driver.command_list_append_memory_copy(target, destination(), view, size, signal, wait)

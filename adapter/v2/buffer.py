@@ -137,9 +137,9 @@ def _copy(context: Context, destination: Pointer, source: Pointer, size: int) ->
 
 
 def _submit(request: Request, kind: CommandType, copy: Transfer | None) -> handles.Event | None:
-    queue, wait, want_event, blocking = request
+    queue = cast("Queue", request.queue)
     work = Work(kind, wait_then_signal(queue.context.driver, copy))
-    return queue.submit_work(work, wait, want_event, blocking)
+    return queue.submit_work(work, request.wait, request.want_event, request.blocking)
 
 
 @step

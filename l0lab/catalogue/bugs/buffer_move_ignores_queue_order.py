@@ -21,12 +21,11 @@ def behind_a_barrier(sim: Sim) -> None:
         settle(sim, written, barrier)
 
 
-def by_its_wait_list(sim: Sim) -> None:
+def after_a_wait(sim: Sim) -> None:
     writer, reader = queue_on_each(sim)
     with new_buffer(sim) as buffer:
-        written = write(sim, writer, buffer, b"a")
-        read(sim, reader, buffer, written)
-        settle(sim, written)
+        settle(sim, write(sim, writer, buffer, b"a"))
+        read(sim, reader, buffer)
 
 
 ENTRY = Entry(
@@ -42,6 +41,6 @@ ENTRY = Entry(
         """,
     cases=(
         Case("a barrier orders the read", behind_a_barrier, TWO_DEVICES, draws="ZE-MEM-RACE"),
-        Case("its wait list does", by_its_wait_list, TWO_DEVICES, twin=True),
+        Case("the host has waited for the write", after_a_wait, TWO_DEVICES, twin=True),
     ),
 )
