@@ -1,10 +1,10 @@
-"""Runs generated programs on Intel's binary, and traces each error to a defect of the catalogue.
+"""Runs generated programs on Intel's binary, and traces its errors to entries of the catalogue.
 
 Run `python benchmarks/findings.py`. It needs Linux on x86-64, and installs the release.
 
 The programs and schedules are those of `l0sim explore --generate`. An error is explained if the
-Python adapter breaks the same rule on the same program with some of the release's defects, and
-does not without them. What is left is a new bug or a false alarm, and makes the exit status 1.
+release's preset breaks the same rule on the same program, and does not without its defects. What
+is left is a new bug or a false alarm, and makes the exit status 1.
 """
 
 import itertools
@@ -14,9 +14,11 @@ import time
 from collections import Counter, defaultdict
 from functools import lru_cache
 from pathlib import Path
+from unittest import mock
 
 import click
 
+from adapter.common.rules import USE_AFTER_FREE
 from adapter.presets import Preset
 from l0lab import Setup
 from l0lab.reports.progress import Progress
@@ -24,9 +26,7 @@ from l0lab.search.strategies import NAMED, for_program
 from l0lab.search.targets import GeneratedTarget
 
 # The two adapters make different choices from one seed, so a race may need another schedule.
-OTHER_SCHEDULES = (*NAMED, *(s for n in range(60) for s in (f"random:{n}", f"pct:{n}:400")))
-# The binary has no heap checker. There a use of freed memory shows only if it ends the run.
-IN_THE_MODEL = {"UR-CRASH": "UR-HEAP-USE-AFTER-FREE"}
+OTHER_SCHEDULES = (*NAMED, *(s for n in range(30) for s in (f"random:{n}", f"pct:{n}:400")))
 
 
 def rules_broken(seed, binary, setup):
@@ -45,88 +45,103 @@ def search(binary, seconds):
 
 
 class Tracer:
-    def __init__(self, preset, binary):
-        self.preset, self.binary = preset, binary
-        self.blamed = defaultdict(Counter)
-        """For each rule, how often each defect has explained it. The likeliest is tried first."""
-        self.modelled = lru_cache(maxsize=4096)(self._modelled)
+    def __init__(self, adapter, release):
+        self.preset, self.binary = f"{adapter}@{release}", f"intel:{release}:{adapter}"
+        self.defects = tuple(Preset(adapter, release).defects)
+        self.modelled = lru_cache(maxsize=1024)(self._modelled)
 
     def _modelled(self, seed, defects, schedule):
-        setup = Setup(adapter=self.preset.adapter, defects=sorted(defects), schedule=schedule)
-        return rules_broken(seed, self.binary, setup)
+        with mock.patch.object(Preset, "defects", defects):
+            return rules_broken(seed, self.binary, Setup(adapter=self.preset, schedule=schedule))
 
-    def causes(self, seed, rule):
-        """Return defects that together break `rule`, none of which can be spared, or None."""
-        suspects = sorted(self.preset.defects, key=lambda name: -self.blamed[rule][name])
-        schedules = list(dict.fromkeys((for_program("mixed", seed), *OTHER_SCHEDULES)))
-        signs = {rule, IN_THE_MODEL.get(rule)}
+    def witness(self, seed, rule):
+        """Return the rule and the schedule with which the preset shows that error, or None."""
+        schedules = dict.fromkeys((for_program("mixed", seed), *OTHER_SCHEDULES))
+        for schedule in schedules:
+            # The binary has no heap checker, and may do anything once it has used freed memory.
+            for sign in (rule, USE_AFTER_FREE.id):
+                is_drawn = sign in self.modelled(seed, self.defects, schedule)
+                if is_drawn and sign not in self.modelled(seed, (), schedule):
+                    return sign, schedule
+        return None
 
-        def breaks(defects, schedule):
-            return bool(signs.intersection(self.modelled(seed, frozenset(defects), schedule)))
+    def causes(self, seed, rule, schedule):
+        """Return defects that together break `rule`, none of which can be spared."""
 
-        tries = itertools.product(schedules, (suspects[:1], suspects, suspects[1:2]))
-        schedule, needed = next((t for t in tries if breaks(t[1], t[0])), (None, None))
-        if needed is None:
-            return None
-        needed = next(([name] for name in needed if breaks([name], schedule)), needed)
-        for name in reversed(needed):
-            rest = [other for other in needed if other != name]
-            needed = rest if breaks(rest, schedule) else needed
-        # One defect may only shift the timing, so that another shows under this schedule.
-        alone = ([name] for other in schedules for name in needed if breaks([name], other))
-        needed = next(alone, needed) if len(needed) > 1 else needed
-        self.blamed[rule].update(needed)
-        return needed or None
+        def needed(kept, suspects):
+            if len(suspects) == 1:
+                return suspects
+            halves = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
+            for half in halves:
+                if rule in self.modelled(seed, kept + half, schedule):
+                    return needed(kept, half)
+            first = needed(kept + halves[1], halves[0])
+            return first + needed(kept + first, halves[1])
+
+        return needed((), self.defects)
 
 
-def report(binary, results, tracer):
-    """Print each cause with its number of programs. Return whether all errors have one."""
-    seeds, rules, unexplained = defaultdict(set), defaultdict(set), defaultdict(list)
+def kind_of_machine(seed, binary):
+    cards = set(GeneratedTarget(seed, binary).setup.device.partition(":")[0].split(","))
+    return "mixed" if len(cards) > 1 else "integrated" if cards == {"lnl"} else "discrete"
+
+
+def report(results, tracer, sample):
+    """Print the errors and their causes. Return whether all errors have one."""
+    broken, unexplained, in_freed_memory = Counter(), defaultdict(list), set()
+    first_seeds, rules = {}, defaultdict(set)
     with Progress("programs traced", len(results)) as progress:
-        for seed, broken in enumerate(results):
-            for rule in broken:
-                causes = tracer.causes(seed, rule)
-                if causes is None:
+        for seed, each in enumerate(results):
+            for rule in each:
+                broken[rule] += 1
+                witness = tracer.witness(seed, rule)
+                if witness is None:
                     unexplained[rule].append(seed)
-                for name in causes or ():
-                    seeds[name].add(seed)
+                    continue
+                if witness[0] != rule:
+                    in_freed_memory.add(seed)
+                for name in tracer.causes(seed, *witness) if broken[rule] <= sample else ():
+                    first_seeds.setdefault(name, seed)
                     rules[name].add(rule)
             progress.advance()
-    left = set(itertools.chain(*unexplained.values()))
+    machines = Counter(kind_of_machine(seed, tracer.binary) for seed in range(len(results)))
     print(
-        f"{binary}: {len(results):,} programs, {sum(map(bool, results)):,} with an error, "
-        f"{len(left):,} with one that is unexplained"
+        f"{tracer.binary}: {len(results):,} programs "
+        f"({', '.join(f'{count:,} {kind}' for kind, count in sorted(machines.items()))}), "
+        f"{sum(map(bool, results)):,} with an error, {len(in_freed_memory):,} with one that only a "
+        f"use of freed memory explains, {len(set().union(*unexplained.values())):,} unexplained"
     )
-    for name in sorted(seeds, key=lambda name: -len(seeds[name])):
-        broken = ", ".join(sorted(rules[name]))
-        print(f"{len(seeds[name]):6,}  {name} (first seed {min(seeds[name])}): {broken}")
+    print(", ".join(f"{rule} {count:,}" for rule, count in broken.most_common()))
+    for name, seed in sorted(first_seeds.items()):
+        print(f"  {name} (first seed {seed}): {', '.join(sorted(rules[name]))}")
     for rule, found in unexplained.items():
         print(f"{len(found):6,}  unexplained {rule}: seeds {', '.join(map(str, found[:20]))}")
-    return not left
+    return not unexplained
 
 
 @click.command(help=__doc__)
 @click.option("--adapter", "adapters", type=click.Choice(["v1", "v2"]), multiple=True)
 @click.option("--release", default="2026.2.1")
-@click.option("--seconds", default=600, help="How long to search on each adapter.")
+@click.option("--seconds", default=1200, help="How long to search on each adapter.")
+@click.option("--sample", default=20, help="For how many programs of each rule to name the entry.")
 @click.option(
     "--keep",
     type=click.Path(file_okay=False, path_type=Path),
     help="A folder for the search's results. Those that it has are traced without a new search.",
 )
-def main(adapters, release, seconds, keep):
+def main(adapters, release, seconds, sample, keep):
     explained = True
     for adapter in adapters or ("v1", "v2"):
-        binary = f"intel:{release}:{adapter}"
+        tracer = Tracer(adapter, release)
         kept = keep and keep / f"{release}-{adapter}.json"
         if kept and kept.exists():
             results = json.loads(kept.read_text("utf-8"))
         else:
-            results = search(binary, seconds)
+            results = search(tracer.binary, seconds)
             if kept:
                 keep.mkdir(parents=True, exist_ok=True)
                 kept.write_text(json.dumps(results), "utf-8")
-        explained &= report(binary, results, Tracer(Preset(adapter, release), binary))
+        explained &= report(results, tracer, sample)
     sys.exit(not explained)
 
 
