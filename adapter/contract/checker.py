@@ -57,7 +57,7 @@ class Checker:
         self._promises = PromiseCheck(
             machine, self._order, self._events, self._capture, self._waits
         )
-        self._recordings = Recordings(machine, self._promises)
+        self._recordings = Recordings(machine, self._promises, self._order)
         self._pools = PoolCheck(findings, self.ledger)
         self.callbacks = CallbackCheck(machine, self._promises)
         self._late = LateCalls(machine, self._promises, self._order)

@@ -14,6 +14,10 @@ class OrderCheck:
         self._findings = machine.findings
         self._watched: dict[Op, Promise] = {}
         """Ops that have something to follow, until they end."""
+        self._recorded: dict[Op, Promise] = {}
+        """The work of command buffers that are being enqueued, until it is submitted."""
+        self._reruns: dict[Command, Promise] = {}
+        """The same from then on, as an op stands for all of its runs."""
         self._batched: dict[Op, None] = {}
         """Work in regular lists that has yet to be submitted."""
         self._submitted: WeakSet[Op] = WeakSet()
@@ -28,6 +32,15 @@ class OrderCheck:
         if op.is_work and op.home and op.home.stream is None and op.latest is None:
             self._batched[op] = None
             self._listen()
+
+    def watch_recorded(self, ops: Sequence[Op], promise: Promise) -> None:
+        """Have the next run of a command buffer's work follow all that `promise` does."""
+        self._recorded |= dict.fromkeys(ops, promise)
+        self._listen()
+
+    def forget_recorded(self, ops: Sequence[Op]) -> None:
+        for op in ops:
+            self._recorded.pop(op, None)
 
     def require_single(self, promise: Promise) -> None:
         """Judge a call that stands for exactly one copy, fill or kernel."""
@@ -72,7 +85,9 @@ class OrderCheck:
 
     def _note_submission(self, command: Command) -> None:
         op = command.op
-        if op in self._batched:
+        if op in self._recorded:
+            self._reruns[command] = self._recorded.pop(op)
+        elif op in self._batched:
             del self._batched[op]
             self._submitted.add(op)
         elif op.home and op.home.stream is None and op in self._submitted:
@@ -83,21 +98,27 @@ class OrderCheck:
         op = command.op
         promise = self._watched.pop(op, None)
         if promise is None:
+            if self._reruns and command in self._reruns:
+                self._is_in_order(command, self._reruns.pop(command))
             return
         if op not in promise.ops:
             # A barrier that does follow all before it spares each later command the long search.
             if not promise.ops:
                 _first_unordered(command, [promise], promise.barrier is not None)
             return
+        if self._is_in_order(command, promise) and len(promise.ops) == 1:
+            # Whoever follows this command follows those too.
+            promise.after, promise.barrier = (), None
+
+    def _is_in_order(self, command: Command, promise: Promise) -> bool:
+        op = command.op
         if missed := _first_unordered(command, promise.after, False):
             why = "UR promises that order through its wait list or its in-order queue."
             self._report(rules.ORDER, op, missed, why)
         elif promise.barrier and (missed := _first_unordered(command, [promise.barrier], True)):
             barrier = Side("barrier", promise.barrier.call, "UR promises that order through")
             self._report(rules.BARRIER, op, missed, barrier)
-        elif len(promise.ops) == 1:
-            # Whoever follows this command follows those too.
-            promise.after, promise.barrier = (), None
+        return missed is None
 
     def _report(self, rule: Rule, op: Op, missed: Op, why: Evidence) -> None:
         earlier = f"the {missed.kind} of {missed.call.located}"

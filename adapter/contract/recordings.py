@@ -5,6 +5,7 @@ from collections import defaultdict
 from attrs import define, field
 
 from adapter.api.handles import CommandBuffer
+from adapter.contract.ordering import OrderCheck
 from adapter.contract.promise import Promise
 from adapter.contract.promises import PromiseCheck
 from adapter.contract.records import Record
@@ -20,7 +21,8 @@ class _Recording:
 
 
 class Recordings:
-    def __init__(self, machine: Machine, promises: PromiseCheck) -> None:
+    def __init__(self, machine: Machine, promises: PromiseCheck, order: OrderCheck) -> None:
+        self._order = order
         self._hooks, self._scheduler = machine.hooks, machine.scheduler
         self._promises = promises
         self._recordings: defaultdict[CommandBuffer, _Recording] = defaultdict(_Recording)
@@ -39,11 +41,13 @@ class Recordings:
 
     def before_execution(self, record: Record) -> None:
         """Its ops will speak of the next execution. The driver's rules judge any overlap."""
-        if previous := self._recordings[record.operand].execution:
+        recording = self._recordings[record.operand]
+        if previous := recording.execution:
             previous.ops = []
         if record.promise is not None:
             self._listen()
             self._executing[self._scheduler.current] = record.promise
+            self._order.watch_recorded(recording.ops, record.promise)
 
     def after_execution(self, record: Record) -> None:
         """Make the promise that has just been committed cover the recorded work."""
@@ -55,7 +59,8 @@ class Recordings:
             recording.execution.ops = [*recording.execution.ops, *recording.ops]
 
     def forget(self, commands: CommandBuffer) -> None:
-        self._recordings.pop(commands, None)
+        if recording := self._recordings.pop(commands, None):
+            self._order.forget_recorded(recording.ops)
 
     def _listen(self) -> None:
         if not self._listening:

@@ -17,6 +17,7 @@ from ur_rig import (
 )
 
 from adapter import ProfilingInfo, UrError
+from adapter.defects import find_defect
 from l0lab import Setup, run_scenario
 from l0lab.catalogue import entries
 from l0sim import KernelCode
@@ -193,6 +194,20 @@ def test_the_event_of_an_appended_execution_is_not_taken_for_the_one_that_starts
     for _ in range(2):
         rig.ur.enqueue_command_buffer_exp(queue, commands, event=True)
     assert rig.rules == ["ZE-LIST-EXEC-IN-FLIGHT"]
+
+
+@pytest.mark.parametrize(
+    ("defect", "kind", "rule"),
+    [("skips-in-order-queue", 0, "UR-ORDER"), ("started-by-host", OUT_OF_ORDER, "UR-BARRIER")],
+)
+def test_an_execution_that_passes_its_queue_is_found_with_no_race(defect, kind, rule):
+    rig = Rig("v1", defects=[find_defect(f"command-buffer-{defect}")])
+    commands, queue = record_increment(rig, rig.usm("host", SIZE)), rig.queue(kind)
+    rig.fill(queue, rig.usm("host", SIZE))
+    rig.ur.enqueue_events_wait_with_barrier(queue)
+    rig.ur.enqueue_command_buffer_exp(queue, commands)
+    rig.ur.queue_finish(queue)
+    assert set(rig.rules) == {rule}
 
 
 @pytest.mark.parametrize(
