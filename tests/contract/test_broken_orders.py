@@ -146,7 +146,7 @@ def test_a_command_does_not_follow_work_that_is_still_in_a_batch(rig, right):
     assert rig.rules == ["UR-ORDER"] * (not right)
 
 
-def test_a_batch_that_passes_a_barrier_is_only_a_warning(rig):
+def test_a_batch_that_passes_a_barrier_is_an_error(rig):
     ze, queue = rig.ze, rig.queue(OUT_OF_ORDER)
     where = (
         rig.ur.context_get_native_handle(rig.context),
@@ -163,7 +163,7 @@ def test_a_batch_that_passes_a_barrier_is_only_a_warning(rig):
     with rig.faulty(FILL, in_a_batch):
         rig.work(queue)
     rig.drain()
-    assert [(f.rule, f.severity) for f in rig.machine.findings] == [("UR-BARRIER", "warning")]
+    assert [(f.rule, f.severity) for f in rig.machine.findings] == [("UR-BARRIER", "error")]
 
 
 def imported_event(rig):
