@@ -14,7 +14,7 @@ from adapter.v2.appender import type_of_plain_barrier
 from adapter.v2.batched import batched_capture_list
 from adapter.v2.context import has_graphs, hints_at_offload, queue_kinds
 from adapter.v2.event import has_reusable_events
-from adapter.v2.queue import prepare_list_export, waits_for_complete
+from adapter.v2.queue import is_recording, prepare_list_export, waits_for_complete
 
 _OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
 _WITH_TIMESTAMPS = EventKey(EventKind.REGULAR, True, True, False, None)
@@ -52,6 +52,8 @@ DEFAULTS = (
     # An immediate list omits a wait that is over, so this does harm only once there are batches.
     Default("v2", Span("2025.2.0", "2025.3.3"), waits_for_complete.replaced_by(only_the_handle)),
     Default("v2", Span("2025.2.0", "2026.1.2"), has_reusable_events.replaced_by(lambda: False)),
+    # Upstream makes no driver call to learn this.
+    Default("v2", _ALL, is_recording.replaced_by(lambda queue: queue.capture.began)),
     Default("v2", _ALL, hints_at_offload.replaced_by(_if_the_driver_offloads)),
     Default("v2", _ALL, signalled_key.replaced_by(lambda: _WITH_TIMESTAMPS)),
     Default("v2", _ALL, type_of_plain_barrier.replaced_by(lambda: CommandType.EVENTS_WAIT)),

@@ -130,6 +130,10 @@ class Queue(queue.Queue):
     def is_capturing(self) -> bool:
         return self.capture.is_active()
 
+    def records_commands(self) -> bool:
+        """Unlike `is_capturing`, this needs no graph extension."""
+        return self._steps[is_recording](self)
+
     def captured_graph(self) -> Graph:
         if not self.capture.is_active():
             raise UrError(UrResult.INVALID_OPERATION, f"{self} is not capturing")
@@ -157,6 +161,12 @@ class Queue(queue.Queue):
                 continue
             waited.append(event)
         return waited
+
+
+@step
+def is_recording(queue: Queue) -> bool:
+    """Only the driver knows of a fork, or of a capture that the program began on the list."""
+    return queue.graphs.may_capture and queue.lists.first_captures()
 
 
 @step
