@@ -98,8 +98,9 @@ def test_polling_for_a_batch_that_nothing_submits(adapter, right):
             sim.host.sleep(1_000_000)
         sim.ur.event_release(event)
 
-    # Only v1's status query submits the batch.
-    check(scenario, adapter, right or adapter == "v1", "ZE-LIST-NEVER-SUBMITTED", "urEventGetInfo")
+    check(scenario, adapter, True, "ZE-LIST-NEVER-SUBMITTED")
+    faulty = ["event-poll-leaves-batch-open"]
+    check(scenario, "v2", right, "ZE-LIST-NEVER-SUBMITTED", "urEventGetInfo", defects=faulty)
 
 
 def test_growth_needs_an_adapter_at_fault_not_a_program_that_holds_events(adapter, right):
