@@ -9,13 +9,18 @@ class KeptFences(Fences):
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
         self._fences: dict[ZeCommandQueue, ZeFence] = {}
+        self._latest: ZeFence | None = None
 
     def on(self, ze_queue: ZeCommandQueue) -> ZeFence:
         if ze_queue in self._fences:
             self._driver.fence_reset(self._fences[ze_queue])
         else:
             self._fences[ze_queue] = self._driver.fence_create(ze_queue)
-        return self._fences[ze_queue]
+        self._latest = self._fences[ze_queue]
+        return self._latest
+
+    def latest(self) -> ZeFence | None:
+        return self._latest
 
     def close(self) -> None:
         for fence in reversed(self._fences.values()):

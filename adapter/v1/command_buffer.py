@@ -47,7 +47,7 @@ class CommandBuffer(command_buffer.CommandBuffer):
         if is_appended and APPENDED_LISTS not in context.backend.driver.extensions:
             raise UrError(UrResult.UNSUPPORTED_FEATURE, f"the driver lacks {APPENDED_LISTS}")
         with on_failure(self._steps[abandon_creation], lists):
-            self._runner: Runner = (
+            self.runner: Runner = (
                 self._steps[new_appended_runner](lists) if is_appended else RunnerByEvents(lists)
             )
         self.ze = lists.compute
@@ -59,8 +59,8 @@ class CommandBuffer(command_buffer.CommandBuffer):
         return self._lists.record(command, work, after)
 
     def closing_calls(self) -> Iterator[command_buffer.DriverCall]:
-        yield from self._runner.closing_calls()
-        yield from self._lists.closing_calls(self._runner.resets)
+        yield from self.runner.closing_calls()
+        yield from self._lists.closing_calls(self.runner.resets)
 
     def enqueue_on(
         self, queue: handles.Queue, submit: Submit, wait: Sequence[handles.Event], want_event: bool
@@ -73,11 +73,11 @@ class CommandBuffer(command_buffer.CommandBuffer):
         self.forget_execution()
         with core.lock:
             backend.spend(backend.costs.v1_command_ns)
-            event = self._runner.enqueue(core, cast("Sequence[Waited]", wait), want_event)
+            event = self.runner.enqueue(core, cast("Sequence[Waited]", wait), want_event)
         return event if want_event else None
 
     def give_up_lists(self) -> None:
-        self._runner.close()
+        self.runner.close()
 
 
 @step

@@ -29,6 +29,9 @@ class Fences:
     def on(self, ze_queue: ZeCommandQueue) -> ZeFence | None:
         return None
 
+    def latest(self) -> ZeFence | None:
+        return None
+
     def close(self) -> None:
         pass
 
@@ -46,7 +49,7 @@ class RunnerByEvents(Runner):
         self.awaited: list[Waited] | None = None
         """The held events that `start` is signalled after. None if there was no wait list."""
         self.reset_by_queue = self.steps[events_reset_by_queue](self)
-        self._fences = self.steps[new_fences](self.driver)
+        self.fences = self.steps[new_fences](self.driver)
         self._submitted: list[tuple[ZeCommandList, ZeCommandQueue]] = []
         """The lists of the latest execution that the driver has taken."""
 
@@ -66,7 +69,7 @@ class RunnerByEvents(Runner):
         queue, lists = execution.queue, self.lists
         self._submitted = []
         ze_queue = queue.lists.driver_queue(False)
-        fence = self._fences.on(ze_queue)
+        fence = self.fences.on(ze_queue)
         try:
             self.steps[signal_start](self, execution)
         finally:
@@ -120,7 +123,7 @@ class RunnerByEvents(Runner):
         drop_finished(self.awaited or ())
         self.lists.give_back([self.start, self.all_reset])
         self.lists.close()
-        self._fences.close()
+        self.fences.close()
 
     def _execute(
         self, recorded: ZeCommandList, ze_queue: ZeCommandQueue, fence: ZeFence | None = None
