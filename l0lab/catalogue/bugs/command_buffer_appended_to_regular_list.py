@@ -2,15 +2,18 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import SIZE
-from l0lab.catalogue.recordings import recorded_fill, run_and_read
+from l0lab.catalogue.idioms import SIZE, release
+from l0lab.catalogue.recordings import recorded_fill
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
 
 def run_on(sim: Sim, flags: QueueFlag) -> None:
-    memory = sim.usm("host", SIZE)
-    run_and_read(sim, sim.queue(flags), recorded_fill(sim, memory), memory)
+    queue, commands = sim.queue(flags), recorded_fill(sim, sim.usm("device", SIZE))
+    ran = sim.ur.enqueue_command_buffer_exp(queue, commands, event=True)
+    sim.ur.queue_finish(queue)
+    release(sim, ran)
+    sim.ur.command_buffer_release_exp(commands)
 
 
 def batched(sim: Sim) -> None:

@@ -1,5 +1,6 @@
 """An execution whose event nobody asked for leaks that event, and with it the queue."""
 
+from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE, release
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_fill
@@ -8,7 +9,8 @@ from l0lab.running.sim import Sim
 
 
 def run_once(sim: Sim, with_event: bool) -> None:
-    ur, queue, commands = sim.ur, sim.queue(), recorded_fill(sim, sim.usm("device", SIZE))
+    ur, queue = sim.ur, sim.queue(QueueFlag.SUBMISSION_BATCHED)
+    commands = recorded_fill(sim, sim.usm("device", SIZE))
     ran = ur.enqueue_command_buffer_exp(queue, commands, event=with_event)
     ur.queue_finish(queue)
     if with_event:

@@ -13,6 +13,7 @@ def run_then_release(sim: Sim, finishes_first: bool) -> None:
     if finishes_first:
         ur.queue_finish(queue)
     ur.command_buffer_release_exp(commands)
+    ur.command_buffer_release_exp(ur.command_buffer_create_exp(sim.context, sim.device))
     ur.queue_finish(queue)
     release(sim, ran)
 
