@@ -134,7 +134,10 @@ class Context(handles.Context):
     def give_back(self, pointer: Pointer) -> None:
         """Free memory whose commands have all been submitted. It takes no queue's lock."""
         self.usm.pop(pointer, None)
-        self.backend.steps[free_memory](self, pointer)
+        if self.backend.steps[free_waits]() and self.has_queues:
+            self.driver.mem_free_ext(self.ze, pointer, FreePolicy.BLOCKING)
+        else:
+            self.driver.mem_free(self.ze, pointer)
 
     def memory_type(self, pointer: Pointer) -> MemoryType:
         return self.driver.mem_get_alloc_properties(self.ze, pointer)[0]
@@ -168,16 +171,14 @@ def _alive(queues: Sequence[handles.Queue]) -> list[handles.Queue]:
 @step
 def submit_before_free(context: Context) -> None:
     """The driver waits only for the commands that it has been given."""
-    context.submit_batches()
+    if context.backend.steps[free_waits]():
+        context.submit_batches()
 
 
 @step
-def free_memory(context: Context, pointer: Pointer) -> None:
+def free_waits() -> bool:
     """UR promises that a free waits for the commands that may use the memory."""
-    if context.has_queues:
-        context.driver.mem_free_ext(context.ze, pointer, FreePolicy.BLOCKING)
-    else:
-        context.driver.mem_free(context.ze, pointer)
+    return True
 
 
 @step

@@ -37,6 +37,11 @@ class FreedBlock:
     serial: int
     """Its number among its owner's frees."""
 
+    def forget_free(self) -> None:
+        freed, self.freed = self.freed, None
+        if freed is not None:
+            freed.drop()
+
 
 class OrderedMemory:
     def __init__(self, context: "Context", device: Device, in_order: bool, submit: Submit) -> None:
@@ -53,6 +58,10 @@ class OrderedMemory:
         """Whether an allocation that gets `block` has to wait for the event of its free."""
 
     @abstractmethod
+    def drop_unneeded(self, block: FreedBlock, allocation: Work) -> None:
+        """Let go of an event that the allocation need not follow. When decides its reuse."""
+
+    @abstractmethod
     def submit_allocation(
         self, work: Work, wait: Sequence[Event], freed: Event | None, want_event: bool
     ) -> Event | None:
@@ -64,10 +73,10 @@ class OrderedMemory:
 
     def allocate(self, command: Allocate, wait: Sequence[Event], want_event: bool) -> Event | None:
         block = self._take(command)
-        if block.freed is not None and not self.must_follow(block):
-            block.freed.drop()
-            block.freed = None
         work, freed = marker(self.context.driver, _TYPES[command.memory_type]), block.freed
+        if freed is not None and not self.must_follow(block):
+            freed = None
+            self.drop_unneeded(block, work)
         try:
             event = self.submit_allocation(
                 work, [*wait, freed] if freed else wait, freed, want_event

@@ -2,7 +2,7 @@
 
 from adapter.api.commands import FillRows
 from adapter.api.handles import unsupported
-from adapter.common.context import Context, release_context, submit_before_free
+from adapter.common.context import Context, release_context
 from adapter.common.planning import fill_rows, prefetches
 from adapter.common.work import Work
 from adapter.defaults import Default
@@ -16,8 +16,6 @@ def _refuse(fill: FillRows, context: Context) -> Work:
 
 
 DEFAULTS = (
-    # A free that does not wait has no reason to submit anything.
-    Default("v1", Span(FIRST, LATEST), submit_before_free.replaced_by(lambda context: None)),
     Default("v1", Span(FIRST, LATEST), release_context.replaced_by(release_regardless)),
     Default("v1", Span(FIRST, LATEST), fill_rows.replaced_by(_refuse)),
     Default("v2", Span("2025.2.0", LATEST), fill_rows.replaced_by(_refuse)),

@@ -14,6 +14,9 @@ class OrderedMemory(ordered_memory.OrderedMemory):
         is_behind = self.in_order and block.owner is self
         return not (is_behind or cast(Event, block.freed).completed)
 
+    def drop_unneeded(self, block: ordered_memory.FreedBlock, allocation: Work) -> None:
+        block.forget_free()
+
     def submit_allocation(
         self,
         work: Work,

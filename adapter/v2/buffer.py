@@ -69,7 +69,7 @@ class OnDevice(Storage):
         event = _submit(request, CommandType.MEM_UNMAP, copy)
         queue = cast("Queue", request.queue)
         # A graph may copy from the view again, so that stays until the buffer's end.
-        if not (queue.graphs.may_capture and queue.lists.first_captures()):
+        if not queue.records_commands():
             self.steps[end_view](self, mapping)
         return event
 

@@ -12,6 +12,10 @@ class OrderedMemory(ordered_memory.OrderedMemory):
     def must_follow(self, block: ordered_memory.FreedBlock) -> bool:
         return self.context.backend.steps[reuse_waits](self.in_order)
 
+    def drop_unneeded(self, block: ordered_memory.FreedBlock, allocation: Work) -> None:
+        # As upstream, the allocation has its own event by then.
+        allocation.appended = lambda _: block.forget_free()
+
     def submit_allocation(
         self, work: Work, wait: Sequence[Event], freed: Event | None, want_event: bool
     ) -> Event | None:
