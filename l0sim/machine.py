@@ -80,6 +80,8 @@ class Machine:
         hangs = HangCheck(scheduler, registry, self.findings)
         scheduler.on_deadlock = hangs.report_deadlock
         waits.on_endless_polling = hangs.report_endless_polling
+        self.note_futile_poll = waits.note_futile_poll
+        """For a layer that answers a poll itself. It gives what reports the loop, if endless."""
 
     @property
     def peak_live(self) -> dict[str, int]:

@@ -10,6 +10,7 @@ from adapter.contract.events import EventCheck
 from adapter.contract.late import LateCalls
 from adapter.contract.ledger import Ledger
 from adapter.contract.ordering import OrderCheck
+from adapter.contract.polls import PollCheck
 from adapter.contract.pools import PoolCheck
 from adapter.contract.promises import PromiseCheck
 from adapter.contract.recordings import Recordings
@@ -59,6 +60,7 @@ class Checker:
         )
         self._recordings = Recordings(machine, self._promises, self._order)
         self._pools = PoolCheck(findings, self.ledger)
+        self._polls = PollCheck(machine)
         self.callbacks = CallbackCheck(machine, self._promises)
         self._late = LateCalls(machine, self._promises, self._order)
         self.ledger.on_last_release = {
@@ -113,6 +115,8 @@ class Checker:
         return {
             Role.RETAIN: Steps((ledger.retain,)),
             Role.RELEASE: Steps((ledger.release,)),
+            Role.EVENT_QUERY: Steps(after=(self._polls.judge,)),
+            Role.QUEUE_QUERY: Steps(after=(self._polls.judge,)),
             Role.EVENT_CREATION: Steps(after=(ledger.note_reusable,)),
             Role.BARRIER: Steps((ledger.require_reusable,)),
             Role.ALLOCATION: Steps(after=(ledger.allocated,)),

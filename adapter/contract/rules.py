@@ -27,6 +27,9 @@ CONTEXT_KEPT = Rule(
 QUERY_WRONG = Rule(
     "UR-QUERY-WRONG", "error", "A query answers for the event's own command", blame="adapter"
 )
+ENDLESS_POLLING = Rule(
+    "UR-ENDLESS-POLLING", "error", "A query that is repeated comes to say done", blame="adapter"
+)
 CRASH = Rule("UR-CRASH", "error", "The adapter does not crash", blame="adapter")
 ORDER = Rule(
     "UR-ORDER", "error", "A command follows its wait list and its in-order queue", blame="adapter"
@@ -34,7 +37,7 @@ ORDER = Rule(
 BARRIER = Rule(
     "UR-BARRIER",
     "error",
-    "A command follows its queue's barrier (in a batch: a warning)",
+    "A command follows its queue's barrier",
     blame="adapter",
 )
 RUNS_ONCE = Rule("UR-RUNS-ONCE", "error", "Each command runs exactly once", blame="adapter")

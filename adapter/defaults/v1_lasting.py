@@ -4,15 +4,12 @@ from weakref import WeakSet
 
 from adapter.common.backend import Backend
 from adapter.common.device import Device
-from adapter.common.settings import ScopeMode
 from adapter.defaults import Default
 from adapter.defects.defect import FIRST, LATEST, Span
 from adapter.v1.engines import copy_engine_fills
-from adapter.v1.event import Event
 from adapter.v1.immediate import serves_as
 from adapter.v1.lists import ListKind
 from adapter.v1.native_event import stays_complete
-from adapter.v1.proxies import needs_proxy
 from adapter.v1.supply import is_worth_a_retry, kind_for_all_devices
 
 _ALL = Span(FIRST, LATEST)
@@ -31,14 +28,8 @@ def _until_a_pattern_is_too_long(backend: Backend, device: Device, pattern_size:
     return backend not in _fills_on_compute
 
 
-def _even_if_complete(event: Event) -> bool:
-    is_on_demand = event.queue.mode.scope is ScopeMode.PROXY_ON_DEMAND
-    return not event.host_visible if is_on_demand else needs_proxy.correct(event)
-
-
 DEFAULTS = (
     Default("v1", _ALL, copy_engine_fills.replaced_by(_until_a_pattern_is_too_long)),
-    Default("v1", _ALL, needs_proxy.replaced_by(_even_if_complete)),
     Default("v1", _ALL, kind_for_all_devices.replaced_by(lambda queue: queue.mode.event_kind)),
     Default("v1", _ALL, serves_as.replaced_by(_in_any_group)),
     Default("v1", _ALL, stays_complete.replaced_by(lambda: True)),

@@ -337,7 +337,10 @@ class BatchedLists(Lists):
             suits = each.is_copy is is_copy and engine in (None, each.engine)
             # As upstream, even an idle list's fence is asked. It is never signalled.
             if suits and self._driver.fence_query_status(each.fence) is ZeResult.SUCCESS:
-                retire(self._reset(each))
+                events, each.in_use = self._reset(each), False
+                with on_failure(self._cache.put, self._queue.device, each):
+                    retire(events)
+                each.in_use = True
                 return each
         return None
 

@@ -223,3 +223,8 @@ def prepare_poll(event: Event) -> None:
     else:
         event.queue.lists.make_visible(event)
         event.queue.lists.submit_batches()
+
+
+@step
+def meet_deleted(event: Event) -> None:
+    """Only a defect gets here. The heap checker has reported it, and the run goes on."""

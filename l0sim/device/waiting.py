@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from itertools import chain
 
 from l0sim.core.errors import Hang
@@ -95,7 +96,7 @@ class Waits:
             while deferred.end_for(flag) or deferred.end_for_threads():
                 if flag.is_set:
                     return True
-        self._note_futile_poll(flag)
+        self.note_futile_poll(partial(self.on_endless_polling, flag))
         return False
 
     def _block(self, flag: Flag, timeout_ns: int) -> tuple[bool, Command | None]:
@@ -118,12 +119,12 @@ class Waits:
             flag.waiters.remove(wake)
             if thread.tenant.lost_to:
                 raise loss_of(thread.tenant)
-            self._note_futile_poll(flag)
+            self.note_futile_poll(partial(self.on_endless_polling, flag))
             return False, None
         scheduler.spend(self._wake_ns)
         return True, sources[0]
 
-    def _note_futile_poll(self, flag: Flag) -> None:
+    def note_futile_poll(self, report: Callable[[int], None]) -> None:
         """End a polling loop that nothing can ever satisfy, as it would spin for real."""
         scheduler, executor, polls = self._scheduler, self._executor, self._futile_polls
         if self._changes != executor.changes:
@@ -142,7 +143,7 @@ class Waits:
             while executor.deferred.end_oldest():
                 pass
             if not executor.running and self._changes == executor.changes:
-                self.on_endless_polling(flag, count)
+                report(count)
                 scheduler.fail(Hang("the polled work can never end"))
 
     def _is_endless(self, polls: int) -> bool:

@@ -19,7 +19,7 @@ TRIGGERS = {
     "prefetch": (2, lambda sim, q, event: sim.ur.enqueue_usm_prefetch(q, sim.usm("shared", 8), 8)),
     "fill": (0, lambda sim, queue, event: sim.fill(queue, sim.usm("device", SIZE))),
     "event release": (0, lambda sim, queue, e: (sim.ur.event_retain(e), sim.release(e))),
-    "empty": (0, lambda sim, queue, event: sim.ur.queue_get_info(queue, QueueInfo.EMPTY)),
+    "empty": (1, lambda sim, queue, event: sim.ur.queue_get_info(queue, QueueInfo.EMPTY)),
 }
 
 
