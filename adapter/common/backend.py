@@ -17,6 +17,7 @@ from l0sim import Machine, MemoryType
 
 @step
 def relaxes_limits(adapter: str, memory_type: MemoryType, settings: Settings) -> bool:
+    """v2 always asks for more than a device's largest allocation. v1 goes by the kind of USM."""
     if adapter == "v2" or memory_type is MemoryType.SHARED:
         return True
     return memory_type is MemoryType.DEVICE and bool(settings.relaxed_limits)

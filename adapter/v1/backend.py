@@ -1,7 +1,6 @@
 """The v1 adapter as a whole, and its wait for events."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from adapter.api import handles
 from adapter.api.types import NullDereference
@@ -39,13 +38,14 @@ class Backend(backend.Backend):
         return Context(self, self._modes, devices)
 
     def wait(self, events: Sequence[handles.Event]) -> None:
-        waited = cast("Sequence[Waited]", events)
+        waited: Sequence[Waited] = events  # type: ignore[assignment]  # A cast costs a call.
         if self.settings.scope_mode and not self.steps[make_all_visible](waited):
             return
         for event in waited:
             if isinstance(event, Event):
                 with event.queue.lock:
-                    event.queue.lists.submit_batches()
+                    if not event.queue.mode.immediate:
+                        event.queue.lists.submit_batches()
         to_reclaim: dict[QueueCore, None] = {}
         for event in waited:
             if not isinstance(event, Event):
@@ -55,7 +55,7 @@ class Backend(backend.Backend):
                 continue
             if not event.completed:
                 # Each event that the program was meant to get has one by now. Upstream trusts that.
-                if (visible := event.host_visible) is None:
+                if (visible := event if event.key.host_visible else event.proxy) is None:
                     raise NullDereference("ze")
                 self.ze.event_host_synchronize(visible.ze)
                 event.completed = True

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from adapter.v1.core import QueueCore
     from adapter.v1.lists import CommandList
 
+_WAITS = CommandType.EVENTS_WAIT, CommandType.EVENTS_WAIT_WITH_BARRIER
+
 
 class Event(handles.Event):
     """Its first reference is dropped by `clean_up`. Its list and each waiter hold another."""
@@ -76,8 +78,9 @@ class Event(handles.Event):
 
     def release(self) -> None:
         self.user_references -= 1
-        steps = self.context.backend.steps
-        if self.completed and self.for_program and self.type in steps[cleaned_on_release]():
+        steps, kind = self.context.backend.steps, self.type
+        is_wait = kind in _WAITS and self.for_program
+        if is_wait and self.completed and kind in steps[cleaned_on_release]():
             steps[release_finished_wait](self)
         else:
             self.drop()
@@ -172,7 +175,7 @@ def new_event() -> type[Event]:
 @step
 def cleaned_on_release() -> Sequence[CommandType]:
     """Return the commands whose completed event a release cleans up."""
-    return CommandType.EVENTS_WAIT, CommandType.EVENTS_WAIT_WITH_BARRIER
+    return _WAITS
 
 
 def drop_finished(awaited: Sequence[Waited]) -> None:

@@ -6,6 +6,7 @@ from adapter import Defect
 from adapter.defects import defect_names, find_defect
 from adapter.intel.releases import names_a_build
 from l0lab.results.run import Run
+from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.rulebook import all_rules
 from l0lab.running.rules import EXPECTATION
 from l0lab.running.runner import Scenario
@@ -28,16 +29,20 @@ class Case:
     """The rule that a trigger must break. It may break others too."""
     on_intel: tuple[str, ...] = field(default=(), kw_only=True)
     """If the bug shows otherwise on Intel's binaries: the rules of which it must break one."""
+    on_v2: str | None = field(default=None, kw_only=True)
+    """The rule in place of `draws` on v2, for a bug of both adapters that shows otherwise there."""
     twin: bool = field(default=False, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if self.twin == (self.draws is not None):
             raise InputError(f"the case {self.title!r} needs either draws=RULE or twin=True")
-        for rule in {self.draws, *self.on_intel}.difference(all_rules(), [None]):
+        for rule in {self.draws, self.on_v2, *self.on_intel}.difference(all_rules(), [None]):
             raise InputError.unknown("rule", str(rule), all_rules())
 
     def rules_on(self, adapter: str | None) -> tuple[str, ...]:
         """Return the rules of which an error on `adapter` shows the bug."""
+        if self.on_v2 and plain_adapter(adapter) == "v2":
+            return (self.on_v2,)
         if self.on_intel and names_a_build(adapter):
             return self.on_intel
         return () if self.draws is None else (self.draws,)

@@ -34,7 +34,8 @@ def render_entry(entry: Entry, name: str) -> str:
         cases.append(f"  {case.label}\n    {' '.join(words)}")
         if case.draws:
             on_intel = f"; on Intel's binaries, {' or '.join(case.on_intel)}" * bool(case.on_intel)
-            cases.append(wrap(f"must draw {case.draws}{on_intel}", "    ", "      "))
+            on_v2 = f"; on v2, {case.on_v2}" * bool(case.on_v2)
+            cases.append(wrap(f"must draw {case.draws}{on_v2}{on_intel}", "    ", "      "))
     blocks += ["\n".join(cases), *_scenario_sources(entry)]
     return "\n\n".join([*blocks, f"  Run it: l0sim repro {name}"])
 

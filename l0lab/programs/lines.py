@@ -70,7 +70,9 @@ def line_of(node: ast.stmt, depth: int) -> Line:
         elif isinstance(part, ast.alias):
             defines.add((part.asname or part.name).partition(".")[0])
     text = ast.unparse(node).removesuffix("\n    pass") if opens_block else ast.unparse(node)
-    jumps = any(isinstance(part, _JUMPS) for part in ast.walk(node))
+    # A whole loop takes its own breaks with it.
+    own = (ast.Break, ast.Continue) if isinstance(node, ast.For | ast.While) else ()
+    jumps = any(isinstance(part, _JUMPS) and not isinstance(part, own) for part in ast.walk(node))
     return Line(depth, text, frozenset(defines), frozenset(uses), opens_block, jumps)
 
 

@@ -114,7 +114,11 @@ class Shrinker:
     def _simplify_lines(self) -> None:
         index = 0
         while index < len(self._lines):
-            candidates = [*self._unrolled(index), *self._without_event(index)]
+            candidates = [
+                *self._unrolled(index),
+                *self._inlined(index),
+                *self._without_event(index),
+            ]
             candidates += [self._with(index, node) for node in _simpler(self._lines[index])]
             if not any(self._try(candidate) for candidate in candidates):
                 index += 1
@@ -124,18 +128,32 @@ class Shrinker:
         return [*lines[:index], line_of(node, lines[index].depth), *lines[index + 1 :]]
 
     def _unrolled(self, index: int) -> Iterator[list[Line]]:
-        lines, head = self._lines, self._lines[index]
-        if head.text == "for _ in range(1):":
-            after = (n for n in range(index + 1, len(lines)) if lines[n].depth <= head.depth)
-            end = next(after, len(lines))
-            body = [evolve(line, depth=line.depth - 1) for line in lines[index + 1 : end]]
-            yield [*lines[:index], *body, *lines[end:]]
+        if self._lines[index].text == "for _ in range(1):":
+            yield _unwrapped(self._lines, index)
+
+    def _inlined(self, index: int) -> Iterator[list[Line]]:
+        """Yield the lines with a thread's body run in place, or a call without its retry."""
+        lines, line = self._lines, self._lines[index]
+        if body := re.fullmatch(r"def (\w+)\(\):", line.text):
+            spawns = [each for each in lines if f"host.spawn({body[1]})" in each.text]
+            if spawns:
+                yield without(_unwrapped(lines, index), spawns)
+        elif isinstance(node := tree_of(line), ast.Try) and node.handlers:
+            yield self._with(index, node.handlers[-1].body[-1])
 
     def _without_event(self, index: int) -> Iterator[list[Line]]:
         line = self._lines[index]
         if asked := re.fullmatch(r"\w+ = (.*), event=True\)", line.text):
             plain = parse(f"{asked[1]})", line.depth)
             yield without([*self._lines[:index], *plain, *self._lines[index:]], [line])
+
+
+def _unwrapped(lines: list[Line], index: int) -> list[Line]:
+    """Return the lines with a block's body in place of the block."""
+    after = (n for n in range(index + 1, len(lines)) if lines[n].depth <= lines[index].depth)
+    end = next(after, len(lines))
+    body = [evolve(line, depth=line.depth - 1) for line in lines[index + 1 : end]]
+    return [*lines[:index], *body, *lines[end:]]
 
 
 def _unused(lines: list[Line]) -> list[Line]:

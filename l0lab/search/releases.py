@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from adapter.intel.releases import FIRST_WITH_V2, RELEASES
+from adapter.intel.releases import FIRST_WITH_V2, RELEASES, Release
 from l0lab.catalogue import find_entry
 from l0lab.compare.bisection import find_span
 from l0lab.results.run import Run
@@ -66,7 +66,7 @@ class ReleaseSearch:
         self.rules = [rule] if rule else []
         """A finding of any of these is the fault."""
         if self._entry and not rule:
-            self.rules += self._entry.cases[0].rules_on(f"intel:{RELEASES[-1]}")
+            self.rules += self._entry.cases[0].rules_on(str(Release(RELEASES[-1], self._adapter)))
 
     @property
     def trials(self) -> dict[str, Trial]:

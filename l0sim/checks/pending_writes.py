@@ -26,8 +26,8 @@ class PendingWriteCheck:
         self._writes: dict[Event, Op] = {}
         self._report = report
         hooks.appended.append(self._appended)
-        hooks.resetting.append(self._resetting)
-        hooks.destroying.append(self._destroying)
+        self._hooks = hooks
+        self._listening = False
 
     def _appended(self, op: Op) -> None:
         event = op.signal_event
@@ -40,6 +40,11 @@ class PendingWriteCheck:
             event.is_external or self._report.is_the_programs_own_call
         ):
             self._writes[event] = op
+            if not self._listening:
+                # A program with no timestamps pays nothing for its resets.
+                self._listening = True
+                self._hooks.resetting.append(self._resetting)
+                self._hooks.destroying.append(self._destroying)
 
     def _resetting(self, handle: Handle) -> None:
         self._taken_back(handle, "reset")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from attrs import define, field
@@ -143,7 +144,7 @@ class Event(Handle):
     def has(self, flag: CounterFlag) -> bool:
         return bool(self.event_kind.counter_flags & flag.value)
 
-    @property
+    @cached_property
     def takes_timestamps(self) -> bool:
         return bool(self.event_kind.flags & _TIMESTAMP_FLAGS)
 

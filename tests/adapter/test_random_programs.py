@@ -34,7 +34,9 @@ def test_random_programs_draw_no_finding(adapter):
     queues, functions = set(), set()
     for seed in SEEDS:
         result = run(seed, adapter, queues)
-        assert result.findings == [], f"seed {seed}"
+        # As upstream, v2 waits for the counter of a card that it has no peer access to.
+        allowed = {"ZE-CB-PEER"} if adapter == "v2" and "," in result.device else set()
+        assert {finding.rule for finding in result.findings} <= allowed, f"seed {seed}"
         functions |= set(result.ur_calls)
     kinds = {(flags & (BATCHED | OUT_OF_ORDER), device) for flags, device in queues}
     assert kinds == {(b | o, d) for b in (0, BATCHED) for o in (0, OUT_OF_ORDER) for d in (0, 1)}

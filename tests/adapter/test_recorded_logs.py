@@ -10,22 +10,24 @@ from l0lab import Setup, replay_log
 
 EXPECTED = json.loads((DATA / "expected.json").read_text())
 DEFECTS = {"2025.0.3": ["event-cache-mixed-kinds"], "2025.2.2": ["blocking-copy-left-in-batch"]}
+PASSES_BARRIERS = {"random-v1-batched-2.log": ["open-batch-passes-barrier"]}
 # A count that expected.json leaves out for one log, and gives for another, is zero.
 COUNTED = {function for recorded in EXPECTED.values() for function in recorded["ze_calls"]}
 
 
-def replay(name, schedule):
+def replay(name, schedule, defects=()):
     recorded = EXPECTED[name]
     # Both releases ran the same program, so one log serves.
     path = EXAMPLE_LOG if name.startswith("mixed") else DATA / f"{name}.gz"
-    defects = DEFECTS.get(recorded["release"], ())
+    defects = [*DEFECTS.get(recorded["release"], ()), *defects]
     setup = Setup(adapter=recorded["adapter"], env=recorded["env"], defects=defects)
     return replay_log(path, setup | Setup(schedule=schedule))
 
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_the_counts_are_exact(name):
-    calls, expected = replay(name, "eager").ze_calls, EXPECTED[name]["ze_calls"]
+    calls = replay(name, "eager", PASSES_BARRIERS.get(name, ())).ze_calls
+    expected = EXPECTED[name]["ze_calls"]
     functions = COUNTED if name.startswith("random") else expected
     assert {function: calls[function] for function in functions if function in calls} == expected
 

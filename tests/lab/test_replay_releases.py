@@ -80,7 +80,7 @@ def test_a_timeline_shows_the_release_with_the_error(here):
 
 
 def test_a_whole_log_shows_the_crash_that_its_short_tail_cannot_judge():
-    assert "UR-HEAP-USE-AFTER-FREE" in rules_in(report("replay", DATA / "full-crash.log.gz")[1])
+    assert "UR-HEAP-FREED-WHILE-HELD" in rules_in(report("replay", DATA / "full-crash.log.gz")[1])
     result = l0sim("replay", DATA / "short-tail.log.gz")
     assert (result.exit_code, result.stdout.startswith("could not judge")) == (0, True)
     assert "flush:info" in result.stdout

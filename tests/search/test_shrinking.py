@@ -93,3 +93,28 @@ def test_the_shrinker_keeps_just_what_the_failure_needs():
 def test_a_name_that_threads_share_is_renumbered_in_its_global_statement_too():
     source = "def work7():\n    global e5\n    e5 = 1\nwork7()\nprint(e5)"
     assert render(_renumbered(parse(source))).strip() == re.sub("[57]", "0", source)
+
+
+def test_a_polling_loop_a_retry_and_a_thread_that_play_no_part_go():
+    text = """
+def scenario(sim):
+    for _ in range(9):
+        if sim.done():
+            break
+    else:
+        sim.give_up()
+    def body0():
+        try:
+            sim.first_try()
+        except UrError:
+            sim.needed()
+    thread = sim.host.spawn(body0)
+    sim.host.join(thread)
+"""
+
+    def still_runs(text):
+        return "sim.needed()" in text and ("def body0" in text) == ("spawn(body0)" in text)
+
+    shrinker = Shrinker(text, still_runs)
+    shrinker.shrink()
+    assert shrinker.text == "def scenario(sim):\n    sim.needed()\n"

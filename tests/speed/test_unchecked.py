@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from attrs import evolve
 from click.testing import CliRunner
 from log_rig import Log, replay_text, rules_of
 
@@ -69,7 +70,9 @@ def test_a_defect_runs_alike_and_only_its_hang_or_crash_is_found(name):
     with_checks, checked = watched(run, Setup(defects=name))
     without, unchecked = watched(run, Setup(defects=name, checks=False))
     assert unchecked == checked
-    assert without.findings == [f for f in with_checks.findings if f.rule in STILL_FOUND]
+    # The ledger keeps only the name of an event whose last release has begun.
+    ours, theirs = ([evolve(f, objects=[]) for f in run.findings] for run in (without, with_checks))
+    assert ours == [finding for finding in theirs if finding.rule in STILL_FOUND]
 
 
 @pytest.mark.parametrize("checks", [True, False])

@@ -40,7 +40,13 @@ ENTRY = Entry(
         release wait for the latest execution, and has the specification say so.
         """,
     cases=(
-        Case("it is released at once", at_once, _SETUP, draws="ZE-LIST-DESTROY-IN-USE"),
+        Case(
+            "it is released at once",
+            at_once,
+            _SETUP,
+            draws="ZE-LIST-DESTROY-IN-USE",
+            on_v2="ZE-LIST-RESET-IN-USE",
+        ),
         Case("the queue is finished first", after_a_finish, _SETUP, twin=True),
     ),
     figures=("zeEventHostSynchronize",),
