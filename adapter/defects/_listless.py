@@ -3,7 +3,7 @@
 from weakref import WeakKeyDictionary
 
 from adapter.common.context import Context
-from adapter.defects._leaks import outlive_context
+from adapter.defects._leaks import let_go_of_context
 from adapter.v1.event import Event, Waited
 
 _left: WeakKeyDictionary[Context, list[Event]] = WeakKeyDictionary()
@@ -18,9 +18,10 @@ def release_regardless(context: Context) -> None:
     leaked: list[Waited] = [] if context.held else [*_left.pop(context, ())]
     while leaked:
         event = leaked.pop()
-        if isinstance(event, Event) and not event.destroyed:
+        # An event in the cache is not destroyed, but nothing refers to it.
+        if event.destroyed or not event.references:
+            continue
+        if isinstance(event, Event):
             leaked += event.dependencies
-            outlive_context(event.queue.handle)
-        elif not event.destroyed:
-            outlive_context(event)
+        let_go_of_context(event.queue.handle if isinstance(event, Event) else event)
     context.drop()

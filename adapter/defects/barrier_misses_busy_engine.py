@@ -2,7 +2,7 @@
 
 from adapter.common.device import Engine
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
-from adapter.v1.batched import engine_after_miss
+from adapter.v1.list_stock import engine_after_miss
 
 
 def any_engine(engine: Engine | None) -> None:

@@ -1,7 +1,7 @@
 """The lookup of a cached regular list tells compute from copy, and not one group from another."""
 
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
-from adapter.v1.batched import is_of_group
+from adapter.v1.list_stock import is_of_group
 from adapter.v1.lists import ListKind
 
 

@@ -7,10 +7,7 @@ from adapter.v1.lists import CommandList
 
 
 def after_that_event_only(event: Event, waits: list[Waited]) -> CommandList:
-    entered_after: list[Waited] = []
-    command_list = event.queue.lists.acquire(False, True, entered_after)
-    for each in entered_after:
-        each.drop()
+    command_list = event.queue.lists.acquire(False, True, [])
     event.hold()
     waits.append(event)
     return command_list

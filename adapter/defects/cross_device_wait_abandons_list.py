@@ -3,16 +3,13 @@
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
 from adapter.v1.core import QueueCore
 from adapter.v1.dependencies import cross_devices, is_out_of_reach
-from adapter.v1.event import Event, Waited
+from adapter.v1.event import Event
 
 
 def take_a_list_first(queue: QueueCore, event: Event) -> Event | None:
     if is_out_of_reach(queue, event):
         return cross_devices.correct(queue, event)
-    entered_after: list[Waited] = []
-    event.queue.lists.acquire(False, True, entered_after)
-    for each in entered_after:
-        each.drop()
+    event.queue.lists.acquire(False, True, [])
     return None
 
 

@@ -2,7 +2,7 @@
 
 from adapter.api.types import NullDereference
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
-from adapter.v1.batched import undo_list_creation
+from adapter.v1.list_stock import undo_list_creation
 from l0sim import Driver, ZeCommandList
 
 

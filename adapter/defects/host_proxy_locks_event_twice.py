@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from adapter.api.types import UrError, UrResult
+from adapter.defects._leaks import outlive_context
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
 from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList
@@ -22,6 +23,10 @@ def with_the_event_locked(event: Event, waits: list[Waited]) -> CommandList:
     vars(event)["note_completion"] = _lock_again
     try:
         return list_for_host_proxy.correct(event, waits)
+    except Thrown:
+        # The clean-up that it cut short leaks its events.
+        outlive_context(event.queue.handle)
+        raise
     finally:
         del vars(event)["note_completion"]
 

@@ -1,7 +1,7 @@
 """Before 665d4a689, the list cache did not record which of its lists were immediate."""
 
 from adapter.defects.defect import Defect
-from adapter.v1.batched import is_regular
+from adapter.v1.list_stock import is_regular
 from adapter.v1.lists import ListKind
 
 

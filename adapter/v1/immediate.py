@@ -8,11 +8,12 @@ from adapter.common.locks import unlocked
 from adapter.steps import step
 from adapter.v1 import barriers, discard
 from adapter.v1.core import QueueCore
+from adapter.v1.driver_queues import DriverQueues
 from adapter.v1.engines import Rotations
 from adapter.v1.event import Event, Waited
 from adapter.v1.idleness import idleness
 from adapter.v1.list_cache import ListCache
-from adapter.v1.lists import CommandList, ListKind, Lists, create_driver_queue, retire
+from adapter.v1.lists import CommandList, ListKind, Lists, retire
 from adapter.v1.polling import Poller
 from l0sim import (
     CommandQueueFlag,
@@ -40,7 +41,7 @@ class ImmediateLists(Lists):
         self._host = queue.context.backend.machine.host
         self._lists: dict[tuple[Engine, object], CommandList] = {}
         """By engine, and by thread if each has its own."""
-        self._ze_queues: dict[Engine, ZeCommandQueue] = {}
+        self._ze_queues = DriverQueues(rotations, queue)
         """Only command buffers need these."""
 
     def acquire(self, is_copy: bool, batchable: bool, waits: list[Waited]) -> CommandList:
@@ -125,16 +126,10 @@ class ImmediateLists(Lists):
         return self._next_list(False).ze
 
     def driver_queue(self, is_copy: bool, engine: Engine | None = None) -> ZeCommandQueue:
-        if engine is None:
-            engine = self._rotations[is_copy][0]
-            self._rotations[is_copy].rotate(-1)
-        if engine not in self._ze_queues:
-            self._ze_queues[engine] = create_driver_queue(self._queue, engine)
-        return self._ze_queues[engine]
+        return self._ze_queues[self._ze_queues.pick(is_copy, engine)]
 
     def destroy(self) -> None:
-        for engine in sorted(self._ze_queues):
-            self._driver.command_queue_destroy(self._ze_queues[engine])
+        self._ze_queues.destroy()
 
     def shelve(self, command_list: CommandList) -> None:
         self._cache.put(self._queue.device, command_list)

@@ -53,10 +53,4 @@ class ListsOnImportedQueue(BatchedLists):
         self, cache: ListCache, engine: Engine, ze: ZeCommandQueue, owned: bool, queue: QueueCore
     ) -> None:
         super().__init__(cache, rotations_over([engine]), queue)
-        self._ze_queues[engine] = ze
-        self._owned = owned
-
-    def destroy(self) -> None:
-        if not self._owned:
-            del self._ze_queues[self._rotations[False][0]]
-        super().destroy()
+        self._ze_queues.adopt(engine, ze, owned)

@@ -9,15 +9,12 @@ from attrs import define, field
 
 from adapter.common.device import Engine
 from l0sim import (
-    CommandQueueFlag,
-    CommandQueueMode,
     CommandQueuePriority,
     ZeCommandList,
     ZeCommandQueue,
 )
 
 if TYPE_CHECKING:
-    from adapter.v1.core import QueueCore
     from adapter.v1.event import Event, Waited
 
 
@@ -57,14 +54,6 @@ def retire(events: Sequence["Event"]) -> None:
         event.clean_up()
         event.drop()
         backend.spend(backend.costs.v1_retire_ns)
-
-
-def create_driver_queue(queue: "QueueCore", engine: Engine) -> ZeCommandQueue:
-    flags = bool(engine.slot) * CommandQueueFlag.EXPLICIT_ONLY
-    where = queue.context.ze, queue.device.ze, *engine
-    return queue.driver.command_queue_create(
-        *where, flags, CommandQueueMode.ASYNCHRONOUS, queue.mode.priority
-    )
 
 
 class Lists:

@@ -92,6 +92,8 @@ def _listen(child: Connection) -> tuple[str, Any]:
 
 def _with_death(run: Run | None, setup: Setup, status: int, latest_call: str) -> Run:
     how = f"exited with {status}" if status >= 0 else f"died of {signal.Signals(-status).name}"
+    if status == -signal.SIGALRM:
+        how = "crashed and then stood still, as it does with a corrupt heap,"
     if run is None:
         death_while_loading = f"the process {how} while it loaded the build of UR"
         raise InputError(". ".join([death_while_loading, *remarks_on(setup.env, setup.adapter)]))
