@@ -184,7 +184,7 @@ class Trial:
 
 
 def try_every_point(kind, setup, program, flags):
-    # As upstream, v1 cleans up an out-of-order queue and tries again for an internal event.
+    # v1 cleans up an out-of-order queue and tries again for an internal event.
     retries = setup.adapter == "v1" and any(each & OUT_OF_ORDER for each in flags)
     points = Trial(setup, program, flags).run.fault_points[kind]
     assert points

@@ -17,6 +17,7 @@ from l0lab import Setup, replay_log, run_scenario
 from l0lab.catalogue import find_entry
 from l0lab.catalogue.idioms import repeat_fill
 from l0lab.catalogue.reproduction import reproduce
+from l0lab.search.targets import GeneratedTarget
 from l0sim import InputError
 
 DATA = Path(__file__).parents[1] / "data"
@@ -126,3 +127,12 @@ def test_an_unknown_release_exits_2_and_lists_the_valid_ones():
     done = subprocess.run([sys.executable, "-m", "l0lab", *words], capture_output=True, text=True)
     assert done.returncode == 2
     assert all(release in done.stderr for release in RELEASES)
+
+
+@pytest.mark.parametrize("name", ["v1@2025.0.5", "v1@2025.2.2", "v1@2026.2.1", "v2@2026.2.1"])
+def test_a_release_s_defaults_draw_no_error_without_its_defects(name, monkeypatch):
+    monkeypatch.setattr(Preset, "defects", ())
+    adapter, _, release = name.partition("@")
+    for seed in range(15):
+        target = GeneratedTarget(seed, f"intel:{release}:{adapter}")
+        assert target.run(Setup(adapter=name, schedule=f"random:{seed}")).errors == [], seed

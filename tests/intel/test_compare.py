@@ -39,21 +39,11 @@ def diff(target, left, right, *words):
     return l0sim("diff", target, "--adapter", left, "--adapter", right, *words)
 
 
-def is_a_known_difference(comparison):
-    """A context destroys its lists in another order, as docs/intel.md explains."""
-    ours, theirs = (
-        [call.text for call in side.calls[comparison.shared :]] for side in comparison.sides
-    )
-    return sorted(ours) == sorted(theirs) and all("ListDestroy" in call for call in ours)
-
-
 @pytest.mark.parametrize("adapter", ["v1", "v2"])
 def test_a_preset_makes_the_calls_of_its_release(adapter):
     comparisons = [compare_on_program(seed, adapter, "2026.2.1") for seed in SEEDS]
     assert min(each.shared for each in comparisons) > 10
-    different = [seed for seed in SEEDS if not comparisons[seed].same]
-    assert [seed for seed in different if not is_a_known_difference(comparisons[seed])] == []
-    assert len(different) <= len(SEEDS) // 10
+    assert [seed for seed in SEEDS if not comparisons[seed].same] == []
 
 
 def test_an_error_of_a_generated_program_is_traced_to_its_defect_or_listed(tmp_path):
