@@ -6,6 +6,7 @@ from adapter.common.backend import Backend
 from adapter.common.device import Device
 from adapter.defaults import Default
 from adapter.defects.defect import FIRST, LATEST, Span
+from adapter.v1.discard import keep_awaited
 from adapter.v1.engines import copy_engine_fills
 from adapter.v1.immediate import serves_as
 from adapter.v1.lists import ListKind
@@ -29,6 +30,8 @@ def _until_a_pattern_is_too_long(backend: Backend, device: Device, pattern_size:
 
 
 DEFAULTS = (
+    # This does harm only where a defect has left the last command out of a wait list.
+    Default("v1", _ALL, keep_awaited.replaced_by(lambda queue, last: None)),
     Default("v1", _ALL, copy_engine_fills.replaced_by(_until_a_pattern_is_too_long)),
     Default("v1", _ALL, kind_for_all_devices.replaced_by(lambda queue: queue.mode.event_kind)),
     Default("v1", _ALL, serves_as.replaced_by(_in_any_group)),

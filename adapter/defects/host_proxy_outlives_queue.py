@@ -1,14 +1,15 @@
 """A wait makes a proxy even for an event that is complete, whose queue may have been released."""
 
-from adapter.common.settings import ScopeMode
+from adapter.defects._leaks import let_go_of_context
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
 from adapter.v1.event import Event
 from adapter.v1.proxies import needs_proxy
 
 
 def even_if_complete(event: Event) -> bool:
-    is_on_demand = event.queue.mode.scope is ScopeMode.PROXY_ON_DEMAND
-    return not event.host_visible if is_on_demand else needs_proxy.correct(event)
+    if not (event.host_visible or event.queue.handle.held):
+        let_go_of_context(event.queue.handle)
+    return not event.host_visible
 
 
 DEFECT = Defect(

@@ -33,6 +33,12 @@ def lags_barrier(queue: QueueCore, command_list: RegularList) -> bool:
 
 
 @step
+def is_reserved(command_list: RegularList, reserved: Sequence[RegularList]) -> bool:
+    """A list that a barrier has taken stays open, even if the barrier's next list waits for it."""
+    return command_list in reserved
+
+
+@step
 def outlasts_last_command(mode: QueueMode) -> bool:
     """A batch's proxy is signalled after its last command."""
     return mode.scope is ScopeMode.PROXY_PER_BATCH
@@ -127,9 +133,11 @@ class BatchedLists(Lists):
         self._submit_open(True)
 
     def make_visible(self, event: Event) -> None:
+        needs_proxy = proxies.needs_proxy
         if self._mode.scope is ScopeMode.PROXY_PER_BATCH:
             self.submit_batches()
-        if self._steps[proxies.needs_proxy](event):
+            needs_proxy = proxies.missed_its_batch
+        if self._steps[needs_proxy](event):
             proxies.append_proxy(event)
 
     def gather_strays(self) -> None:
@@ -202,7 +210,7 @@ class BatchedLists(Lists):
         command_list, batch.open = batch.open, None
         if command_list is not None:
             batch.closed_early(len(command_list.events))
-            if command_list not in self._reserved:
+            if not self._steps[is_reserved](command_list, self._reserved):
                 self.submit(command_list, False, False)
 
     def _execute_due(self) -> None:

@@ -9,7 +9,7 @@ from adapter.api.types import CommandType
 from adapter.common.work import wait_then_signal
 from adapter.steps import step
 from adapter.v1.core import QueueCore
-from adapter.v1.event import Waited
+from adapter.v1.event import Event, Waited
 from adapter.v1.lists import CommandList
 from adapter.v1.recovery import own_command, record
 
@@ -30,6 +30,12 @@ def enter_list(queue: QueueCore, command_list: CommandList, waits: list[Waited])
     if queue.mode.reuses_discarded and last and command_list is not queue.last_list:
         queue.driver.command_list_append_barrier(command_list.ze, None, [last.ze])
         if last not in waits:
-            last.hold()
-            queue.kept_for_next.append(last)
+            queue.steps[keep_awaited](queue, last)
         queue.last, queue.entered_after = None, last
+
+
+@step
+def keep_awaited(queue: QueueCore, last: Event) -> None:
+    """The event must not be reused before the barrier that waits for it has run."""
+    last.hold()
+    queue.kept_for_next.append(last)

@@ -37,6 +37,12 @@ def needs_proxy(event: Event) -> bool:
     return not (event.host_visible or event.completed)
 
 
+@step
+def missed_its_batch(event: Event) -> bool:
+    """An event that the program did not hold as its batch closed has no proxy yet."""
+    return needs_proxy.correct(event)
+
+
 def append_proxy(event: Event) -> None:
     """Enqueue a command that passes the signal of `event` on to the host."""
     queue = event.queue
