@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from adapter.api import handles
 from adapter.api.commands import Command, Launch, LaunchUpdate
@@ -74,10 +75,12 @@ class CommandBuffer(handles.CommandBuffer):
             if not all(0 <= point < len(self._points) for point in after):
                 raise UrError(UrResult.INVALID_VALUE, f"{self} lacks a sync point of {after}")
             work = PLANNERS[type(command)](command, self.context, self.device)
+            declared: AbstractContextManager[None] = nullcontext()
             if isinstance(command, Launch) and command.label is not None:
-                self._updatable().declare(self.ze, command)
+                declared = self._updatable().declaring(self.ze, command)
                 self._keep(command.alternatives)
-            event = self.record(command, work, [self._points[each] for each in after], want_point)
+            with declared:
+                event = self.record(command, work, [self._points[n] for n in after], want_point)
             self._keep(work.keeps)
             self._use(command.buffers)
             if not want_point:

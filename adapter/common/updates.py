@@ -1,6 +1,7 @@
 """The launches of a command buffer that can be updated, as commands of a mutable list."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from attrs import evolve
 
@@ -32,8 +33,9 @@ class UpdatableLaunches:
         self._launches: dict[str, tuple[int, Launch]] = {}
         """By label: the driver's id, and what the launch is now."""
 
-    def declare(self, target: ZeCommandList, launch: Launch) -> None:
-        """Take note of the launch that is appended next."""
+    @contextmanager
+    def declaring(self, target: ZeCommandList, launch: Launch) -> Iterator[None]:
+        """Take note of the launch that the block appends. One that fails leaves its label free."""
         label = launch.label
         assert label is not None
         if label in self._launches:
@@ -43,6 +45,7 @@ class UpdatableLaunches:
         kernels = [self._native(kernel) for kernel in launch.alternatives if may_swap]
         flags = _ALWAYS_MUTABLE | may_swap * MutableFlag.KERNEL_INSTRUCTION
         command = self._ze.command_list_get_next_command_id_exp(target, flags, kernels)
+        yield
         self._launches[label] = command, launch
 
     def check(self, change: LaunchUpdate) -> None:

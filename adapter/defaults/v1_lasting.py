@@ -9,6 +9,7 @@ from adapter.defects.defect import FIRST, LATEST, Span
 from adapter.v1.discard import keep_awaited
 from adapter.v1.engines import copy_engine_fills
 from adapter.v1.immediate import serves_as
+from adapter.v1.imported import imported_list_counts
 from adapter.v1.lists import ListKind
 from adapter.v1.native_event import stays_complete
 from adapter.v1.supply import is_worth_a_retry, kind_for_all_devices
@@ -30,6 +31,8 @@ def _until_a_pattern_is_too_long(backend: Backend, device: Device, pattern_size:
 
 
 DEFAULTS = (
+    # Upstream chooses the kind of event before it knows that the list is immediate.
+    Default("v1", _ALL, imported_list_counts.replaced_by(lambda immediate: immediate)),
     # This does harm only where a defect has left the last command out of a wait list.
     Default("v1", _ALL, keep_awaited.replaced_by(lambda queue, last: None)),
     Default("v1", _ALL, copy_engine_fills.replaced_by(_until_a_pattern_is_too_long)),

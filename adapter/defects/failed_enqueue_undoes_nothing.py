@@ -1,6 +1,7 @@
 """An enqueue returns at its first error, with the references and the list that it had taken."""
 
 from adapter.defects._leaks import outlive_context
+from adapter.defects._listless import leave
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
 from adapter.v1.core import QueueCore
 from adapter.v1.event import Event, Waited
@@ -9,8 +10,11 @@ from adapter.v1.recovery import clear_away
 
 def just_return(queue: QueueCore, waits: list[Waited], for_program: Event | None) -> None:
     for event in (*waits, for_program):
-        if event is not None:
-            outlive_context(event.queue.handle if isinstance(event, Event) else event)
+        if isinstance(event, Event):
+            outlive_context(event.queue.handle)
+            leave(event)
+        elif event is not None:
+            outlive_context(event)
 
 
 DEFECT = Defect(

@@ -33,6 +33,12 @@ def lags_barrier(queue: QueueCore, command_list: RegularList) -> bool:
 
 
 @step
+def end_batch_early(batch: Batch) -> None:
+    """An open batch that is executed because its queue is idle takes no more commands."""
+    batch.open = None
+
+
+@step
 def is_reserved(command_list: RegularList, reserved: Sequence[RegularList]) -> bool:
     """A list that a barrier has taken stays open, even if the barrier's next list waits for it."""
     return command_list in reserved
@@ -109,8 +115,9 @@ class BatchedLists(Lists):
                 batch.open = command_list
                 return
             batch.closed_full()
-        if batch.open is command_list:
-            batch.open = None
+            batch.open = None if batch.open is command_list else batch.open
+        elif batch.open is command_list:
+            self._steps[end_batch_early](batch)
         self._due.append(command_list)
         self._execute_due()
         if blocking or settings.always_block:

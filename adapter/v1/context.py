@@ -19,7 +19,12 @@ from adapter.v1.buffer import Storage
 from adapter.v1.command_buffer import new_command_buffer
 from adapter.v1.engines import allowed_engines
 from adapter.v1.immediate import ImmediateLists
-from adapter.v1.imported import ImportedList, ListsOnImportedQueue, imported_list_is_in_order
+from adapter.v1.imported import (
+    ImportedList,
+    ListsOnImportedQueue,
+    imported_list_counts,
+    imported_list_is_in_order,
+)
 from adapter.v1.list_cache import ListCache
 from adapter.v1.mode import Modes
 from adapter.v1.native_event import import_event
@@ -72,7 +77,7 @@ class Context(context.Context):
         self.source = slots = Slots(backend.machine, self.ze, natives, settings, steps)
         self.events = steps[no_cache if settings.no_event_cache else event_cache](slots)
         self._synchronous_lock = backend.lock("synchronous list lock")
-        self._lists = ListCache(backend.lock("list cache lock"))
+        self.idle_lists = ListCache(backend.lock("list cache lock"))
         device = self.devices[0]
         may_copy = device.copy_engines and settings.copy_engines != range(0)
         engine = (device.copy_engines if may_copy else device.compute_engines)[0]
@@ -87,11 +92,9 @@ class Context(context.Context):
     ) -> Queue:
         own, settings = self.own_device(device), self.backend.settings
         by_default = self._modes.immediate_by_default(own)
-        immediate = QueueFlag.SUBMISSION_IMMEDIATE in flags or (
-            QueueFlag.SUBMISSION_BATCHED not in flags and by_default
-        )
+        immediate = self._modes.is_immediate(flags, own)
         rotations = allowed_engines(settings, own, compute_index, by_default)
-        lists = partial(ImmediateLists if immediate else BatchedLists, self._lists, rotations)
+        lists = partial(ImmediateLists if immediate else BatchedLists, self.idle_lists, rotations)
         mode = self._modes.choose(flags, immediate)
         queue = Queue(self, own, flags, mode, lists, has_copy_engines=bool(rotations[True]))
         if not immediate:
@@ -150,7 +153,7 @@ class Context(context.Context):
             self.driver.command_list_append_wait_on_events(self._synchronous_list, events)
 
     def close_lists(self) -> None:
-        for command_list in (self._synchronous_list, *self._lists.everything()):
+        for command_list in (self._synchronous_list, *self.idle_lists.everything()):
             self.driver.command_list_destroy(command_list)
 
     def _around_queue(
@@ -158,7 +161,7 @@ class Context(context.Context):
     ) -> Queue:
         driver = self.driver
         engine = Engine(driver.command_queue_get_ordinal(ze), driver.command_queue_get_index(ze))
-        lists = partial(ListsOnImportedQueue, self._lists, engine, ze, owned)
+        lists = partial(ListsOnImportedQueue, self.idle_lists, engine, ze, owned)
         queue = Queue(self, device, flags, self._modes.choose(flags, False), lists)
         self.note_batching(queue)
         return queue
@@ -174,5 +177,9 @@ class Context(context.Context):
         )
         in_order = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE not in flags
         can_order = self.backend.steps[imported_list_is_in_order](driver, ze, in_order)
-        lists = partial(ImportedList, self._lists, engine, ze, owned)
-        return Queue(self, device, flags, self._modes.choose(flags, True, can_order), lists)
+        lists = partial(ImportedList, self.idle_lists, engine, ze, owned)
+        may_count = self.backend.steps[imported_list_counts](
+            self._modes.is_immediate(flags, device)
+        )
+        mode = self._modes.choose(flags, True, can_order, may_count)
+        return Queue(self, device, flags, mode, lists)

@@ -20,6 +20,12 @@ def imported_list_is_in_order(driver: Driver, ze: ZeCommandList, queue_is_in_ord
 
 
 @step
+def imported_list_counts(would_be_immediate: bool) -> bool:
+    """An immediate list may have counter-based events, whatever the device's default is."""
+    return True
+
+
+@step
 def keeps_imported_list(mode: QueueMode) -> bool:
     """What the program appends to its own list must stay in order with the queue's commands."""
     return True

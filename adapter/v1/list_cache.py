@@ -22,6 +22,10 @@ class ListCache:
         with self._lock:
             self._idle[device, command_list.is_copy][command_list.ze] = command_list.kind
 
+    def forget(self, device: Device, command_list: CommandList) -> None:
+        with self._lock:
+            self._idle[device, command_list.is_copy].pop(command_list.ze, None)
+
     @contextmanager
     def taking(
         self, device: Device, is_copy: bool, suits: Callable[[ZeCommandList, ListKind], bool]

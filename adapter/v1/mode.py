@@ -67,12 +67,23 @@ class Modes:
             return self._steps[prefers_immediate_lists](device, self._driver)
         return self._settings.immediate_mode > 0
 
-    def choose(self, flags: QueueFlag, immediate: bool, lists_can_order: bool = True) -> QueueMode:
+    def is_immediate(self, flags: QueueFlag, device: Device) -> bool:
+        if QueueFlag.SUBMISSION_IMMEDIATE in flags:
+            return True
+        return QueueFlag.SUBMISSION_BATCHED not in flags and self.immediate_by_default(device)
+
+    def choose(
+        self,
+        flags: QueueFlag,
+        immediate: bool,
+        lists_can_order: bool = True,
+        may_count: bool = True,
+    ) -> QueueMode:
         settings = self._settings
         in_order = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE not in flags
         discards = QueueFlag.DISCARD_EVENTS in flags
         in_order_lists = in_order and self.in_order_lists and lists_can_order
-        counts = immediate and in_order_lists and self.has_counter_events
+        counts = may_count and immediate and in_order_lists and self.has_counter_events
         return QueueMode(
             immediate=immediate,
             in_order=in_order,

@@ -242,3 +242,19 @@ def test_with_no_variable_only_2025_1_appends_and_only_on_pvc(name, device, faul
     releases = "2025.0.5", "2025.1.1", "2025.2.2"
     runs = {r: run_scenario(case.scenario, setup | Setup(adapter=f"v1@{r}")) for r in releases}
     assert [release for release, run in runs.items() if case.shows_in(run)] == faulty
+
+
+@pytest.mark.parametrize("adapter", ["v1", "v2"])
+def test_a_launch_that_the_driver_refuses_leaves_its_label_free(adapter):
+    with clean(adapter) as sim:
+        commands = sim.ur.command_buffer_create_exp(sim.context, sim.device, updatable=True)
+        kernel, append = (
+            sim.kernel(KernelCode("idle")),
+            sim.ur.command_buffer_append_kernel_launch_exp,
+        )
+        with refused("OUT_OF_HOST_MEMORY"), sim.machine.faults.during("out-of-host-memory:1"):
+            append(commands, kernel, [1], label="first")
+        append(commands, kernel, [1], label="first")
+        with refused("INVALID_VALUE"):
+            append(commands, kernel, [1], label="first")
+        sim.ur.command_buffer_release_exp(commands)
