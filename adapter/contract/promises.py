@@ -92,6 +92,9 @@ class PromiseCheck:
         if isinstance(event, Event):
             # An events-wait for the whole queue may be done by the host, with no op of its own.
             by_the_host = not record.wait and role is Role.EVENTS_WAIT
+            # So may a map. What it appended and waited for then served an event of its wait list.
+            if not (promise.ops or role in MARKERS):
+                by_the_host = all(op.ordered_before_host for op in promise.controls if op.signal)
             self._events.bind(event, promise, not by_the_host, in_time)
         if len(promise.ops) != 1 and role is Role.SINGLE_COMMAND and in_time:
             self._order.require_single(promise)

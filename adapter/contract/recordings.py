@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from attrs import define, field
+from attrs import define, evolve, field
 
 from adapter.api.handles import CommandBuffer
 from adapter.contract.ordering import OrderCheck
@@ -76,7 +76,11 @@ class Recordings:
         promise = self._executing.get(self._scheduler.current)
         if promise and any(op.signal for op in promise.controls):
             own = {op.resets for op in recorded.ops if op.resets}
-            promise.controls[:] = [op for op in promise.controls if op.signal not in own]
+            # What such an op waits for still counts.
+            promise.controls[:] = [
+                evolve(op, signal=None, signal_event=None) if op.signal in own else op
+                for op in promise.controls
+            ]
 
     def _note_op(self, op: Op) -> None:
         if (op.is_work or op.accesses) and op.call in self._appending:

@@ -61,7 +61,11 @@ def append_proxy(event: Event) -> None:
 @step
 def awaited_by_proxy(event: Event) -> list[Waited]:
     """The proxy becomes its queue's last command, so on an in-order one it follows all others."""
-    return gather_dependencies(event.queue, (event,), False)
+    gathered = gather_dependencies(event.queue, (event,), False)
+    if event not in gathered:
+        event.hold()
+        gathered.append(event)
+    return gathered
 
 
 @step

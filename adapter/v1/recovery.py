@@ -38,8 +38,10 @@ def record(
 def withdraw(event: Event, waits: list[Waited]) -> None:
     """Nothing will signal the event, so it must leave its list before anything waits for it."""
     assert event.home is not None
-    waits.append(event.home.events.pop())
-    event.clean_up()
+    # A defect can have retired it already.
+    if event.home.events and event.home.events[-1] is event:
+        waits.append(event.home.events.pop())
+        event.clean_up()
 
 
 def undo(queue: QueueCore, waits: list[Waited], for_program: Event | None = None) -> None:

@@ -103,7 +103,8 @@ class RunnerByEvents(Runner):
 
     def let_end(self, execution: Execution) -> None:
         submitted = dict(self._submitted)
-        if self.lists.compute in submitted and self.lists.copy not in submitted:
+        copies_are_left = self.lists.copies and self.lists.copy not in submitted
+        if self.lists.compute in submitted and copies_are_left:
             # The compute list waits for the copies' events, so the host signals them in turn.
             for waits, signal in [([self.all_reset.ze], None), *self.lists.copies]:
                 for event in waits:

@@ -7,6 +7,8 @@ from l0lab import Setup, run_scenario
 from l0lab.programs.features import features_of
 from l0lab.programs.generator import generate
 from l0lab.programs.interpreter import with_checked_reads
+from l0lab.search.strategies import for_program
+from l0lab.search.targets import GeneratedTarget
 
 SEEDS = range(100)
 
@@ -49,3 +51,9 @@ def test_random_programs_draw_no_finding(adapter):
 def test_the_same_programs_catch_a_defect(rule):
     runs = (run(seed, "v1", defects="blocking-copy-left-in-batch") for seed in SEEDS)
     assert any(error.rule == rule for result in runs for error in result.errors)
+
+
+@pytest.mark.parametrize("seed", [806, 1454, 1544, 2362])
+def test_programs_with_rare_paths_of_proxies_maps_and_command_buffers(seed):
+    setup = Setup(adapter="v1", schedule=for_program("mixed", seed))
+    assert GeneratedTarget(seed, "v1").run(setup).errors == []
