@@ -3,9 +3,8 @@
 Run `python benchmarks/findings.py`. It needs Linux on x86-64, and installs the release.
 
 The programs and schedules are those of `l0sim explore --generate`. An error is explained if the
-release's preset breaks the same rule on the same program, and does not without its defects. So is
-one of a program on which the preset makes the same driver calls, and fails by other rules. What is
-left is a new bug or a false alarm, and makes the exit status 1.
+release's preset breaks the same rule on the same program, and does not without its defects. What
+is left is a new bug or a false alarm, and makes the exit status 1.
 """
 
 import itertools
@@ -22,7 +21,6 @@ import click
 from adapter.common.rules import USE_AFTER_FREE
 from adapter.presets import Preset
 from l0lab import Setup
-from l0lab.compare.difference import compare
 from l0lab.reports.progress import Progress
 from l0lab.search.strategies import NAMED, for_program
 from l0lab.search.targets import GeneratedTarget
@@ -67,14 +65,6 @@ class Tracer:
                     return sign, schedule
         return None
 
-    def makes_the_same_calls(self, seed):
-        """Whether a rule is then broken can still go by the time that each adapter takes."""
-        run = GeneratedTarget(seed, self.binary).run
-        return all(
-            compare(run, *(Setup(adapter=a, schedule=s) for a in (self.preset, self.binary))).same
-            for s in ("eager", "lazy")
-        )
-
     def causes(self, seed, rule, schedule):
         """Return defects that together break `rule`, none of which can be spared."""
 
@@ -99,16 +89,14 @@ def kind_of_machine(seed, binary):
 def report(results, tracer, sample):
     """Print the errors and their causes. Return whether all errors have one."""
     broken, unexplained, in_freed_memory = Counter(), defaultdict(list), set()
-    first_seeds, rules, by_timing = {}, defaultdict(set), defaultdict(list)
+    first_seeds, rules = {}, defaultdict(set)
     with Progress("programs traced", len(results)) as progress:
         for seed, each in enumerate(results):
             for rule in each:
                 broken[rule] += 1
                 witness = tracer.witness(seed, rule)
                 if witness is None:
-                    is_timing = tracer.makes_the_same_calls(seed)
-                    is_timing = is_timing and tracer.modelled(seed, tracer.defects, "lazy")
-                    (by_timing if is_timing else unexplained)[rule].append(seed)
+                    unexplained[rule].append(seed)
                     continue
                 if witness[0] != rule:
                     in_freed_memory.add(seed)
@@ -126,9 +114,8 @@ def report(results, tracer, sample):
     print(", ".join(f"{rule} {count:,}" for rule, count in broken.most_common()))
     for name, seed in sorted(first_seeds.items()):
         print(f"  {name} (first seed {seed}): {', '.join(sorted(rules[name]))}")
-    for verdict, seeds in (("same calls, other", by_timing), ("unexplained", unexplained)):
-        for rule, found in seeds.items():
-            print(f"{len(found):6,}  {verdict} {rule}: seeds {', '.join(map(str, found[:20]))}")
+    for rule, found in unexplained.items():
+        print(f"{len(found):6,}  unexplained {rule}: seeds {', '.join(map(str, found[:20]))}")
     return not unexplained
 
 

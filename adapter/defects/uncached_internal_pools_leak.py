@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 
+from attrs import evolve
+
 from adapter.defects.defect import FIRST, LATEST, Defect, seen
 from adapter.pooling.keys import DriverPool, EventKey, PooledEvent
 from adapter.pooling.upstream import NoCache
@@ -52,7 +54,7 @@ class ForgetsFullPools(NoCache):
                 del pools[0]
             if not pools:
                 pools.append(self.source.create_pool(key, self.source.pool_size))
-            event = self.source.create(key, pools[0])
+            event = evolve(self.source.create(pools[0].key, pools[0]), key=key)
             self._unreleased[pools[0]] += 1
             return event
 

@@ -47,7 +47,7 @@ def wait_on_host(queue: QueueCore, want_event: bool) -> Event | None:
     except ZeError:
         if event is not None:
             event.clean_up()
-            event.drop()
+            undo(queue, [], event)
         raise
     return event
 

@@ -134,9 +134,9 @@ def reproduce(entry: Entry, choices: Setup | None = None, after: str | None = No
 def _run_case(entry: Entry, case: Case, choices: Setup, later: str | None) -> Outcome:
     own = Setup(adapter=entry.adapter) | case.setup
     faulty = own | (choices if case is entry.cases[0] else evolve(choices, timeline=None))
-    faulty |= Setup(adapter=_of_the_kind(faulty.adapter, own.adapter))
+    faulty |= Setup(adapter=_of_the_kind(faulty.adapter, own.adapter, faulty))
     plain = plain_adapter(faulty.adapter) or own.adapter
-    fixed = evolve(faulty, timeline=None, adapter=_of_the_kind(later, plain) or plain)
+    fixed = evolve(faulty, timeline=None, adapter=_of_the_kind(later, plain, faulty) or plain)
     if faulty.adapter == plain:
         if (defect := entry.find_defect()) is None:
             raise InputError(
@@ -164,9 +164,10 @@ def _search(case: Case, setup: Setup, schedules: Sequence[str]) -> Run:
     return first if case.shows_in(first) else next(filter(case.shows_in, others), first)
 
 
-def _of_the_kind(adapter: str | None, kind: str | None) -> str | None:
+def _of_the_kind(adapter: str | None, kind: str | None, setup: Setup) -> str | None:
     """Left to itself, a build would choose by the device, and not by the entry."""
     is_open = adapter and names_a_build(adapter) and not plain_adapter(adapter)
-    if is_open and kind == "v2" and find_build(adapter or "").has(kind):
-        return f"{adapter}:v2"
+    may_choose_otherwise = kind == "v2" or setup.device is not None
+    if is_open and kind and may_choose_otherwise and find_build(adapter or "").has(kind):
+        return f"{adapter}:{kind}"
     return adapter
