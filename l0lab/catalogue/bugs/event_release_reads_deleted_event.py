@@ -7,12 +7,14 @@ from l0lab.running.sim import Sim
 
 def release_a_finished_wait(sim: Sim) -> None:
     queue = sim.queue()
-    # A build that writes to the freed object fails only when that memory is allocated again.
-    for _ in range(4):
-        filled = fill(sim, queue)
-        waited = sim.ur.enqueue_events_wait(queue, [filled], event=True)
+    # glibc marks the first few freed objects with a random key, which may leave a lock looking
+    # free. Those after them get its links, so many are released in a row. A build that writes to
+    # one fails only when that memory is allocated again.
+    for _ in range(2):
+        filled = [fill(sim, queue) for _ in range(16)]
+        waited = [sim.ur.enqueue_events_wait(queue, [each], event=True) for each in filled]
         sim.ur.queue_finish(queue)
-        release(sim, filled, waited)
+        release(sim, *filled[::2], *waited, *filled[1::2])
 
 
 ENTRY = Entry(

@@ -2,17 +2,20 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import SYMPTOMS_OF_FREED_MEMORY, Case, Entry
-from l0lab.catalogue.idioms import fill, release
+from l0lab.catalogue.idioms import SIZE, fill, release
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
 
 def barrier_then_fill(sim: Sim, want_event: bool) -> None:
-    queue = sim.queue(QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE)
+    queue, other = sim.queue(QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE), sim.queue()
+    memory = sim.usm("device", SIZE)
+    held = [fill(sim, other, memory)]
     passed = sim.ur.enqueue_events_wait_with_barrier(queue, event=want_event)
-    filled = fill(sim, queue)
+    # What freed memory holds is a matter of luck, so another queue's event is made to take it.
+    held += [fill(sim, each, memory) for each in (other, queue, other, other)]
     sim.ur.queue_finish(queue)
-    release(sim, *filter(None, (passed, filled)))
+    release(sim, *filter(None, (passed, *held)))
 
 
 def barrier_without_an_event(sim: Sim) -> None:
@@ -42,7 +45,7 @@ ENTRY = Entry(
             barrier_without_an_event,
             _BLOCKING,
             draws="UR-HEAP-USE-AFTER-FREE",
-            on_intel=SYMPTOMS_OF_FREED_MEMORY,
+            on_intel=("UR-EVENT-RECYCLED", *SYMPTOMS_OF_FREED_MEMORY),
         ),
         Case("its event is asked for", barrier_with_an_event, _BLOCKING, twin=True),
     ),
