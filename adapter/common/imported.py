@@ -78,12 +78,16 @@ class ImportedEvent(handles.Event):
 
 
 def import_event(
-    context: Context, native: ZeEvent | None, properties: NativeProperties | None
+    context: Context,
+    native: ZeEvent | None,
+    properties: NativeProperties | None,
+    kind: type[ImportedEvent] = ImportedEvent,
+    key: EventKey | None = None,
 ) -> ImportedEvent:
-    """Wrap the program's driver event, or for a null handle one that is signalled."""
+    """Wrap the program's driver event, or for a null handle one of `key` that is signalled."""
     if native is not None:
-        return ImportedEvent(context, native, context.backend.steps[owns_native_event](properties))
-    pooled = context.events.acquire(context.backend.steps[signalled_key](), context)
+        return kind(context, native, context.backend.steps[owns_native_event](properties))
+    pooled = context.events.acquire(key or context.backend.steps[signalled_key](), context)
     with on_failure(context.events.release, pooled, context, False):
         context.driver.event_host_signal(pooled.ze)
-    return ImportedEvent(context, pooled.ze, False, pooled)
+    return kind(context, pooled.ze, False, pooled)

@@ -10,6 +10,7 @@ from adapter.common.backend import Backend
 from adapter.common.buffer import create_buffer
 from adapter.common.device import Device, Engine
 from adapter.common.failures import on_failure
+from adapter.common.imported import import_event
 from adapter.common.program import Program
 from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import KeyedFifo, NoCache
@@ -27,7 +28,7 @@ from adapter.v1.imported import (
 )
 from adapter.v1.list_cache import ListCache
 from adapter.v1.mode import Modes
-from adapter.v1.native_event import import_event
+from adapter.v1.native_event import SIGNALLED_KEY, NativeEvent
 from adapter.v1.ordered_memory import OrderedMemory
 from adapter.v1.queue import Queue
 from adapter.v1.slots import Slots
@@ -114,7 +115,7 @@ class Context(context.Context):
     def import_event(
         self, native: ZeEvent | None, properties: NativeProperties | None
     ) -> handles.Event:
-        return import_event(self, native, properties)
+        return import_event(self, native, properties, NativeEvent, SIGNALLED_KEY)
 
     def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> handles.Buffer:
         return create_buffer(Storage(self, size), flags, host)

@@ -2,7 +2,7 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import SIZE, fill, release
+from l0lab.catalogue.idioms import SERIALIZED, SIZE, fill, release
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_fill
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
@@ -18,7 +18,7 @@ def run_after_a_fill(sim: Sim) -> None:
 
 
 _SETUP = ON_DRIVER_QUEUES | Setup(schedule="eager")
-_BLOCKING = _SETUP | Setup(env={"UR_L0_SERIALIZE": "2"})
+_BLOCKING = _SETUP | SERIALIZED
 
 
 ENTRY = Entry(

@@ -2,11 +2,8 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import MAIN_COPY_ENGINE, SIZE, copy, fill, release
-from l0lab.running.setup import Setup
+from l0lab.catalogue.idioms import MAIN_COPY_ENGINE, SERIALIZED, SIZE, copy, fill, release
 from l0lab.running.sim import Sim
-
-SERIALIZED = Setup(env={"UR_L0_SERIALIZE": "2"})
 
 
 def barrier_after_two_engines(sim: Sim) -> None:

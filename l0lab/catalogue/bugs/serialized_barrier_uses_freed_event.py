@@ -2,8 +2,7 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import SYMPTOMS_OF_FREED_MEMORY, Case, Entry
-from l0lab.catalogue.idioms import SIZE, fill, release
-from l0lab.running.setup import Setup
+from l0lab.catalogue.idioms import SERIALIZED, SIZE, fill, release
 from l0lab.running.sim import Sim
 
 
@@ -26,8 +25,6 @@ def barrier_with_an_event(sim: Sim) -> None:
     barrier_then_fill(sim, want_event=True)
 
 
-_BLOCKING = Setup(env={"UR_L0_SERIALIZE": "2"})
-
 ENTRY = Entry(
     name="serialized-barrier-uses-freed-event",
     title="With UR_L0_SERIALIZE=2, a barrier with no event leaves a freed event in use",
@@ -43,11 +40,11 @@ ENTRY = Entry(
         Case(
             "the barrier has no event",
             barrier_without_an_event,
-            _BLOCKING,
+            SERIALIZED,
             draws="UR-HEAP-USE-AFTER-FREE",
             on_intel=("UR-EVENT-RECYCLED", *SYMPTOMS_OF_FREED_MEMORY),
         ),
-        Case("its event is asked for", barrier_with_an_event, _BLOCKING, twin=True),
+        Case("its event is asked for", barrier_with_an_event, SERIALIZED, twin=True),
     ),
     figures=("zeEventDestroy",),
 )
