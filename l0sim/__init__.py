@@ -38,6 +38,7 @@ from l0sim.core.places import Stack as Stack
 from l0sim.core.places import Where as Where
 from l0sim.core.places import source_of as source_of
 from l0sim.core.scheduler import Thread
+from l0sim.core.sight import Watch as Watch
 from l0sim.core.units import format_bytes as format_bytes
 from l0sim.core.units import format_ns as format_ns
 from l0sim.device.commands import Command as Command

@@ -14,6 +14,7 @@ from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
 from l0sim.core.schedule import parse_schedule
 from l0sim.core.scheduler import Scheduler
+from l0sim.core.sight import Sight, Watch
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
 from l0sim.device.registry import Registry
@@ -35,6 +36,7 @@ class Machine:
     warns of what the specification forbids and the driver makes safe. Without `checks`, the run
     is the same but faster, and only a hang or a crash is a finding. Without `kernels`, those in
     SPIR-V only take time. One that runs for `kernel_timeout_s` of real time is a finding.
+    `skipped_checks` are the kinds of access that it does not watch.
     """
 
     def __init__(
@@ -48,10 +50,12 @@ class Machine:
         checks: bool = True,
         kernels: bool = True,
         kernel_timeout_s: float = KERNEL_TIMEOUT_S,
+        skipped_checks: Collection[Watch] = (),
     ) -> None:
         self.profile = device if isinstance(device, Profile) else load_profile(device)
         self.moves_bytes = moves_bytes
         self.checks = checks
+        self.sight = Sight(set(Watch).difference(skipped_checks) if checks else ())
         costs = self.profile.costs
         self.scheduler = scheduler = Scheduler(parse_schedule(schedule))
         self.hooks = hooks = Hooks()

@@ -14,7 +14,7 @@ from l0lab.commands.variables import read_variables
 from l0lab.reports.files import is_open_as
 from l0lab.running.runner import users_code
 from l0lab.running.setup import Setup
-from l0sim import DEFAULT_DEVICE, KERNEL_TIMEOUT_S, InputError
+from l0sim import DEFAULT_DEVICE, KERNEL_TIMEOUT_S, InputError, Watch
 
 
 def output_path(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
@@ -88,6 +88,14 @@ _RUN_OPTIONS = (
     click.option(
         "--pedantic", is_flag=True, help="Also warn of misuse that the driver makes safe."
     ),
+    click.option(
+        "--skip-check",
+        "skipped_checks",
+        type=click.Choice([kind.value for kind in Watch]),
+        multiple=True,
+        help="Run faster without one kind of access checking: of what compiled kernels touch, of "
+        "what the host touches, of blocks' ends and frees, or of unwritten memory. Repeatable.",
+    ),
     click.option("--suppress", metavar="FILE", help="Set aside the known findings in a TOML file."),
     click.option("--timeline", metavar="FILE", help="Write a trace that Perfetto can open."),
 )
@@ -115,7 +123,7 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_choices(setup: Setup, **arguments: Any) -> None:
-        names = "faults", "pedantic", "suppress", "timeline"
+        names = "faults", "pedantic", "skipped_checks", "suppress", "timeline"
         choices = {name: arguments.pop(name) for name in names}
         command(setup=setup | Setup(**choices), **arguments)
 

@@ -54,6 +54,7 @@ class Rig:
             checks=setup.checks,
             kernels=setup.kernels,
             kernel_timeout_s=setup.kernel_timeout_s or KERNEL_TIMEOUT_S,
+            skipped_checks=setup.skipped_checks,
         )
         if setup.suppress:
             self.machine.findings.tell_apart = setup.suppress.covering

@@ -10,7 +10,7 @@ from adapter import Defect, PoolStrategy, Ur
 from adapter.common.settings import RUNTIME_PREFIXES
 from l0lab.running.baseline import Baseline, load_baseline
 from l0lab.running.suppressions import Suppressions, load_suppressions
-from l0sim import DEFAULT_DEVICE, Machine, Profile, load_profile
+from l0sim import DEFAULT_DEVICE, Machine, Profile, Watch, load_profile
 
 _SOUNDS_SECRET = re.compile("TOKEN|SECRET|PASSW|CREDENTIAL|LICENSE|KEY|AUTH|://.*@")
 
@@ -21,6 +21,10 @@ def _names(names: str | tuple[str, ...] | list[str]) -> tuple[str, ...]:
 
 def _defects(given: str | Defect | Iterable[str | Defect]) -> tuple[str | Defect, ...]:
     return (given,) if isinstance(given, str | Defect) else tuple(dict.fromkeys(given))
+
+
+def _watches(kinds: str | Iterable[str | Watch]) -> tuple[Watch, ...]:
+    return tuple(dict.fromkeys(map(Watch, (kinds,) if isinstance(kinds, str) else kinds)))
 
 
 def _baseline(source: str | os.PathLike[str] | Baseline | None) -> Baseline | None:
@@ -48,6 +52,8 @@ class Setup:
     kernels: bool = True
     """False for `--kernels off`."""
     kernel_timeout_s: float | None = None
+    skipped_checks: tuple[Watch, ...] = field(default=(), converter=_watches)
+    """The values of `--skip-check`."""
     suppress: Suppressions | None = field(default=None, converter=_loaded)
     """Given as a path, which is read at once."""
     baseline: Baseline | None = field(default=None, converter=_baseline)
@@ -74,6 +80,7 @@ class Setup:
             checks=self.checks and other.checks,
             kernels=self.kernels and other.kernels,
             kernel_timeout_s=other.kernel_timeout_s or self.kernel_timeout_s,
+            skipped_checks=self.skipped_checks + other.skipped_checks,
             suppress=other.suppress or self.suppress,
             baseline=other.baseline or self.baseline,
             timeline=self.timeline if other.timeline is None else other.timeline,
@@ -125,6 +132,7 @@ class Setup:
             *(("--fault", spec) for spec in self.faults),
             ("--kernels", None if self.kernels else "off"),
             ("--kernel-timeout", f"{self.kernel_timeout_s:g}" if self.kernel_timeout_s else None),
+            *(("--skip-check", kind.value) for kind in self.skipped_checks),
             ("--suppress", self.suppress.path if self.suppress else None),
             ("--baseline", self.baseline.path if self.baseline else None),
         ]

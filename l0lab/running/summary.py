@@ -11,10 +11,16 @@ from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
 from l0lab.running.setup import Setup
 from l0lab.running.suppressions import suppress
-from l0sim import Finding, Machine, Stack
+from l0sim import Finding, Machine, Stack, Watch
 
 _HIDDEN = "(hidden)"
 _MAX_NAMED = 5
+_WHEN_SKIPPED = {
+    Watch.KERNELS: Omission.COMPILED_ACCESSES,
+    Watch.HOST: Omission.HOST_ACCESSES,
+    Watch.BLOCKS: Omission.BLOCKS,
+    Watch.UNWRITTEN: Omission.UNWRITTEN,
+}
 
 
 def sum_up(
@@ -94,6 +100,10 @@ def _coverage(machine: Machine, saw_ur_calls: bool) -> Coverage:
         coverage.omit(Omission.UNDECLARED_POINTERS, named)
     if machine.launcher.was_used:
         coverage.omit(Omission.COMPILED_ACCESSES)
+    for kind in _WHEN_SKIPPED.keys() - machine.sight.watched:
+        coverage.omit(_WHEN_SKIPPED[kind])
+    for gap in machine.sight.gaps:
+        coverage.omit(Omission.OUT_OF_SIGHT, gap)
     if not machine.moves_bytes:
         coverage.omit(Omission.BYTES)
     if any(found.rule == CONTEXT_KEPT.id for found in machine.findings):

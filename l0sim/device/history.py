@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from l0sim.device.masks import Mask
 from l0sim.device.memory import Access
 from l0sim.device.ordering import Node
 
@@ -28,6 +29,7 @@ class _Place(NamedTuple):
     width: int
     writes: bool
     atomic: bool
+    mask: Mask | None
 
 
 class _Site:
@@ -83,9 +85,9 @@ class _Grid:
 
 
 def _place_of(access: Access) -> _Place:
-    pointer, size, writes, pitch, width, atomic = access
+    pointer, size, writes, pitch, width, atomic, mask, _ = access
     rows = (pitch, width) if pitch > width else (0, 0)
-    return _Place(pointer.offset, pointer.offset + size, *rows, writes, atomic)
+    return _Place(pointer.offset, pointer.offset + size, *rows, writes, atomic, mask)
 
 
 class History:
@@ -190,7 +192,7 @@ class _Index:
             if found == place:
                 self._sites[found].uses.clear()
                 self._sites[found].proven = 0
-            elif not place.pitch:
+            elif not (place.pitch or place.mask):
                 self._overwrite(found, place.start, place.end)
         return rival
 
@@ -207,7 +209,7 @@ class _Index:
         """Cut that range off `place`, if it takes all of it or one of its ends."""
         if start <= place.start and place.end <= end:
             self._unfile(place)
-        elif not place.pitch and (start <= place.start or place.end <= end):
+        elif not (place.pitch or place.mask) and (start <= place.start or place.end <= end):
             rest = (end, place.end) if start <= place.start else (place.start, start)
             self._file(place._replace(start=rest[0], end=rest[1]), self._unfile(place))
 
@@ -225,7 +227,8 @@ class _Index:
 
 def _meet(access: Access, place: _Place) -> bool:
     """Whether they share a byte, given that each starts before the other ends."""
-    if not (access.pitch or place.pitch):
+    if not (access.pitch or place.pitch or access.mask or place.mask):
         return True
     start = access.pointer + (place.start - access.pointer.offset)
-    return access.overlaps(Access(start, place.end - place.start, False, place.pitch, place.width))
+    size = place.end - place.start
+    return access.overlaps(Access(start, size, False, place.pitch, place.width, mask=place.mask))

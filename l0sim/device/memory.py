@@ -1,16 +1,19 @@
 """Allocations, pointers into them, and the ranges that commands and the host touch."""
 
+from collections.abc import Iterator
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+import numpy as np
 from attrs import define, field, frozen
 
 from l0sim.core.calls import Call
-from l0sim.core.places import Where
+from l0sim.core.places import Location, Where
 from l0sim.core.units import format_bytes
 from l0sim.device.backing import Backing, Bytes, PrivateBacking
 from l0sim.device.blocks import Block, Blocks
 from l0sim.device.mappings import Mappings
+from l0sim.device.masks import Flags, Mask
 from l0sim.device.ordering import Unseen
 from l0sim.device.topology import Device
 
@@ -18,6 +21,9 @@ if TYPE_CHECKING:
     from l0sim.device.commands import Command
     from l0sim.device.history import History
     from l0sim.device.objects import Context
+
+_WINDOW_BYTES = 2**18
+"""Masks are compared in parts, so that memory stays flat and an early hit is cheap."""
 
 
 class MemoryType(IntEnum):
@@ -138,6 +144,21 @@ class Pointer:
         self.allocation.backing.store(self.offset, (pattern * repeats)[:size])
 
 
+class Origin(Protocol):
+    """Where in a compiled kernel an access came from."""
+
+    @property
+    def base(self) -> Pointer | None:
+        """The pointer argument that its addresses were computed from, if that is known."""
+
+    @property
+    def host_may_join(self) -> bool:
+        """Whether it is an atomic of system scope, which the host's own atomics may meet."""
+
+    def line_at(self, offset: int) -> Location | None:
+        """Return the user's line that touched that byte of the allocation, if that is known."""
+
+
 class Access(NamedTuple):
     """A range of memory that a command or the host reads or writes."""
 
@@ -149,6 +170,9 @@ class Access(NamedTuple):
     """With a pitch, only this many bytes of each row are touched."""
     atomic: bool = False
     """Two atomic accesses never race with each other."""
+    mask: Mask | None = None
+    """In place of a pitch: only these bytes are touched, the first and the last among them."""
+    origin: Origin | None = None
 
     @classmethod
     def of_rows(
@@ -162,6 +186,8 @@ class Access(NamedTuple):
         ours, theirs = self.pointer.allocation, other.pointer.allocation
         if ours is not theirs and (ours.original or ours) is not (theirs.original or theirs):
             return False
+        if self.mask or other.mask:
+            return any(both.any() for _, both in self._in_common(other))
         offset = other.pointer.offset
         if other.pitch <= other.width:
             return self._touches(offset, other.size)
@@ -174,6 +200,40 @@ class Access(NamedTuple):
             return self._touches(*first_row) or other._touches(*own_first_row)
         rows = range(offset, offset + other.size, other.pitch)
         return any(self._touches(row, other.width) for row in rows)
+
+    def shared_with(self, other: "Access") -> tuple[int, int]:
+        """Return the offset of the first byte that two overlapping ones share, and how many."""
+        if self.is_solid and other.is_solid:
+            start = max(self.pointer.offset, other.pointer.offset)
+            return start, min(self.end, other.end) - start
+        first, count = 0, 0
+        for start, both in self._in_common(other):
+            first = first if count else start + int(both.argmax())
+            count += int(np.count_nonzero(both))
+        return first, count
+
+    @property
+    def end(self) -> int:
+        return self.pointer.offset + self.size
+
+    @property
+    def is_solid(self) -> bool:
+        return self.mask is None and self.pitch <= self.width
+
+    def flags(self, start: int, end: int) -> Flags:
+        """Return whether it touches each byte between two offsets that lie within it."""
+        start, end = start - self.pointer.offset, end - self.pointer.offset
+        if self.mask is not None:
+            return self.mask.flags(start, end)
+        if self.pitch <= self.width:
+            return np.ones(end - start, np.bool_)
+        return np.arange(start, end) % self.pitch < self.width
+
+    def _in_common(self, other: "Access") -> Iterator[tuple[int, Flags]]:
+        low, high = max(self.pointer.offset, other.pointer.offset), min(self.end, other.end)
+        for start in range(low, high, _WINDOW_BYTES):
+            end = min(start + _WINDOW_BYTES, high)
+            yield start, self.flags(start, end) & other.flags(start, end)
 
     def _touches(self, offset: int, size: int) -> bool:
         start = max(offset - self.pointer.offset, 0)

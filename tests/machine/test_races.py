@@ -235,7 +235,7 @@ class Program:
             code = KernelCode("late", duration_ns=rng.choice([1, 10**5]), touches=lambda: accesses)
             rig.launch(commands, code, signal=signal, wait=wait)
         else:
-            pointer, size, writes, pitch, width, _ = accesses[0]
+            pointer, size, writes, pitch, width = accesses[0][:5]
             ends = [(pointer, pitch), (rig.buffer(), SIZE // 4)][:: 1 if writes else -1]
             shape = (width, 3) if pitch else (size, 1)
             ze.command_list_append_memory_copy_region(
