@@ -1,6 +1,6 @@
 """What the program holds: it names each handle, and finds stale ones and leaks."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -8,11 +8,9 @@ from adapter.api.handles import CommandBuffer, Context, Event, Graph, Handle, Qu
 from adapter.api.types import UrError, UrResult
 from adapter.contract import rules
 from adapter.contract.records import Record
-from l0sim import Blame, Call, Evidence, Findings, Holdings, Pointer, Side
+from l0sim import Call, Evidence, Findings, Holdings, Pointer, Side
 
 _MAX_HISTORY = 12
-_KEPT_WITH_A_CONTEXT = ("program", "kernel", "queue")
-"""SYCL never releases its default context or the code cached there, nor a framework its queues."""
 
 
 def history_of(handle: Handle) -> list[Evidence]:
@@ -28,12 +26,13 @@ class Ledger:
         """Without `checks` it only names handles and counts the program's references."""
         self.usm: dict[Pointer, tuple[Context, Call]] = {}
         """Each live allocation, with its context and the call that made it."""
+        self.held: dict[Handle, None] = {}
+        """The handles that the program has a reference to, oldest first."""
         self.on_last_release: Mapping[str, Sequence[Callable[[Any], None]]] = {}
         """By kind: what to tell of a handle that the program no longer holds."""
         self._findings = findings
         self._holdings = holdings
         self._checks = checks
-        self._held: dict[Handle, None] = {}
         self._named: defaultdict[str, int] = defaultdict(int)
 
     def hand_out(self, handle: Handle, call: Call) -> None:
@@ -46,7 +45,7 @@ class Ledger:
         if not handle.held:
             handle.held, handle.origin = 1, call
             if self._checks:
-                self._held[handle] = None
+                self.held[handle] = None
                 self._holdings.events += kind == Event.kind
                 self._holdings.queues += kind == Queue.kind
                 self._holdings.recordings += kind == CommandBuffer.kind
@@ -67,7 +66,7 @@ class Ledger:
         handle.history = (*handle.history[-_MAX_HISTORY:], ("released", call))
         if not handle.held:
             kind = handle.kind
-            del self._held[handle]
+            del self.held[handle]
             self._holdings.queues -= kind == Queue.kind
             self._holdings.recordings -= kind == CommandBuffer.kind
             if kind == Event.kind:
@@ -121,44 +120,3 @@ class Ledger:
                 rules.USE_AFTER_RELEASE, call, problem, *history_of(handle), objects=[handle]
             )
         return UrError(handle.invalid, problem)
-
-    def report_leaks(
-        self, under_sycl: bool = False, judges: Callable[[Call], bool] = lambda _: True
-    ) -> set[Call]:
-        """Report what is still held, of what the calls made that it `judges`.
-
-        Return the calls that made the contexts that this keeps alive.
-        """
-        held = [handle for handle in self._held if judges(handle.origin)]
-        left = [
-            *((h, h.kind, h.context, h.origin) for h in held if h is not h.context),
-            *((at, "USM", *made) for at, made in self.usm.items() if judges(made[1])),
-        ]
-        # A SYCL queue that is kept holds on to its last event and its last barrier.
-        events = Counter(origin.subject for _, kind, _, origin in left if kind == "event")
-        kept_queues = {
-            each for each in held if under_sycl and each.kind == "queue" and events[each] <= 2
-        }
-        cached: defaultdict[Context, Counter[str]] = defaultdict(Counter)
-        for thing, kind, context, origin in left:
-            is_a_queues = kind == "event" and origin.subject in kept_queues
-            if context.held and (kind in _KEPT_WITH_A_CONTEXT or is_a_queues):
-                cached[context][kind] += 1
-            else:
-                verb = "freed" if kind == "USM" else "destroyed" if "graph" in kind else "released"
-                message = f"{thing}, made by {origin}, was never {verb}"
-                self._findings.add(rules.LEAK, origin, message, cause=kind, objects=[thing])
-        blame: Blame | None = None if under_sycl else "program"
-        for context in (handle for handle in held if isinstance(handle, Context)):
-            listing = ", ".join(f"{kind} x{count:,}" for kind, count in cached[context].items())
-            details = [f"Still held under it: {listing}."] if listing else []
-            message = f"{context} was never released"
-            self._findings.add(
-                rules.CONTEXT_KEPT,
-                context.origin,
-                message,
-                *details,
-                blame=blame,
-                objects=[context],
-            )
-        return {handle.context.origin for handle in self._held}

@@ -4,6 +4,7 @@ from collections import Counter
 
 from adapter.api.handles import Backend, Event, Queue
 from adapter.contract.checker import Checker
+from adapter.contract.leaks import report_leaks
 from adapter.steps import Steps
 from adapter.ur.entry import Entrance
 from adapter.ur.methods import UrMethods
@@ -63,7 +64,9 @@ class Ur(UrMethods):
         machine.join_threads()
         if not machine.faults.device_lost:
             checker.report_lost_work()
-        machine.finish(checker.ledger.report_leaks(under_sycl) if machine.checks else ())
+        machine.finish(
+            report_leaks(checker.ledger, machine.findings, under_sycl) if machine.checks else ()
+        )
 
     def unfinished(self, handle: Event | Queue) -> list[Call]:
         """Return the calls whose work a wait for `handle` would still have to see end.

@@ -5,6 +5,7 @@ from collections import Counter
 
 from attrs import evolve
 
+from adapter.contract.leaks import report_leaks
 from l0lab.native.adapters import UsedAdapters
 from l0lab.native.observer import UrObserver
 from l0lab.reports.text import plural
@@ -69,7 +70,9 @@ def _judge_leaks(
         # Unless its calls were seen, a context that UR has may well be one that the program kept.
         kept = adapters.contexts
         if observer.calls:
-            kept = observer.checker.ledger.report_leaks(observer.under_sycl, is_judged)
+            kept = report_leaks(
+                observer.checker.ledger, machine.findings, observer.under_sycl, is_judged
+            )
         machine.finish(kept, is_judged)
     fates = Counter(_fate(life) for life in server.lives if not _ended_well(life))
     unjudged = {

@@ -9,6 +9,7 @@ from finding_rig import each_twin
 from adapter import Event, Queue, QueueFlag
 from adapter.api.handles import Context
 from adapter.contract.checker import Checker
+from adapter.contract.leaks import report_leaks
 from adapter.contract.records import Role
 from l0sim import Call, Holdings
 
@@ -166,7 +167,7 @@ def test_a_free_that_has_happened_is_never_refused(rig):
     for _ in range(2):
         with rig.call("urUSMFree", Role.FREE, operand=memory):
             pass
-    rig.checker.ledger.report_leaks()
+    report_leaks(rig.checker.ledger, rig.machine.findings)
     assert rig.rules == []
 
 
@@ -177,7 +178,9 @@ def test_only_the_leaks_of_a_process_that_ended_well_are_judged(rig):
         with rig.call(name, Role.ALLOCATION, rig.ur_context, operand=64, result=rig.buffer()):
             pass
     rig.ur_context.origin = Call("urContextCreate", None, ("app.cpp", 1))
-    kept = rig.checker.ledger.report_leaks(judges=lambda call: call.function == "urEnded")
+    kept = report_leaks(
+        rig.checker.ledger, rig.machine.findings, judges=lambda call: call.function == "urEnded"
+    )
     assert [finding.objects for finding in rig.findings] == [
         ("event[1]",),
         ("shared[1]", "an internal context"),
