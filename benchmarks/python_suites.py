@@ -2,10 +2,11 @@
 
     python benchmarks/python_suites.py [--sample 2000] [--seed 0] [--adapter v1] [dpctl] [dpnp]
 
-It installs both packages (3 GB). Of the tests that pass on the CPU, it prints the share that pass
-under `exec` with no error finding, and the causes of the rest. A test that is skipped there counts
-against us. Tests run in batches. One that hangs or crashes is left out and its batch runs again,
-and a batch with an error finding is halved until the test at fault is alone.
+It installs both packages (3 GB). Which tests pass on the CPU is kept in l0sim's cache. Of those, it
+prints the share that pass under `exec` with no error finding, the causes of the rest, and what the
+reports list as not checked. A test that is skipped there counts against us. Tests run in batches.
+One that hangs or crashes is left out and its batch runs again. A batch with an error that names no
+test is halved until the test at fault is alone.
 
 This file is also the pytest plugin that picks a batch's tests and records their outcomes.
 """
@@ -125,13 +126,21 @@ class Suite:
 
 
 def measure(package, options):
+    from l0sim.native import cached
+
     suite = Suite(package, options.adapter)
-    everything = suite.collect()
-    tests = everything
-    if package == "dpnp":
-        tests = sorted(random.Random(options.seed).sample(sorted(set(tests)), options.sample))
-    passing = [test for test, problem in suite.run_all(False, tests).items() if not problem]
-    print(f"{package}: {len(passing):,} pass on the CPU, of {len(tests):,} of {len(everything):,}")
+
+    def run_on_the_cpu(folder):
+        tests = everything = suite.collect()
+        if package == "dpnp":
+            tests = sorted(random.Random(options.seed).sample(sorted(set(tests)), options.sample))
+        passing = [test for test, problem in suite.run_all(False, tests).items() if not problem]
+        (folder / "tests").write_text(json.dumps([passing, len(tests), len(everything)]))
+
+    sample = f"-{options.sample}-{options.seed}" * (package == "dpnp")
+    kept = cached(f"tests/{suite.python.parts[-3]}-{package}{sample}", run_on_the_cpu)
+    passing, tried, shipped = json.loads((kept / "tests").read_text())
+    print(f"{package}: {len(passing):,} pass on the CPU, of {tried:,} of {shipped:,}", flush=True)
     causes = defaultdict(Counter)
     for test, problem in suite.run_all(True, passing).items():
         if problem:
