@@ -1,39 +1,39 @@
 """The accesses to one allocation that a later one could still race with.
 
 Accesses must arrive in an order that agrees with happens-before. A plain write then stands in for
-all that it covers and follows, and an access for the one before it in the same place.
+all that it covers and follows, and an access for the one before it in the same area.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
-from l0sim.device.masks import Mask
+from l0sim.device.grids import Area, Grid
 from l0sim.device.memory import Access
 from l0sim.device.ordering import Node
+from l0sim.device.scattered import Scattered
+from l0sim.device.scattered import Use as Use
 
 _RECENT_WRITES = 16
 _SMALL = 16
+_MAX_RIVALS = 8
 
-
-class Use(NamedTuple):
-    node: Node
-    access: Access
-
-
-class _Place(NamedTuple):
-    start: int
-    end: int
-    pitch: int
-    width: int
-    writes: bool
-    atomic: bool
-    mask: Mask | None
+_Kind = tuple[bool, bool]
+"""Whether it writes, and whether it is atomic."""
+_CONFLICTS = {
+    (writes, atomic): [
+        (other_writes, other_atomic)
+        for other_writes in (True, False)
+        for other_atomic in (False, True)
+        if (writes or other_writes) and not (atomic and other_atomic)
+    ]
+    for writes in (True, False)
+    for atomic in (False, True)
+}
 
 
 class _Site:
-    """The uses of one place. The first `proven` of them are known to precede `witness`."""
+    """The uses of one area. The first `proven` of them are known to precede `witness`."""
 
     __slots__ = ("proven", "uses", "witness")
 
@@ -56,40 +56,6 @@ class _Site:
         return None
 
 
-class _Grid:
-    """Finds places by range. Each is filed where it starts, among those of about its size."""
-
-    def __init__(self) -> None:
-        self._levels: dict[int, dict[int, dict[_Place, None]]] = {}
-
-    def add(self, place: _Place) -> None:
-        level = (place.end - place.start - 1).bit_length()
-        self._levels.setdefault(level, {}).setdefault(place.start >> level, {})[place] = None
-
-    def remove(self, place: _Place) -> None:
-        level = (place.end - place.start - 1).bit_length()
-        cells, cell = self._levels[level], place.start >> level
-        del cells[cell][place]
-        if not cells[cell]:
-            del cells[cell]
-            if not cells:
-                del self._levels[level]
-
-    def within(self, start: int, end: int) -> Iterator[_Place]:
-        for level, cells in self._levels.items():
-            first, last = (start >> level) - 1, (end - 1) >> level
-            for cell in range(first, last + 1) if last - first < len(cells) else cells:
-                for place in cells.get(cell, ()):
-                    if place.start < end and start < place.end:
-                        yield place
-
-
-def _place_of(access: Access) -> _Place:
-    pointer, size, writes, pitch, width, atomic, mask, _ = access
-    rows = (pitch, width) if pitch > width else (0, 0)
-    return _Place(pointer.offset, pointer.offset + size, *rows, writes, atomic, mask)
-
-
 class History:
     __slots__ = ("_index", "_only")
 
@@ -99,7 +65,10 @@ class History:
         self._index: _Index | None = None
 
     def add(self, node: Node, access: Access, horizon: int) -> Use | None:
-        """Record this use, and return an earlier one that it races with.
+        return next(iter(self.record(node, access, horizon)), None)
+
+    def record(self, node: Node, access: Access, horizon: int) -> Sequence[Use]:
+        """Record this use, and return the first few earlier ones that it races with.
 
         What the host had seen by the step `horizon` precedes this use and all to come.
         """
@@ -108,127 +77,146 @@ class History:
             only = self._only
             if only is None or only[0].seen_at <= horizon:
                 self._only = node, access
-                return None
+                return ()
             self._only, self._index = None, (index := _Index())
             index.add(Use(*only))
-        rival = index.add(Use(node, access))
+        rivals = index.add(Use(node, access))
         if index.credit < 0 and len(kept := index.forget(horizon)) < 2:
             self._only, self._index = (kept[0] if kept else None), None
-        return rival
+        return rivals
 
 
 class _Index:
     def __init__(self) -> None:
         self.credit = _SMALL
         """How many more uses may come before the next sweep, which keeps sweeps linear."""
-        self._sites: dict[_Place, _Site] = {}
-        self._grids: defaultdict[tuple[bool, bool], _Grid] = defaultdict(_Grid)
+        self._sites: dict[Area, _Site] = {}
+        self._grids: defaultdict[_Kind, Grid] = defaultdict(Grid)
+        self._last: dict[_Kind, Node | None] = {}
+        """The node that follows all the others in a grid, if one does."""
+        self._scattered: defaultdict[_Kind, Scattered] = defaultdict(Scattered)
         self._written = 0
         self._recent: deque[Use] = deque(maxlen=_RECENT_WRITES)
-        self._clean_reads: dict[_Place, tuple[Node, int]] = {}
-        """The last reader of a place that raced with nothing, and how many writes there were."""
+        self._clean_reads: dict[Area, tuple[Node, int]] = {}
+        """The last reader of an area that raced with nothing, and how many writes there were."""
 
-    def add(self, use: Use) -> Use | None:
-        place = _place_of(use.access)
-        if place.writes:
-            rival = self._check_write(use, place)
+    def add(self, use: Use) -> list[Use]:
+        node, access = use
+        area, kind = Area.of(access), (access.writes, access.atomic)
+        if access.mask is None and not access.writes:
+            rivals = self._check_read(use, area)
+        elif access.is_solid and not access.atomic:
+            rivals = self._check_write(use, area)
+        else:
+            # It stands in for no other: a later one may race with those and not with it.
+            rivals = self._search(use, area)
+        if access.writes:
             self._written += 1
             self._recent.appendleft(use)
-        else:
-            rival = self._check_read(use, place)
-        site = self._sites.get(place)
+        self.credit -= 1
+        if access.mask is not None:
+            self._scattered[kind].add(use)
+            return rivals
+        last = self._last.get(kind) if self._grids[kind] else node
+        self._last[kind] = node if last and node.is_or_follows(last) else None
+        site = self._sites.get(area)
         if site is None:
-            self._file(place, _Site(use))
-        elif site.uses and ((last := site.uses[-1].node) is use.node or use.node.follows(last)):
+            self._file(area, _Site(use))
+        elif node.is_or_follows(site.uses[-1].node):
             site.uses[-1] = use
             site.proven = min(site.proven, len(site.uses) - 1)
         else:
             site.uses.append(use)
-        self.credit -= 1
-        return rival
+        return rivals
 
     def forget(self, horizon: int) -> list[Use]:
         """Drop what can no longer race. Return what is left."""
-        kept: list[Use] = []
-        for place, site in list(self._sites.items()):
+        kept = [use for each in self._scattered.values() for use in each.forget(horizon)]
+        for area, site in list(self._sites.items()):
             site.uses = [use for use in site.uses if use.node.seen_at > horizon]
             site.proven = 0
             kept += site.uses
             if not site.uses:
-                self._unfile(place)
+                self._unfile(area)
         self._clean_reads.clear()
         self.credit = len(kept) + _SMALL
         return kept
 
-    def _check_read(self, use: Use, place: _Place) -> Use | None:
+    def _check_read(self, use: Use, area: Area) -> list[Use]:
         node, access = use
-        reader, written = self._clean_reads.get(place, (None, 0))
+        reader, written = self._clean_reads.get(area, (None, 0))
         news = self._written - written
         if reader is not None and news <= _RECENT_WRITES and node.follows_past_of(reader):
             # Many reads of a range that was written in many pieces would be quadratic.
-            for other in islice(self._recent, news):
-                ordered = other.node is node or node.follows(other.node)
-                both_atomic = access.atomic and other.access.atomic
-                if not (ordered or both_atomic) and access.overlaps(other.access):
-                    return other
+            rivals = [
+                other
+                for other in islice(self._recent, news)
+                if not (node.is_or_follows(other.node) or (access.atomic and other.access.atomic))
+                and access.overlaps(other.access)
+            ]
         else:
-            for found in self._conflicting(access, place):
-                if rival := self._sites[found].first_unordered(node):
-                    return rival
+            rivals = self._search(use, area)
         # To follow a node's past is not to follow its own writes.
-        if not self._recent or self._recent[0].node is not node:
-            self._clean_reads[place] = node, self._written
-        return None
+        if not rivals and (not self._recent or self._recent[0].node is not node):
+            self._clean_reads[area] = node, self._written
+        return rivals
 
-    def _check_write(self, use: Use, place: _Place) -> Use | None:
-        followed = []
-        rival = None
-        for found in self._conflicting(use.access, place):
-            if rival := self._sites[found].first_unordered(use.node):
-                break
-            followed.append(found)
-        # An atomic write stands in for none of them: another one may race with them and not it.
-        for found in () if place.atomic else followed:
-            if found == place:
-                self._sites[found].uses.clear()
-                self._sites[found].proven = 0
-            elif not (place.pitch or place.mask):
-                self._overwrite(found, place.start, place.end)
-        return rival
+    def _check_write(self, use: Use, area: Area) -> list[Use]:
+        rivals, followed = [], []
+        near = (self._grids[kind].near(area) for kind in self._grids)
+        for found in chain.from_iterable(near):
+            if not (rival := self._sites[found].first_unordered(use.node)):
+                followed.append(found)
+            elif _meet(use.access, found):
+                rivals.append(rival)
+                if len(rivals) == _MAX_RIVALS:
+                    break
+        for found in followed:
+            self._overwrite(found, area.start, area.end)
+        return [*rivals, *islice(self._scattered_rivals(use), _MAX_RIVALS)]
 
-    def _conflicting(self, access: Access, place: _Place) -> Iterator[_Place]:
-        """Yield the places whose uses race with `access` unless they are ordered, writes first."""
-        for writes in (True, False) if place.writes else (True,):
-            for atomic in (False,) if place.atomic else (False, True):
-                if grid := self._grids.get((writes, atomic)):
-                    for found in grid.within(place.start, place.end):
-                        if _meet(access, found):
-                            yield found
+    def _search(self, use: Use, area: Area) -> list[Use]:
+        rivals = chain(self._filed_rivals(use, area), self._scattered_rivals(use))
+        return [*islice(rivals, _MAX_RIVALS)]
 
-    def _overwrite(self, place: _Place, start: int, end: int) -> None:
-        """Cut that range off `place`, if it takes all of it or one of its ends."""
-        if start <= place.start and place.end <= end:
-            self._unfile(place)
-        elif not (place.pitch or place.mask) and (start <= place.start or place.end <= end):
-            rest = (end, place.end) if start <= place.start else (place.start, start)
-            self._file(place._replace(start=rest[0], end=rest[1]), self._unfile(place))
+    def _filed_rivals(self, use: Use, area: Area) -> Iterator[Use]:
+        node, access = use
+        for kind in _CONFLICTS[area.writes, area.atomic]:
+            grid, last = self._grids.get(kind), self._last.get(kind)
+            if grid and not (last and node.is_or_follows(last)):
+                for found in grid.near(area):
+                    rival = self._sites[found].first_unordered(node)
+                    if rival and _meet(access, found):
+                        yield rival
 
-    def _file(self, place: _Place, site: _Site) -> None:
-        if other := self._sites.get(place):
+    def _scattered_rivals(self, use: Use) -> Iterator[Use]:
+        for kind in _CONFLICTS[use.access.writes, use.access.atomic] if self._scattered else ():
+            if kind in self._scattered:
+                yield from self._scattered[kind].rivals(*use)
+
+    def _overwrite(self, area: Area, start: int, end: int) -> None:
+        """Cut that range off `area`, if it takes all of it or one of its ends."""
+        if start <= area.start and area.end <= end:
+            self._unfile(area)
+        elif not area.pitch and (start <= area.start or area.end <= end):
+            rest = (end, area.end) if start <= area.start else (area.start, start)
+            self._file(area._replace(start=rest[0], end=rest[1]), self._unfile(area))
+
+    def _file(self, area: Area, site: _Site) -> None:
+        if other := self._sites.get(area):
             other.uses += site.uses
         else:
-            self._sites[place] = site
-            self._grids[place.writes, place.atomic].add(place)
+            self._sites[area] = site
+            self._grids[area.writes, area.atomic].add(area)
 
-    def _unfile(self, place: _Place) -> _Site:
-        self._grids[place.writes, place.atomic].remove(place)
-        return self._sites.pop(place)
+    def _unfile(self, area: Area) -> _Site:
+        self._grids[area.writes, area.atomic].remove(area)
+        return self._sites.pop(area)
 
 
-def _meet(access: Access, place: _Place) -> bool:
+def _meet(access: Access, area: Area) -> bool:
     """Whether they share a byte, given that each starts before the other ends."""
-    if not (access.pitch or place.pitch or access.mask or place.mask):
+    if access.is_solid and not area.pitch:
         return True
-    start = access.pointer + (place.start - access.pointer.offset)
-    size = place.end - place.start
-    return access.overlaps(Access(start, size, False, place.pitch, place.width, mask=place.mask))
+    start = access.pointer + (area.start - access.pointer.offset)
+    return access.overlaps(Access(start, area.end - area.start, False, area.pitch, area.width))

@@ -69,6 +69,9 @@ class Node:
         joins = earlier.joins
         return joins is not None and any(clock.get(c, 0) >= rank for c, rank in joins.items())
 
+    def is_or_follows(self, other: "Node") -> bool:
+        return other is self or self.follows(other)
+
     def first_not_followed(self, earlier: Collection[N]) -> N | None:
         """Return the first of those nodes that this one is not ordered after."""
         return next((node for node in earlier if not self.follows(node)), None)
