@@ -57,11 +57,13 @@ def sum_up(
 
 def _reported(finding: Finding, through_a_runtime: bool) -> ReportedFinding:
     # Nearly every SYCL program keeps its context, and where that was made tells nothing.
-    reported = ReportedFinding.of(finding, with_stack=finding.rule != CONTEXT_KEPT.id)
+    is_a_kept_context = finding.rule == CONTEXT_KEPT.id
+    reported = ReportedFinding.of(finding, with_stack=not is_a_kept_context)
     place = next(iter(finding.locations), None)
     is_its_own_call = isinstance(place, Stack) and place.ends_in_the_program
+    is_judged = finding.blame_is_judged and not is_a_kept_context
     # A runtime only passes a kernel on.
-    is_its_own = is_its_own_call or finding.rule.startswith("KERNEL-")
+    is_its_own = is_its_own_call or is_judged or finding.rule.startswith("KERNEL-")
     if through_a_runtime and finding.blame == "program" and not is_its_own:
         return evolve(reported, blame="unknown")
     return reported

@@ -64,10 +64,11 @@ class RaceCheck:
             allocation = access.pointer.allocation
             if allocation.history is None:
                 allocation.history = History()
-            if access.size and (rival := allocation.history.add(node, access, horizon)):
+            for rival in allocation.history.record(node, access, horizon) if access.size else ():
                 # In the program's order, so that the words do not depend on which came here first.
                 uses = sorted((rival, Use(node, access)), key=lambda use: use.node.issued_at)
                 self._report(*uses)
+                break
 
     def _report(self, first: Use, second: Use) -> None:
         earlier, later = first.node, second.node

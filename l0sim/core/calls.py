@@ -35,6 +35,10 @@ class Call:
         return self.where.test if isinstance(self.where, Stack) else None
 
     @property
+    def is_of_ur(self) -> bool:
+        return self.function.startswith("ur")
+
+    @property
     def is_the_programs_own(self) -> bool:
         """Whether it is a driver call with no runtime between the program and the driver."""
         where = self.where

@@ -26,6 +26,30 @@ class Rule:
     """What the check cannot see or does not report, and why."""
 
 
+class Touch(NamedTuple):
+    """What one side of a finding does to memory."""
+
+    kind: str
+    """`kernel`, `copy`, `fill`, `host function`, or `host` for a thread's own access."""
+    writes: bool
+    atomic: bool = False
+    kernel: str | None = None
+    """Its name, as its author wrote it."""
+    line: Location | None = None
+    """The line inside the kernel."""
+
+
+class Span(NamedTuple):
+    """The bytes that a finding is about."""
+
+    memory: str
+    """The name of the program's block, or else of the driver's allocation."""
+    offset: int
+    """Of the first one."""
+    size: int
+    """How many there are. They need not lie side by side."""
+
+
 class Side(NamedTuple):
     """Another call that has a part in a finding. It prints as a sentence."""
 
@@ -38,6 +62,7 @@ class Side(NamedTuple):
     """All the words, if they do not end with the call."""
     within: Stack | None = None
     """Where in native code it did that, if the call's own `within` may be elsewhere."""
+    touch: Touch | None = None
 
     def __str__(self) -> str:
         return self.sentence or f"{self.lead or f'It was {self.role} by'} {self.call.located}."
@@ -66,6 +91,9 @@ class Finding:
     """The test that caused it, in a native test suite."""
     within: Stack | None = None
     """The native code at its first occurrence."""
+    span: Span | None = None
+    blame_is_judged: bool = False
+    """Whether the check named the culprit itself, so that it holds under a runtime too."""
 
     @property
     def details(self) -> tuple[str, ...]:
@@ -110,6 +138,7 @@ class Findings:
         blame: Blame | None = None,
         objects: Iterable[object] = (),
         within: Stack | None = None,
+        span: Span | None = None,
     ) -> Finding:
         """Record that `call` broke `rule`. It is about `objects`, and about the call's subject.
 
@@ -127,9 +156,10 @@ class Findings:
             key = key, self._sorts[site]
         finding = self._by_cause.get(key)
         if finding is None:
-            blame = blame or _blame_of(rule, calls)
+            culprit = blame or _blame_of(rule, calls)
             names = _names_of((*objects, call and call.subject))
-            finding = Finding(rule.id, severity, message, evidence, self._now_ns(), blame, names)
+            finding = Finding(rule.id, severity, message, evidence, self._now_ns(), culprit, names)
+            finding.span, finding.blame_is_judged = span, blame is not None
             finding.test, finding.within = test, within or (call.within if call else None)
             self._by_cause[key] = finding
         finding.count += 1

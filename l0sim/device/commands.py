@@ -89,6 +89,8 @@ class Op:
     waits: Sequence[Flag] = ()
     resets: Flag | None = None
     latest: "Command | None" = None
+    run_by: Call | None = None
+    """The latest call to run it, if `call` only recorded it."""
 
     def __repr__(self) -> str:
         return f"the {self.kind}" + (f" in {self.home}" if self.home else "")
@@ -168,6 +170,13 @@ class Command(Point):
     started: bool = False
     ended: bool = False
     ending: Flag | None = None
+    run_by: Call | None = None
+    """The op's, which a later run replaces there."""
+
+    @property
+    def call(self) -> Call:
+        """The call that asked for this execution."""
+        return self.run_by or self.op.run_by or self.op.call
 
     def ending_flag(self) -> Flag:
         """Return a flag that is set when this command, which has not ended, does."""
