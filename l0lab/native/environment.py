@@ -37,7 +37,7 @@ class Environment:
         if setup.adapter is not None:
             self._choose(setup.adapter)
 
-    def connect(self, server: DriverServer) -> None:
+    def connect(self, server: DriverServer, saves_log: bool = True) -> None:
         variables, folder = self.variables, Path(server.directory)
         variables |= server.environment
         if self._loader is None:

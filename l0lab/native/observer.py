@@ -14,7 +14,7 @@ from l0lab.native.saved_log import SavedLog
 from l0lab.replay.scanner import Scanner
 from l0lab.replay.signs import shows_sycl
 from l0sim import Call, Holdings, InputError, Location, Machine, Thread
-from l0sim.native import Client, Life
+from l0sim.native import Client, DriverServer, Life
 
 _NO_LINE = Location("native code", 0)
 _OPENING = re.compile(r"---> \w+$")
@@ -45,6 +45,12 @@ class UrObserver:
         self._holdings = holdings
         self._readers: defaultdict[Thread, _Reader] = defaultdict(_Reader)
         self._recorders: defaultdict[Life, Recorder] = defaultdict(lambda: Recorder(checker))
+
+    def listen_to(self, server: DriverServer) -> None:
+        server.on_log = self.read
+
+    def finish(self) -> None:
+        self.copy_the_rest()
 
     def read(self, client: Client, text: str) -> None:
         """Take what the current thread has logged."""
