@@ -126,9 +126,9 @@ class GrowthCheck:
         self._peak_recordings = 0
         self._in_regular_lists = 0
         """How many commands the regular lists hold."""
+        self._on_reset = hooks.resetting
         hooks.created.append(self._created)
         hooks.destroying.append(self._destroying)
-        hooks.resetting.append(self._emptying)
         hooks.appended.append(self._appended)
         hooks.captured.append(self._appended)
         hooks.submitted.append(self._submitted)
@@ -282,6 +282,9 @@ class GrowthCheck:
         home, holdings = op.home, self.holdings
         if home is not None and home.stream is None:
             self._in_regular_lists += 1
+            # Each reset of an event would cost a call, which a run with no such list is spared.
+            if self._emptying not in self._on_reset:
+                self._on_reset.append(self._emptying)
         if holdings is not None and home is not None:
             unsubmitted = self._in_regular_lists if holdings.recordings else len(home.ops)
             demand = holdings.events + self._order.unseen + unsubmitted + 1
