@@ -41,6 +41,9 @@ from l0sim.core.scheduler import Thread
 from l0sim.core.sight import Watch as Watch
 from l0sim.core.units import format_bytes as format_bytes
 from l0sim.core.units import format_ns as format_ns
+from l0sim.device.census import Census as Census
+from l0sim.device.census import Gauge as Gauge
+from l0sim.device.census import Measure as Measure
 from l0sim.device.commands import Command as Command
 from l0sim.device.commands import Op as Op
 from l0sim.device.kernels import KernelCode

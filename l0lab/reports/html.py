@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from l0lab.reports import text
+from l0lab.reports import live, text
 from l0lab.reports.digest import Digest
 from l0lab.reports.templates import render_template
 from l0sim import Rule, format_ns
@@ -19,5 +19,6 @@ def render_html(digest: Digest, rules: Mapping[str, Rule]) -> str:
         passed=[check for check in checks if not (check.failure or check.skipped)],
         rules=rules,
         text=text,
+        live=live,
         format_ns=format_ns,
     )

@@ -17,10 +17,15 @@ _MARKS = (
 
 def figure(title: str, width: int, height: int, parts: Iterable[str]) -> str:
     heading = text(12, 22, title, "start", style='font-weight="600" font-size="15"')
+    return picture(title, width, height, [box(0, 0, width, height, "#fff"), heading, *parts])
+
+
+def picture(title: str, width: int, height: int, parts: Iterable[str]) -> str:
+    """Return a figure with no heading and no background."""
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img" '
         f'font-family="system-ui, sans-serif" font-size="12.5"><title>{escape(title)}</title>\n'
-        + "\n".join([box(0, 0, width, height, "#fff"), heading, *parts, "</svg>\n"])
+        + "\n".join([*parts, "</svg>\n"])
     )
 
 

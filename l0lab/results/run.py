@@ -8,6 +8,7 @@ from attrs.filters import exclude
 
 from l0lab.results.coverage import Coverage
 from l0lab.results.finding import ReportedFinding
+from l0lab.results.live import Series
 
 FORMAT = 1
 """The version of every JSON report."""
@@ -46,6 +47,8 @@ class Run:
     not_modelled: dict[str, int] = field(factory=dict)
     """The calls that were counted but not carried out."""
     peak_live: dict[str, int]
+    live: list[Series] = field(factory=list, repr=False)
+    """Objects and bytes over time: the program's, and then the driver's."""
     simulated_ns: int
     choices: bytes = field(default=b"", repr=False)
     """What the schedule recorded, for a search. It is no part of the report."""
@@ -92,6 +95,7 @@ class Run:
             **asdict(self, recurse=False, filter=exclude("coverage", "choices", "unwritten")),
             "findings": [finding.as_data() for finding in self.findings],
             "suppressed": [finding.as_data() for finding in self.suppressed],
+            "live": [series.as_data() for series in self.live],
             "checked": self.checked,
             "not_checked": self.not_checked,
         }

@@ -5,11 +5,22 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from l0sim.core.scheduler import Scheduler
+from l0sim.device.census import Census, Measure
 from l0sim.device.commands import Stream
 from l0sim.device.hooks import Hooks
-from l0sim.device.objects import CommandList, CommandQueue, Context, ExecutableGraph, Handle
+from l0sim.device.objects import (
+    CommandList,
+    CommandQueue,
+    Context,
+    ExecutableGraph,
+    Handle,
+    Memory,
+    PhysicalMemory,
+)
 
 H = TypeVar("H", bound=Handle)
+
+_BYTES = Measure("driver", Memory.kind, "bytes")
 
 
 class Registry:
@@ -18,6 +29,7 @@ class Registry:
     def __init__(self, scheduler: Scheduler, hooks: Hooks) -> None:
         self.live: defaultdict[str, dict[Handle, None]] = defaultdict(dict)
         self.peak: Counter[str] = Counter()
+        self.census = Census(scheduler)
         self._made: Counter[str] = Counter()
         self._scheduler = scheduler
         self._hooks = hooks
@@ -34,6 +46,7 @@ class Registry:
         live[handle] = None
         if len(live) > self.peak[kind]:
             self.peak[kind] = len(live)
+        self._count(handle, 1)
         for hook in self._hooks.created:
             hook(handle)
         return handle
@@ -43,7 +56,14 @@ class Registry:
             hook(handle)
         handle.destroyed_by = self._scheduler.caller()
         handle.destroyed_within = self._scheduler.current.within
-        self.live[handle.kind].pop(handle, None)
+        if handle in (live := self.live[handle.kind]):
+            del live[handle]
+            self._count(handle, -1)
+
+    def _count(self, handle: Handle, sign: int) -> None:
+        self.census.note(Measure("driver", handle.kind), sign, handle.origin)
+        if size := bytes_of(handle):
+            self.census.note(_BYTES, sign * size, handle.origin)
 
     def everything(self) -> list[Handle]:
         return [handle for handles in self.live.values() for handle in handles]
@@ -54,3 +74,11 @@ class Registry:
                 yield handle.stream
             elif isinstance(handle, ExecutableGraph):
                 yield from handle.streams.values()
+
+
+def bytes_of(handle: Handle) -> int:
+    """Return the memory that it takes. Reserved addresses and a view through IPC take none."""
+    if not isinstance(handle, Memory | PhysicalMemory):
+        return 0
+    allocation = handle.allocation
+    return allocation.size if allocation.mappings is None and not allocation.original else 0
