@@ -5,6 +5,7 @@ nothing else from this package but `l0sim.native`.
 """
 
 from l0sim.checks import rules as rules
+from l0sim.checks.arbiter import Ruling as Ruling
 from l0sim.checks.growth import Holdings as Holdings
 from l0sim.compiled.launcher import KERNEL_TIMEOUT_S as KERNEL_TIMEOUT_S
 from l0sim.compiled.spirv import SPIRV_MAGIC
@@ -24,6 +25,8 @@ from l0sim.core.findings import Findings as Findings
 from l0sim.core.findings import Rule as Rule
 from l0sim.core.findings import Severity as Severity
 from l0sim.core.findings import Side as Side
+from l0sim.core.findings import Span as Span
+from l0sim.core.findings import Touch as Touch
 from l0sim.core.inputs import load_named as load_named
 from l0sim.core.inputs import read_input as read_input
 from l0sim.core.inputs import read_text as read_text

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
+from l0sim.checks.arbiter import Arbiter
 from l0sim.checks.growth import GrowthCheck, Holdings
 from l0sim.checks.hangs import HangCheck
 from l0sim.checks.leaks import report_leaks
@@ -10,6 +11,7 @@ from l0sim.checks.lifetime import LifetimeCheck
 from l0sim.checks.races import RaceCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.compiled.launcher import KERNEL_TIMEOUT_S, Launcher
+from l0sim.compiled.names import readable
 from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
 from l0sim.core.schedule import parse_schedule
@@ -74,6 +76,7 @@ class Machine:
         specs = (faults,) if isinstance(faults, str) else faults
         self.faults = Faults(specs, self.ze.calls, scheduler, executor, registry, hooks)
 
+        self.arbiter = Arbiter(executor.order, readable)
         self.ran_to_its_end = False
         self._growth: GrowthCheck | None = None
         self._races: RaceCheck | None = None
