@@ -59,8 +59,8 @@ def execute(
 
     code = None
     with DriverServer(machine, grace_s) as server:
-        server.on_log = observer.read
-        environment.connect(server)
+        observer.listen_to(server)
+        environment.connect(server, saves_log=log is not None)
         with started(command, environment.variables, stdout) as program:
             with rig.running():
                 server.serve_until(program.process.wait, program.process.pid)
@@ -69,7 +69,7 @@ def execute(
             for pid in server.clients if code is None else ():
                 with suppress(OSError):
                     os.kill(pid, signal.SIGKILL)
-    observer.copy_the_rest()
+    observer.finish()
 
     doubts = judge_ending(machine, observer, adapters, server, program.process.pid, code)
     rig.ended_early |= code is not None and code < 0 and not doubts
@@ -89,9 +89,6 @@ def execute(
         run.coverage.omit(Omission.THE_DEVICE)
         doubts = [_why_no_call(code, environment, bool(observer.calls))]
     doubts += adapters.doubts(environment.chosen_libraries, bool(observer.calls))
-    if observer.unreadable:
-        unreadable = ", ".join(observer.unreadable)
-        doubts.append(f"UR's log of these calls was not understood: {unreadable}.")
     run.could_not_judge(*doubts)
     run.notes += _remarks(
         code, setup, may_be_sycl or not observer.calls, server.waited_in_vain, grace_s

@@ -8,6 +8,7 @@ from l0sim.native.backtraces import Backtrace, Life
 from l0sim.native.clients import Client
 from l0sim.native.crossings import GRACE_S
 from l0sim.native.guard import NativeCrash
+from l0sim.native.process import Fault, Process
 from l0sim.native.sanitizers import (
     Sanitizer,
     runtimes_of,
@@ -16,30 +17,39 @@ from l0sim.native.sanitizers import (
 )
 from l0sim.native.server import DriverServer
 from l0sim.native.shim import (
+    LOG_VARIABLE,
     SHIM_LINK,
     VARIABLES_FILE,
+    XPTI_VARIABLE,
     alternative_driver,
     shim_behind_a_loader,
     stand_in_loader,
 )
 from l0sim.native.vigil import NAPS
+from l0sim.native.xpti import DESCRIBE, Notification, xpti_dispatcher
 from l0sim.system.cache import cached, require_supported_system
 from l0sim.system.orphans import end_with_parent
 from l0sim.system.wheels import SUPPORT_LIBRARIES, Package, install_package
 
 __all__ = [
+    "DESCRIBE",
     "GRACE_S",
+    "LOG_VARIABLE",
     "NAPS",
     "SHIM_LINK",
     "SUPPORT_LIBRARIES",
     "VARIABLES_FILE",
+    "XPTI_VARIABLE",
     "Backtrace",
     "Client",
     "DriverServer",
+    "Fault",
     "Life",
     "NativeCrash",
     "NativeDriver",
+    "Notification",
     "Package",
+    "Process",
     "Sanitizer",
     "alternative_driver",
     "cached",
@@ -51,4 +61,5 @@ __all__ = [
     "sanitizer_options",
     "shim_behind_a_loader",
     "stand_in_loader",
+    "xpti_dispatcher",
 ]

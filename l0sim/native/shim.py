@@ -39,6 +39,7 @@ ONEMKL = "libmkl_"
 WORKER_NAME = "l0sim worker"
 SOCKET_VARIABLE = "L0SIM_SOCKET"
 LOG_VARIABLE = "L0SIM_LOG"
+XPTI_VARIABLE = "L0SIM_XPTI"
 SHIM_LINK = "l0sim-shim"
 VARIABLES_FILE = "variables"
 THREAD_SANITIZER = "__tsan_init"
@@ -49,7 +50,7 @@ _TIMED_WAITS = [
 _PASSES_ON = """int l0sim_{0}(unsigned, void *);
 int {0}(unsigned version, void *table) {{ return l0sim_{0}(version, table); }}
 """
-_FLAGS = ("-shared", "-fPIC", "-O1", "-fvisibility=hidden", "-pthread")
+FLAGS = ("-shared", "-fPIC", "-O1", "-fvisibility=hidden", "-pthread")
 # A thread may call the driver after its last user was unloaded.
 _LINK_FLAGS = (
     "-Wl,-Bsymbolic",
@@ -69,7 +70,7 @@ def alternative_driver() -> Path:
     shim = shim_behind_a_loader()
     getters = "".join(_PASSES_ON.format(getter) for getter in TABLES)
     options = ["-shared", "-fPIC", str(shim), f"-Wl,-rpath,$ORIGIN/../{shim.parent.name}"]
-    return _cached("libze_l0sim_tables.so.1", {"getters.c": getters}, options)
+    return cached_library("libze_l0sim_tables.so.1", {"getters.c": getters}, options)
 
 
 def shim_behind_a_loader() -> Path:
@@ -80,11 +81,11 @@ def shim_behind_a_loader() -> Path:
 def _build(name: str, *defines: str) -> Path:
     require_supported_system("the C driver interface")
     sources = {path.name: path.read_text() for path in Path(__file__).with_name("c").glob("*.[ch]")}
-    sources |= {"constants.h": _constants(), "entries.h": _entries()}
-    return _cached(name, sources, [*_FLAGS, *defines, *_LINK_FLAGS])
+    sources |= {"constants.h": constants_header(), "entries.h": _entries()}
+    return cached_library(name, sources, [*FLAGS, *defines, *_LINK_FLAGS])
 
 
-def _cached(name: str, sources: dict[str, str], options: list[str]) -> Path:
+def cached_library(name: str, sources: dict[str, str], options: list[str]) -> Path:
     options = [*options, f"-Wl,-soname,{name}"]
     digest = hashlib.sha256(repr((sorted(sources.items()), options)).encode()).hexdigest()
     return cached(f"shim/{digest[:16]}", partial(_compile, name, sources, options)) / name
@@ -113,7 +114,7 @@ def _compile(name: str, sources: dict[str, str], options: list[str], directory: 
     (directory / "private/libocloc.so").symlink_to(f"../{name}")
 
 
-def _constants() -> str:
+def constants_header() -> str:
     values = {
         "API_MINOR": API_MINOR,
         "SLOTS": SLOTS,
@@ -146,6 +147,7 @@ def _constants() -> str:
         "WORKER_NAME": f'"{WORKER_NAME}"',
         "HOST_FUNCTION": FUNCTIONS.index("zeCommandListAppendHostFunction"),
         "SOCKET_VARIABLE": f'"{SOCKET_VARIABLE}"',
+        "XPTI_VARIABLE": f'"{XPTI_VARIABLE}"',
         "LOG_VARIABLE": f'"{LOG_VARIABLE}"',
     }
     failures = "UNINITIALIZED", "UNSUPPORTED_FEATURE", "DEVICE_LOST", "INVALID_NULL_POINTER"

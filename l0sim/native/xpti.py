@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from l0sim.native.shim import _FLAGS, _cached, _constants
+from l0sim.native.shim import FLAGS, cached_library, constants_header
 
 UR_CALL = 2**32
 """In place of a driver function's number. The slots are a `Notification`."""
@@ -55,7 +55,7 @@ def xpti_dispatcher() -> Path:
         "FORM_SLOT": Notification._fields.index("form"),
     }
     defines = "".join(f"#define {name} {value}\n" for name, value in values.items())
-    sources["constants.h"] = _constants() + defines
+    sources["constants.h"] = constants_header() + defines
     sources["passed_on.h"] = "".join(
         f"PASSED_ON(xpti{name}, {otherwise})\n"
         for names, otherwise in (
@@ -64,4 +64,4 @@ def xpti_dispatcher() -> Path:
         )
         for name in names.split()
     )
-    return _cached("libze_l0sim_xpti.so.1", sources, [*_FLAGS, "-Wl,-z,nodelete", "-ldl"])
+    return cached_library("libze_l0sim_xpti.so.1", sources, [*FLAGS, "-Wl,-z,nodelete", "-ldl"])
