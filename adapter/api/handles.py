@@ -200,6 +200,8 @@ class CommandBuffer(Handle):
     invalid = UrResult.INVALID_COMMAND_BUFFER_EXP
     device: Device
     updatable: bool
+    in_order = False
+    """Whether each of its commands follows the one before, with or without sync points."""
     buffers: dict[Buffer, None]
     """The buffers that its commands use."""
 
