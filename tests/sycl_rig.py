@@ -50,7 +50,8 @@ def compiled(source, *options):
     if (library := source.with_suffix(".library.cpp")).exists():
         across = "-fsycl-allow-device-image-dependencies"
         options = *options, across, compiled(library, across, "-shared", "-fPIC")
-    key = _digest(COMPILER, source.read_text(), options)
+    headers = [header.read_text() for header in sorted(source.parent.glob("*.hpp"))]
+    key = _digest(COMPILER, source.read_text(), options, *headers)
     return cached(f"tests/sycl/{key}", partial(_compile, source, options)) / source.stem
 
 
