@@ -23,6 +23,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 BATCH = 125
 TEST_LIMIT_S, BATCH_LIMIT_S = 300, 1800
@@ -32,13 +33,15 @@ DEVICE = re.compile(r"opencl:cpu:0|level_zero:gpu:0")
 names = {}
 
 
-def pytest_collection_modifyitems(config, items):
+def name_of(nodeid, path):
     """dpnp puts its one device into some names, and dpctl has a test for each that it might."""
+    return DEVICE.sub("*", nodeid) if "dpnp" in path.parts else nodeid
+
+
+def pytest_collection_modifyitems(config, items):
     folder = Path(os.environ[FOLDER_VARIABLE])
     for item in items:
-        names[item.nodeid] = (
-            DEVICE.sub("*", item.nodeid) if "dpnp" in str(item.path) else item.nodeid
-        )
+        names[item.nodeid] = name_of(item.nodeid, item.path)
     if (wanted := json.loads((folder / "wanted").read_text())) is None:
         (folder / "collected").write_text(json.dumps([*names.values()]))
     wanted = set(wanted or ())
@@ -62,9 +65,10 @@ def record(nodeid, problem):
 
 
 class Suite:
-    def __init__(self, package, adapter):
+    def __init__(self, package, adapter, reports):
         from sycl_rig import on_the_cpu, python_with_dpnp
 
+        self.reports, self.remarks = reports, defaultdict(list)
         self.python = python_with_dpnp()
         (self.root,) = self.python.parent.parent.glob(f"lib/python*/site-packages/{package}/tests")
         cpu = on_the_cpu(self.python)
@@ -101,9 +105,21 @@ class Suite:
         """Return what went wrong with each test, or None if nothing did."""
         files = self.pytest(tests, simulated)
         report = json.loads(files.get("report", '{"findings": [], "status": 0}'))
-        errors = [each["rule"] for each in report["findings"] if each["severity"] == "error"]
         results = dict.fromkeys(tests, "it did not come to run")
         results.update(map(json.loads, files.get("outcomes", "").splitlines()))
+        errors = []
+        for each in report["findings"]:
+            test = name_of(each["test"] or "", self.root)
+            if each["severity"] != "error":
+                self.remarks[f"warning {each['rule']}"].append(test)
+            elif results.get(test, UNFINISHED) == UNFINISHED:
+                errors.append(each["rule"])
+            else:
+                results[test] = f"{each['rule']}, {each['blame']}"
+        for gap in report.get("not_checked", ()):
+            self.remarks[f"not checked: {gap}"].append("")
+        if self.reports and "report" in files:
+            Path(self.reports, f"{uuid4()}.json").write_text(files["report"])
         if unfinished := [test for test in tests if results[test] == UNFINISHED]:
             rest = [test for test in tests if test not in unfinished]
             causes = dict.fromkeys(unfinished, ", ".join([UNFINISHED, *errors]))
@@ -128,7 +144,7 @@ class Suite:
 def measure(package, options):
     from l0sim.native import cached
 
-    suite = Suite(package, options.adapter)
+    suite = Suite(package, options.adapter, options.reports)
 
     def run_on_the_cpu(folder):
         tests = everything = suite.collect()
@@ -149,6 +165,8 @@ def measure(package, options):
     print(f"  {right:,} of those pass on {options.adapter}: {right / len(passing):.2%}")
     for cause, where in sorted(causes.items(), key=lambda each: -each[1].total()):
         print(f"  {where.total():5}  {cause}\n         {', '.join([*where][:4])}", flush=True)
+    for remark, tests in suite.remarks.items():
+        print(f"  {len(tests):5}  {remark}\n         {', '.join(filter(None, tests[:4]))}".rstrip())
 
 
 if __name__ == "__main__":
@@ -158,6 +176,7 @@ if __name__ == "__main__":
     parser.add_argument("--sample", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--adapter", choices=["v1", "v2"], default="v1")
+    parser.add_argument("--reports", metavar="FOLDER", help="keep each batch's report there")
     arguments = parser.parse_args()
     for name in arguments.packages:
         measure(name, arguments)

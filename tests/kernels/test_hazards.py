@@ -37,7 +37,11 @@ def hazards_in(path):
             yield pytest.param(Hazard(path, name, rule, line, other), id=name, marks=needs)
 
 
-HAZARDS = [each for path in sorted([*FOLDER.glob("*.cpp"), *FOLDER.glob("*.py")]) for each in hazards_in(path)]
+HAZARDS = [
+    each
+    for path in sorted([*FOLDER.glob("*.cpp"), *FOLDER.glob("*.py")])
+    for each in hazards_in(path)
+]
 pytestmark = [
     pytest.mark.parametrize("adapter", ["v1", "v2"]),
     pytest.mark.parametrize("hazard", HAZARDS),
