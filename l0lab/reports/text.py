@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import click
 
 from adapter.presets import spans_of
+from l0lab.reports.live import render_piles
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
 from l0sim import format_ns
@@ -116,6 +117,7 @@ def render_run(run: Run, again: str | None = None) -> str:
     """Return the doubts, findings, notes and totals. The last error has the `again` command."""
     doubts = render_doubts(run.inconclusive)
     blocks = [*filter(None, [doubts]), *render_findings(run.findings, again)]
+    blocks += render_piles(run.live)
     notes = [wrap(f"note: {note}", "", "  ") for note in remarks(run)]
     if run.not_modelled:
         notes.append(wrap(f"counted but not modelled: {_counts(run.not_modelled)}", "", "  "))
