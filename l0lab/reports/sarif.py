@@ -57,6 +57,11 @@ def _result(found: ReportedFinding, subject: str) -> dict[str, Any]:
         for side in found.sides
         for line in filter(None, (side.source, side.adapter_source))
     )
+    others += (
+        (f"{side.role}: in the kernel {side.access.kernel or ''}".rstrip(), side.access.line)
+        for side in found.sides
+        if side.access and side.access.line
+    )
     identity = Identity.of(found.rule, found.severity, found.test, found.message)
     test = [f"In the test {found.test}."] * bool(found.test)
     return {

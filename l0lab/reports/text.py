@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import click
 
 from adapter.presets import spans_of
+from l0lab.reports import quotes
 from l0lab.reports.live import render_piles
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
@@ -47,7 +48,9 @@ def explanation(finding: ReportedFinding) -> list[str]:
         line = side.adapter_source
         if line not in (None, finding.adapter_source) and str(line) not in " ".join(lines):
             lines.append(f"In the adapter, {side.call} ({side.role}) was at {line}.")
-    stacks = {"the call": finding.stack}
+    lines += quotes.other_lines(finding)
+    culprit = "the fault" if quotes.is_a_fault(finding) else "the call"
+    stacks = {culprit: finding.stack} if quotes.needs_a_backtrace(finding) else {}
     # Where threads wait for each other, none of them is the one at fault.
     if (
         len(waiting := [side for side in finding.sides if side.role == "waiting" and side.stack])
@@ -66,7 +69,8 @@ def render_finding(finding: ReportedFinding, again: str | None = None) -> str:
     repeats = f", {finding.count:,} times" if finding.count > 1 else ""
     places = finding.locations
     where = ", ".join(places[:_MAX_LOCATIONS]) + (", ..." if len(places) > _MAX_LOCATIONS else "")
-    lines = [f"{finding.message}      {where}".rstrip(), *explanation(finding)]
+    headline = f"{finding.message}      {where}".rstrip()
+    lines = [*quotes.opening(finding), headline, *explanation(finding)]
     if finding.test:
         lines.append(f"test: {finding.test}")
     if finding.adapter_source:
@@ -101,6 +105,7 @@ def remarks(run: Run) -> list[str]:
     suppressed = Counter((finding.rule, finding.reason) for finding in run.suppressed)
     return [
         *(note for note in run.notes if note not in reasons),
+        *quotes.advice_on_lines(run.findings),
         *(
             f"{rule} is suppressed{f', {count:,} times' * (count > 1)}: {reason}"
             for (rule, reason), count in suppressed.items()

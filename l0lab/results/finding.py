@@ -4,7 +4,7 @@ from typing import Any
 
 from attrs import asdict, field, frozen
 
-from l0sim import Blame, Finding, Frame, Location, Place, Rule, Side, Stack, source_of
+from l0sim import Blame, Finding, Frame, Location, Place, Rule, Side, Span, Stack, Touch, source_of
 
 
 @frozen
@@ -17,13 +17,15 @@ class ReportedSide:
     source: Location | None
     stack: list[Frame]
     adapter_source: Location | None = None
+    access: Touch | None = None
 
     @classmethod
     def of(cls, side: Side) -> "ReportedSide":
         call, place = side.call, side.call.location
         within = side.within or call.within or place
         frames, in_adapter = _frames_at(within), _adapters_line(within)
-        return cls(side.role, str(call), str(place), _own_line(place), frames, in_adapter)
+        source = _own_line(place)
+        return cls(side.role, str(call), str(place), source, frames, in_adapter, side.touch)
 
     def as_data(self) -> dict[str, Any]:
         return {
@@ -33,6 +35,7 @@ class ReportedSide:
             "source": _line_as_data(self.source),
             "stack": [_frame_as_data(frame) for frame in self.stack],
             "adapter_source": _line_as_data(self.adapter_source),
+            "access": self.access and _access_as_data(self.access),
         }
 
 
@@ -62,6 +65,7 @@ class ReportedFinding:
     adapter_source: Location | None = None
     """The innermost line of the adapter's C++ among those."""
     test: str | None = None
+    bytes: Span | None = None
 
     @classmethod
     def of(cls, found: Finding, with_stack: bool = True) -> "ReportedFinding":
@@ -85,6 +89,7 @@ class ReportedFinding:
             stack=_frames_at(within),
             adapter_source=_adapters_line(within),
             test=found.test,
+            bytes=found.span,
         )
 
     @classmethod
@@ -108,6 +113,7 @@ class ReportedFinding:
             "source": _line_as_data(self.source),
             "adapter_source": _line_as_data(self.adapter_source),
             "sides": [side.as_data() for side in self.sides],
+            "bytes": self.bytes and self.bytes._asdict(),
             "stack": [_frame_as_data(frame) for frame in self.stack],
         }
 
@@ -128,6 +134,12 @@ def _adapters_line(place: Place | None) -> Location | None:
 
 def _line_as_data(line: Location | None) -> dict[str, Any] | None:
     return None if line is None else {"file": line.short_file, "line": line.line}
+
+
+def _access_as_data(access: Touch) -> dict[str, Any]:
+    data = access._asdict()
+    data["source"] = _line_as_data(data.pop("line"))
+    return data
 
 
 def _frame_as_data(frame: Frame) -> dict[str, Any]:

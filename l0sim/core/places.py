@@ -25,12 +25,14 @@ class LogLine(Location):
 
 
 class Frame(NamedTuple):
-    """One level of a native stack."""
+    """One level of a native program's stack, be it of machine code or of Python."""
 
     module: str
     offset: int
     function: str = ""
     source: Location | None = None
+    is_users: bool = False
+    """Whether it is in the user's own code, and not in a runtime, a library or their headers."""
 
     def __str__(self) -> str:
         return f"{self.function} ({self.place})" if self.function else self.place
@@ -54,7 +56,7 @@ class Stack(ABC):
     @property
     @abstractmethod
     def source(self) -> Location | None:
-        """The program's own line, if it has debug information."""
+        """The user's own line, if debug information, SYCL or Python gives it."""
 
     @property
     @abstractmethod
@@ -65,6 +67,11 @@ class Stack(ABC):
     @abstractmethod
     def ends_in_the_program(self) -> bool:
         """Whether the program made the call itself, and not one of its runtimes."""
+
+    @property
+    def through_sycl(self) -> bool:
+        """Whether the SYCL runtime has a frame in it."""
+        return False
 
 
 Place = Location | Stack

@@ -1,26 +1,32 @@
 """Where a native call was made. Frames get their names only when a report needs them."""
 
+import os
 import re
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from functools import cache, cached_property, lru_cache, partial
-from itertools import dropwhile, islice, takewhile
+from itertools import chain, dropwhile, islice, takewhile
 
 from attrs import define, field
 
 from l0sim.core.places import Frame, Location, Stack
 from l0sim.core.scheduler import Tenant
-from l0sim.native.symbols import AdapterLine, Site, describe
+from l0sim.native import authorship
+from l0sim.native.authorship import INTERPRETER, SYSTEM
+from l0sim.native.symbols import AdapterLine, Site, describe, levels_at, location_of
 
-_SYSTEM = r"lib(ze_|stdc\+\+|c\.so|c-\d|pthread|gcc_s|[atl]san\.|clang_rt\.)"
-_BELOW_THE_CALLER = re.compile(_SYSTEM)
-_RUNTIME = re.compile(rf"{_SYSTEM}|lib(ur_|umf|sycl|ffi)|_ctypes\.")
+_BELOW_THE_CALLER = re.compile(SYSTEM)
 _UR = re.compile(r"lib(ur_|umf)")
 _ABOVE_THE_DRIVER = re.compile(r"lib(ur_|umf|sycl)")
-_INTERPRETER = re.compile(r"(lib)?python\d")
-_UNTELLING = re.compile(r"lib(ze_|ffi|c\.so|c-\d|[at]san\.)|(lib)?python\d")
+_OURS = re.compile(r"lib(ze_|[at]san\.)")
+_UNTELLING = re.compile(rf"{_OURS.pattern}|lib(ffi|c\.so|c-\d)|{INTERPRETER.pattern}")
 _MAX_FRAMES = 16
+_MAX_USERS_FRAMES = 8
+# A place's bytes, as `c/places.h` describes them.
+_END_OF_ADDRESSES = b"\xff" * 8
+_LINE = re.compile(rb"(.)(.{4})([^\0]*)\0([^\0]*)\0", re.DOTALL)
+_OF_PYTHON, _OF_SYCL = b"P", b"S"
 
 
 @define(eq=False)
@@ -39,15 +45,21 @@ class Life:
 
 
 class Backtrace(Stack):
-    def __init__(self, life: Life, find_sites: Callable[[], list[Site]]) -> None:
+    def __init__(
+        self, life: Life, find_sites: Callable[[], list[Site]], lines: bytes = b""
+    ) -> None:
+        """`lines` are those that Python and SYCL knew of."""
         self.life = life
         self._find_sites = find_sites
+        self._lines = lines
 
     def __str__(self) -> str:
-        site = self._own_site or next(reversed(self.sites), None)
-        if site is None:
-            return "native code"
-        return "Python code" if _INTERPRETER.match(site.module) else describe(site).frame.place
+        if frame := self._own_frame or next(self._told(_OF_PYTHON), None):
+            return frame.place
+        if any(INTERPRETER.match(site.module) for site in self.sites):
+            return "Python code"
+        outer = (s for s in reversed(self.sites) if not _BELOW_THE_CALLER.match(s.module))
+        return next((describe(site).frame.place for site in outer), "native code")
 
     @cached_property
     def sites(self) -> list[Site]:
@@ -56,19 +68,14 @@ class Backtrace(Stack):
 
     @property
     def frames(self) -> list[Frame]:
-        """Innermost first, as far as the C library or an interpreter."""
-        sites = takewhile(lambda site: not _UNTELLING.match(site.module), self.sites)
-        # UR's logger is on the stack only because that is how we learn of a UR call.
-        told = dropwhile(lambda each: each.in_a_header, map(describe, sites))
-        frames = (frame for frame, _ in told if "logger::" not in frame.function)
-        return list(islice(frames, _MAX_FRAMES))
+        """Innermost first: any that a signal interrupted, the libraries', and the user's."""
+        users = list(islice(self._users_frames(), _MAX_USERS_FRAMES))
+        below = takewhile(lambda frame: not frame.is_users, self._frames_below())
+        return [*islice(below, _MAX_FRAMES - len(users)), *users]
 
     @property
     def source(self) -> Location | None:
-        site = self._own_site
-        if site is None or _INTERPRETER.match(site.module):
-            return None
-        return describe(site).frame.source
+        return self._own_frame.source if self._own_frame else None
 
     @property
     def adapter_source(self) -> Location | None:
@@ -80,6 +87,10 @@ class Backtrace(Stack):
         return bool(self.sites) and not _ABOVE_THE_DRIVER.match(self.sites[0].module)
 
     @property
+    def through_sycl(self) -> bool:
+        return any(site.module.startswith(("libsycl.", "libsycl-")) for site in self.sites)
+
+    @property
     def ends_in_ur(self) -> bool:
         return bool(self.sites and _UR.match(self.sites[0].module))
 
@@ -88,12 +99,54 @@ class Backtrace(Stack):
         same.test = test
         return same
 
-    @property
-    def _own_site(self) -> Site | None:
-        """Much of SYCL is compiled into the program from headers, and is not the user's code."""
-        sites = [site for site in self.sites if not _RUNTIME.match(site.module)]
-        own = (s for s in sites if _INTERPRETER.match(s.module) or not describe(s).in_a_header)
-        return next(own, sites[0] if sites else None)
+    @cached_property
+    def _own_frame(self) -> Frame | None:
+        """The user's innermost that has a line, or else the user's innermost."""
+        with_a_line = (frame for frame in self._users_frames() if frame.source)
+        return next(chain(with_a_line, self._users_frames()), None)
+
+    def _users_frames(self) -> Iterator[Frame]:
+        # What lies beyond an interpreter is further out than its lines.
+        inner = takewhile(lambda site: not INTERPRETER.match(site.module), self.sites)
+        sites = (site for site in inner if authorship.is_users_module(site.path))
+        native = (each.frame for site in sites for each in levels_at(site) if each.frame.is_users)
+        if first := next(native, None):
+            # SYCL knows the line where the program has none, or the compiler merged two calls.
+            call = next((each for each in self._told(_OF_SYCL) if each.is_users), None)
+            if call and not first.source:
+                first = first._replace(function=first.function or call.function, source=call.source)
+            yield first
+            yield from native
+        python = list(self._told(_OF_PYTHON))
+        typed_in = (f._replace(is_users=True) for f in python if authorship.is_typed_in(f.module))
+        yield from [frame for frame in python if frame.is_users] or list(typed_in)[-1:]
+
+    def _frames_below(self) -> Iterator[Frame]:
+        """Less those of headers, which are many and tell nothing."""
+        sites = list(takewhile(lambda site: not _UNTELLING.match(site.module), self.sites))
+        for first in self._find_sites()[:1]:
+            if not _OURS.match(first.module):  # Then a signal interrupted it.
+                yield levels_at(first)[0].frame
+                sites = sites[sites[:1] == [first] :]
+        # UR's logger is on the stack only because that is how we learn of a UR call.
+        for frame, in_a_header in map(describe, sites):
+            if not in_a_header and "logger::" not in frame.function:
+                yield frame
+        if self._own_frame is None:
+            yield from self._told(_OF_PYTHON)
+
+    def _told(self, wanted: bytes) -> Iterator[Frame]:
+        path = ""
+        for kind, number, function, file in _LINE.findall(self._lines):
+            path = os.fsdecode(file) or path
+            if kind == wanted:
+                source = location_of(path, int.from_bytes(number, "little"))
+                if kind == _OF_PYTHON:
+                    is_users = authorship.is_users_script(path)
+                else:
+                    is_users = not authorship.is_library_header(os.path.normpath(path))
+                name = function.decode(errors="replace")
+                yield Frame(os.path.basename(path), 0, name, source, is_users)
 
 
 class Backtraces:
@@ -103,28 +156,45 @@ class Backtraces:
         self._life = life
         self._pid = pid
         self._maps = ""
+        self._seen: set[int] = set()
+        self._sites: dict[bytes, Callable[[], list[Site]]] = {}
         self._known: dict[bytes, Backtrace] = {}
 
-    def of(self, addresses: bytes, test: str | None = None) -> Backtrace:
-        known = self._known.get(addresses)
+    def of(self, place: bytes, test: str | None = None) -> Backtrace:
+        """`place` is what the shim's `take_place` gives, or return addresses alone."""
+        known = self._known.get(place)
         if known is None:
-            self._read_maps()
-            known = Backtrace(self._life, cache(partial(_sites_at, addresses, self._maps)))
+            addresses, _, lines = place.partition(_END_OF_ADDRESSES)
+            known = Backtrace(self._life, self._finder_of(addresses), lines)
         if known.test != test:
             known = known.in_test(test)
-        self._known[addresses] = known
+        self._known[place] = known
         return known
+
+    def _finder_of(self, addresses: bytes) -> Callable[[], list[Site]]:
+        """Many lines of Python share one native stack, and many of those the same addresses."""
+        if addresses not in self._sites:
+            if not self._seen.issuperset(words := array("Q", addresses)):
+                self._seen.update(words)
+                self._read_maps()
+            self._sites[addresses] = cache(partial(_sites_at, addresses, self._maps))
+        return self._sites[addresses]
 
     def _read_maps(self) -> None:
         """Libraries come and go, and the process may be gone by the time of the report."""
         try:
             with open(f"/proc/{self._pid}/maps", errors="replace") as file:
-                maps = file.read()
+                maps = "\n".join(line for line in file.read().split("\n") if _is_of_a_file(line))
         except OSError:
             return
         if maps and maps != self._maps:
             self._maps = maps
             self._life.uses_dpctl |= "/libDPCTLSyclInterface" in maps
+
+
+def _is_of_a_file(mapping: str) -> bool:
+    """The others change all the time, and each new text would be kept."""
+    return "/" in mapping and "/memfd:" not in mapping
 
 
 def _sites_at(addresses: bytes, maps: str) -> list[Site]:

@@ -3,17 +3,23 @@
 import atexit
 import os
 import re
+import struct
 import subprocess
 from contextlib import suppress
 from functools import cache
-from mmap import PROT_READ, mmap
 from typing import NamedTuple
 
 from l0sim.core.places import Frame, Location
+from l0sim.native.authorship import is_library_function, is_library_header, is_users_module
 
-_LIBRARY_HEADER = re.compile(r"/include/(sycl|c\+\+)/")
 _ADAPTERS = "/source/adapters/"
-_FIXED_ADDRESSES = b"\x02\x00"  # The ELF type of a program that is not position-independent.
+_ELF_HEADER = struct.Struct("<16xH22xQ12xH2x")  # The type, and where and how many sections are.
+_SECTION = struct.Struct("<4xI56x")
+_FIXED_ADDRESSES = 2  # The type of a program that is not position-independent.
+_SYMBOL_TABLE = 2
+_OPERATOR = re.compile(r"\boperator(\(\)|[<>=-]+| )")
+_HIDDEN, _SHOWN = str.maketrans("<>() ", "\1\2\3\4\5"), str.maketrans("\1\2\3\4\5", "<>() ")
+_BRACKETED = re.compile(r"<[^<>]*>|\([^()]*\)( const)?")
 _MAX_NAME = 80
 _MAX_READERS = 16
 _NOWHERE = "0x" + "f" * 16
@@ -40,31 +46,62 @@ class AdapterLine(Location):
         return self.file[self.file.rindex(_ADAPTERS) + 1 :]
 
 
-class Description(NamedTuple):
+class Level(NamedTuple):
+    """A function that an instruction is part of. Inlining makes it part of several."""
+
     frame: Frame
     in_a_header: bool = False
 
 
 @cache
-def describe(site: Site) -> Description:
-    """Of the functions that are inlined there, it takes the innermost that the user wrote."""
-    frame = Frame(site.module, site.offset)
+def levels_at(site: Site) -> list[Level]:
+    """Innermost first. There is always one."""
     try:
         reader = _reader_of(site.path)
-        levels = reader.levels(site.offset + site.base * reader.has_fixed_addresses)
-    except (OSError, ValueError):
-        return Description(frame)
-    function, source = min(levels, key=lambda level: bool(_LIBRARY_HEADER.search(level[1])))
-    if line := re.match(r"([^?].*):([1-9]\d*)", source):
-        frame = frame._replace(source=_location(os.path.normpath(line[1]), int(line[2])))
-    elif reader.is_stripped:
-        return Description(frame)  # The nearest export, which would name it, may be far off.
-    name = function.replace("(anonymous namespace)::", "").partition("(")[0]
-    frame = frame._replace(function=name.strip("?")[:_MAX_NAME])
-    return Description(frame, bool(_LIBRARY_HEADER.search(source)))
+        told = reader.levels(site.offset + site.base * reader.has_fixed_addresses)
+    except (OSError, ValueError, struct.error):
+        return [_level(site, "", "")]
+    # With no symbols, the name is that of the nearest export, which may be far off.
+    return [
+        _level(site, "" if reader.is_stripped and place[:1] == "?" else function, place)
+        for function, place in told
+    ]
 
 
-def _location(path: str, line: int) -> Location:
+def describe(site: Site) -> Level:
+    """Of the functions that are inlined there, it takes the innermost that is in no header."""
+    return min(levels_at(site), key=lambda level: level.in_a_header)
+
+
+def _level(site: Site, function: str, place: str) -> Level:
+    name, source = short_name(function), None
+    if found := re.match(r"([^?].*):([1-9]\d*)", place):
+        source = location_of(found[1], int(found[2]))
+    # Code that the compiler has merged or made up has a file, but no line.
+    path = os.path.normpath(found[1] if found else place.rpartition(":")[0])
+    in_the_program = is_users_module(site.path)
+    by_its_name = in_the_program and not found and is_library_function(name)
+    in_a_header = by_its_name or is_library_header(path)
+    is_users = in_the_program and not (in_a_header or isinstance(source, AdapterLine))
+    return Level(Frame(site.module, site.offset, name, source, is_users), in_a_header)
+
+
+def short_name(function: str) -> str:
+    """Return a C++ name without its return type, parameters and template arguments."""
+    name = function.replace("(anonymous namespace)::", "").strip("?")
+    name, count = _OPERATOR.sub(_hide_brackets, name), 1
+    while count:
+        name, count = _BRACKETED.subn("", name)
+    name = name.partition(" [clone")[0].strip().rpartition(" ")[2]
+    return name.translate(_SHOWN)[:_MAX_NAME]
+
+
+def _hide_brackets(operator: re.Match[str]) -> str:
+    return operator[0].translate(_HIDDEN)
+
+
+def location_of(path: str, line: int) -> Location:
+    path = os.path.normpath(path)
     if _ADAPTERS in f"/{path}":
         return AdapterLine(os.path.join("/", path), line)
     return Location(path if os.path.isabs(path) else os.path.basename(path), line)
@@ -74,9 +111,12 @@ class _Reader:
     """It is kept running, as it needs seconds to read the debug information of an adapter."""
 
     def __init__(self, path: str) -> None:
-        with open(path, "rb") as file, mmap(file.fileno(), 0, prot=PROT_READ) as image:
-            self.has_fixed_addresses = image[16:18] == _FIXED_ADDRESSES
-            self.is_stripped = image.rfind(b".symtab\0") < 0
+        with open(path, "rb") as file:
+            kind, sections_at, count = _ELF_HEADER.unpack(file.read(_ELF_HEADER.size))
+            file.seek(sections_at)
+            sections = _SECTION.iter_unpack(file.read(count * _SECTION.size))
+        self.has_fixed_addresses = kind == _FIXED_ADDRESSES
+        self.is_stripped = (_SYMBOL_TABLE,) not in sections
         self._process = subprocess.Popen(
             ["addr2line", "-afCi", "-e", path],
             env={name: value for name, value in os.environ.items() if name != "LD_PRELOAD"},

@@ -56,6 +56,7 @@ def test_json_has_them_as_data_and_no_path_of_this_machine(script):
         "source": {"file": "mine.py", "line": 3},
         "stack": [],
         "adapter_source": None,
+        "access": None,
     }
     assert finding["details"] == ["So it did.", f"It was made by {side['call']} at mine.py:3."]
 
@@ -79,6 +80,7 @@ def test_a_stack_is_frames_in_json_and_a_backtrace_in_the_text():
     (finding,) = run_scenario(scenario, Setup()).findings
     data, source = finding.as_data(), {"file": "app.cpp", "line": 7}
     assert (data["details"], data["source"]) == ([], source)
+    assert [frame.pop("is_users") for frame in data["stack"]] == [False, False]
     assert data["stack"] == [
         {"module": "libur_loader.so", "offset": 0x40, "function": "", "source": None},
         {"module": "app", "offset": 0x10, "function": "main", "source": source},

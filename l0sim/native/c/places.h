@@ -1,0 +1,45 @@
+/* The place of a thread, as the bytes that `Backtraces.of` reads: return addresses, innermost
+   first, and then any lines that Python or SYCL knows of, after a word with every bit set. */
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#include "constants.h"
+
+#define PLACE_BYTES TOLD_BYTES
+
+/* Stores this thread's place and returns its size. A signal handler passes its context, and gets
+   the place of the interrupted instruction; then no lock is awaited and nothing is allocated. */
+size_t take_place(ucontext_t *context, char place[PLACE_BYTES]);
+
+/* The rest is for the files that make up a place. */
+
+/* Declares something that only some programs have. In the others its address is null. */
+#define WEAK __attribute__((weak, visibility("default")))
+
+struct writer {
+  char *next, *end; /* `next` is past `end` once something did not fit. */
+};
+
+static inline void write_byte(struct writer *out, char byte) {
+  if (out->next < out->end) *out->next = byte;
+  out->next++;
+}
+
+/* A line is its kind and number, and then its function and its file, each with a null byte. */
+static inline void begin_line(struct writer *out, char kind, uint32_t number) {
+  write_byte(out, kind);
+  for (int shift = 0; shift < 32; shift += 8) write_byte(out, number >> shift);
+}
+
+static inline void write_text(struct writer *out, const char *text) {
+  do write_byte(out, *text);
+  while (*text++);
+}
+
+/* Whether that is the start of the function in which Python runs its frames. */
+int is_the_interpreter(uintptr_t function);
+void write_python_lines(struct writer *out);
+
+void write_sycl_line(struct writer *out);
