@@ -28,8 +28,8 @@ OCLOC_OUTPUTS = HELLO + 5
 STACK = HELLO + 6
 GTEST_EVENT = HELLO + 7
 PYTEST_PHASE = HELLO + 8
-TOLD_BYTES = 2048
-"""The most that comes with one of those three."""
+TOLD_BYTES = 4096
+"""The most that comes with one of those three, and the most that a thread's place takes."""
 NOTICE = 2**64 - 1
 """In place of a result: a notice follows, and then the result or another of these."""
 NOTICE_BYTES = 1024

@@ -2,7 +2,6 @@
 #include "shim.h"
 
 #include <errno.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -13,9 +12,11 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "places.h"
+
 struct request {
   uint64_t function, thread, slots[SLOTS];
-  void *frames[FRAMES];
+  char place[PLACE_BYTES];
 };
 
 struct room {
@@ -222,10 +223,10 @@ uint64_t forward(uint64_t function, const uint64_t *slots) {
   if (own < 0 || function == HOST_FUNCTION) join(function);
   /* This puts the caller's registers on the stack, where l0sim can see a loop's count change. */
   __builtin_unwind_init();
-  struct request request = {.function = function, .thread = own_id};
+  struct request request;
+  request.function = function, request.thread = own_id;
   memcpy(request.slots, slots, sizeof request.slots);
-  int depth = backtrace(request.frames, FRAMES);
-  size_t size = offsetof(struct request, frames) + depth * sizeof(void *);
+  size_t size = offsetof(struct request, place) + take_place(NULL, request.place);
   uint64_t result, began_ns = is_a_timed_wait(function) ? real_ns() : 0;
   if (own < 0) result = UNINITIALIZED;
   else if (!put(own, &request, size) || !get_result(&result)) result = DEVICE_LOST;
