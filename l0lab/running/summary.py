@@ -8,6 +8,7 @@ from adapter.contract.rules import CONTEXT_KEPT
 from l0lab.reports.text import plural
 from l0lab.results.coverage import Check, Coverage, Omission
 from l0lab.results.finding import ReportedFinding
+from l0lab.results.live import series_of
 from l0lab.results.run import Run
 from l0lab.running.setup import Setup
 from l0lab.running.suppressions import suppress
@@ -48,6 +49,7 @@ def sum_up(
         ze_calls=dict(sorted(machine.ze.calls.items())),
         ur_calls=dict(sorted(ur_calls.items())),
         peak_live=machine.peak_live,
+        live=series_of(machine.registry.census),
         simulated_ns=machine.scheduler.now_ns,
         choices=bytes(machine.scheduler.schedule.choices),
     )
