@@ -39,6 +39,7 @@ from l0sim.native.shim import (
 )
 from l0sim.native.spins import Spin
 from l0sim.native.vigil import Task, Vigil, family_of, tasks_of
+from l0sim.native.xpti import UR_CALL, Notification
 from l0sim.spec.interface import SLOTS
 from l0sim.spec.types import ZeResult
 
@@ -56,6 +57,8 @@ class DriverServer:
     def __init__(self, machine: Machine, grace_s: float = GRACE_S) -> None:
         self.on_log: Callable[[Client, str], None] = lambda _, __: None
         """Gets what a client writes to `log_path`, on the simulated thread of the writer."""
+        self.on_ur_call: Callable[[Client, Notification], int] = lambda _, __: 0
+        """Hears of each UR call as it begins and as it returns, on the thread that makes it."""
         self.clients: dict[int, Client] = {}
         """The processes that are connected, by their id."""
         self.lives: list[Life] = []
@@ -218,6 +221,10 @@ class DriverServer:
         thread.tenant = client.life.tenant
         test = self.news.suites.test_of(client.pid)
         thread.location = client.backtraces.of(request[_REQUEST.size :], test)
+        if function == UR_CALL:
+            with suppress(Fault):
+                return self.on_ur_call(client, Notification(*slots[: len(Notification._fields)]))
+            return 0
         if function == LOG_TEXT:
             with suppress(Fault):
                 self.on_log(client, client.process.read(*slots[:2]).decode(errors="replace"))
