@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import dropwhile, islice
 
@@ -49,16 +49,11 @@ def other_lines(finding: ReportedFinding) -> list[str]:
     return lines
 
 
-def advice_on_lines(findings: Iterable[ReportedFinding]) -> list[str]:
+def advice_on_lines(findings: Sequence[ReportedFinding]) -> list[str]:
     """Return a note, if debug information would have given a line that is missing."""
-    modules = dict.fromkeys(
-        frame.module
-        for finding in findings
-        for each in (finding, *finding.sides)
-        if not each.source
-        for frame in each.stack
-        if frame.is_users
-    )
+    stacks = [each.stack for each in findings if not each.source]
+    stacks += (side.stack for each in findings for side in each.sides if not side.source)
+    modules = dict.fromkeys(frame.module for stack in stacks for frame in stack if frame.is_users)
     advice = "with -g or -gline-tables-only, and have addr2line (binutils) installed"
     return [f"To get lines, compile {', '.join(modules)} {advice}."] * bool(modules)
 

@@ -10,10 +10,10 @@ from itertools import chain, dropwhile, islice, takewhile
 
 from attrs import define, field
 
+from l0sim.core import authorship
+from l0sim.core.authorship import INTERPRETER, SYSTEM
 from l0sim.core.places import Frame, Location, Stack
 from l0sim.core.scheduler import Tenant
-from l0sim.native import authorship
-from l0sim.native.authorship import INTERPRETER, SYSTEM
 from l0sim.native.symbols import AdapterLine, Site, describe, levels_at, location_of
 
 _BELOW_THE_CALLER = re.compile(SYSTEM)
@@ -144,7 +144,7 @@ class Backtrace(Stack):
                 if kind == _OF_PYTHON:
                     is_users = authorship.is_users_script(path)
                 else:
-                    is_users = not authorship.is_library_header(os.path.normpath(path))
+                    is_users = not authorship.is_library_header(path)
                 name = function.decode(errors="replace")
                 yield Frame(os.path.basename(path), 0, name, source, is_users)
 

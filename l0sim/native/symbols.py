@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from l0sim.core.authorship import is_library_function, is_library_header, is_users_module
 from l0sim.core.places import Frame, Location
-from l0sim.native.authorship import is_library_function, is_library_header, is_users_module
 
 _ADAPTERS = "/source/adapters/"
 _ELF_HEADER = struct.Struct("<16xH22xQ12xH2x")  # The type, and where and how many sections are.
@@ -78,7 +78,7 @@ def _level(site: Site, function: str, place: str) -> Level:
     if found := re.match(r"([^?].*):([1-9]\d*)", place):
         source = location_of(found[1], int(found[2]))
     # Code that the compiler has merged or made up has a file, but no line.
-    path = os.path.normpath(found[1] if found else place.rpartition(":")[0])
+    path = found[1] if found else place.rpartition(":")[0]
     in_the_program = is_users_module(site.path)
     by_its_name = in_the_program and not found and is_library_function(name)
     in_a_header = by_its_name or is_library_header(path)

@@ -32,6 +32,7 @@ def is_users_module(path: str) -> bool:
 
 @cache
 def is_library_header(path: str) -> bool:
+    path = os.path.normpath(path)
     if sycl := _SYCL_HEADER.match(path):
         # Projects call a folder of their own that too.
         return not os.path.isdir(sycl[1]) or os.path.exists(f"{sycl[1]}/sycl.hpp")
