@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from adapter.api.handles import CommandBuffer, Event, Queue, UsmPool
+from adapter.api.types import UrError
 from adapter.contract.callbacks import CallbackCheck
 from adapter.contract.capture import CaptureCheck
 from adapter.contract.events import EventCheck
-from adapter.contract.late import LateCalls
 from adapter.contract.ledger import Ledger
 from adapter.contract.ordering import OrderCheck
 from adapter.contract.polls import PollCheck
@@ -30,22 +30,8 @@ class Steps(NamedTuple):
     on_failure: tuple[Step, ...] = ()
 
 
-_WHEN_LATE = {
-    Role.ORDERED_ALLOCATION: Role.COMMAND,
-    Role.EXECUTION: Role.COMMAND,
-    Role.EVENT_IMPORT: Role.PLAIN,
-    Role.RECORDING: Role.PLAIN,
-    Role.CAPTURE_START: Role.PLAIN,
-    Role.CAPTURE_QUERY: Role.PLAIN,
-}
-"""What is left of a role when the arguments come only with the result."""
-
-
 class Checker:
-    """A caller that has the arguments as a call begins runs `steps` around it.
-
-    One that learns them only on return has `open`, `close` and `judge` do that afterwards.
-    """
+    """A caller runs `steps` around each call or, if it only observes that, `begin` and `end`."""
 
     def __init__(self, machine: Machine, holdings: Holdings) -> None:
         findings = machine.findings
@@ -62,7 +48,7 @@ class Checker:
         self._pools = PoolCheck(findings, self.ledger)
         self._polls = PollCheck(machine)
         self.callbacks = CallbackCheck(machine, self._promises)
-        self._late = LateCalls(machine, self._promises, self._order)
+        self._open: dict[Call, None] = {}
         self.ledger.on_last_release = {
             Event.kind: (self._events.forget,),
             Queue.kind: (self._promises.forget, self._capture.forget),
@@ -76,27 +62,23 @@ class Checker:
 
     @property
     def open_calls(self) -> list[Call]:
-        return list(self._late.interims)
+        return list(self._open)
 
-    def open(self, call: Call) -> None:
-        """Note that `call` has begun, with arguments that are not known yet."""
-        self._late.open(call)
+    def begin(self, record: Record) -> None:
+        """Take the steps before a call. If they would have refused it, it gets no others."""
+        self._open[record.call] = None
+        try:
+            for step in self.steps[record.role].before:
+                step(record)
+        except UrError:
+            record.role = Role.PLAIN
 
-    def close(self, call: Call) -> Record:
-        """Return the record of an open call that has ended, for the caller to fill in."""
-        record = Record()
-        record.call, record.interim = call, self._late.interims.pop(call)
-        return record
-
-    def judge(self, record: Record) -> None:
-        """Take all the steps of a closed call."""
-        steps = self.steps[_WHEN_LATE.get(record.role, record.role)]
-        for step in steps.before:
-            step(record)
-        self._late.catch_up(record)
+    def end(self, record: Record) -> None:
+        del self._open[record.call]
         if record.made is not None:
             self.ledger.hand_out(record.made, record.call)
-        for step in steps.after:
+        steps = self.steps[record.role]
+        for step in steps.after if record.error is None else steps.on_failure:
             step(record)
 
     def unfinished(self, handle: Event | Queue) -> list[Call]:
@@ -129,7 +111,11 @@ class Checker:
         promises, waits, events = self._promises, self._waits, self._events
         capture, recordings, pools = self._capture, self._recordings, self._pools
         command = Steps((promises.begin,), (promises.commit,), (promises.abandon,))
-        execution = Steps((recordings.before_execution,), (recordings.after_execution,))
+        execution = Steps(
+            (recordings.before_execution,),
+            (recordings.after_execution,),
+            (recordings.abandon_execution,),
+        )
         return dict.fromkeys(COMMANDS, command) | {
             Role.EXECUTION: _both(command, execution),
             Role.BARRIER: _both(command, Steps((events.unbind_given,))),

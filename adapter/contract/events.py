@@ -22,15 +22,14 @@ class EventCheck:
             machine.hooks.resetting.append(self._resetting)
             machine.hooks.destroying.append(self._destroying)
 
-    def bind(self, event: Event, promise: Promise, has_signal: bool, in_time: bool) -> None:
-        """Unless calls are known `in_time`, nor is a release, so reuse cannot be judged."""
+    def bind(self, event: Event, promise: Promise, has_signal: bool, _: bool = True) -> None:
         if earlier := self.bindings.get(event):
             promise.signal, promise.borrowed_from = earlier.signal, earlier.call
         elif has_signal:
             for op in promise.controls + promise.ops[-1:]:
                 if op.signal_event:
                     promise.signal = op
-            if in_time and promise.signal and promise.signal.signal_event:
+            if promise.signal and promise.signal.signal_event:
                 self.holders[promise.signal.signal_event] = event
         self.bindings[event] = promise
 

@@ -20,7 +20,7 @@ class PollCheck:
         else:
             status = record.result
             says_pending = isinstance(status, EventStatus) and status is not EventStatus.COMPLETE
-        if says_pending and record.interim is None:
+        if says_pending and not record.observed:
             earlier, self._driver_calls = self._driver_calls, self._machine.ze.calls.total()
             if earlier == self._driver_calls:
                 self._machine.note_futile_poll(partial(self._report, record))

@@ -58,6 +58,9 @@ class Recordings:
             recording.execution = promises[-1]
             recording.execution.ops = [*recording.execution.ops, *recording.ops]
 
+    def abandon_execution(self, _: Record) -> None:
+        self._executing.pop(self._scheduler.current, None)
+
     def forget(self, commands: CommandBuffer) -> None:
         if recording := self._recordings.pop(commands, None):
             self._order.forget_recorded(recording.ops)

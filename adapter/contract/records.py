@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from enum import IntEnum, auto
 from typing import Any
 
-from attrs import define, field
-
-from adapter.api.handles import Context, Event, Handle, Queue
+from adapter.api.handles import Buffer, Context, Event, Handle
 from adapter.contract.promise import Promise
-from l0sim import Call, Op
+from l0sim import Call
 
 
 class Role(IntEnum):
@@ -64,16 +62,6 @@ COMMANDS = MARKERS | {
 QUERIES = frozenset({Role.EVENT_QUERY, Role.TIME_QUERY, Role.QUEUE_QUERY, Role.CAPTURE_QUERY})
 
 
-@define(eq=False)
-class Interim:
-    """What happened during a call whose arguments were known only once it had returned."""
-
-    began_ns: int
-    ops: list[Op] = field(factory=list)
-    earlier: dict[Queue, list[Promise]] = field(factory=dict)
-    """What each queue held when the call began, if another thread has added to it since."""
-
-
 class Record:
     """It lasts as long as the call, whereas findings and ops keep the `Call`.
 
@@ -96,7 +84,15 @@ class Record:
     """What else it returned."""
     error: BaseException | None = None
     """What it failed with."""
-    interim: Interim | None = None
+    observed: bool = False
+    """Whether it is a native program's, which goes ahead whatever the checks make of it."""
+    interim: None = None
+    buffers: Sequence[Buffer] | None = None
+    """Those that a command uses, where that is known."""
+    declares_writes: bool | None = None
+    """Whether a launch has a buffer that is not marked as read-only, where that is known."""
+    sync_points: Sequence[int] | None = None
+    """Those that a recorded command follows. Its own is the result."""
 
     # The checker's notes, from before the call to after it.
     promise: Promise | None = None

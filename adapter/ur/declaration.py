@@ -73,6 +73,11 @@ class Parameter(NamedTuple):
     logged: Spellings
     """Empty if a log does not give it."""
 
+    @property
+    def handle(self) -> type[Handle] | None:
+        """The kind of handle that it takes, if it takes just one."""
+        return _handle_in(self.type) if _is_a(self.type, Handle) else None
+
 
 @frozen(eq=False)
 class Function:

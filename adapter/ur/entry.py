@@ -92,6 +92,8 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
             record.operand = args[operand]
         if "blocking" in options:
             record.blocking = options["blocking"]
+        elif role is Role.RECORDING:
+            record.sync_points = options.get("after", ())
 
         thread = scheduler.current
         outer = thread.call

@@ -9,14 +9,17 @@ from adapter.intel.releases import names_a_build, selecting
 from l0lab.running.setup import Setup
 from l0sim import InputError
 from l0sim.native import (
+    LOG_VARIABLE,
     SHIM_LINK,
     VARIABLES_FILE,
+    XPTI_VARIABLE,
     DriverServer,
     alternative_driver,
     runtimes_of,
     sanitizer_options,
     shim_behind_a_loader,
     stand_in_loader,
+    xpti_dispatcher,
 )
 
 _LOADER = "libze_loader.so.1"
@@ -37,9 +40,12 @@ class Environment:
         if setup.adapter is not None:
             self._choose(setup.adapter)
 
-    def connect(self, server: DriverServer, saves_log: bool = True) -> None:
+    def connect(self, server: DriverServer, saves_log: bool) -> None:
         variables, folder = self.variables, Path(server.directory)
         variables |= server.environment
+        variables[XPTI_VARIABLE] = str(xpti_dispatcher())
+        if not saves_log:
+            del variables[LOG_VARIABLE]
         if self._loader is None:
             shim = stand_in_loader()
             self._prepend("LD_LIBRARY_PATH", shim.parent)
@@ -50,7 +56,7 @@ class Environment:
             (folder / "libze_loader.so").symlink_to(self._loader)
             for directory in (shim.parent, folder, self._loader.parent):
                 self._prepend("LD_LIBRARY_PATH", directory)
-        # Preloaded, it wins over a program's run path and can see UR's log. A space would end
+        # Preloaded, it wins over a program's run path and can hear UR's calls. A space would end
         # the entry, and then the library path serves instead.
         (folder / SHIM_LINK).symlink_to(shim.parent)
         linked = folder / SHIM_LINK / shim.name

@@ -1,93 +1,96 @@
-"""Reads the UR calls that the tracing layer logs, as they happen, for the contract checks.
+"""Follows the UR calls of native programs as they begin and return, for the contract checks."""
 
-The layer names a call as it begins, but gives its arguments only as it returns.
-"""
-
-import re
-from collections import Counter, defaultdict
+from collections import Counter
+from typing import NamedTuple
 
 from attrs import define, field
 
 from adapter.contract.checker import Checker
-from l0lab.native.records import Recorder
+from l0lab.native.arguments import Arguments
+from l0lab.native.records import OpenCall, Recorder
 from l0lab.native.saved_log import SavedLog
-from l0lab.replay.scanner import Scanner
-from l0lab.replay.signs import shows_sycl
-from l0sim import Call, Holdings, InputError, Location, Machine, Thread
-from l0sim.native import Client, DriverServer, Life
-
-_NO_LINE = Location("native code", 0)
-_OPENING = re.compile(r"---> \w+$")
+from l0lab.native.signatures import Signature, signature_of
+from l0sim import Call, Holdings, Machine, Thread
+from l0sim.native import DESCRIBE, Backtrace, Client, DriverServer, Notification
 
 
 @define(eq=False)
-class _Reader:
-    """One thread's part of the log."""
+class _Process:
+    recorder: Recorder
+    signatures: dict[tuple[int, int], Signature] = field(factory=dict)
+    """By the function's number and the address of its name, as a process may load UR twice."""
 
-    scanner: Scanner = field(factory=lambda: Scanner(()))
-    text: str = ""
-    uncopied: str = ""
-    """The start of a line, which 2025.0 writes as a call begins."""
-    life: Life | None = None
-    open: list[Call] = field(factory=list)
+
+class _Frame(NamedTuple):
+    call: OpenCall
+    notification: Notification
 
 
 class UrObserver:
     def __init__(self, machine: Machine, holdings: Holdings) -> None:
         self.calls: Counter[str] = Counter()
-        self.unreadable: Counter[str] = Counter()
-        """The calls that were logged in a form that we do not know."""
         self.copy: SavedLog | None = None
-        """Where the log goes on to."""
+        """Where UR's own log goes."""
         self.under_sycl = False
-        self.checker = checker = Checker(machine, holdings)
+        self.checker = Checker(machine, holdings)
         self._machine = machine
         self._holdings = holdings
-        self._readers: defaultdict[Thread, _Reader] = defaultdict(_Reader)
-        self._recorders: defaultdict[Life, Recorder] = defaultdict(lambda: Recorder(checker))
+        self._processes: dict[Client, _Process] = {}
+        self._stacks: dict[Thread, list[_Frame]] = {}
+        """The open calls of each thread that has any."""
 
     def listen_to(self, server: DriverServer) -> None:
-        server.on_log = self.read
+        server.on_ur_call, server.on_log = self._hear, self._save
 
     def finish(self) -> None:
-        self.copy_the_rest()
-
-    def read(self, client: Client, text: str) -> None:
-        """Take what the current thread has logged."""
-        thread = self._machine.host.current_thread
-        reader = self._readers[thread]
-        reader.text += text
-        if not (reader.text.endswith("\n") or _OPENING.search(reader.text)):
-            return
-        text, reader.text = reader.text, ""
         if self.copy is not None:
-            reader.life, reader.uncopied = client.life, reader.uncopied + text
-            if text.endswith("\n"):
-                self._copy(reader)
-        assert thread.location is not None
-        try:
-            for logged in reader.scanner.scan(text, _NO_LINE):
-                if reader.open:
-                    record = self.checker.close(reader.open.pop())
-                    self._recorders[client.life].submit(record, logged, client)
-                    self.under_sycl |= logged.succeeded and shows_sycl(logged)
-        except InputError:
-            self.unreadable[thread.call.function if thread.call else "a call"] += 1
-        for begun in reader.scanner.open[len(reader.open) :]:
-            if not self.calls:
-                self._machine.judge_growth_against(self._holdings)
-            self.calls[begun.function] += 1
-            reader.open.append(call := Call(begun.function, None, thread.location))
-            self.checker.open(call)
-        thread.call = reader.open[-1] if reader.open else None
+            self.copy.end_lines()
+        if not (self._stacks or self._machine.faults.device_lost):
+            self.checker.report_lost_work()
 
-    def copy_the_rest(self) -> None:
-        for reader in self._readers.values():
-            if reader.uncopied:
-                reader.uncopied += "\n"
-                self._copy(reader)
+    def _save(self, client: Client, text: str) -> None:
+        if self.copy is not None:
+            self.copy.take(client.life, self._machine.host.current_thread, text)
 
-    def _copy(self, reader: _Reader) -> None:
-        assert self.copy is not None
-        self.copy.write(reader.life, reader.uncopied)
-        reader.uncopied = ""
+    def _hear(self, client: Client, heard: Notification) -> int:
+        process = self._processes.get(client) or self._admit(client)
+        thread = self._machine.host.current_thread
+        if heard.form:
+            name, printed = map(client.process.text, (heard.name, heard.form))
+            process.signatures[heard.number, heard.name] = signature_of(name, printed)
+            self.under_sycl |= _is_sycls(thread)
+        signature = process.signatures.get((heard.number, heard.name))
+        if signature is None:
+            return DESCRIBE
+
+        stack = self._stacks.pop(thread, [])
+        # The layer says nothing as an exception passes it, so the stack has to show that.
+        while stack and stack[-1].notification.stack <= heard.stack:
+            if heard.returns and stack[-1].notification.arguments == heard.arguments:
+                break
+            process.recorder.abandon(stack.pop().call)
+        if not heard.returns:
+            assert thread.location is not None
+            thread.call = call = Call(signature.function, None, thread.location)
+            self.calls[call.function] += 1
+            arguments = Arguments(client.process, signature, heard.arguments)
+            stack.append(_Frame(process.recorder.begin(call, arguments), heard))
+        elif stack and stack[-1].notification.arguments == heard.arguments:
+            thread.call = stack[-1].call.record.call
+            process.recorder.end(stack.pop().call, heard.result)
+        if stack:
+            self._stacks[thread] = stack
+        thread.call = stack[-1].call.record.call if stack else None
+        return 0
+
+    def _admit(self, client: Client) -> _Process:
+        if not self.calls:
+            self._machine.judge_growth_against(self._holdings)
+        self._processes = {c: p for c, p in self._processes.items() if not c.life.has_ended}
+        self._processes[client] = _Process(Recorder(self.checker, client, self._machine))
+        return self._processes[client]
+
+
+def _is_sycls(thread: Thread) -> bool:
+    place = thread.location
+    return isinstance(place, Backtrace) and any(s.module.startswith("libsycl") for s in place.sites)

@@ -16,12 +16,26 @@ class SavedLog:
         self._stack = ExitStack()
         self._file = self._stack.enter_context(open_output(path))
         self._processes: dict[object, str] = {}
+        self._unended: dict[tuple[object, object], str] = {}
+        """By process and thread: the start of a line, which 2025.0 writes as a call begins."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._close(error)
+
+    def take(self, process: object, thread: object, text: str) -> None:
+        """Add what one thread has logged, once it has ended the line."""
+        text = self._unended.pop((process, thread), "") + text
+        if text.endswith("\n"):
+            self.write(process, text)
+        else:
+            self._unended[process, thread] = text
+
+    def end_lines(self) -> None:
+        for process, thread in list(self._unended):
+            self.take(process, thread, "\n")
 
     def write(self, process: object, lines: str) -> None:
         """Add whole lines. Each process but the first gets a tag, as addresses may agree."""

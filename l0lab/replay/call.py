@@ -133,7 +133,7 @@ class LoggedCall:
     @property
     def arguments(self) -> dict[str, str]:
         if self._arguments is None:
-            self._arguments = _split(self.text)
+            self._arguments = split_arguments(self.text)
         return self._arguments
 
     @property
@@ -155,7 +155,7 @@ def flags_of(value: Value | None, flags: type[F], prefix: str) -> F:
     return flags(sum(flag for name, flag in flags.__members__.items() if name in names))
 
 
-def _split(text: str) -> dict[str, str]:
+def split_arguments(text: str) -> dict[str, str]:
     pieces = _ARGUMENT.split(", " + text)
     pairs = zip(pieces[1::2], pieces[2::2], strict=True)
     if "{." not in text:

@@ -30,6 +30,7 @@ _GIVE_NOTHING_WITHOUT_ONE = """
 class Notification(NamedTuple):
     """A UR call begins or returns. The addresses are the program's."""
 
+    number: int
     name: int
     """The address of the function's name, which is the same for each call."""
     arguments: int

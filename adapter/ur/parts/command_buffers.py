@@ -52,9 +52,10 @@ class CommandBuffers:
 
         On v1, the event of an execution has times only with `profiling`.
         """
-        return context.create_command_buffer(
-            device, CommandBufferTraits(updatable, in_order, profiling)
-        )
+        traits = CommandBufferTraits(updatable, in_order, profiling)
+        commands = context.create_command_buffer(device, traits)
+        commands.in_order = in_order
+        return commands
 
     @UrFunction("urCommandBufferRetainExp", Role.RETAIN)
     def command_buffer_retain_exp(self, commands: CommandBuffer) -> None:

@@ -1,5 +1,5 @@
-/* Turns what the program logs to one chosen path into calls. Unlike lines in a file, those have a
-   thread, a backtrace and a place among the driver calls. This needs the shim to be preloaded.
+/* Has UR tell us of its calls, and for --log turns what it logs to one chosen path into calls.
+   Unlike lines in a file, those have a process and a thread. This needs the shim to be preloaded.
    UR is told to log there whatever its variable says, and the log is copied to where that says. */
 #include "shim.h"
 
@@ -12,6 +12,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#define DISPATCHER_VARIABLE "XPTI_FRAMEWORK_DISPATCHER"
 #define TRACING_VARIABLE "UR_LOG_TRACING"
 
 static FILE *log_file, *copy;
@@ -25,11 +26,18 @@ char *look_up(const char *name) {
   return NULL;
 }
 
-/* Under SYCL_UR_TRACE the runtime sets the variable itself, so we cannot set it from outside. */
+/* For the XPTI dispatcher, which is a library of its own. */
+EXPORT uint64_t l0sim_forward(uint64_t function, const uint64_t *slots) {
+  return forward(function, slots);
+}
+
+/* Under SYCL_UR_TRACE the runtime sets the log's variable itself, and a tracing tool may set the
+   dispatcher's, so we cannot set those from outside. */
 EXPORT char *getenv(const char *name) {
   /* Without the shim, GoogleTest would look for this host in earnest. */
   if (!strcmp(name, "GTEST_STREAM_RESULT_TO") && !look_up(name) && look_up(SOCKET_VARIABLE))
     return GTEST_HOST ":0";
+  if (!strcmp(name, DISPATCHER_VARIABLE) && look_up(XPTI_VARIABLE)) return look_up(XPTI_VARIABLE);
   const char *chosen = strcmp(name, TRACING_VARIABLE) ? NULL : look_up(LOG_VARIABLE);
   if (!chosen) return look_up(name);
   snprintf(our_options, sizeof our_options, "level:info;flush:info;output:file,%s", chosen);

@@ -69,7 +69,7 @@ EXPORT uint32_t xptiNotifySubscribers(uint8_t stream, uint16_t type, void *paren
   THEIRS(xptiNotifySubscribers);
   int returns = type == WITH_ARGUMENTS_END;
   if (streams[stream] && (returns || type == WITH_ARGUMENTS_BEGIN)) {
-    uint64_t slots[SLOTS] = {(uintptr_t)call->name, (uintptr_t)call->arguments,
+    uint64_t slots[SLOTS] = {call->id, (uintptr_t)call->name, (uintptr_t)call->arguments,
                              (uintptr_t)__builtin_frame_address(0), returns,
                              returns ? *call->result : 0};
     if (l0sim_forward(UR_CALL, slots) == DESCRIBE) describe(call, slots);

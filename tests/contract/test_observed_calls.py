@@ -1,4 +1,4 @@
-"""A native program's UR calls, whose arguments the checker learns only once they have returned."""
+"""A native program's UR calls, which go ahead whatever the checker makes of them."""
 
 from contextlib import contextmanager
 
@@ -6,11 +6,11 @@ import pytest
 import ze_rig
 from finding_rig import each_twin
 
-from adapter import Event, Queue, QueueFlag
+from adapter import Event, Queue, QueueFlag, UrError, UrResult
 from adapter.api.handles import Context
 from adapter.contract.checker import Checker
 from adapter.contract.leaks import report_leaks
-from adapter.contract.records import Role
+from adapter.contract.records import Record, Role
 from l0sim import Call, Holdings
 
 
@@ -36,12 +36,13 @@ class Rig(ze_rig.Rig):
     def call(self, function, role=Role.PLAIN, subject=None, **fields):
         thread = self.host.current_thread
         outer, thread.call = thread.call, Call(function, subject, ("app.cpp", 1))
-        self.checker.open(thread.call)
-        yield
-        record = self.checker.close(thread.call)
+        record = Record()
+        record.call, record.observed = thread.call, True
         for name, value in {"role": role, "subject": subject, **fields}.items():
             setattr(record, name, value)
-        self.checker.judge(record)
+        self.checker.begin(record)
+        yield record
+        self.checker.end(record)
         thread.call = outer
 
     def enqueue(self, name, queue, commands, wait=(), role=Role.SINGLE_COMMAND):
@@ -91,7 +92,7 @@ def test_a_command_follows_its_in_order_queue(rig, right):
 
 def test_what_only_orders_and_what_is_captured_is_no_work_but_a_timestamp_is(rig):
     queue, commands, capturing = rig.ur_queue(), rig.immediate(), rig.capturing()
-    with rig.call("urNothing", Role.SINGLE_COMMAND, queue):
+    with rig.call("urNothing", Role.COMMAND, queue):
         rig.ze.command_list_append_barrier(commands)
         rig.fill(capturing, rig.buffer())
     with rig.call("urStamp", Role.COMMAND, queue):
@@ -101,14 +102,23 @@ def test_what_only_orders_and_what_is_captured_is_no_work_but_a_timestamp_is(rig
     assert (rig.unfinished(queue), rig.rules) == (["urStamp", "urTask"], [])
 
 
-def test_the_driver_event_of_a_command_is_not_taken_for_the_programs(rig):
+@each_twin
+def test_the_driver_event_of_a_command_is_the_programs_until_its_release_begins(rig, right):
     queue, commands, native = rig.ur_queue(), rig.immediate(), rig.event()
-    with rig.call("urFill", Role.SINGLE_COMMAND, queue, made=rig.handle(Event)):
+    with rig.call("urFill", Role.SINGLE_COMMAND, queue, made=(event := rig.handle(Event))):
         rig.fill(commands, rig.buffer(), signal=native)
-    with rig.call("urQueueFinish", Role.FINISH, queue):
+    with rig.call("urAny", Role.RELEASE if right else Role.PLAIN, event):
         rig.ze.event_host_synchronize(native)
         rig.ze.event_host_reset(native)
-    assert rig.rules == []
+    assert rig.rules == ["UR-EVENT-RECYCLED"] * (not right)
+
+
+@each_twin
+def test_a_command_that_fails_promises_nothing(rig, right):
+    queue = rig.ur_queue()
+    with rig.call("urFill", Role.SINGLE_COMMAND, queue) as record:
+        record.error = UrError(UrResult.INVALID_SIZE, "refused") if right else None
+    assert rig.rules == ["UR-RUNS-ONCE"] * (not right)
 
 
 @pytest.mark.parametrize("in_order", [True, False])
@@ -148,27 +158,12 @@ def test_a_finish_that_nothing_overlaps_covers_the_whole_queue(rig, right):
     assert rig.rules == ["UR-WAIT-RETURNED-EARLY"] * (not right)
 
 
-@pytest.mark.parametrize(
-    "role",
-    [Role.EVENT_IMPORT, Role.RECORDING, Role.CAPTURE_START, Role.CAPTURE_QUERY],
-)
-def test_a_role_that_needs_its_arguments_in_time_is_not_judged(rig, role):
+def test_a_call_that_a_scenario_would_be_refused_draws_its_finding_and_goes_ahead(rig):
     queue = rig.ur_queue()
-    with rig.call("urAny", role, queue, made=(event := rig.handle(Event))):
+    event = rig.enqueue("urFill", queue, rig.immediate())
+    with rig.call("urBarrier", Role.BARRIER, queue, given=event):
         pass
-    rig.enqueue("urFill", queue, rig.immediate(), wait=[event])
-    assert rig.rules == []
-
-
-def test_a_free_that_has_happened_is_never_refused(rig):
-    memory = rig.buffer()
-    with rig.call("urUSMSharedAlloc", Role.ALLOCATION, rig.ur_context, operand=64, result=memory):
-        pass
-    for _ in range(2):
-        with rig.call("urUSMFree", Role.FREE, operand=memory):
-            pass
-    report_leaks(rig.checker.ledger, rig.machine.findings)
-    assert rig.rules == []
+    assert (rig.rules, rig.checker.open_calls) == (["UR-EVENT-NOT-REUSABLE"], [])
 
 
 def test_only_the_leaks_of_a_process_that_ended_well_are_judged(rig):
