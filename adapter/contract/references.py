@@ -43,13 +43,13 @@ class References:
         _count(self._returned, call)
         self._since_a_release.clear()
 
-    def explain(self) -> list[Evidence]:
+    def explain(self, handle: object) -> list[Evidence]:
         """Return a finding's lines on the references that are left."""
         taken, returned = _by_line(self._taken.values()), _by_line(self._returned.values())
         given = _total(returned)
         left = _total(taken) - given
-        tally = f"Of its {_total(taken):,} references, {left:,} {'was' if left == 1 else 'were'}"
-        tally += " never released"
+        tally = f"Of {_total(taken):,} references to {handle}, {left:,} "
+        tally += f"{'was' if left == 1 else 'were'} never released"
         if not given:
             return [f"{tally}:", *self._sides(taken)]
         for alike in (_function_of, _repeats):

@@ -8,6 +8,7 @@ from l0sim.core.scheduler import Scheduler
 from l0sim.device.census import Census, Measure
 from l0sim.device.commands import Stream
 from l0sim.device.hooks import Hooks
+from l0sim.device.memory import Allocation
 from l0sim.device.objects import (
     CommandList,
     CommandQueue,
@@ -27,7 +28,8 @@ class Registry:
     """The live objects of each kind, in order of creation."""
 
     def __init__(self, scheduler: Scheduler, hooks: Hooks) -> None:
-        self.live: defaultdict[str, dict[Handle, None]] = defaultdict(dict)
+        self.live: defaultdict[str, dict[Handle, Handle | None]] = defaultdict(dict)
+        """Each with the object that it was made from, such as an event's pool."""
         self.peak: Counter[str] = Counter()
         self.census = Census(scheduler)
         self._made: Counter[str] = Counter()
@@ -43,7 +45,8 @@ class Registry:
         handle.index = self._made[kind]
         self._made[kind] += 1
         live = self.live[kind]
-        live[handle] = None
+        parent = self._scheduler.current.driver_subject
+        live[handle] = parent if isinstance(parent, Handle) else None
         if len(live) > self.peak[kind]:
             self.peak[kind] = len(live)
         self._count(handle, 1)
@@ -67,6 +70,10 @@ class Registry:
 
     def everything(self) -> list[Handle]:
         return [handle for handles in self.live.values() for handle in handles]
+
+    def memory(self) -> dict[Allocation, Memory]:
+        live = self.live[Memory.kind]
+        return {each.allocation: each for each in live if isinstance(each, Memory)}
 
     def streams(self) -> Iterator[Stream]:
         for handle in self.everything():

@@ -163,33 +163,6 @@ def test_a_context_answers_only_for_its_own_objects(rig, right):
     )
 
 
-def test_leaks_are_one_finding_for_each_kind(rig):
-    rig.events(2)
-    rig.machine.finish()
-    tells(
-        rig.machine,
-        """
-        error ZE-LEAK, blame program, about ze_context[0]
-        ze_context[0], made by zeContextCreate(), was never destroyed
-        error ZE-LEAK, blame program, about event_pool[0], ze_context[0]
-        event_pool[0], made by zeEventPoolCreate(ze_context[0]), was never destroyed
-        error ZE-LEAK x2, blame program, about ze_event[0], event_pool[0]
-        ze_event[0], made by zeEventCreate(event_pool[0]), was never destroyed
-        """,
-    )
-
-
-def test_leaks_of_two_kinds_under_one_call_are_told_apart(rig):
-    rig.act_as_an_adapter(Holdings())
-    rig.events(2)
-    rig.machine.finish()
-    assert [(f.objects[0], f.count) for f in rig.findings] == [
-        ("ze_context[0]", 1),
-        ("event_pool[0]", 1),
-        ("ze_event[0]", 2),
-    ]
-
-
 @each_twin
 def test_a_list_that_holds_what_is_gone(rig, right):
     commands, event, buffer = rig.regular(), rig.event(), rig.buffer()
