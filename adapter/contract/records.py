@@ -71,6 +71,8 @@ class Record:
     call: Call
     role: Role = Role.PLAIN
     subject: Any = None
+    arguments: Sequence[object] = ()
+    """Those that a scenario or a replay gave by place."""
     operand: Any = None
     """What a query asks for, the size to allocate, the memory to free or the buffer to run."""
     given: Any = None

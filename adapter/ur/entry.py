@@ -84,6 +84,7 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
             args, options = _by_place(signature, args, options)
         record = Record()
         record.role = role
+        record.arguments = args
         subject: Any = args[0] if args else None
         record.subject = subject
         if type(subject) in LISTS:
