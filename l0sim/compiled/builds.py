@@ -8,17 +8,20 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
 from l0sim.compiled.dialect import COMPILER_OPTIONS
 from l0sim.compiled.failures import Died, NotRun, TimedOut
+from l0sim.compiled.marking import rewriting
+from l0sim.compiled.marking.rewriting import Legend
 from l0sim.compiled.styles import Style
 from l0sim.compiled.workers import Worker
 from l0sim.core.errors import InputError
-from l0sim.system.cache import cache_directory, require_supported_system
+from l0sim.system.c_compiler import compile_c
+from l0sim.system.cache import cache_directory, cached, require_supported_system
 from l0sim.system.wheels import Package, install_package
 
 RUNTIME_VERSION = "2026.2.1"
@@ -30,6 +33,7 @@ _RUNTIME = Package(
     r"lib(intelocl|common_clang|ocl_svml_\w+|tbb|tbbmalloc)\.so[.\d]*|cl\w+\.(rtl|o)|cl\.cfg",
     (_LIBRARY, _CLANG, "libtbb.so.12", "clbltfnshared.rtl"),
 )
+_SCANNER = Path(__file__).with_name("worker") / "scan.c"
 _FORMAT = 1
 """That of the cache's files, and of the settings that they were built with."""
 _MAX_CACHE_BYTES = 2 * 2**30
@@ -56,14 +60,38 @@ class Builds:
         self, images: Sequence[bytes], options: str, style: Style, is_wanted: Callable[[], bool]
     ) -> bytes:
         """Return the modules, built and linked. Raises `NotRun`."""
-        library = self.library()
+        self.library()
         path = self._path_of(images, self._processor, options, tuple(style))
         if not (binary := _stored_in(path)):
-            options += " -cl-opt-disable" * style.lock_step
-            worker, size = self._worker(library, style.packed), sum(map(len, images))
-            binary = _ask(worker, size, is_wanted, "build", images, options)
-            self._keep(path, binary)
+            self._keep(path, binary := self._build(images, options, style, is_wanted))
         return binary
+
+    def marking_binary_of(
+        self, images: Sequence[bytes], options: str, style: Style, is_wanted: Callable[[], bool]
+    ) -> tuple[bytes, Legend]:
+        """The same for the modules as rewritten, to mark what they touch."""
+        self.library()
+        path = self._path_of(images, self._processor, options, tuple(style), rewriting.version())
+        if stored := _stored_in(path):
+            text, _, binary = stored.partition(b"\n")
+            return binary, Legend.from_bytes(text)
+        try:
+            rewritten, legend = rewriting.rewrite(images)
+        except (LookupError, ValueError, OverflowError, RecursionError):
+            raise NotRun("its module is not understood") from None
+        binary = self._build(rewritten, options, style, is_wanted)
+        self._keep(path, legend.to_bytes() + b"\n" + binary)
+        return binary, legend
+
+    def scanner(self) -> Path:
+        """Return the library with which a worker reads the marks. Raises `NotRun`."""
+        digest = hashlib.sha256(_SCANNER.read_bytes()).hexdigest()[:16]
+        words = "-shared", "-fPIC", "-O2", str(_SCANNER), "-o", "scan.so"
+        build = partial(compile_c, "the reader of kernels' accesses", words)
+        try:
+            return cached(f"shim/{digest}", build) / "scan.so"
+        except InputError as error:
+            raise NotRun(gist(str(error))) from None
 
     def spirv_of(
         self, source: bytes, options: str, is_wanted: Callable[[], bool]
@@ -83,6 +111,14 @@ class Builds:
     def close(self) -> None:
         for worker in self._workers.values():
             worker.close()
+
+    def _build(
+        self, images: Sequence[bytes], options: str, style: Style, is_wanted: Callable[[], bool]
+    ) -> bytes:
+        options += " -cl-opt-disable" * style.lock_step
+        worker, size = self._worker(self.library(), style.packed), sum(map(len, images))
+        binary: bytes = _ask(worker, size, is_wanted, "build", images, options)
+        return binary
 
     def _worker(self, library: Path, packed: bool) -> Worker:
         """The runtime takes these choices only from its environment."""

@@ -23,3 +23,5 @@ class Died(Exception):
     """The one that was touched, where the signal tells."""
     output: bytes
     errors: bytes
+    marks: bytes = b""
+    """Those that the address had in each plane of the shadow."""

@@ -5,28 +5,34 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from attrs import define, field
 
 from l0sim.compiled import mishaps, rules
 from l0sim.compiled.builds import Builds
 from l0sim.compiled.failures import Died, NotRun, TimedOut, Unwanted
+from l0sim.compiled.footprint import Footprint, line_of
+from l0sim.compiled.launch import Reach, WatchedLaunch, pointers_in
+from l0sim.compiled.marking.sites import KernelSites
 from l0sim.compiled.names import readable
 from l0sim.compiled.programs import CompiledKernel, CompiledModule
-from l0sim.compiled.runner import Grid, Owner, Runner
+from l0sim.compiled.runner import Build, Grid, Owner, Runner
 from l0sim.compiled.spirv import Variable
 from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
 from l0sim.core.scheduler import Scheduler, Tenant
+from l0sim.core.sight import Sight, Watch
 from l0sim.device.addresses import AddressSpace
 from l0sim.device.commands import Command, Op
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
-from l0sim.device.memory import Allocation, MemoryType, Pointer
+from l0sim.device.memory import Pointer
 from l0sim.device.objects import Kernel
 from l0sim.device.registry import Registry
 
 KERNEL_TIMEOUT_S = 600.0
+_MOST_NAMED = 8
 
 
 class ThisProcess:
@@ -42,6 +48,16 @@ class ThisProcess:
         sys.stderr.write(text.decode(errors="replace"))
 
 
+class _Launch(NamedTuple):
+    op: Op
+    code: CompiledKernel
+    tenant: Tenant
+    run: Callable[[Grid, float], Footprint | None]
+    grid: Grid
+    late_groups: Callable[[], Sequence[int]] | None
+    build: Build
+
+
 @define(eq=False)
 class Launcher:
     _scheduler: Scheduler
@@ -51,10 +67,12 @@ class Launcher:
     _findings: Findings
     _why_off: str | None
     _timeout_s: float
+    _sight: Sight = field(factory=lambda: Sight(()))
     was_used: bool = field(init=False, default=False)
     skipped: int = field(init=False, default=0)
     """How many launches were not run, and builds were refused."""
     _unfinished: dict[Tenant, dict[Command, None]] = field(init=False, factory=dict)
+    _missed: set[tuple[str, str]] = field(init=False, factory=set)
     _runners: dict[Tenant, Runner] = field(init=False, factory=dict)
 
     @cached_property
@@ -69,22 +87,23 @@ class Launcher:
 
     def admit(self, tenant: Tenant, addresses: AddressSpace, owner: Owner) -> None:
         """Have a process's kernels run in its own addresses."""
-        self._runners[tenant] = Runner(self._builds, addresses, owner)
+        marks = Watch.KERNELS in self._sight.watched
+        self._runners[tenant] = Runner(self._builds, addresses, owner, marks)
 
     def dismiss(self, tenant: Tenant) -> None:
         """Let go of a process that has ended. What it has launched only takes time."""
         if runner := self._runners.pop(tenant, None):
             runner.close()
 
-    def effect_of(
+    def set_effect(
         self,
         op: Op,
         kernel: Kernel,
         groups: Sequence[int],
         cooperative: bool,
         late_groups: Callable[[], Sequence[int]] | None = None,
-    ) -> Callable[[], None]:
-        """Return what runs a launch, with the arguments that the kernel has now.
+    ) -> None:
+        """Have `op` run a launch, with the arguments that the kernel has now.
 
         `late_groups` is asked for the counts of groups as it runs.
         """
@@ -103,23 +122,28 @@ class Launcher:
                 raise NotRun(f"its module holds {holds}")
             if cooperative and math.prod(groups) > 1:
                 raise NotRun("its groups are to run all at once, which the CPU cannot promise")
-            if 0 not in groups:
-                arguments = code.encode(kernel.arguments, runner.addresses)
-                runner.prepare(code.program, code.entry, grid)
-                run = partial(runner.run, code.program, code.entry, arguments)
-                if late_groups is None:
-                    return partial(self._run, op, code, tenant, run, grid)
-                return lambda: self._run(op, code, tenant, run, grid._replace(groups=late_groups()))
-        return _nothing
+            if 0 in groups:
+                return
+            arguments = code.encode(kernel.arguments, runner.addresses)
+            build = runner.prepare(code.program, code.entry, grid)
+            sites = build.sites_of(code.entry)
+            pointers = [*pointers_in(arguments, runner.addresses)] if sites else []
+            run = partial(runner.run, code.program, code.entry, arguments, pointers)
+            launch = _Launch(op, code, tenant, run, grid, late_groups, build)
+            if sites:
+                reach = Reach(pointers, sites.goes_further)
+                op.late_effect = WatchedLaunch(partial(self._run, launch), reach)
+            else:
+                op.effect = partial(self._run, launch, None)
 
     def pointer_to(self, module: CompiledModule, variable: Variable) -> Pointer:
         """Return device memory that stands for a module's variable."""
         program = module.program
         if variable not in program.in_usm:
-            name = f"{module}.{readable(variable.name.decode(errors='replace'))}"
-            allocation = Allocation(name, MemoryType.DEVICE, variable.size, module.device)
-            allocation.context = module.context
-            program.in_usm[variable] = Pointer(allocation)
+            program.in_usm[variable] = program.stand_in(variable)
+            allocation = program.in_usm[variable].allocation
+            allocation.name = f"{module}.{allocation.name}"
+            allocation.device, allocation.context = module.device, module.context
             # If it cannot be built, each launch will say so.
             with suppress(NotRun, Unwanted, Died, TimedOut):
                 self._runner(self._scheduler.current.tenant).publish(program, variable)
@@ -159,20 +183,39 @@ class Launcher:
             self.admit(tenant, addresses, ThisProcess())
         return self._runners[tenant]
 
-    def _run(
-        self,
-        op: Op,
-        code: CompiledKernel,
-        tenant: Tenant,
-        run: Callable[[Grid, float], None],
-        grid: Grid,
-    ) -> None:
-        if tenant in self._runners:
-            with self._watching(op, code, tenant):
-                run(grid, self._timeout_s)
+    def _run(self, launch: _Launch, command: Command | None) -> None:
+        """It has a `command` if it is to tell its accesses."""
+        op, code, tenant, run, grid, late_groups, build = launch
+        if late_groups:
+            grid = grid._replace(groups=late_groups())
+        if tenant not in self._runners or 0 in grid.groups:
+            return
+        assert code.entry is not None
+        sites = build.sites_of(code.entry)
+        with self._watching(op, code, tenant, sites):
+            footprint = run(grid, self._timeout_s)
+            if build.why_plain:
+                self._miss(code, "reads and writes", build.why_plain)
+            if sites and footprint and command:
+                for way in sorted(sites.unseen):
+                    self._miss(code, f"touches through {way}", "that leaves no mark")
+                if not footprint.is_whole:
+                    self._miss(code, "touches far from its pointers", "that cannot be placed")
+                self._executor.touch(command, footprint.accesses)
+
+    def _miss(self, code: CompiledKernel, what: str, reason: str) -> None:
+        """Only the first few kernels are named, as a library may have thousands."""
+        if (key := (code.name, what)) not in self._missed:
+            if len(self._missed) < _MOST_NAMED:
+                self._missed.add(key)
+                self._sight.miss(f"what the kernel {readable(code.name)} {what}, as {reason}")
+            else:
+                self._sight.miss("some accesses of further kernels, for such reasons")
 
     @contextmanager
-    def _watching(self, op: Op, code: CompiledKernel, tenant: Tenant) -> Iterator[None]:
+    def _watching(
+        self, op: Op, code: CompiledKernel, tenant: Tenant, sites: KernelSites | None = None
+    ) -> Iterator[None]:
         try:
             yield
         except Unwanted:
@@ -184,6 +227,7 @@ class Launcher:
         except Died as death:
             runner = self._runners[tenant]
             mishap = mishaps.of_death(death, runner.addresses)
+            mishap = mishap.at(line_of(sites, death.marks) if sites else None)
             runner.owner.print(death.output)
             if mishap.rule is rules.ASSERT:
                 runner.owner.abort(death.errors)
@@ -235,7 +279,3 @@ class Launcher:
 
 def _in_3d(extents: Sequence[int], rest: int) -> tuple[int, ...]:
     return (*extents, rest, rest, rest)[:3]
-
-
-def _nothing() -> None:
-    pass

@@ -6,6 +6,7 @@ from l0sim.compiled import rules
 from l0sim.compiled.builds import gist
 from l0sim.compiled.failures import Died
 from l0sim.core.findings import Blame, Rule
+from l0sim.core.places import Location
 from l0sim.core.units import format_bytes
 from l0sim.device.addresses import PAGE_BYTES, AddressSpace
 from l0sim.device.memory import MemoryType
@@ -23,6 +24,11 @@ class Mishap(NamedTuple):
     details: tuple[str, ...]
     about: tuple[object, ...] = ()
     blame: Blame | None = None
+
+    def at(self, line: Location | None) -> "Mishap":
+        """Return it with the line inside the kernel, if that is known."""
+        where = [f"That was at {line}, inside the kernel."] if line else []
+        return self._replace(details=(*where, *self.details))
 
 
 def of_timeout(limit_s: float) -> Mishap:

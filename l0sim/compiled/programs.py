@@ -8,12 +8,13 @@ from numbers import Integral, Real
 from attrs import define, field, frozen
 
 from l0sim.compiled.failures import NotRun
+from l0sim.compiled.names import readable
 from l0sim.compiled.spirv import EntryPoint, Image, Parameter, Passing, Variable
 from l0sim.compiled.worker.opencl import Argument
 from l0sim.core.errors import InputError
 from l0sim.device.addresses import AddressSpace
 from l0sim.device.kernels import KernelCode
-from l0sim.device.memory import Pointer
+from l0sim.device.memory import Allocation, MemoryType, Pointer
 from l0sim.device.objects import Module
 
 MAX_ARGUMENT_BYTES = 2**16
@@ -32,6 +33,7 @@ class Program:
     """Those that were linked to it later, for what it imports."""
     in_usm: dict[Variable, Pointer] = field(factory=dict)
     """The variables that the host has asked for."""
+    _stand_ins: dict[Variable, Pointer] = field(init=False, factory=dict)
 
     def __repr__(self) -> str:
         return "compiled code"
@@ -70,6 +72,13 @@ class Program:
     def variable(self, name: bytes) -> Variable | None:
         return next((each.variables[name] for each in self.images if name in each.variables), None)
 
+    def stand_in(self, variable: Variable) -> Pointer:
+        """Return the device memory that a variable is to the checks, and to the host if it asks."""
+        if variable not in self._stand_ins:
+            name = readable(variable.name.decode(errors="replace"))
+            self._stand_ins[variable] = Pointer(Allocation(name, MemoryType.DEVICE, variable.size))
+        return self._stand_ins[variable]
+
     def link(self, others: Iterable["Program"]) -> None:
         """Take on those that define what it lacks, and what those lack in turn."""
         others, linked = [*others], [self, *self.libraries]
@@ -83,7 +92,7 @@ class Program:
 
 @frozen
 class CompiledKernel(KernelCode):
-    """Nothing is known of its accesses."""
+    """Its accesses are known only once it has run."""
 
     argument_count: int | None = None
     program: Program = field(kw_only=True, eq=False)

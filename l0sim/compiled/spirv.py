@@ -16,7 +16,7 @@ from l0sim.spec.types import ZeError, ZeResult
 SPIRV_MAGIC = (0x07230203).to_bytes(4, "little")
 MAX_MODULE_BYTES = 2**30
 _MAGIC_WORD = int.from_bytes(SPIRV_MAGIC, "little")
-_HEADER_WORDS = 5
+HEADER_WORDS = 5
 _MAX_BYTES = 2**48
 
 
@@ -117,7 +117,7 @@ class Image:
         self._entries: dict[int, list[EntryPoint]] = {}
         self._sources: list[int] = []
         self._function = self._after_entry_points = 0
-        position = start + _HEADER_WORDS
+        position = start + HEADER_WORDS
         # Some producers pad with zeros. No instruction looks like the start of another module.
         while position < len(words) and (first := words[position]) not in (0, _MAGIC_WORD):
             end = position + (first >> 16)
@@ -134,11 +134,15 @@ class Image:
 
     def instructions(self) -> Iterator[tuple[int, "array[int]"]]:
         """Yield the opcode and the operands of each."""
-        words, position = self.words, _HEADER_WORDS
+        words, position = self.words, HEADER_WORDS
         while position < len(words):
             count, opcode = divmod(words[position], 2**16)
             yield opcode, words[position + 1 : position + count]
             position += count
+
+    def size_of(self, kind: int) -> int | None:
+        """Return the bytes that a value of that type takes, with its padding."""
+        return self._types[kind].size if kind in self._types else None
 
     def specialize(self, value_of: Callable[[int, int], bytes | None]) -> None:
         """Make each constant's default what `value_of` gives for its id and size, if anything."""
@@ -167,15 +171,15 @@ class Image:
             words[at + 1 : at + 3] = array("I", _OPENCL_CPP_1_0)
         source = array("I", () if self._sources else (3 << 16 | _Op.SOURCE, *_OPENCL_CPP_1_0))
         capability = array("I", (2 << 16 | _Op.CAPABILITY, _SUB_GROUP_DISPATCH) if modes else ())
-        at = max(self._after_entry_points, _HEADER_WORDS)
-        head = words[:_HEADER_WORDS] + capability + words[_HEADER_WORDS:at]
+        at = max(self._after_entry_points, HEADER_WORDS)
+        head = words[:HEADER_WORDS] + capability + words[HEADER_WORDS:at]
         return (head + modes + source + words[at:]).tobytes()
 
     def _read(self, opcode: int, operands: "array[int]", position: int) -> None:
         if opcode == _Op.SOURCE:
             self._sources += [position] * (len(operands) >= 2)
         elif opcode == _Op.ENTRY_POINT:
-            self.entry_points.append(entry := EntryPoint(_text(operands[2:]), operands[1]))
+            self.entry_points.append(entry := EntryPoint(text_of(operands[2:]), operands[1]))
             self._entries.setdefault(entry.function, []).append(entry)
             self._after_entry_points = position + len(operands) + 1
         elif opcode == _Op.EXECUTION_MODE:
@@ -192,7 +196,7 @@ class Image:
                 variable = Variable(names[0], self._pointees.get(operands[0], 0))
                 self.variables |= dict.fromkeys(names, variable)
         elif opcode == _Op.ASSEMBLY:
-            self.assembly.append(_text(operands[4:]))
+            self.assembly.append(text_of(operands[4:]))
         elif opcode >= _Op.CONSTANT:
             self._read_constant(operands, position)
         else:
@@ -214,11 +218,11 @@ class Image:
         elif decoration == _PACKED:
             self._packed.add(target)
         elif decoration in _HOST_ACCESS:
-            self._names.setdefault(target, []).append(_text(operands[1:]))
+            self._names.setdefault(target, []).append(text_of(operands[1:]))
         elif decoration == _LINKAGE and operands[-1] == _IMPORT:
-            self.imports[target] = _text(operands)
+            self.imports[target] = text_of(operands)
         elif decoration == _LINKAGE:
-            name = self.exports[target] = _text(operands)
+            name = self.exports[target] = text_of(operands)
             self._names.setdefault(target, []).insert(0, name)
 
     def _read_constant(self, operands: "array[int]", position: int) -> None:
@@ -274,7 +278,7 @@ def read_images(data: bytes) -> Iterator[Image]:
     words, start = array("I", data[: len(data) // 4 * 4]), 0
     while start < len(words) and words[start] == _MAGIC_WORD:
         yield (image := Image(words, start))
-        start += max(len(image.words), _HEADER_WORDS)
+        start += max(len(image.words), HEADER_WORDS)
 
 
 def require_module_size(size: int) -> None:
@@ -282,7 +286,7 @@ def require_module_size(size: int) -> None:
         raise ZeError(ZeResult.INVALID_SIZE, "the module is larger than the limit of 1 GiB")
 
 
-def _text(words: "array[int]") -> bytes:
+def text_of(words: "array[int]") -> bytes:
     text, end, _ = words.tobytes().partition(b"\0")
     if not end:
         raise ValueError

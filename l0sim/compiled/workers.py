@@ -83,11 +83,11 @@ class Worker:
             if turns * _LOOK_MS >= 900 * limit_s and time.monotonic() >= deadline:
                 raise TimedOut
 
-    def _died(self, number: int, address: int | None) -> NoReturn:
+    def _died(self, number: int, address: int | None, marks: bytes = b"") -> NoReturn:
         """A `number` that is not positive is an exit status, negated."""
         names = {each.value: each.name for each in signal.Signals}
         cause = names.get(number, f"signal {number}" if number > 0 else f"status {-number}")
-        death = Died(cause, address, _drain(self._output), _drain(self._errors))
+        death = Died(cause, address, _drain(self._output), _drain(self._errors), marks)
         self.close()
         raise death
 

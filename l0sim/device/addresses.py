@@ -3,6 +3,7 @@
 import os
 from bisect import bisect_left, bisect_right, insort
 from collections import deque
+from itertools import zip_longest
 from typing import NamedTuple
 
 from l0sim.device.arena import WIDE, Arena, Room
@@ -57,6 +58,17 @@ class _Region:
         starts = self._starts[max(position - 1, 0) : position + 1]
         return [Pointer(self._blocks[start], address - start) for start in starts]
 
+    def stretch_at(self, address: int) -> tuple[Pointer, int] | None:
+        position = bisect_right(self._starts, address)
+        starts = self._starts[max(position - 1, 0) : position + 2]
+        for start, following in zip_longest(starts, starts[1:], fillvalue=self._end + PAGE_BYTES):
+            end = start + self._blocks[start].size
+            # Two blocks share the gap between them.
+            limit = min(end + PAGE_BYTES, (end + following) // 2)
+            if start - PAGE_BYTES <= address < limit:
+                return Pointer(self._blocks[start], address - start), limit - address
+        return None
+
     def add(self, allocation: Allocation, alignment: int) -> int:
         for start in (self._next, self._start):
             # The gap keeps a pointer just past one block from naming the next.
@@ -89,6 +101,7 @@ class AddressSpace:
         """Host and shared memory start at `address`, and lie in `file` if that is given."""
         host = Arena(address, room.host_bytes, file)
         self.arenas = host, Arena(address + host.size, room.device_bytes)
+        self.span = range(address, address + room.host_bytes + room.device_bytes)
         self._host, self._device = map(_Region, self.arenas)
         self._addresses: dict[Allocation, int] = {}
         self._freed: deque[Allocation] = deque()
@@ -114,6 +127,10 @@ class AddressSpace:
         """As `pointer_at`, but the address may also lie some way outside the allocation."""
         pointers = (*self._host.around(address), *self._device.around(address))
         return min((p for p in pointers if _distance(p) < _NEAR_BYTES), key=_distance, default=None)
+
+    def stretch_at(self, address: int) -> tuple[Pointer, int] | None:
+        """As `pointer_at`, for up to a page outside it too, and for how many bytes that holds."""
+        return self._region(address).stretch_at(address)
 
     def pin(self, allocation: Allocation, address: int) -> None:
         self._addresses[allocation] = address

@@ -150,7 +150,7 @@ def test_a_kernel_runs_when_the_device_executes_it(module, waits, value):
         sim.expect(ints(sim, data, 1), [value])
         sim.ur.queue_finish(queue)
 
-    assert outcome(scenario, schedule="lazy") == []
+    assert outcome(scenario, schedule="lazy") == ([] if waits else ["ZE-MEM-RACE"])
 
 
 def test_a_wild_pointer_is_shown_at_its_launch_and_the_device_is_lost(module):

@@ -1,7 +1,7 @@
 """Answers l0sim's requests, one at a time, until it goes.
 
 A request is a method of `Service` and its arguments. The answer is `done` and the result,
-`refused` and the reason, or `signal` with the number and the address that ended the worker.
+`refused` and the reason, or `signal` with the `last_words` of a worker that a signal ends.
 """
 
 import ctypes
@@ -10,6 +10,7 @@ import resource
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from ctypes import c_void_p
 from functools import cached_property
 from multiprocessing.connection import Connection
@@ -17,6 +18,7 @@ from multiprocessing.connection import Connection
 from .clang import to_spirv
 from .memory import Memory, Range
 from .opencl import Argument, Refusal, Runtime
+from .shadow import Harvest, Shadow, View
 from .signals import FatalSignals
 
 _LOOK_S = 0.1
@@ -28,6 +30,7 @@ class Service:
         self._signals = signals
         self._memory = Memory()
         self._programs: dict[int, tuple[c_void_p, dict[bytes, c_void_p]]] = {}
+        self._shadow: Shadow | None = None
         self._flush = ctypes.CDLL(None).fflush
 
     @cached_property
@@ -51,6 +54,20 @@ class Service:
         for arena in arenas:
             self._memory.attach(*arena)
         _ = self._runtime
+
+    def make_shadow(self, scanner: str) -> None:
+        try:
+            self._shadow = Shadow(scanner)
+        except OSError as error:
+            raise Refusal(error.strerror or str(error)) from None
+
+    def locate(self, program: int, names: Sequence[bytes]) -> dict[bytes, Range]:
+        """Return where a program has those variables, but for any that its build has dropped."""
+        found = {}
+        for name in names:
+            with suppress(Refusal):
+                found[name] = self._runtime.variable(self._programs[program][0], name)
+        return found
 
     def load(self, program: int, binary: bytes) -> None:
         self._programs[program] = self._runtime.load(binary), {}
@@ -83,8 +100,15 @@ class Service:
         arguments: Sequence[Argument],
         sizes: Sequence[Sequence[int]],
         variables: Sequence[tuple[bytes, int, int]],
-    ) -> None:
-        """Run a kernel. Each of `variables` is in USM, and is copied in and out."""
+        aim: tuple[View, View, dict[int, int]] | None,
+    ) -> Harvest | None:
+        """Run a kernel. Each of `variables` is in USM, and is copied in and out.
+
+        One that was rewritten needs an `aim`, and its marks are returned.
+        """
+        shadow = self._shadow if aim else None
+        if shadow and aim:
+            shadow.aim(*aim)
         runtime, (program, kernels) = self._runtime, self._programs[number]
         if name not in kernels:
             kernels[name] = runtime.kernel(program, name)
@@ -97,13 +121,21 @@ class Service:
         for own, address, size in copies:
             ctypes.memmove(address, own, size)
         self._flush(None)
+        return shadow.harvest() if shadow else None
+
+    def last_words(self, number: int, address: int | None) -> tuple[int, int | None, bytes]:
+        """Add the marks at the address, which tell what touched it."""
+        if address is None or self._shadow is None:
+            return number, address, b""
+        return number, address, self._shadow.marks_for(address)
 
 
 def serve(library: str, socket: int, parent: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     link = Connection(socket)
-    service = Service(library, FatalSignals(lambda *fault: link.send(("signal", fault))))
+    signals = FatalSignals(lambda *fault: link.send(("signal", service.last_words(*fault))))
+    service: Service = Service(library, signals)
     try:
         while True:
             method, arguments = link.recv()

@@ -5,6 +5,7 @@ import mmap
 import os
 from collections.abc import Sequence
 from ctypes import c_long, c_size_t, c_void_p
+from functools import cache
 
 from .opencl import Refusal
 
@@ -17,20 +18,34 @@ _MAX_GUARDED = 16_000
 """Each range takes two mappings, and Linux allows a process 65,530 by default."""
 
 
+@cache
+def _libc() -> ctypes.CDLL:
+    library = ctypes.CDLL(None, use_errno=True)
+    library.mmap.restype = ctypes.c_ssize_t
+    return library
+
+
+def map_sparse(
+    what: str, address: int, size: int, file: int = -1, access: int = _ANY_ACCESS
+) -> int:
+    """Map a file or zeros, at that address unless it is 0, and return where."""
+    flags = mmap.MAP_SHARED | _MAP_NORESERVE | (mmap.MAP_ANONYMOUS if file < 0 else 0)
+    at: int = _libc().mmap(c_void_p(address), c_size_t(size), access, flags, file, c_long(0))
+    if at == -1 or address not in (0, at):
+        reason = os.strerror(ctypes.get_errno()) if at == -1 else "they are taken"
+        raise Refusal(f"it cannot have the addresses of {what}: {reason}")
+    return at
+
+
 class Memory:
     def __init__(self) -> None:
-        self._libc = ctypes.CDLL(None, use_errno=True)
-        self._libc.mmap.restype = ctypes.c_ssize_t
+        self._libc = _libc()
         self._arenas: list[Range] = []
         self._guarded: int | None = 0
         """How many ranges are open, or None once everything is."""
 
     def attach(self, file: int, address: int, size: int) -> None:
-        flags = mmap.MAP_SHARED | _MAP_NORESERVE
-        at = self._libc.mmap(c_void_p(address), c_size_t(size), _NO_ACCESS, flags, file, c_long(0))
-        if at != address:
-            reason = os.strerror(ctypes.get_errno()) if at == -1 else "they are taken"
-            raise Refusal(f"it cannot have the addresses of the program's USM: {reason}")
+        map_sparse("the program's USM", address, size, file, _NO_ACCESS)
         self._arenas.append((address, size))
 
     def show(self, address: int, size: int, path: str, offset: int, access: int) -> None:

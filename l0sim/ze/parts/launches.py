@@ -210,10 +210,11 @@ class Launches:
         op = self._launch(kernel, (1, 1, 1), False, late_groups=read_groups)
         reads = [Access(groups, GROUPS.size, False), *([Access(count, 4, False)] if count else [])]
         is_sound = self._appender.set_accesses(op, *op.accesses, *reads) and self._moves_bytes
-        op.effect = partial(run_if_any, op.effect) if op.effect and is_sound else None
-        op.late_effect = (
-            partial(run_if_any, op.late_effect) if op.late_effect and is_sound else None
-        )
+        if not is_sound:
+            op.effect = op.late_effect = None
+        elif not isinstance(kernel.code, CompiledKernel):  # That reads the counts itself.
+            op.effect = op.effect and partial(run_if_any, op.effect)
+            op.late_effect = op.late_effect and partial(run_if_any, op.late_effect)
         return op
 
     def _launch(
@@ -241,7 +242,7 @@ class Launches:
         )
         op = Op("kernel", duration_ns, is_work=True, handles=(shown_as or kernel,))
         if isinstance(code, CompiledKernel):
-            op.effect = self._launcher.effect_of(op, kernel, groups, cooperative, late_groups)
+            self._launcher.set_effect(op, kernel, groups, cooperative, late_groups)
             return op
         extents = {
             index: value.reach if code.extent_bytes is None else code.extent_bytes
