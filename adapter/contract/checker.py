@@ -8,6 +8,7 @@ from adapter.api.types import UrError
 from adapter.contract.callbacks import CallbackCheck
 from adapter.contract.capture import CaptureCheck
 from adapter.contract.events import EventCheck
+from adapter.contract.inventory import Inventory
 from adapter.contract.ledger import Ledger
 from adapter.contract.ordering import OrderCheck
 from adapter.contract.polls import PollCheck
@@ -35,7 +36,7 @@ class Checker:
 
     def __init__(self, machine: Machine, holdings: Holdings) -> None:
         findings = machine.findings
-        self.ledger = Ledger(findings, holdings, machine.checks)
+        self.ledger = Ledger(findings, holdings, Inventory(machine), machine.checks)
         self._order = OrderCheck(machine)
         self._events = EventCheck(machine)
         self._times = TimesCheck(findings, self._events)
@@ -56,9 +57,10 @@ class Checker:
             UsmPool.kind: (self._pools.judge_end,),
         }
         self.steps = dict.fromkeys(Role, Steps())
-        for table in (self._accounts(), self._checks() if machine.checks else {}):
-            for role, steps in table.items():
-                self.steps[role] = _both(self.steps[role], steps)
+        self._add_steps(self._accounts())
+        if machine.checks:
+            self._add_steps(self._checks())
+            self._take_stock(self.ledger.inventory)
 
     @property
     def open_calls(self) -> list[Call]:
@@ -90,6 +92,18 @@ class Checker:
     def report_lost_work(self) -> None:
         self._order.report_lost_work()
         self.callbacks.report_uncalled()
+
+    def _add_steps(self, table: dict[Role, Steps]) -> None:
+        for role, steps in table.items():
+            self.steps[role] = _both(self.steps[role], steps)
+
+    def _take_stock(self, inventory: Inventory) -> None:
+        allocation = Steps(after=(inventory.note_allocation,))
+        free = Steps(after=(inventory.note_free,))
+        command = Steps((), (inventory.note_command,), (inventory.note_command,))
+        self._add_steps({Role.ALLOCATION: allocation, Role.ORDERED_ALLOCATION: allocation})
+        self._add_steps({Role.FREE: free, Role.ORDERED_FREE: free})
+        inventory.on_first_buffer = lambda: self._add_steps(dict.fromkeys(COMMANDS, command))
 
     def _accounts(self) -> dict[Role, Steps]:
         """The API needs these with or without the checks."""

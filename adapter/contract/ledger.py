@@ -7,6 +7,7 @@ from typing import Any
 from adapter.api.handles import CommandBuffer, Context, Event, Graph, Handle, Queue
 from adapter.api.types import UrError, UrResult
 from adapter.contract import rules
+from adapter.contract.inventory import EVENTS, Inventory
 from adapter.contract.records import Record
 from l0sim import Call, Evidence, Findings, Holdings, Pointer, Side
 
@@ -22,7 +23,9 @@ def history_of(handle: Handle) -> list[Evidence]:
 
 
 class Ledger:
-    def __init__(self, findings: Findings, holdings: Holdings, checks: bool) -> None:
+    def __init__(
+        self, findings: Findings, holdings: Holdings, inventory: Inventory, checks: bool
+    ) -> None:
         """Without `checks` it only names handles and counts the program's references."""
         self.usm: dict[Pointer, tuple[Context, Call]] = {}
         """Each live allocation, with its context and the call that made it."""
@@ -30,6 +33,8 @@ class Ledger:
         """The handles that the program has a reference to, oldest first."""
         self.on_last_release: Mapping[str, Sequence[Callable[[Any], None]]] = {}
         """By kind: what to tell of a handle that the program no longer holds."""
+        self.inventory = inventory
+        self._census = inventory.census
         self._findings = findings
         self._holdings = holdings
         self._checks = checks
@@ -46,14 +51,23 @@ class Ledger:
             handle.held, handle.origin = 1, call
             if self._checks:
                 self.held[handle] = None
-                self._holdings.events += kind == Event.kind
-                self._holdings.queues += kind == Queue.kind
-                self._holdings.recordings += kind == CommandBuffer.kind
+                if kind == Event.kind:
+                    self._holdings.events += 1
+                    # `Census.note` is inlined here and in `release`, as each command comes by.
+                    census = self._census
+                    census.changes.append((census.clock.now_ns, EVENTS, 1, call))
+                    if len(census.changes) > census.BATCH:
+                        census.catch_up()
+                else:
+                    self._holdings.queues += kind == Queue.kind
+                    self._holdings.recordings += kind == CommandBuffer.kind
+                    self.inventory.count(handle, 1)
         # A graph is destroyed once, however often it is handed out.
         elif kind != Graph.kind:
             handle.held += 1
             if self._checks:
                 handle.history = (*handle.history[-_MAX_HISTORY:], ("retained", call))
+                self.inventory.retained(handle, call)
 
     def retain(self, record: Record) -> None:
         self.hand_out(record.subject, record.call)
@@ -64,15 +78,21 @@ class Ledger:
         if not self._checks:
             return
         handle.history = (*handle.history[-_MAX_HISTORY:], ("released", call))
+        if handle in self.inventory.references:
+            self.inventory.released(handle, call)
         if not handle.held:
             kind = handle.kind
             del self.held[handle]
-            self._holdings.queues -= kind == Queue.kind
-            self._holdings.recordings -= kind == CommandBuffer.kind
             if kind == Event.kind:
                 self._holdings.events -= 1
                 # It reads the same, and spares the collector a cycle through the history.
                 call.subject = handle.name
+                census = self._census
+                census.changes.append((census.clock.now_ns, EVENTS, -1, handle.origin))
+            else:
+                self._holdings.queues -= kind == Queue.kind
+                self._holdings.recordings -= kind == CommandBuffer.kind
+                self.inventory.count(handle, -1)
             for forget in self.on_last_release.get(kind, ()):
                 forget(handle)
 

@@ -12,6 +12,7 @@ from l0lab.replay.processes import Part
 from l0lab.replay.reading import Log, read_log
 from l0lab.replay.releases import likely_adapters, replay_on_releases
 from l0lab.results.coverage import Coverage, Omission
+from l0lab.results.live import highest_of
 from l0lab.results.run import Run
 from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.rig import keep_with, require_outputs
@@ -96,6 +97,7 @@ def _combined(log: Log, runs: Sequence[Run], lead: Run) -> Run:
         ur_calls=_summed(run.ur_calls for run in runs),
         not_modelled=_summed(run.not_modelled for run in runs),
         peak_live=dict(sorted(peaks.items())),
+        live=highest_of(run.live for run in runs),
         simulated_ns=sum(run.simulated_ns for run in runs),
     )
     whole.absorb_suppressions(runs)

@@ -97,7 +97,8 @@ class LifetimeCheck:
                 if not self._report.is_the_programs_own_call:
                     # SYCL releases its cached code after its context. The driver's modules and
                     # kernels never look at theirs, and the leak check has those that stay.
-                    children = [c for c in children if not isinstance(c, Module | Kernel)]
+                    # It also knows whether memory that stays is the program's or the adapter's.
+                    children = [c for c in children if not isinstance(c, Module | Kernel | Memory)]
                 self._require_no_children(rules.CONTEXT_CHILDREN, handle, children)
 
     def _resetting(self, handle: Handle) -> None:
