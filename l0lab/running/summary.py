@@ -102,8 +102,6 @@ def _coverage(machine: Machine, saw_ur_calls: bool) -> Coverage:
     if kernels := list(machine.ze.opaque_kernels):
         named = ", ".join(kernels[:_MAX_NAMED]) + ", ..." * (len(kernels) > _MAX_NAMED)
         coverage.omit(Omission.UNDECLARED_POINTERS, named)
-    if machine.launcher.was_used:
-        coverage.omit(Omission.COMPILED_ACCESSES)
     for kind in _WHEN_SKIPPED.keys() - machine.sight.watched:
         coverage.omit(_WHEN_SKIPPED[kind])
     for gap in machine.sight.gaps:
