@@ -20,6 +20,7 @@ from l0sim.compiled.marking.rewriting import Legend
 from l0sim.compiled.styles import Style
 from l0sim.compiled.workers import Worker
 from l0sim.core.errors import InputError
+from l0sim.spec.types import ZeError
 from l0sim.system.c_compiler import compile_c
 from l0sim.system.cache import cache_directory, cached, require_supported_system
 from l0sim.system.wheels import Package, install_package
@@ -77,7 +78,7 @@ class Builds:
             return binary, Legend.from_bytes(text)
         try:
             rewritten, legend = rewriting.rewrite(images)
-        except (LookupError, ValueError, OverflowError, RecursionError):
+        except (LookupError, ValueError, OverflowError, RecursionError, ZeError):
             raise NotRun("its module is not understood") from None
         binary = self._build(rewritten, options, style, is_wanted)
         self._keep(path, legend.to_bytes() + b"\n" + binary)

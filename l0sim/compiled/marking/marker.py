@@ -49,7 +49,7 @@ class Marker:
         self.survey = Survey()
         self.position = 0
         """That of the instruction which new code goes before."""
-        self.id = next(each[2] for each in function if each[0] == Op.FUNCTION)
+        (self.id,) = (each[2] for each in function if each[0] == Op.FUNCTION)
         self._shifts: dict[int, int] = {}
         self._look_ups: defaultdict[int, Code] = defaultdict(lambda: Code(editor))
         self._marking: defaultdict[int, Code] = defaultdict(lambda: Code(editor))
