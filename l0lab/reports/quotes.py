@@ -54,7 +54,7 @@ def advice_on_lines(findings: Sequence[ReportedFinding]) -> list[str]:
     stacks = [each.stack for each in findings if not each.source]
     stacks += (side.stack for each in findings for side in each.sides if not side.source)
     modules = dict.fromkeys(frame.module for stack in stacks for frame in stack if frame.is_users)
-    advice = "with -g or -gline-tables-only, and have addr2line (binutils) installed"
+    advice = "with -g or -gline-tables-only, and have llvm-symbolizer or addr2line on the path"
     return [f"To get lines, compile {', '.join(modules)} {advice}."] * bool(modules)
 
 

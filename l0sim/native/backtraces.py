@@ -21,6 +21,8 @@ _UR = re.compile(r"lib(ur_|umf)")
 _ABOVE_THE_DRIVER = re.compile(r"lib(ur_|umf|sycl)")
 _OURS = re.compile(r"lib(ze_|[at]san\.)")
 _UNTELLING = re.compile(rf"{_OURS.pattern}|lib(ffi|c\.so|c-\d)|{INTERPRETER.pattern}")
+_TRACING = re.compile(r"logger::|context_t::notify|^xpti")
+"""These are on the stack only because that is how we learn of a UR call."""
 _MAX_FRAMES = 16
 _MAX_USERS_FRAMES = 8
 # A place's bytes, as `c/places.h` describes them.
@@ -110,11 +112,12 @@ class Backtrace(Stack):
         inner = takewhile(lambda site: not INTERPRETER.match(site.module), self.sites)
         sites = (site for site in inner if authorship.is_users_module(site.path))
         native = (each.frame for site in sites for each in levels_at(site) if each.frame.is_users)
-        if first := next(native, None):
+        first = next(native, None)
+        if not (first and first.source):
             # SYCL knows the line where the program has none, or the compiler merged two calls.
             call = next((each for each in self._told(_OF_SYCL) if each.is_users), None)
-            if call and not first.source:
-                first = first._replace(function=first.function or call.function, source=call.source)
+            first = call or first
+        if first:
             yield first
             yield from native
         python = list(self._told(_OF_PYTHON))
@@ -128,9 +131,8 @@ class Backtrace(Stack):
             if not _OURS.match(first.module):  # Then a signal interrupted it.
                 yield levels_at(first)[0].frame
                 sites = sites[sites[:1] == [first] :]
-        # UR's logger is on the stack only because that is how we learn of a UR call.
         for frame, in_a_header in map(describe, sites):
-            if not in_a_header and "logger::" not in frame.function:
+            if not in_a_header and not _TRACING.search(frame.function):
                 yield frame
         if self._own_frame is None:
             yield from self._told(_OF_PYTHON)

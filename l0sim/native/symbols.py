@@ -1,8 +1,9 @@
-"""The function and the line of an instruction, from `addr2line`."""
+"""The function and the line of an instruction, from `llvm-symbolizer` or `addr2line`."""
 
 import atexit
 import os
 import re
+import shutil
 import struct
 import subprocess
 from contextlib import suppress
@@ -22,6 +23,7 @@ _HIDDEN, _SHOWN = str.maketrans("<>() ", "\1\2\3\4\5"), str.maketrans("\1\2\3\4\
 _BRACKETED = re.compile(r"<[^<>]*>|\([^()]*\)( const)?")
 _MAX_NAME = 80
 _MAX_READERS = 16
+_NOT_INHERITED = ("LD_PRELOAD", "DEBUGINFOD_URLS", "LLVM_SYMBOLIZER_OPTS")
 _NOWHERE = "0x" + "f" * 16
 
 
@@ -107,6 +109,20 @@ def location_of(path: str, line: int) -> Location:
     return Location(path if os.path.isabs(path) else os.path.basename(path), line)
 
 
+def _tool_for(path: str) -> list[str]:
+    """addr2line starts faster, but that of binutils 2.40 loses inlined calls in Clang's DWARF 5."""
+    if (is_users_module(path) or not shutil.which("addr2line")) and (llvm := _llvm_symbolizer()):
+        return [llvm, "--output-style=GNU"]
+    return ["addr2line"]
+
+
+@cache
+def _llvm_symbolizer() -> str | None:
+    """Intel's compiler has one, in a folder that is not on the path."""
+    folders = [*os.get_exec_path(), *(f"{each}/compiler" for each in os.get_exec_path() if each)]
+    return shutil.which("llvm-symbolizer", path=os.pathsep.join(folders))
+
+
 class _Reader:
     """It is kept running, as it needs seconds to read the debug information of an adapter."""
 
@@ -118,8 +134,8 @@ class _Reader:
         self.has_fixed_addresses = kind == _FIXED_ADDRESSES
         self.is_stripped = (_SYMBOL_TABLE,) not in sections
         self._process = subprocess.Popen(
-            ["addr2line", "-afCi", "-e", path],
-            env={name: value for name, value in os.environ.items() if name != "LD_PRELOAD"},
+            [*_tool_for(path), "-a", "-f", "-C", "-i", "-e", path],
+            env={name: value for name, value in os.environ.items() if name not in _NOT_INHERITED},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -138,10 +154,13 @@ class _Reader:
         lines = []
         while (line := told.readline().rstrip("\n")) != _NOWHERE:
             if self._process.poll() is not None:
-                raise OSError("addr2line has ended")
+                raise OSError("the reader has ended")
             lines.append(line)
         told.readline(), told.readline()
-        return list(zip(lines[1::2], lines[2::2], strict=False)) or [("", "")]
+        functions = lines[1::2]
+        if len(functions) > 1 and functions[0] == functions[-1]:
+            functions[0] = ""  # With line tables alone, addr2line gives it the outermost's name.
+        return list(zip(functions, lines[2::2], strict=False)) or [("", "")]
 
     def close(self) -> None:
         self._process.kill()

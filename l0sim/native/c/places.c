@@ -1,21 +1,21 @@
 /* Takes the place of a thread. It runs at every call, so nothing here looks up a name. */
 #include "shim.h"
 
-#include <unwind.h>
-
 #include "places.h"
 
 #define MAX_FRAMES (PLACE_BYTES / 4 / sizeof(uintptr_t))
 #define PAGE_FAULT 14
 
 struct walk {
-  char *place;
+  struct writer out;
   size_t depth;
   uintptr_t interrupted; /* The instruction whose frame is yet to come, under a handler's. */
+  int is_in_a_handler, is_whole;
 };
 
 static void add_word(struct walk *walk, uintptr_t word) {
-  __builtin_memcpy(walk->place + walk->depth++ * sizeof word, &word, sizeof word);
+  __builtin_memcpy(walk->out.next, &word, sizeof word);
+  walk->out.next += sizeof word, walk->depth++;
 }
 
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *frame, void *state) {
@@ -27,7 +27,11 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *frame, void *state)
   walk->interrupted = 0;
   /* Every other frame has a return address, which lies past its instruction. */
   add_word(walk, address + is_exact);
-  int is_last = walk->depth == MAX_FRAMES || is_the_interpreter(_Unwind_GetRegionStart(frame));
+  const uintptr_t function = _Unwind_GetRegionStart(frame);
+  /* The frames beyond may be of whatever let the command go, and not of its submission. */
+  if (!walk->is_in_a_handler && enqueues_a_command(function))
+    walk->is_whole = write_submission(&walk->out, frame);
+  int is_last = walk->is_whole || walk->depth == MAX_FRAMES || is_the_interpreter(function);
   return is_last ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
@@ -39,21 +43,22 @@ static void walk_from_signal(struct walk *walk, greg_t *registers) {
     registers[REG_RSP] += sizeof top;
   }
   walk->interrupted = registers[REG_RIP];
-  if (walk->interrupted + 1 > 1) _Unwind_Backtrace(add_frame, walk);
+  if (walk->interrupted > 0 && walk->interrupted < END_OF_ADDRESSES) _Unwind_Backtrace(add_frame, walk);
   if (!walk->depth) add_word(walk, at + 1);
   registers[REG_RIP] = at, registers[REG_RSP] = top;
 }
 
 size_t take_place(ucontext_t *context, char place[PLACE_BYTES]) {
-  struct walk walk = {.place = place};
+  struct walk walk = {.out = {place, place + PLACE_BYTES}, .is_in_a_handler = context != NULL};
   if (context) walk_from_signal(&walk, context->uc_mcontext.gregs);
-  else _Unwind_Backtrace(add_frame, &walk);
-  add_word(&walk, UINTPTR_MAX);
-  struct writer out = {place + walk.depth * sizeof(uintptr_t), place + PLACE_BYTES};
-  /* A fault during a submission may be at any line of its command group. */
-  if (!context) write_sycl_line(&out);
-  write_python_lines(&out);
-  return (out.next < out.end ? out.next : out.end) - place;
+  else follow_submissions(), _Unwind_Backtrace(add_frame, &walk);
+  if (!walk.is_whole) {
+    add_word(&walk, END_OF_ADDRESSES);
+    /* A fault during a submission may be at any line of its command group. */
+    if (!context) write_sycl_line(&walk.out);
+    write_python_lines(&walk.out);
+  }
+  return (walk.out.next < walk.out.end ? walk.out.next : walk.out.end) - place;
 }
 
 static _Unwind_Reason_Code stop(struct _Unwind_Context *frame, void *unused) {

@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
+#include <unwind.h>
 
 #include "constants.h"
 
@@ -14,6 +15,8 @@
 size_t take_place(ucontext_t *context, char place[PLACE_BYTES]);
 
 /* The rest is for the files that make up a place. */
+
+#define END_OF_ADDRESSES UINTPTR_MAX
 
 /* Declares something that only some programs have. In the others its address is null. */
 #define WEAK __attribute__((weak, visibility("default")))
@@ -43,3 +46,9 @@ int is_the_interpreter(uintptr_t function);
 void write_python_lines(struct writer *out);
 
 void write_sycl_line(struct writer *out);
+
+/* Starts to note where SYCL's commands are submitted, once its runtime is loaded. */
+void follow_submissions(void);
+int enqueues_a_command(uintptr_t function);
+/* For a frame of that function: whether its command has a place, which then ends this one. */
+int write_submission(struct writer *out, struct _Unwind_Context *frame);
