@@ -10,10 +10,16 @@ from l0lab.native.adapters import UsedAdapters
 from l0lab.native.observer import UrObserver
 from l0lab.reports.text import plural
 from l0lab.running.rules import PROGRAM_CRASHED
-from l0sim import Call, Machine
+from l0sim import Blame, Call, Machine, Side
 from l0sim.native import Backtrace, DriverServer, Life
 
-_CRASHES = ("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE", "SIGTRAP", "SIGSYS")
+_BAD_INSTRUCTIONS = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE")
+_CRASHES = (*_BAD_INSTRUCTIONS, "SIGABRT", "SIGTRAP", "SIGSYS")
+_UNSEEN = "The signal's own place was not seen, so this is the place of that call."
+_ONLY_THE_DEVICE = (
+    "The host cannot read or write device memory. Copy it to the host, or allocate host or "
+    "shared memory."
+)
 
 
 def judge_ending(
@@ -36,7 +42,15 @@ def judge_ending(
     was_aborted = pid in server.news.with_a_report or any(each.was_aborted for each in server.lives)
     if name not in _CRASHES or (name == "SIGABRT" and was_aborted):
         return [f"The program was ended by {name}, so leaks are not judged."]
-    fault, inside = server.news.faults.get(pid), observer.checker.open_calls
+    _report_crash(machine, observer, server, pid, name)
+    return []
+
+
+def _report_crash(
+    machine: Machine, observer: UrObserver, server: DriverServer, pid: int, name: str
+) -> None:
+    crash, inside = server.news.faults.get(pid), observer.checker.open_calls
+    fault = crash.call if crash else None
     call: Call | None
     if fault and fault.function:
         call, when = fault, f" inside {fault.function}"
@@ -47,8 +61,27 @@ def judge_ending(
         when = f" after {latest.function}"
     else:
         call, when = fault, ""
-    machine.findings.add(PROGRAM_CRASHED, call, f"the program crashed with {name}{when}")
-    return []
+    evidence: list[str | Side] = [_UNSEEN] * bool(call and not fault)
+    if crash and crash.device_memory:
+        when = f" as it touched device memory, at {crash.device_memory}"
+        evidence += *crash.evidence, _ONLY_THE_DEVICE
+    # An abort may be the program's own check, which found what a runtime did wrong.
+    is_its_own = (
+        crash
+        and name in _BAD_INSTRUCTIONS
+        and _is_the_programs(crash.call, bool(crash.device_memory))
+    )
+    blame: Blame | None = "program" if is_its_own else None
+    message = f"the program crashed with {name}{when}"
+    machine.findings.add(PROGRAM_CRASHED, call, message, *evidence, blame=blame)
+
+
+def _is_the_programs(fault: Call, touched_device_memory: bool) -> bool:
+    """A library such as numpy may have a bug of its own, but only its user gives it USM."""
+    stack = fault.location
+    if fault.function or not isinstance(stack, Backtrace):
+        return False
+    return stack.ends_in_the_program if touched_device_memory else stack.ends_in_the_users_code
 
 
 def _judge_leaks(

@@ -5,11 +5,12 @@ import re
 from functools import cache
 
 SYSTEM = r"lib(ze_|stdc\+\+|c\.so|c-\d|pthread|gcc_s|[atl]san\.|clang_rt\.)"
-INTERPRETER = re.compile(r"(lib)?python\d")
+INTERPRETER = re.compile(r"(lib)?python(\d|$)")
 _RUNTIME = re.compile(
     rf"{SYSTEM}|{INTERPRETER.pattern}|ld-linux|_ctypes\.|lib(ur_|umf|sycl(-preview|-jit)?\.|ffi|xpti"
-    r"|DPCTL|mkl_|dnnl|tbb|[gi]?omp(\d|target|\.)|intlc|irc\.|imf|svml|m\.so|c\+\+|gtest)"
+    r"|DPCTL|mkl_|onem(kl|ath)|ccl\.|dnnl|tbb|[gi]?omp(\d|target|\.)|intlc|irc\.|imf|svml|m\.so|c\+\+|gtest)"
 )
+_OF_THE_SYSTEM = re.compile(r"(/usr)?/lib(64)?/|/opt/intel/")
 _HEADER = re.compile(
     r"/usr/include/|/lib(64)?/(clang|gcc)/|/include/(c\+\+/|mkl|syclcompat|pstl/|pybind11/|gtest/"
     r"|(oneapi|dpct|CL|tbb)/)"
@@ -27,12 +28,13 @@ _TYPED_IN = re.compile(r"<(string|stdin|i?python-input).*>")
 
 @cache
 def is_users_module(path: str) -> bool:
-    return not (_RUNTIME.match(os.path.basename(path)) or _is_in_a_package(path))
+    is_a_runtime = _RUNTIME.match(os.path.basename(path))
+    return not (is_a_runtime or _OF_THE_SYSTEM.match(path) or _is_in_a_package(path))
 
 
 @cache
 def is_library_header(path: str) -> bool:
-    path = os.path.normpath(path)
+    path = os.path.normpath(os.path.join("/", path))
     if sycl := _SYCL_HEADER.match(path):
         # Projects call a folder of their own that too.
         return not os.path.isdir(sycl[1]) or os.path.exists(f"{sycl[1]}/sycl.hpp")

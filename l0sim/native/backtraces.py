@@ -19,6 +19,7 @@ from l0sim.native.symbols import AdapterLine, Site, describe, levels_at, locatio
 _BELOW_THE_CALLER = re.compile(SYSTEM)
 _UR = re.compile(r"lib(ur_|umf)")
 _ABOVE_THE_DRIVER = re.compile(r"lib(ur_|umf|sycl)")
+_UP_TO_SYCL = re.compile(rf"{SYSTEM}|{_UR.pattern}|libsycl[.-]")
 _OURS = re.compile(r"lib(ze_|[at]san\.)")
 _UNTELLING = re.compile(rf"{_OURS.pattern}|lib(ffi|c\.so|c-\d)|{INTERPRETER.pattern}")
 _TRACING = re.compile(r"logger::|context_t::notify|^xpti")
@@ -89,6 +90,10 @@ class Backtrace(Stack):
         return bool(self.sites) and not _ABOVE_THE_DRIVER.match(self.sites[0].module)
 
     @property
+    def ends_in_the_users_code(self) -> bool:
+        return bool(self.sites) and authorship.is_users_module(self.sites[0].path)
+
+    @property
     def through_sycl(self) -> bool:
         return any(site.module.startswith(("libsycl.", "libsycl-")) for site in self.sites)
 
@@ -108,21 +113,31 @@ class Backtrace(Stack):
         return next(chain(with_a_line, self._users_frames()), None)
 
     def _users_frames(self) -> Iterator[Frame]:
-        # What lies beyond an interpreter is further out than its lines.
-        inner = takewhile(lambda site: not INTERPRETER.match(site.module), self.sites)
+        python = list(self._told(_OF_PYTHON))
+        # What lies beyond an interpreter is further out than its lines. A stack with lines ends in
+        # one, which a program may have built in under a name of its own.
+        built_in = self.sites[-1].path if python and self.sites else None
+        inner = takewhile(
+            lambda site: site.path != built_in and not INTERPRETER.match(site.module), self.sites
+        )
         sites = (site for site in inner if authorship.is_users_module(site.path))
         native = (each.frame for site in sites for each in levels_at(site) if each.frame.is_users)
         first = next(native, None)
-        if not (first and first.source):
+        if not (first and first.source) and self._calls_sycl_itself:
             # SYCL knows the line where the program has none, or the compiler merged two calls.
             call = next((each for each in self._told(_OF_SYCL) if each.is_users), None)
             first = call or first
         if first:
             yield first
             yield from native
-        python = list(self._told(_OF_PYTHON))
         typed_in = (f._replace(is_users=True) for f in python if authorship.is_typed_in(f.module))
         yield from [frame for frame in python if frame.is_users] or list(typed_in)[-1:]
+
+    @property
+    def _calls_sycl_itself(self) -> bool:
+        """A library between the two would give SYCL a line of its own."""
+        beyond = (site for site in self.sites if not _UP_TO_SYCL.match(site.module))
+        return any(authorship.is_users_module(site.path) for site in islice(beyond, 1))
 
     def _frames_below(self) -> Iterator[Frame]:
         """Less those of headers, which are many and tell nothing."""

@@ -3,9 +3,11 @@
 import os
 import struct
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from l0sim.core.calls import Call
-from l0sim.core.findings import Findings
+from l0sim.core.findings import Findings, Side
+from l0sim.device.memory import MemoryType, Pointer
 from l0sim.native.backtraces import Life
 from l0sim.native.clients import Client
 from l0sim.native.sanitizers import SanitizerLog
@@ -14,14 +16,26 @@ from l0sim.native.suites import Suites
 
 KINDS = STACK, GTEST_EVENT, PYTEST_PHASE
 _HEAD = struct.Struct("3Q")
+_SIGNALS = 256
+"""A signal comes as its number, plus this many times the address that could not be touched."""
 _SANITIZER = "sanitizer"
+
+
+class Crash(NamedTuple):
+    """Where a process was that a signal has ended."""
+
+    call: Call
+    """Its function is that of the thread's open call, if it had one."""
+    device_memory: Pointer | None = None
+    """What it touched, if that is why."""
+    evidence: tuple[Side, ...] = ()
 
 
 class News:
     def __init__(self, directory: str, clients: Mapping[int, Client], findings: Findings) -> None:
         self.suites = Suites()
-        self.faults: dict[int, Call] = {}
-        """Where each process was that a signal has ended, with its open call if it had one."""
+        self.faults: dict[int, Crash] = {}
+        """By the id of the process."""
         self.with_a_report: set[int] = set()
         """The processes of which a sanitizer has said something."""
         self.sanitizer_path = os.path.join(directory, _SANITIZER)
@@ -31,7 +45,7 @@ class News:
         self._logs: dict[int, SanitizerLog] = {}
 
     def take(self, pid: int, data: bytes) -> None:
-        kind, thread_id, signal = _HEAD.unpack_from(data)
+        kind, thread_id, number = _HEAD.unpack_from(data)
         rest = data[_HEAD.size :]
         self._read_sanitizer(pid)
         if kind == GTEST_EVENT:
@@ -40,12 +54,14 @@ class News:
             self.suites.hear_pytest(pid, rest.decode(errors="replace"))
         elif client := self._clients.get(pid):
             stack = client.backtraces.of(rest, self.suites.test_of(pid))
+            address, signal = divmod(number, _SIGNALS)
             if signal == INTERRUPT:
                 client.standstill.stacks[thread_id] = stack
             else:
                 thread = client.threads.get(thread_id)
                 function = thread.call.function if thread and thread.call else ""
-                self.faults[pid] = Call(function, None, stack, within=stack)
+                call = Call(function, None, stack, within=stack)
+                self.faults[pid] = _crash(call, client.pointer_at(address))
 
     def close(self) -> None:
         """Take what sanitizers have written since their processes were last heard from."""
@@ -61,3 +77,17 @@ class News:
             self._logs[pid] = SanitizerLog(path, Life(), self._findings, False)
         if pid in self._logs and self._logs[pid].report(self.suites.test_of(pid)):
             self.with_a_report.add(pid)
+
+
+def _crash(call: Call, touched: Pointer | None) -> Crash:
+    if touched is None or touched.allocation.type is not MemoryType.DEVICE:
+        return Crash(call)
+    block, allocation = touched.block, touched.allocation
+    if block:
+        return Crash(call, touched, (Side("allocated", block.made_by, f"{block} comes from"),))
+    # Where an adapter made a slab says nothing of a block that was in it.
+    if allocation.blocks is None and allocation.made_at:
+        made = Call("its allocation", None, allocation.made_at)
+        sentence = f"{allocation} was allocated at {made.location}."
+        return Crash(call, touched, (Side("allocated", made, sentence=sentence),))
+    return Crash(call, touched)

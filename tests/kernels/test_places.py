@@ -56,8 +56,17 @@ def test_a_crash_in_a_library_has_the_faulting_frame_and_the_users_line(execute,
     run = execute(compiled(SOURCE, *options), how)
     crash, line = run.report["findings"][-1], line_with(f'how == "{how}"')
     assert (crash["rule"], crash["source"]["line"]) == ("PROGRAM-CRASHED", line)
+    assert crash["blame"] == ("unknown" if how == "throw" else "program")
     assert not crash["stack"][0]["is_users"]
     assert f'\n  lines.cpp:{line} | if (how == "{how}")' in run.err
+
+
+def test_a_host_that_touches_device_memory_is_told_so_and_where_that_comes_from(execute):
+    (crash,) = execute(compiled(SOURCE, *PLAIN), "memcpy").report["findings"]
+    assert "as it touched device memory, at device_mem[" in crash["message"]
+    assert crash["blame"] == "program"
+    (side,) = crash["sides"]
+    assert (side["role"], side["source"]["line"]) == ("allocated", line_with("malloc_device"))
 
 
 def test_a_crash_with_no_line_says_how_to_get_one(execute):
