@@ -1,15 +1,16 @@
 """What a program does on the CPU: threads, locks, time and its own view of memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from l0sim.checks import rules
 from l0sim.checks.reporting import Reporter
+from l0sim.core.calls import Call
 from l0sim.core.errors import require_ran
 from l0sim.core.locks import Lock
 from l0sim.core.scheduler import Scheduler, Thread
-from l0sim.device.commands import HostStep
+from l0sim.device.commands import Command, HostStep
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
 from l0sim.device.host_functions import DriverThread
@@ -104,6 +105,21 @@ class Host:
         self._check("write", Access(pointer, len(values), True))
         pointer.store(values.data)
 
+    def touch(self, call: Call | None, accesses: Sequence[Access], function: str = "") -> int:
+        """Make a step of the host in which `call` touches those bytes. Return its number."""
+        order = self._executor.order
+        order.step = number = order.step + 1
+        if call is not None:
+            step = HostStep([], None, number, number, function or call.function, call)
+            step.seen, step.seen_at = True, number
+            for hook in self._hooks.accessed:
+                hook(step, accesses)
+        return number
+
+    def touch_as(self, host_function: Command, accesses: Sequence[Access]) -> None:
+        """Take what that command touches as it runs."""
+        self._executor.touch(host_function, accesses)
+
     def _tell(self, listeners: list[Callable[[object], None]], thread: Thread) -> None:
         for listener in listeners:
             listener(thread)
@@ -125,10 +141,4 @@ class Host:
         if isinstance(thread, DriverThread):
             self._executor.touch(thread.command, (access,))
         elif self._hooks.accessed:
-            order = self._executor.order
-            order.step = number = order.step + 1
-            call = self._scheduler.caller()
-            step = HostStep([], None, number, number, thread.driver_function, call)
-            step.seen, step.seen_at = True, number
-            for hook in self._hooks.accessed:
-                hook(step, (access,))
+            self.touch(self._scheduler.caller(), (access,), thread.driver_function)
