@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from l0lab.reports import live, text
+from l0lab.reports import live, quotes, text
 from l0lab.reports.digest import Digest
 from l0lab.reports.templates import render_template
 from l0sim import Rule, format_ns
@@ -20,5 +20,6 @@ def render_html(digest: Digest, rules: Mapping[str, Rule]) -> str:
         rules=rules,
         text=text,
         live=live,
+        quotes=quotes,
         format_ns=format_ns,
     )
