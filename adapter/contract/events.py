@@ -108,7 +108,11 @@ class EventCheck:
             self._recycled(handle, "reset")
 
     def _destroying(self, handle: object) -> None:
-        self._recycled(handle, "destroyed")
+        if handle in self.holders:
+            # A context takes the events that were leaked in it along, and the leak is the fault.
+            call, context = self._machine.host.current_thread.call, self.holders[handle].context
+            if context.held or not (call and call.subject is context):
+                self._recycled(handle, "destroyed")
 
     def _recycled(self, native: object, verb: str) -> None:
         # Outside a UR call, it is the program that does this to a native handle.

@@ -14,15 +14,17 @@ class PollCheck:
         self._driver_calls = 0
 
     def judge(self, record: Record) -> None:
-        """A native program's loops are watched from outside it."""
         if record.role is Role.QUEUE_QUERY:
             says_pending = record.operand == QueueInfo.EMPTY and not record.result
         else:
             status = record.result
             says_pending = isinstance(status, EventStatus) and status is not EventStatus.COMPLETE
-        if says_pending and not record.observed:
+        if says_pending:
             earlier, self._driver_calls = self._driver_calls, self._machine.ze.calls.total()
             if earlier == self._driver_calls:
+                if record.observed:
+                    # Else only its driver calls take time, and the device would stand still.
+                    self._machine.scheduler.spend(self._machine.profile.costs.adapter_call_ns)
                 self._machine.note_futile_poll(partial(self._report, record))
 
     def _report(self, record: Record, polls: int) -> None:

@@ -41,8 +41,8 @@ class UsedAdapters:
         if self._paths and not observed:
             remarks.append(
                 "The program's UR calls were not seen, so UR's promises were not checked. Its UR "
-                "may lack the tracing layer (-DUR_ENABLE_TRACING=ON), or a wrapper may reset "
-                "UR_ENABLE_LAYERS or LD_PRELOAD."
+                "may lack the tracing layer (-DUR_ENABLE_TRACING=ON) or want a newer XPTI than "
+                "l0sim's, or a wrapper may reset UR_ENABLE_LAYERS or LD_PRELOAD."
             )
         return remarks
 

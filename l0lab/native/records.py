@@ -34,6 +34,7 @@ from l0sim.native import Client, Fault
 
 _MAKE_EVEN_IF_THEY_FAIL = ("urProgramLink", "urProgramLinkExp")
 """The program is there for its log."""
+_LEND_A_POOL = (DEFAULT_POOL, "urUSMPoolGetDevicePoolExp")
 _NEED_NO_DEVICE = frozenset({Role.RETAIN, Role.RELEASE, Role.EVENT_CREATION})
 _WITHOUT_MEMORY = {Role.ALLOCATION: Role.PLAIN, Role.ORDERED_ALLOCATION: Role.COMMAND}
 _FREES = {Role.FREE: Role.PLAIN, Role.ORDERED_FREE: Role.COMMAND}
@@ -111,6 +112,10 @@ class Recorder:
             record.wait = [
                 find(Event, at, call) for at in arguments.array("phEventWaitList", count)
             ]
+        for address in arguments.array(
+            "phKernelAlternatives", arguments.get("numKernelAlternatives", "I")
+        ):
+            find(Kernel, address, call)
         if call.subject is None:
             known = list(filter(None, record.wait))
             call.subject = known[0] if len(known) == 1 else name_of_list(known)
@@ -195,7 +200,7 @@ class Recorder:
         elif role is Role.EVENT_QUERY and asked == EventInfo.COMMAND_EXECUTION_STATUS:
             status = arguments.target("pPropValue", "I")
             record.result = None if status is None else _STATUSES.get(status)
-        elif record.call.function == DEFAULT_POOL:
+        elif record.call.function in _LEND_A_POOL:
             self._handles.lend(arguments.array("pPool", 1))
         elif record.call.function == "urEventSetCallback" and _owner(begun):
             if given[0].context in self._simulated:

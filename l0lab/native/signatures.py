@@ -14,12 +14,15 @@ from l0lab.replay.call import split_arguments
 
 _NEWEST_FORMS = {name: form for forms in FORMS.values() for name, form in forms.items()}
 _OTHER_INPUTS = {
-    **{name: kind for kind, names in C_ARGUMENTS.items() for name in names[:1]},
+    **{names[0]: kind for kind, names in C_ARGUMENTS.items() if issubclass(kind, Handle)},
     "hPool": UsmPool,
     **dict.fromkeys(("hMem", "hMemory", "hSrcMem", "hDstMem"), Buffer),
-    **dict.fromkeys(("hImage", "hImageSrc", "hImageDst"), Buffer),
 }
-_OTHER_OUTPUTS = {**{names[0]: kind for kind, names in C_OUTPUTS.items()}, "phMem": Buffer}
+_OTHER_OUTPUTS = {
+    **{names[0]: kind for kind, names in C_OUTPUTS.items() if issubclass(kind, Handle)},
+    "phMem": Buffer,
+    "phSignalEvent": Event,
+}
 """These two serve what no declaration names. To UR, an image is counted as a buffer is."""
 
 

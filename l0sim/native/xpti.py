@@ -39,6 +39,8 @@ class Notification(NamedTuple):
     """Where the thread's stack stood. That is lower for a call inside another."""
     returns: int
     result: int
+    lost_some: int
+    """Whether the process has made UR calls inside a host function, where none can be sent."""
     form: int
     """If not null, that of text which names its parameters as a log does, or else is empty."""
 

@@ -3,7 +3,7 @@
 import ctypes
 from ctypes import byref, c_size_t, c_uint32, c_void_p
 
-OUT_OF_ORDER, PROFILING = 1, 2
+OUT_OF_ORDER, PROFILING, BATCHED, IMMEDIATE = 1, 2, 128, 256
 
 
 class _QueueProperties(ctypes.Structure):
@@ -17,21 +17,21 @@ class Ur:
         self._library = ctypes.CDLL(str(path))
         self._call = call
         self("LoaderInit", 0, None)
-        self.adapter = self._out("AdapterGet", 1, after=[None])
+        self.adapter = self.out("AdapterGet", 1, after=[None])
         adapters = (byref(self.adapter), 1) if release < "2025.3" else (self.adapter,)
-        self.platform = self._out("PlatformGet", *adapters, 1, after=[None])
-        self.device = self._out("DeviceGet", self.platform, 3, 1, after=[None])
+        self.platform = self.out("PlatformGet", *adapters, 1, after=[None])
+        self.device = self.out("DeviceGet", self.platform, 3, 1, after=[None])
         self.start(call)
 
     def start(self, call):
         self._call = call
-        self.context = self._out("ContextCreate", 1, byref(self.device), None)
+        self.context = self.out("ContextCreate", 1, byref(self.device), None)
 
     def __call__(self, name, *arguments):
         result = self._call(getattr(self._library, f"ur{name}"), *arguments)
         assert result == 0, f"ur{name} gave {result}"
 
-    def _out(self, name, *arguments, after=()):
+    def out(self, name, *arguments, after=()):
         handle = c_void_p()
         self(name, *arguments, byref(handle), *after)
         return handle
@@ -44,25 +44,25 @@ class Ur:
 
     def queue(self, flags=0):
         properties = _QueueProperties(14, None, flags)
-        return self._out("QueueCreate", self.context, self.device, byref(properties))
+        return self.out("QueueCreate", self.context, self.device, byref(properties))
 
     def on_device(self, size):
-        return self._out("USMDeviceAlloc", self.context, self.device, None, None, c_size_t(size))
+        return self.out("USMDeviceAlloc", self.context, self.device, None, None, c_size_t(size))
 
     def on_host(self, size):
-        return self._out("USMHostAlloc", self.context, None, None, c_size_t(size))
+        return self.out("USMHostAlloc", self.context, None, None, c_size_t(size))
 
     def fill(self, queue, memory, byte, size, event=True):
         arguments = queue, memory, c_size_t(1), bytes([byte]), c_size_t(size), 0, None
         if event:
-            return self._out("EnqueueUSMFill", *arguments)
+            return self.out("EnqueueUSMFill", *arguments)
         return self("EnqueueUSMFill", *arguments, None)
 
     def copy(self, queue, destination, source, size):
         self("EnqueueUSMMemcpy", queue, True, destination, source, c_size_t(size), 0, None, None)
 
     def native_event(self, event):
-        return self._out("EventGetNativeHandle", event).value
+        return self.out("EventGetNativeHandle", event).value
 
     def is_complete(self, event):
         status = c_uint32()

@@ -67,12 +67,15 @@ EXPORT _Bool xptiCheckTraceEnabled(uint8_t stream, uint16_t type) {
 EXPORT uint32_t xptiNotifySubscribers(uint8_t stream, uint16_t type, void *parent, void *event,
                                       uint64_t instance, const struct traced_call *call) {
   THEIRS(xptiNotifySubscribers);
+  static _Atomic int lost_some;
   int returns = type == WITH_ARGUMENTS_END;
   if (streams[stream] && (returns || type == WITH_ARGUMENTS_BEGIN)) {
     uint64_t slots[SLOTS] = {call->id, (uintptr_t)call->name, (uintptr_t)call->arguments,
                              (uintptr_t)__builtin_frame_address(0), returns,
-                             returns ? *call->result : 0};
-    if (l0sim_forward(UR_CALL, slots) == DESCRIBE) describe(call, slots);
+                             returns ? *call->result : 0, lost_some};
+    uint64_t answer = l0sim_forward(UR_CALL, slots);
+    if (answer == DESCRIBE) describe(call, slots);
+    if (answer == UNSUPPORTED_FEATURE) lost_some = 1;
   }
   return next ? next(stream, type, parent, event, instance, call) : 0;
 }
