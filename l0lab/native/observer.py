@@ -11,7 +11,7 @@ from l0lab.native.records import OpenCall, Recorder
 from l0lab.native.saved_log import SavedLog
 from l0lab.native.signatures import Signature, signature_of
 from l0sim import Call, Holdings, Machine, Thread
-from l0sim.native import DESCRIBE, Backtrace, Client, DriverServer, Notification
+from l0sim.native import DESCRIBE, Backtrace, Client, DriverServer, Life, Notification
 
 
 @define(eq=False)
@@ -32,6 +32,7 @@ class UrObserver:
         self.copy: SavedLog | None = None
         """Where UR's own log goes."""
         self.under_sycl = False
+        self.last_calls: dict[Life, Call] = {}
         self.checker = Checker(machine, holdings)
         self._machine = machine
         self._holdings = holdings
@@ -75,6 +76,7 @@ class UrObserver:
             assert thread.location is not None
             thread.call = call = Call(signature.function, None, thread.location)
             self.calls[call.function] += 1
+            self.last_calls[client.life] = call
             arguments = Arguments(client.process, signature, heard.arguments)
             stack.append(_Frame(process.recorder.begin(call, arguments), heard))
         elif stack and stack[-1].notification.arguments == heard.arguments:
