@@ -79,7 +79,6 @@ def test_a_fault_of_the_program_draws_one_finding(tell, right, story, rule, word
 
 @pytest.mark.parametrize("adapter", ["v1", "v2"])
 def test_a_command_that_is_empty_or_fails_owes_no_work(tell, adapter):
-    """v2 fails by an exception, of which the tracing layer says nothing."""
     fault = "--fault=out-of-host-memory:1:zeCommandListAppendMemoryFill"
     run = tell(f"{RELEASES[-1]}:{adapter}", "empty-and-failed-commands", True, fault)
     assert (run.out, run.report["ur_calls"]["urEnqueueUSMFill"]) == ("failed\n", 2)

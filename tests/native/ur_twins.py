@@ -91,8 +91,7 @@ class Story:
             ur.wait_and_release(self.fill(queue))
         ur("QueueBeginGraphCaptureExp", queue)
         ur.fill(queue, self.memory, 7, 64, event=False)
-        with suppress(AssertionError):
-            ur("GraphDestroyExp", ur.out("QueueEndGraphCaptureExp", queue))
+        ur("GraphDestroyExp", ur.out("QueueEndGraphCaptureExp", queue))
 
     def command_buffer_skips_in_order_queue(self):
         """The copy touches nothing that the fill does, so only the promise is broken."""
@@ -172,4 +171,7 @@ def main(release, name, which):
     story.ur.close(story.queues, [story.memory, story.result])
 
 
-main(*sys.argv[1:])
+try:
+    main(*sys.argv[1:])
+except AssertionError as failed_call:
+    sys.exit(str(failed_call))
