@@ -61,6 +61,8 @@ class Backtrace(Stack):
             return frame.place
         if any(INTERPRETER.match(site.module) for site in self.sites):
             return "Python code"
+        if self.through_sycl:
+            return "SYCL's own code"
         outer = (s for s in reversed(self.sites) if not _BELOW_THE_CALLER.match(s.module))
         return next((describe(site).frame.place for site in outer), "native code")
 
