@@ -87,7 +87,7 @@ class Builds:
     def scanner(self) -> Path:
         """Return the library with which a worker reads the marks. Raises `NotRun`."""
         digest = hashlib.sha256(_SCANNER.read_bytes()).hexdigest()[:16]
-        words = "-shared", "-fPIC", "-O2", str(_SCANNER), "-o", "scan.so"
+        words = "-shared", "-fPIC", "-O2", "-pthread", str(_SCANNER), "-o", "scan.so"
         build = partial(compile_c, "the reader of kernels' accesses", words)
         try:
             return cached(f"shim/{digest}", build) / "scan.so"

@@ -41,6 +41,8 @@ class _Op(IntEnum):
     PARAMETER = 55
     VARIABLE = 59
     DECORATE = 71
+    UNTYPED_POINTER = 4417
+    UNTYPED_VARIABLE = 4418
     ASSEMBLY = 5610
 
 
@@ -191,13 +193,14 @@ class Image:
         elif opcode == _Op.PARAMETER:
             for entry in self._entries.get(self._function, ()):
                 entry.parameters.append(self._types.get(operands[0], _OPAQUE).parameter)
-        elif opcode == _Op.VARIABLE:
+        elif opcode in (_Op.VARIABLE, _Op.UNTYPED_VARIABLE):
             if names := self._names.get(operands[1]):
-                variable = Variable(names[0], self._pointees.get(operands[0], 0))
-                self.variables |= dict.fromkeys(names, variable)
+                is_typed = opcode == _Op.VARIABLE
+                size = self._pointees.get(operands[0]) if is_typed else self.size_of(operands[3])
+                self.variables |= dict.fromkeys(names, Variable(names[0], size or 0))
         elif opcode == _Op.ASSEMBLY:
             self.assembly.append(text_of(operands[4:]))
-        elif opcode >= _Op.CONSTANT:
+        elif _Op.CONSTANT <= opcode <= _Op.SPEC_CONSTANT:
             self._read_constant(operands, position)
         else:
             self._types[operands[0]] = self._type(opcode, operands)
@@ -233,7 +236,7 @@ class Image:
             self._constants.append(_Constant(self._spec_ids[result], size, position, len(value)))
 
     def _type(self, opcode: int, operands: "array[int]") -> _Type:
-        if opcode in (_Op.POINTER, _Op.FORWARD_POINTER):
+        if opcode in (_Op.POINTER, _Op.FORWARD_POINTER, _Op.UNTYPED_POINTER):
             pointee = self._types.get(operands[2], _OPAQUE) if opcode == _Op.POINTER else _OPAQUE
             self._pointees[operands[0]] = pointee.size
             if operands[1] == _FUNCTION:  # That is how a structure is passed by value.

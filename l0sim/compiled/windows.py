@@ -16,9 +16,11 @@ from l0sim.device.addresses import AddressSpace
 from l0sim.device.arena import WIDE
 from l0sim.device.memory import Pointer
 
-_STEP = 9 << 30
+_STEP = (9 << 30) + 74 * PAGE_BYTES
 """It does not divide the distance from host to device memory, so that a stray mark shows."""
 _MARGIN = _STEP // 2
+_SKEW = PAGE_BYTES // 2
+"""A load waits for an earlier store to the same place in another page."""
 _VARIABLES = WIDE.host_bytes + WIDE.device_bytes + 2 * _STEP
 
 
@@ -56,19 +58,19 @@ class Windows:
         low = min(variables, default=0) // PAGE_BYTES * PAGE_BYTES
         high = max((at + each.allocation.size for at, each in variables.items()), default=0)
         self.has_all_variables = high - low < _STEP
-        usm: View = span.start - _MARGIN, len(span) + 2 * _MARGIN, 0
+        usm: View = span.start - _MARGIN, len(span) + 2 * _MARGIN, _SKEW
         own: View = low, min(high - low, _STEP), _VARIABLES
         self._own = Window(_VARIABLES - _MARGIN, _VARIABLES - low)
         # With a window for null, such a pointer faults only once its mark is made.
         positions = {0: (cursor := _VARIABLES + 2 * _STEP)}
-        self._windows = [Window(0, -usm[0]), self._own, Window(cursor - _MARGIN, cursor)]
+        self._windows = [Window(0, _SKEW - usm[0]), self._own, Window(cursor - _MARGIN, cursor)]
         cursor += _STEP
         for pointer, count in Counter(pointers).items():
             middle = cursor + _in_steps(pointer.offset)
             end = middle + _in_steps(pointer.allocation.size - pointer.offset)
             if end < SINK and addresses.known_address(pointer.allocation) is not None:
                 address = addresses.address_of(pointer)
-                position = positions[address] = middle + address % PAGE_BYTES
+                position = positions[address] = middle + (address + _SKEW) % PAGE_BYTES
                 self._windows.append(Window(cursor, position - address, pointer, count > 1))
                 cursor = end
         self.aim = usm, own, positions

@@ -9,7 +9,7 @@ from l0sim.compiled.marking.marker import Marker
 from l0sim.compiled.marking.opcodes import Op
 from l0sim.compiled.worker.layout import Kind
 
-_FLAG_BYTES = 4
+_FLAG_BYTES, _WORD_BYTES = 4, 8
 _CHANGING_ATOMICS = 229, *range(232, 243), 5614, 5615, 6035
 _UNSEEN = {
     "a pipe": range(274, 278),
@@ -26,10 +26,25 @@ def _size_of(marker: Marker, value: int) -> int | None:
 
 
 def _load(marker: Marker, instruction: Instruction) -> None:
-    _, kind, _, pointer, *_ = instruction
-    if spot := marker.spot(pointer, Kind.READ):
-        marker.survey.finds_pointers |= marker.editor.holds_a_pointer(kind)
-        marker.fill(spot, library.stored_size(marker, kind))
+    _, kind, value, pointer, *_ = instruction
+    if not (spot := marker.spot(pointer, Kind.READ)):
+        return
+    editor = marker.editor
+    marker.survey.finds_pointers |= editor.holds_a_pointer(kind)
+    lane_type, lanes = editor.lanes_of(kind)
+    size = library.stored_size(marker, lane_type)
+    if size and lanes > 1 and (used := marker.uses.lanes_used(value, lanes)) and len(used) < lanes:
+        for lane in sorted(used):
+            marker.fill(spot, size, lane * size)
+        return
+    if size and size <= _WORD_BYTES and (choice := marker.uses.choice_of(value)):
+        position, if_true = choice
+        condition = marker.function[position][3]
+        if editor.lanes_of(marker.roots.type_of(condition))[1] == 1:
+            marker.position = position
+            is_used = condition if if_true else marker.code.test(Op.NOT, condition)
+            spot = marker.only_if(spot, is_used)
+    marker.fill(spot, size and size * lanes)
 
 
 def _store(marker: Marker, instruction: Instruction) -> None:

@@ -10,6 +10,7 @@ from l0sim.core.places import Location
 
 _FUNCTION, _BLOCK, _DISCRIMINATOR, _SCOPE, _NO_SCOPE, _INLINED_AT = range(20, 26)
 _SOURCE, _LINE, _NO_LINE = 35, 103, 104
+_OF_LINES = frozenset({Op.LINE, Op.NO_LINE, Op.LABEL})
 _SOURCE_OPERAND = {_FUNCTION: 2, _BLOCK: 0, _DISCRIMINATOR: 0}
 
 
@@ -26,8 +27,10 @@ class Lines:
         """The sets of debug instructions, and whether each gives its numbers as constants."""
         self._file = self._line = self._inlined_at = 0
 
-    def reset(self) -> None:
-        self._file = self._line = self._inlined_at = 0
+    def tells_of_lines(self, instruction: Instruction) -> bool:
+        """Whether it is for `read`: a debug instruction, or a label, which ends a line."""
+        opcode = instruction[0]
+        return instruction[3] in self.sets if opcode == Op.EXT_INST else opcode in _OF_LINES
 
     def read(self, instruction: Instruction) -> None:
         match instruction:
@@ -40,8 +43,10 @@ class Lines:
                     self._line = 0
                 elif number in (_SCOPE, _NO_SCOPE):
                     self._inlined_at = operands[1] if len(operands) > 1 else 0
+            case [Op.NO_LINE]:
+                self._line = 0
             case _:
-                self.reset()
+                self._line = self._inlined_at = 0
 
     def current(self) -> Location | None:
         """Return the innermost line outside libraries' headers, through inlined calls."""

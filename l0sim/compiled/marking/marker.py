@@ -1,35 +1,21 @@
 """Puts marks into one function."""
 
 from collections import defaultdict
-from collections.abc import Container
 from typing import NamedTuple
 
-from l0sim.compiled.marking.editor import Code, Editor, Instruction
-from l0sim.compiled.marking.lines import Lines
+from l0sim.compiled.marking.editor import Code, Instruction
 from l0sim.compiled.marking.opcodes import VARIABLES, Op
 from l0sim.compiled.marking.roots import Roots
-from l0sim.compiled.marking.routines import Routines
-from l0sim.compiled.marking.sites import Marks, Site, Survey
+from l0sim.compiled.marking.sites import Site, Survey
+from l0sim.compiled.marking.tools import Tools
+from l0sim.compiled.marking.uses import Uses
 from l0sim.compiled.worker.layout import PLANE_BYTES, SPARE_ADDRESS, Kind
 
 _UNALIGNED = 2, 1
 _STORE_SIZES = 128, 64, 32, 16, 8, 4, 2, 1
 _MOST_STORED = 256
 _CROSS_DEVICE = 0
-_STAND_FIRST = frozenset({Op.PARAMETER, Op.LABEL, Op.PHI, Op.LINE, Op.NO_LINE, *VARIABLES})
-
-
-class Tools(NamedTuple):
-    """What the functions of a module share."""
-
-    editor: Editor
-    routines: Routines
-    lines: Lines
-    marks: Marks
-    kernels: Container[int]
-    """The functions whose parameters are a kernel's."""
-    defined: Container[bytes]
-    """The names of the functions that it or a module linked to it has."""
+_STAND_FIRST = frozenset({Op.PARAMETER, Op.PHI, *VARIABLES})
 
 
 class Spot(NamedTuple):
@@ -46,6 +32,7 @@ class Marker:
         self.editor = editor = tools.editor
         self.function = function
         self.roots = Roots(editor, function)
+        self.uses = Uses(tools, function, self.roots)
         self.survey = Survey()
         self.position = 0
         """That of the instruction which new code goes before."""
@@ -168,6 +155,4 @@ class Marker:
         return self._shifts[root]
 
     def _stands_first(self, instruction: Instruction) -> bool:
-        if instruction[0] == Op.EXT_INST:
-            return instruction[3] in self.tools.lines.sets
-        return instruction[0] in _STAND_FIRST
+        return instruction[0] in _STAND_FIRST or self.tools.lines.tells_of_lines(instruction)

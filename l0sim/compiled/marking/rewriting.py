@@ -12,16 +12,16 @@ from l0sim.compiled.marking.accesses import MARKERS
 from l0sim.compiled.marking.editor import Editor, Instruction
 from l0sim.compiled.marking.library import ANY_FUNCTION
 from l0sim.compiled.marking.lines import Lines
-from l0sim.compiled.marking.marker import Marker, Tools
+from l0sim.compiled.marking.marker import Marker
 from l0sim.compiled.marking.opcodes import VARIABLES, Op, Storage
 from l0sim.compiled.marking.routines import Routines
 from l0sim.compiled.marking.sites import KernelSites, Marks, Site, Survey, sites_of
+from l0sim.compiled.marking.tools import Tools
 from l0sim.compiled.spirv import Image, read_images
 from l0sim.compiled.worker import layout
 from l0sim.core import authorship
 from l0sim.core.places import Location
 
-_END_A_LINE = frozenset({Op.LINE, Op.NO_LINE, Op.LABEL})
 _OF_THE_RUNTIME = b"__", b"SPIR_"
 
 
@@ -92,12 +92,11 @@ def rewrite(modules: Sequence[bytes]) -> tuple[list[bytes], Legend]:
 def _marked(tools: Tools, function: list[Instruction]) -> Marker:
     marker, lines = Marker(tools, function), tools.lines
     for position, instruction in enumerate(function):
-        opcode = instruction[0]
-        if opcode in _END_A_LINE or (opcode == Op.EXT_INST and instruction[3] in lines.sets):
+        if lines.tells_of_lines(instruction):
             lines.read(instruction)
-        elif opcode in MARKERS:
+        elif mark := MARKERS.get(instruction[0]):
             marker.position = position
-            MARKERS[opcode](marker, instruction)
+            mark(marker, instruction)
     return marker
 
 

@@ -19,8 +19,12 @@ class Kind(IntEnum):
     ATOMIC_WRITE = 3
 
 
-PLANE_BYTES = 15 << 39
-"""Room for all addresses of USM, and half as much again for the windows of single pointers."""
+PLANE_BYTES = (15 << 39) + 1031 * PAGE_BYTES
+"""Room for all addresses of USM, and half as much again for the windows of single pointers.
+
+Neither this nor the distance between windows is round. A processor's cache may take addresses with
+the same low bits for each other, and kernels were five times slower for it.
+"""
 SINK_BYTES = 1 << 28
 SINK = PLANE_BYTES - (1 << 33)
 """From here to its end, a plane takes the marks for private and local memory. None is read."""

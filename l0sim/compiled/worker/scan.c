@@ -1,18 +1,23 @@
 // Reads the marks that a kernel left in the shadow, and clears them. See layout.py.
 #define _GNU_SOURCE
 #include <emmintrin.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum { PAGE = 4096, WORDS = PAGE / 64, MIXED = 256, RECENT = 8 };
+enum { MOST_THREADS = 8, PAGES_FOR_A_THREAD = 512 };
 
 // The pages that had marks, in order. The arrays are the caller's.
 struct harvest {
+  uint8_t *shadow;
   int64_t *positions;
   uint16_t *marks; // A page's only mark, or MIXED and the number of its copy, or 0 if it has none.
-  uint64_t *bits;  // One for each byte.
+  uint64_t **bits_of; // One for each byte of the page. Null if all would be set.
+  uint64_t *bits;
   uint8_t *copies;
   int64_t most_pages, most_copies, pages, copied, clean;
 };
@@ -54,36 +59,84 @@ static uint8_t read_page(const uint8_t *page, uint64_t *bits) {
   return lowest + 1 == highest ? highest : 0;
 }
 
-static int take_page(struct harvest *all, uint8_t *page, int64_t position) {
-  uint64_t *bits = all->bits + all->pages * WORDS;
-  uint16_t mark = *page;
-  if (is_all_alike(page)) {
-    if (!mark) return 0;
-    memset(bits, 0xFF, WORDS * sizeof *bits);
-  } else if (!(mark = read_page(page, bits))) {
-    mark = copy_of(all, page);
-  }
-  memset(page, 0, PAGE);
-  all->marks[all->pages] = mark;
-  all->positions[all->pages++] = position;
-  return 1;
+// Lists the pages between two positions that have memory behind them.
+void list_pages(struct harvest *all, int file, int64_t at, int64_t end) {
+  while ((at = lseek(file, at, SEEK_DATA)) >= 0 && at < end)
+    for (int64_t hole = lseek(file, at, SEEK_HOLE); at < hole && at < end; at += PAGE) {
+      if (all->pages == all->most_pages) return;
+      all->positions[all->pages++] = at;
+    }
 }
 
-// Takes the marks between two positions. With `release`, the pages that have none are given back.
-void harvest(struct harvest *all, int file, uint8_t *shadow, int64_t at, int64_t end, int release) {
-  while ((at = lseek(file, at, SEEK_DATA)) >= 0 && at < end) {
-    int64_t hole = lseek(file, at, SEEK_HOLE), clean_from = at;
-    for (; at < hole && at < end; at += PAGE) {
-      if (all->pages == all->most_pages) return;
-      if (!take_page(all, shadow + at, at)) {
-        all->clean++;
-        continue;
-      }
-      if (release && clean_from < at) madvise(shadow + clean_from, at - clean_from, MADV_REMOVE);
-      clean_from = at + PAGE;
+struct share {
+  struct harvest *all;
+  int64_t first, last;
+  pthread_t thread;
+  int has_thread;
+};
+
+// Reads pages and clears them, but for those with different marks, which are yet to be copied.
+static void *read_pages(void *argument) {
+  const struct share *share = argument;
+  struct harvest *all = share->all;
+  for (int64_t n = share->first; n < share->last; n++) {
+    uint8_t *page = all->shadow + all->positions[n], mark = *page;
+    if (is_all_alike(page)) {
+      all->bits_of[n] = 0;
+      all->marks[n] = mark;
+    } else {
+      mark = read_page(page, all->bits_of[n] = all->bits + n * WORDS);
+      all->marks[n] = mark ? mark : MIXED;
     }
-    if (release && clean_from < at) madvise(shadow + clean_from, at - clean_from, MADV_REMOVE);
+    if (mark) memset(page, 0, PAGE);
   }
+  return 0;
+}
+
+static void read_all_pages(struct harvest *all) {
+  struct share shares[MOST_THREADS];
+  cpu_set_t cores;
+  int64_t count = all->pages / PAGES_FOR_A_THREAD;
+  if (count > MOST_THREADS) count = MOST_THREADS;
+  if (count < 2 || sched_getaffinity(0, sizeof cores, &cores)) count = 1;
+  else if (count > CPU_COUNT(&cores)) count = CPU_COUNT(&cores);
+  for (int64_t n = count - 1; n >= 0; n--) {
+    struct share *share = shares + n;
+    *share = (struct share){all, all->pages * n / count, all->pages * (n + 1) / count, 0, 0};
+    share->has_thread = n && !pthread_create(&share->thread, 0, read_pages, share);
+    if (!share->has_thread) read_pages(share);
+  }
+  for (int64_t n = 0; n < count; n++)
+    if (shares[n].has_thread) pthread_join(shares[n].thread, 0);
+}
+
+// Takes the marks of the listed pages, and drops from the list those that have none. With
+// `release`, their memory is given back.
+void harvest(struct harvest *all, int release) {
+  read_all_pages(all);
+  int64_t kept = 0, unreleased = 0;
+  for (int64_t n = 0; n < all->pages; n++) {
+    int64_t position = all->positions[n];
+    uint8_t *page = all->shadow + position;
+    uint16_t mark = all->marks[n];
+    if (mark) {
+      if (mark == MIXED) {
+        mark = copy_of(all, page);
+        memset(page, 0, PAGE);
+      }
+      all->positions[kept] = position;
+      all->bits_of[kept] = all->bits_of[n];
+      all->marks[kept++] = mark;
+    } else if (release) {
+      unreleased += PAGE;
+      if (n + 1 < all->pages && !all->marks[n + 1] && all->positions[n + 1] == position + PAGE)
+        continue;
+      madvise(page + PAGE - unreleased, unreleased, MADV_REMOVE);
+      unreleased = 0;
+    }
+  }
+  all->clean = all->pages - kept;
+  all->pages = kept;
 }
 
 // Returns the first page after `first` that lies more than `gap` bytes on from the one before.
@@ -110,6 +163,16 @@ static inline int add_run(struct grouping *all, int64_t start, int64_t end) {
   return 1;
 }
 
+// Whether a page is like the one before it, which held nothing but these rows. `open` is the start
+// of a run that has not ended, or else -1.
+static int repeats(const struct harvest *all, int64_t page, const struct rows *rows, int64_t open) {
+  const uint64_t *bits = all->bits_of[page], *before = all->bits_of[page - 1];
+  int64_t at = all->positions[page], next = rows->start + rows->count * rows->pitch;
+  return rows->count > 1 && PAGE % rows->pitch == 0 && rows->start <= at - PAGE &&
+         (open < 0 ? next >= at : open == next && at - open <= rows->width) &&
+         all->positions[page - 1] == at - PAGE && bits && before && !memcmp(bits, before, PAGE / 8);
+}
+
 // Describes some pages as evenly spaced rows. Returns how many sets, or -1 if `most` will not do.
 int64_t as_rows(const struct harvest *all, int64_t first, int64_t last, struct rows *rows,
                 int64_t most) {
@@ -118,16 +181,23 @@ int64_t as_rows(const struct harvest *all, int64_t first, int64_t last, struct r
   int64_t start = 0;
   for (int64_t page = first; page < last; page++) {
     int64_t at = all->positions[page];
-    for (const uint64_t *word = all->bits + page * WORDS, *end = word + WORDS; word < end; word++) {
-      for (uint64_t edges = *word ^ (*word << 1 | inside); edges; edges &= edges - 1) {
-        int64_t edge = at + __builtin_ctzll(edges);
-        if ((inside ^= 1)) start = edge;
-        else if (!add_run(&found, start, edge)) return -1;
-      }
-      at += 64;
+    const uint64_t *bits = all->bits_of[page];
+    if (!bits) {
+      if (!inside) start = at;
+      inside = 1;
+    } else if (found.count && repeats(all, page, rows + found.count - 1, inside ? start : -1)) {
+      rows[found.count - 1].count += PAGE / rows[found.count - 1].pitch;
+      start += PAGE;
+    } else {
+      for (int word = 0; word < WORDS; word++)
+        for (uint64_t edges = bits[word] ^ (bits[word] << 1 | inside); edges; edges &= edges - 1) {
+          int64_t edge = at + 64 * word + __builtin_ctzll(edges);
+          if ((inside ^= 1)) start = edge;
+          else if (!add_run(&found, start, edge)) return -1;
+        }
     }
-    if (inside && (page + 1 == last || all->positions[page + 1] != at)) {
-      if (!add_run(&found, start, at)) return -1;
+    if (inside && (page + 1 == last || all->positions[page + 1] != at + PAGE)) {
+      if (!add_run(&found, start, at + PAGE)) return -1;
       inside = 0;
     }
   }
@@ -136,7 +206,9 @@ int64_t as_rows(const struct harvest *all, int64_t first, int64_t last, struct r
 
 // Lays the bits of some pages out in zeroed memory, as far apart as the pages are.
 void as_bits(const struct harvest *all, int64_t first, int64_t last, uint8_t *bits) {
-  for (int64_t page = first; page < last; page++)
-    memcpy(bits + (all->positions[page] - all->positions[first]) / 8, all->bits + page * WORDS,
-           PAGE / 8);
+  for (int64_t page = first; page < last; page++) {
+    uint8_t *at = bits + (all->positions[page] - all->positions[first]) / 8;
+    if (all->bits_of[page]) memcpy(at, all->bits_of[page], PAGE / 8);
+    else memset(at, 0xFF, PAGE / 8);
+  }
 }

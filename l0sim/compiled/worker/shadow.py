@@ -30,13 +30,15 @@ _GAPS = 2**30, 2**18
 """Patches are cut at the first, which parts windows, and if not regular at the second too."""
 _IDLE_SCANS = 16
 """To scan a clean page so often costs about as much as to give it back and fault it in again."""
+_ARRAYS = {"positions": 8, "marks": 2, "bits_of": 8, "bits": PAGE_BYTES // 8}
+"""With the bytes that each has for a page."""
 _WORD = 2**64
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15
 
 
 class _Found(ctypes.Structure):
     _fields_ = (
-        *((name, c_void_p) for name in ("positions", "marks", "bits", "copies")),
+        *((name, c_void_p) for name in ("shadow", *_ARRAYS, "copies")),
         *((name, c_int64) for name in ("most_pages", "most_copies", "pages", "copied", "clean")),
     )
 
@@ -54,8 +56,9 @@ class Shadow:
         self._address = map_sparse("a shadow of USM", 0, layout.SHADOW_BYTES, self._file)
         self._table[Word.SINK_ADDRESS] = self._address + layout.SINK
         self._slots: list[int] = []
-        self._found = _Found(most_copies=_MOST_COPIES)
-        self._arrays: list[mmap.mmap] = []
+        self._found = _Found(shadow=self._address, most_copies=_MOST_COPIES)
+        self._arrays: dict[str, mmap.mmap] = {}
+        self._allocate("copies", _MOST_COPIES * PAGE_BYTES)
         self._rows = (c_int64 * 4 * _MOST_ROWS)()
         self._idle = 0
 
@@ -90,22 +93,25 @@ class Shadow:
         found = self._found
         self._make_room(os.fstat(self._file).st_blocks * 512 // PAGE_BYTES)
         release = self._idle > _IDLE_SCANS * max(found.clean, _IDLE_SCANS)
-        found.pages = found.copied = found.clean = 0
+        found.pages = found.copied = 0
         for start in range(0, len(Kind) * PLANE_BYTES, PLANE_BYTES):
-            span = c_void_p(self._address), c_int64(start), c_int64(start + layout.SINK)
-            self._scanner.harvest(byref(found), self._file, *span, release)
+            span = c_int64(start), c_int64(start + layout.SINK)
+            self._scanner.list_pages(byref(found), self._file, *span)
+        self._scanner.harvest(byref(found), release)
         self._idle = 0 if release else self._idle + found.clean
         patches = [*self._patches(0, found.pages, _GAPS)]
-        return patches, ctypes.string_at(found.copies, found.copied * PAGE_BYTES)
+        return patches, self._arrays["copies"][: found.copied * PAGE_BYTES]
 
     def _make_room(self, pages: int) -> None:
         found = self._found
         if pages >= found.most_pages:
-            found.most_pages = pages = 2 * pages + 1
-            sizes = 8 * pages, 2 * pages, PAGE_BYTES // 8 * pages, PAGE_BYTES * _MOST_COPIES
-            self._arrays = [mmap.mmap(-1, size, mmap.MAP_PRIVATE) for size in sizes]
-            addresses = (ctypes.addressof(ctypes.c_char.from_buffer(a)) for a in self._arrays)
-            found.positions, found.marks, found.bits, found.copies = addresses
+            found.most_pages = 2 * pages + 1
+            for name, size in _ARRAYS.items():
+                self._allocate(name, size * found.most_pages)
+
+    def _allocate(self, name: str, size: int) -> None:
+        array = self._arrays[name] = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+        setattr(self._found, name, ctypes.addressof(ctypes.c_char.from_buffer(array)))
 
     def _patches(self, first: int, end: int, gaps: Sequence[int]) -> Iterator[Patch]:
         scanner, found = self._scanner, byref(self._found)
@@ -120,8 +126,8 @@ class Shadow:
             first = last
 
     def _patch(self, first: int, last: int, sets: int) -> Patch:
-        positions = self._arrays[0][8 * first : 8 * last]
-        marks = self._arrays[1][2 * first : 2 * last]
+        positions = self._arrays["positions"][8 * first : 8 * last]
+        marks = self._arrays["marks"][2 * first : 2 * last]
         start, mark = int.from_bytes(positions[:8], "little"), int.from_bytes(marks[:2], "little")
         shape: Sequence[Rows] | bytes
         if sets < 0:
