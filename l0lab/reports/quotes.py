@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, zip_longest
 
 from l0lab.results.finding import ReportedFinding
 from l0sim import Frame, Location
@@ -19,6 +19,18 @@ def needs_a_backtrace(finding: ReportedFinding) -> bool:
     """How a runtime passed on a mistake of the program's tells its author nothing."""
     is_passed_on = _has_its_line(finding) and not finding.stack[0].is_users
     return is_a_fault(finding) or not (finding.blame == "program" and is_passed_on)
+
+
+def frames_to_show(finding: ReportedFinding, frames: Sequence[Frame]) -> list[tuple[int, Frame]]:
+    """Return them with their numbers. Of a runtime that is not to blame, its entry will do."""
+    if not _has_its_line(finding) or is_a_fault(finding) or finding.blame in ("adapter", "runtime"):
+        return list(enumerate(frames))
+    callers = (frame.module for frame in frames[1:])
+    return [
+        (number, frame)
+        for number, (frame, caller) in enumerate(zip_longest(frames, callers))
+        if frame.is_users or frame.source or frame.module != caller
+    ]
 
 
 def is_a_fault(finding: ReportedFinding) -> bool:

@@ -59,7 +59,7 @@ def explanation(finding: ReportedFinding) -> list[str]:
         stacks = {f"waiter {n}, in {side.call}": side.stack for n, side in enumerate(waiting, 1)}
     for whose, frames in stacks.items():
         lines += [f"Backtrace of {whose}:"] * bool(frames)
-        lines += (f"  #{number} {frame}" for number, frame in enumerate(frames))
+        lines += (f"  #{number} {frame}" for number, frame in quotes.frames_to_show(finding, frames))
     return lines
 
 

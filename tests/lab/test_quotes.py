@@ -1,6 +1,7 @@
 """How the reports of a native program lead with the user's own lines."""
 
 import json
+import re
 
 import pytest
 from attrs import evolve
@@ -62,7 +63,10 @@ def test_two_sides_at_one_line_are_told_apart_by_their_callers(race):
 
 
 def test_the_runtimes_frames_are_shown_where_the_fault_may_be_theirs(race):
-    assert "#0 sycl::queue::submit" in render_finding(evolve(race, blame="adapter"))
+    stack = [Frame("libsycl.so.8", 0x80, "inner"), *race.stack]
+    for blame, numbers in ("adapter", "0123"), ("unknown", "123"), ("program", ""):
+        text = render_finding(evolve(race, blame=blame, stack=stack))
+        assert "".join(re.findall(r"#(\d)", text)) == numbers
 
 
 def test_a_file_that_is_gone_is_named_but_not_quoted(race, here):
