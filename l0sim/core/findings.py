@@ -127,6 +127,10 @@ class Findings:
     def __len__(self) -> int:
         return len(self._by_cause)
 
+    def withdraw(self, follows: Callable[[Finding], bool]) -> None:
+        """Drop those that have turned out only to follow from another."""
+        self._by_cause = {key: each for key, each in self._by_cause.items() if not follows(each)}
+
     def add(
         self,
         rule: Rule,
