@@ -7,6 +7,7 @@ from attrs import evolve
 
 from adapter.contract.leaks import report_leaks
 from l0lab.native.adapters import UsedAdapters
+from l0lab.native.exits import is_under_exit
 from l0lab.native.observer import UrObserver
 from l0lab.reports.text import plural
 from l0lab.running.rules import PROGRAM_CRASHED
@@ -99,12 +100,21 @@ def _judge_leaks(
             _owes_all(place.life) and place.test not in failed
         )
 
+    lasts = observer.last_calls if observer.under_sycl else {}
+    exited = {life for life, call in lasts.items() if _owes_all(life) and is_under_exit(call)}
+    if exited:
+        machine.sight.miss("leaks of SYCL's objects, as a call of exit destroys no local one")
+
+    def is_owed(origin: Call) -> bool:
+        is_a_local = isinstance(origin.where, Backtrace) and origin.where.life in exited
+        return is_judged(origin) and (not is_a_local or origin.function.startswith("urUSM"))
+
     if any(map(_owes_all, server.lives)):
         # Unless its calls were seen, a context that UR has may well be one that the program kept.
         kept = adapters.contexts
         if observer.calls:
             kept = report_leaks(
-                observer.checker.ledger, machine.findings, observer.under_sycl, is_judged
+                observer.checker.ledger, machine.findings, observer.under_sycl, is_owed
             )
         machine.finish(kept, is_judged)
     fates = Counter(_fate(life) for life in server.lives if not _ended_well(life))
