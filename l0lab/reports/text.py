@@ -59,7 +59,8 @@ def explanation(finding: ReportedFinding) -> list[str]:
         stacks = {f"waiter {n}, in {side.call}": side.stack for n, side in enumerate(waiting, 1)}
     for whose, frames in stacks.items():
         lines += [f"Backtrace of {whose}:"] * bool(frames)
-        lines += (f"  #{number} {frame}" for number, frame in quotes.frames_to_show(finding, frames))
+        shown = quotes.frames_to_show(finding, frames)
+        lines += (f"  #{number} {frame}" for number, frame in shown)
     return lines
 
 
