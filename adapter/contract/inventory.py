@@ -92,7 +92,7 @@ class Inventory:
 
 
 def _buffers_of(record: Record) -> Iterator[Buffer]:
-    for given in record.buffers or getattr(record, "arguments", (record.operand,)):
+    for given in record.buffers or record.arguments:
         if isinstance(given, Kernel):
             yield from given.buffers.values()
         else:

@@ -6,7 +6,7 @@ A program that calls UR itself owes each reference by itself.
 
 from collections.abc import Iterable
 
-from adapter.api.handles import Buffer, Event, Handle, Kernel
+from adapter.api.handles import Buffer, CommandBuffer, Event, Handle, Kernel, Queue
 from adapter.contract.inventory import Inventory
 from l0sim import Call
 
@@ -27,10 +27,14 @@ def roots_under_sycl(held: Iterable[Handle], inventory: Inventory) -> dict[Handl
             roots[buffer] = root
         of_commands |= {call: root for call in uses.calls if call not in of_commands}
         roots |= {queue: root for queue in uses.queues if queue in left and queue not in roots}
+    # A finalized graph makes a queue for itself.
+    graphs = {str(each.origin.location): each for each in left if isinstance(each, CommandBuffer)}
     for handle in left:
         made_from = handle.origin.subject
         if isinstance(handle, Event) and handle.origin in of_commands:
             roots[handle] = of_commands[handle.origin]
+        elif isinstance(handle, Queue) and (graph := graphs.get(str(handle.origin.location))):
+            roots.setdefault(handle, graph)
         # While the context lives, so does its cache of code.
         elif isinstance(handle, Kernel) and made_from in left and not handle.context.held:
             assert isinstance(made_from, Handle)

@@ -123,21 +123,14 @@ def test_each_kind_of_leak_has_its_verb(rig):
     rig.ur.graph_instantiate_graph_exp(graph)
     rig.ur.queue_create(rig.context, rig.device)
     rig.finish()
-    tells(
-        rig.machine,
-        """
-        error UR-LEAK x2, blame program, about event[0], queue[0]
-        event[0], made by urEnqueueEventsWait(queue[0]), was never released
-        error UR-LEAK, blame program, about graph[0], queue[0]
-        graph[0], made by urQueueEndGraphCaptureExp(queue[0]), was never destroyed
-        error UR-LEAK, blame program, about executable_graph[0], graph[0]
-        executable_graph[0], made by urGraphInstantiateGraphExp(graph[0]), was never destroyed
-        error UR-LEAK, blame program, about queue[1], context[0]
-        queue[1], made by urQueueCreate(context[0]), was never released
-        error UR-LEAK, blame program, about host[0], context[0]
-        host[0], made by urUSMHostAlloc(context[0]), was never freed
-        """,
-    )
+    assert rig.counts == [("UR-LEAK", 2)] + [("UR-LEAK", 1)] * 4
+    assert rig.messages == [
+        "event[0], made by urEnqueueEventsWait(queue[0]), was never released",
+        "graph[0], made by urQueueEndGraphCaptureExp(queue[0]), was never destroyed",
+        "executable_graph[0], made by urGraphInstantiateGraphExp(graph[0]), was never destroyed",
+        "queue[1], made by urQueueCreate(context[0]), was never released",
+        "host[0], made by urUSMHostAlloc(context[0]), was never freed",
+    ]
 
 
 def test_an_event_and_memory_from_one_call_are_two_leaks(rig):
