@@ -49,7 +49,8 @@ def xpti_dispatcher() -> Path:
     """Return the library. It works only in a process that has the shim preloaded."""
     folder = Path(__file__).with_name("c")
     sources = {
-        path.name: path.read_text() for path in (folder / "shim.h", *folder.glob("xpti/*.c"))
+        path.name: path.read_text()
+        for path in (folder / "shim.h", folder / "xpti.h", *folder.glob("xpti/*.c"))
     }
     values = {
         "UR_CALL": UR_CALL,

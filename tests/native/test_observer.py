@@ -10,7 +10,7 @@ from finding_rig import each_twin
 
 from l0lab.native.observer import UrObserver
 from l0sim import Holdings, Location, Machine
-from l0sim.native import DESCRIBE, Life, Notification, Process
+from l0sim.native import DESCRIBE, Life, Notification, Process, xpti_dispatcher
 
 CONTEXT, QUEUE, EVENT = 0x1000, 0x2000, 0x3000
 
@@ -112,3 +112,9 @@ def test_a_call_whose_arguments_have_no_names_may_have_made_any_handle(program, 
 def test_calls_that_could_not_be_sent_are_said_to_be_unchecked(program):
     program.call("urAny", lost_some=True, hDevice=0)
     assert ["host functions" in gap for gap in program.machine.sight.gaps] == [True]
+
+
+def test_the_dispatcher_builds_with_no_warning(tmp_path, monkeypatch):
+    monkeypatch.setenv("L0SIM_CACHE", str(tmp_path))
+    monkeypatch.setenv("CC", "cc -Wall -Wextra -Werror")
+    assert xpti_dispatcher().is_relative_to(tmp_path)

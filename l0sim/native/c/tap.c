@@ -2,6 +2,7 @@
    Unlike lines in a file, those have a process and a thread. This needs the shim to be preloaded.
    UR is told to log there whatever its variable says, and the log is copied to where that says. */
 #include "shim.h"
+#include "xpti.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -12,7 +13,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#define DISPATCHER_VARIABLE "XPTI_FRAMEWORK_DISPATCHER"
 #define TRACING_VARIABLE "UR_LOG_TRACING"
 
 static FILE *log_file, *copy;

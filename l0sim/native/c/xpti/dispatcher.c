@@ -2,6 +2,7 @@
    It is no part of the shim: preloaded, its functions would take the place of a real dispatcher's.
    If the user has chosen one, that gets every call too. */
 #include "shim.h"
+#include "xpti.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -9,7 +10,6 @@
 #define WITH_ARGUMENTS_BEGIN 28
 #define WITH_ARGUMENTS_END 29
 #define FAILED 0x80004001
-#define DISPATCHER_VARIABLE "XPTI_FRAMEWORK_DISPATCHER"
 #define OUR_STREAM 250 /* Far from those that a real dispatcher counts up. */
 
 struct traced_call {

@@ -16,7 +16,7 @@
 #define MAX_PARAMETERS 64
 
 static void *exported(const char *path, const char *name) {
-  void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+  void *library = dlopen(path[0] ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
   void *function = library ? dlsym(library, name) : NULL;
   if (library) dlclose(library);
   return function;
