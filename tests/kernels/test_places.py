@@ -1,5 +1,6 @@
 """The user's own line in SYCL and dpnp programs."""
 
+import json
 import os
 from pathlib import Path
 
@@ -80,3 +81,25 @@ def test_under_dpnp_a_command_behind_a_host_task_is_at_its_python_line():
     copies = copies_of(python_with_dpnp(), FOLDER / "lines.py")
     assert [place.source.line for _, place in copies] == [size for size, _ in copies]
     assert len(copies) == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "allocated", "first", "second"),
+    [
+        ("missing_wait.cpp", 5, 6, 7),
+        pytest.param("missing_wait_dpctl.py", 8, 9, 10, marks=pytest.mark.dpctl),
+    ],
+)
+def test_a_missing_wait_is_a_race_between_the_users_lines(
+    execute, tmp_path, name, allocated, first, second
+):
+    path, sarif = FOLDER / name, tmp_path / "report.sarif"
+    command = (python_with_dpnp(), path) if path.suffix == ".py" else (compiled(path),)
+    run = execute("--sarif", sarif, *command)
+    (race,) = run.report["findings"]
+    assert (race["rule"], race["source"]) == ("ZE-MEM-RACE", {"file": name, "line": second})
+    lines = {side["role"]: side["source"]["line"] for side in race["sides"]}
+    assert lines == {"first": first, "second": second, "allocated": allocated}
+    assert run.err.splitlines()[1].startswith(f"  {name}:{second} | b.memcpy")
+    (result,) = json.loads(sarif.read_text())["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"]["region"] == {"startLine": second}
