@@ -16,7 +16,7 @@ from l0sim.native import Backtrace, DriverServer, Life
 
 _BAD_INSTRUCTIONS = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE")
 _CRASHES = (*_BAD_INSTRUCTIONS, "SIGABRT", "SIGTRAP", "SIGSYS")
-_UNSEEN = "The signal's own place was not seen, so this is the place of that call."
+_UNSEEN = "Where it crashed was not seen. Its last driver call was"
 _ONLY_THE_DEVICE = (
     "The host cannot read or write device memory. Copy it to the host, or allocate host or "
     "shared memory."
@@ -53,16 +53,17 @@ def _report_crash(
     crash, inside = server.news.faults.get(pid), observer.checker.open_calls
     fault = crash.call if crash else None
     call: Call | None
+    evidence: list[str | Side] = []
     if fault and fault.function:
         call, when = fault, f" inside {fault.function}"
     elif inside and not fault:
         call, when = inside[-1], f" inside {inside[-1].function}"
     elif latest := server.last_call:
-        call = evolve(fault, function=latest.function) if fault else latest
+        call = evolve(fault, function=latest.function) if fault else None
         when = f" after {latest.function}"
+        evidence += [Side("last", latest, _UNSEEN)] * (not fault)
     else:
         call, when = fault, ""
-    evidence: list[str | Side] = [_UNSEEN] * bool(call and not fault)
     if crash and crash.device_memory:
         when = f" as it touched device memory, at {crash.device_memory}"
         evidence += *crash.evidence, _ONLY_THE_DEVICE

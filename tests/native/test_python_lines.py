@@ -36,3 +36,11 @@ def test_a_crash_is_at_the_users_line(execute, python, code):
     (crash,) = run.report["findings"]
     assert (crash["rule"], crash["source"]) == ("PROGRAM-CRASHED", {"file": "<string>", "line": 3})
     assert not crash["stack"][0]["is_users"]
+
+
+def test_a_crash_that_was_not_seen_is_not_put_at_the_last_call(execute, python):
+    start = "import ctypes, os; ctypes.CDLL('libze_loader.so.1').zeInit(0)"
+    run = execute(python, "-c", f"{start}\nos.execlp('sh', 'sh', '-c', 'kill -SEGV $$')")
+    (crash,) = run.report["findings"]
+    assert (crash["rule"], crash["source"]) == ("PROGRAM-CRASHED", None)
+    assert [side["source"]["line"] for side in crash["sides"]] == [1]
