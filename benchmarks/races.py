@@ -44,4 +44,5 @@ if __name__ == "__main__":
         print(sorted(races_of(program)), file=sys.stderr)
     else:
         seeds = range(options.first, options.first + options.programs)
-        sys.exit(any([measure(seeds, a, options.jobs) for a in options.adapter or ["v1", "v2"]]))
+        adapters = options.adapter or ["v1", "v2"]
+        sys.exit(sum(measure(seeds, adapter, options.jobs) for adapter in adapters) > 0)
