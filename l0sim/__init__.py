@@ -49,6 +49,8 @@ from l0sim.device.census import Gauge as Gauge
 from l0sim.device.census import Measure as Measure
 from l0sim.device.commands import Command as Command
 from l0sim.device.commands import Op as Op
+from l0sim.device.intents import Intent as Intent
+from l0sim.device.intents import Intents as Intents
 from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import MemoryType, Pointer
 from l0sim.device.objects import CommandList as ZeCommandList

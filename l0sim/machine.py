@@ -76,13 +76,13 @@ class Machine:
         specs = (faults,) if isinstance(faults, str) else faults
         self.faults = Faults(specs, self.ze.calls, scheduler, executor, registry, hooks)
 
-        self.arbiter = Arbiter(executor.order, readable)
+        self.arbiter = Arbiter(executor.order, self.sight, readable)
         self.ran_to_its_end = False
         self._growth: GrowthCheck | None = None
         self._races: RaceCheck | None = None
         if checks:
             LifetimeCheck(hooks, registry, report, lambda: self.faults.device_lost)
-            self._races = RaceCheck(hooks, executor.order, self.findings)
+            self._races = RaceCheck(hooks, self.arbiter, self.findings)
             self._growth = GrowthCheck(hooks, scheduler, registry, executor.order, self.findings)
         hangs = HangCheck(scheduler, registry, self.findings)
         scheduler.on_deadlock = hangs.report_deadlock

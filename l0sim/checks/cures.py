@@ -16,7 +16,7 @@ class Interface(Enum):
     @classmethod
     def of(cls, call: Call) -> "Interface":
         place = call.location
-        if isinstance(place, Stack) and any("libsycl" in frame.module for frame in place.frames):
+        if isinstance(place, Stack) and place.through_sycl:
             source = place.source
             return cls.DPCTL if source and source.file.endswith(".py") else cls.SYCL
         return cls.UR if call.is_of_ur else cls.LEVEL_ZERO
@@ -30,6 +30,10 @@ def for_the_user(earlier: Command, later: Command | Call) -> str:
     if interface is Interface.LEVEL_ZERO or (is_a_command and not second.is_of_ur):
         return for_the_driver(earlier, later)
     event, there = f"the event of {first.location}", second.location
+    if isinstance(later, Command) and first is second:
+        ends = earlier.op.call.location, later.op.call.location
+        edge = "a sync point" if interface is Interface.UR else "an edge of the graph"
+        return f"Missing: {edge} from {ends[0]} to {ends[1]}."
     if interface is Interface.UR:
         if not is_a_command:
             return f"Missing: urEventWait on {event}, or urQueueFinish({first.subject})."

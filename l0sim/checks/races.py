@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 
 from l0sim.checks import rules
+from l0sim.checks.arbiter import Arbiter
 from l0sim.core.calls import Call
 from l0sim.core.findings import Findings, Side
 from l0sim.core.places import LogLine
@@ -11,7 +12,7 @@ from l0sim.device.commands import Command, HostStep
 from l0sim.device.history import History, Use
 from l0sim.device.hooks import Hooks
 from l0sim.device.memory import Access, MemoryType
-from l0sim.device.ordering import Node, Order
+from l0sim.device.ordering import Node
 
 
 def _verb(access: Access) -> str:
@@ -48,10 +49,10 @@ def _cause(earlier: Call, later: Call, access: Access) -> Hashable:
 
 
 class RaceCheck:
-    def __init__(self, hooks: Hooks, order: Order, findings: Findings) -> None:
+    def __init__(self, hooks: Hooks, arbiter: Arbiter, findings: Findings) -> None:
         self.doubt: Callable[[Call, Call], str | None] = lambda _, __: None
         """Why the work of two calls may be ordered in a way that the machine does not see."""
-        self._order = order
+        self._order = arbiter.order
         self._findings = findings
         hooks.accessed.append(self._accessed)
 

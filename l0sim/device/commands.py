@@ -10,6 +10,7 @@ from l0sim.core.calls import Call
 from l0sim.core.findings import Side
 from l0sim.core.scheduler import Tenant
 from l0sim.device.engines import Engine
+from l0sim.device.intents import Intent
 from l0sim.device.memory import Access
 from l0sim.device.ordering import Chain, Node, Unseen
 from l0sim.device.topology import Device
@@ -89,15 +90,17 @@ class Op:
     waits: Sequence[Flag] = ()
     resets: Flag | None = None
     latest: "Command | None" = None
-    run_by: Call | None = None
-    """The latest call to run it, if `call` only recorded it."""
+    intent: Intent | None = None
+    """That of its call or, if `call` only recorded it, of the latest call to run it."""
+    recorded: Intent | None = None
+    """Its place among the work that was recorded with it."""
 
     def __repr__(self) -> str:
         return f"the {self.kind}" + (f" in {self.home}" if self.home else "")
 
     def copy_for(self, call: Call) -> "Op":
         """Return an op that does the same, as part of `call`, and has never run."""
-        op = evolve(self, latest=None)
+        op = evolve(self, latest=None, intent=None, recorded=None)
         op.call = call
         return op
 
@@ -170,13 +173,20 @@ class Command(Point):
     started: bool = False
     ended: bool = False
     ending: Flag | None = None
-    run_by: Call | None = None
-    """The op's, which a later run replaces there."""
+
+    @property
+    def asked(self) -> Intent | None:
+        return self.intent or self.op.intent
 
     @property
     def call(self) -> Call:
         """The call that asked for this execution."""
-        return self.run_by or self.op.run_by or self.op.call
+        intent = self.asked
+        return intent.call if intent else self.op.call
+
+    def follows_within_call(self, other: Node) -> bool:
+        ours, theirs = self.op.recorded, other.op.recorded if isinstance(other, Command) else None
+        return not (ours and theirs) or ours is theirs or ours.follows(theirs)
 
     def ending_flag(self) -> Flag:
         """Return a flag that is set when this command, which has not ended, does."""

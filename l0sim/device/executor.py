@@ -106,6 +106,7 @@ class Executor:
                 stream.queued.clear()
                 for command in [*stream.tail]:
                     self.order.see(command)
+        self.order.on_unasked_wait()
         for thread in self._scheduler.threads:
             if thread.tenant is tenant and isinstance(thread.waiting_for, Flag):
                 self._scheduler.wake(thread)

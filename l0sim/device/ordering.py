@@ -12,14 +12,15 @@ neither chain is a *leaf*, which remembers where each chain first came to follow
 """
 
 from collections import OrderedDict, deque
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
 from attrs import define, field
 
+from l0sim.device.intents import NEVER, Intent
+
 N = TypeVar("N", bound="Node")
 
-_NEVER = 2**62
 _SMALL_CLOCK = 8
 
 
@@ -50,9 +51,32 @@ class Node:
     rank: int = field(init=False, default=0)
     """Counts up as nodes are placed, which is once all that they follow is known."""
     seen: bool = field(init=False, default=False)
-    seen_at: int = field(init=False, default=_NEVER)
+    seen_at: int = field(init=False, default=NEVER)
     serial: int = field(init=False, default=0)
     """Counts up as nodes are passed, so nothing is ordered after a later one. 0 until then."""
+    intent: Intent | None = field(init=False, default=None)
+    """Set by the time that a history has it, if the program asked a layer above for it."""
+
+    @property
+    def asked(self) -> Intent | None:
+        return self.intent
+
+    @property
+    def asked_at(self) -> int:
+        """The step at which the program asked for it. A batch reaches the device later."""
+        intent = self.asked
+        return intent.began_at if intent and intent.is_batched else self.issued_at
+
+    @property
+    def known_at(self) -> int:
+        """The step from which both the device's order and the program's put it before the host."""
+        intent = self.asked
+        return max(self.seen_at, intent.known_from) if intent else self.seen_at
+
+    @property
+    def is_known(self) -> bool:
+        """Whether the program itself has waited for it, and not just its adapter."""
+        return self.known_at != NEVER
 
     def follows(self, earlier: "Node") -> bool:
         """Whether this placed node is ordered after `earlier`, by the device or through the host.
@@ -71,6 +95,32 @@ class Node:
 
     def is_or_follows(self, other: "Node") -> bool:
         return other is self or self.follows(other)
+
+    def is_safe_after(self, other: "Node") -> bool:
+        """Whether it is `other`, or follows that both on the device and as the program asked."""
+        if other is self:
+            return True
+        if not self.follows(other):
+            return False
+        ours, theirs = self.intent, other.intent
+        # Only a step of the host has no rank.
+        if ours is None:
+            return theirs is None or bool(self.rank) or theirs.known_from <= self.issued_at
+        if theirs is None:
+            return bool(other.rank) or not ours.known_from or other.issued_at <= self.asked_at
+        return self.follows_within_call(other) if ours is theirs else ours.follows(theirs)
+
+    def is_safe_after_past_of(self, other: "Node") -> bool:
+        """Whether it is sure to be safe after all that `other` is."""
+        ours, theirs = self.intent, other.intent
+        if ours is None or theirs is None or ours is theirs:
+            is_moot = ours is theirs and (ours is None or self is other)
+            return self.follows_past_of(other) if is_moot else self.is_safe_after(other)
+        return self.follows_past_of(other) and ours.follows_past_of(theirs)
+
+    def follows_within_call(self, other: "Node") -> bool:
+        """Whether the program asked for it to follow other work of the same call."""
+        return True
 
     def first_not_followed(self, earlier: Collection[N]) -> N | None:
         """Return the first of those nodes that this one is not ordered after."""
@@ -95,6 +145,8 @@ class Order:
         """How many submitted nodes are not yet ordered before the host."""
         self.unplaced: deque[Node] = deque()
         """From the oldest node whose place will be known only when it is about to run."""
+        self.on_unasked_wait: Callable[[], None] = lambda: None
+        """The program may have learnt that work is over, but not from a layer above the driver."""
         self._rank = 0
 
     def place(self, node: Node, after: Sequence[Node]) -> None:

@@ -71,6 +71,8 @@ class Waits:
                     return False
         for command in chain(*tails):
             self._order.see(command)
+        if scheduler.current.call is None:
+            self._order.on_unasked_wait()
         for newest, *_ in tails if timeout_ns > 0 else ():
             for hook in self._hooks.synchronized:
                 hook(newest)
