@@ -6,6 +6,7 @@ nothing else from this package but `l0sim.native`.
 
 from l0sim.checks import rules as rules
 from l0sim.checks.arbiter import Ruling as Ruling
+from l0sim.checks.blocks.check import LoggedRun as LoggedRun
 from l0sim.checks.growth import Holdings as Holdings
 from l0sim.compiled.launcher import KERNEL_TIMEOUT_S as KERNEL_TIMEOUT_S
 from l0sim.compiled.spirv import SPIRV_MAGIC
@@ -44,6 +45,7 @@ from l0sim.core.scheduler import Thread
 from l0sim.core.sight import Watch as Watch
 from l0sim.core.units import format_bytes as format_bytes
 from l0sim.core.units import format_ns as format_ns
+from l0sim.device.blocks import Block as Block
 from l0sim.device.census import Census as Census
 from l0sim.device.census import Gauge as Gauge
 from l0sim.device.census import Measure as Measure
@@ -52,6 +54,7 @@ from l0sim.device.commands import Op as Op
 from l0sim.device.intents import Intent as Intent
 from l0sim.device.intents import Intents as Intents
 from l0sim.device.kernels import KernelCode
+from l0sim.device.memory import Access as Access
 from l0sim.device.memory import MemoryType, Pointer
 from l0sim.device.objects import CommandList as ZeCommandList
 from l0sim.device.objects import CommandQueue as ZeCommandQueue

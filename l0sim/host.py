@@ -135,6 +135,8 @@ class Host:
         if not pointer.fits(size):
             raise IndexError(f"host.{verb} {pointer.fault(size)}")
         if problem := pointer.fault(size):
+            if any(hook(None, access) for hook in self._hooks.misplaced):
+                return
             self._report(rules.MEM_ACCESS, problem)
         elif pointer.allocation.type is MemoryType.DEVICE:
             self._report(rules.MEM_ACCESS, f"touches {pointer.allocation}, which is device memory")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from l0sim.checks.arbiter import Arbiter
+from l0sim.checks.blocks.check import BlockCheck
 from l0sim.checks.growth import GrowthCheck, Holdings
 from l0sim.checks.hangs import HangCheck
 from l0sim.checks.leaks import report_leaks
@@ -12,6 +13,7 @@ from l0sim.checks.races import RaceCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.compiled.launcher import KERNEL_TIMEOUT_S, Launcher
 from l0sim.compiled.names import readable
+from l0sim.compiled.programs import CompiledModule
 from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
 from l0sim.core.schedule import parse_schedule
@@ -77,11 +79,22 @@ class Machine:
         self.faults = Faults(specs, self.ze.calls, scheduler, executor, registry, hooks)
 
         self.arbiter = Arbiter(executor.order, self.sight, readable)
+        self.blocks = BlockCheck(
+            hooks,
+            scheduler,
+            self.arbiter,
+            self.findings,
+            self.sight,
+            CompiledModule,
+            lambda: self.launcher.skipped,
+        )
         self.ran_to_its_end = False
         self._growth: GrowthCheck | None = None
         self._races: RaceCheck | None = None
         if checks:
-            LifetimeCheck(hooks, registry, report, lambda: self.faults.device_lost)
+            LifetimeCheck(
+                hooks, registry, report, lambda: self.faults.device_lost, self.blocks.will_judge
+            )
             self._races = RaceCheck(hooks, self.arbiter, self.findings)
             self._growth = GrowthCheck(hooks, scheduler, registry, executor.order, self.findings)
         hangs = HangCheck(scheduler, registry, self.findings)

@@ -17,6 +17,7 @@ from adapter.contract.promises import PromiseCheck
 from adapter.contract.recordings import Recordings
 from adapter.contract.records import COMMANDS, Record, Role
 from adapter.contract.times import TimesCheck
+from adapter.contract.usm import UsmCheck
 from adapter.contract.waits import WaitCheck, unfinished_under
 from l0sim import Call, Holdings, Machine
 
@@ -47,6 +48,7 @@ class Checker:
         )
         self._recordings = Recordings(machine, self._promises, self._order)
         self._pools = PoolCheck(findings, self.ledger)
+        self._usm = UsmCheck(machine, self._follow_buffers)
         self._polls = PollCheck(machine)
         self.callbacks = CallbackCheck(machine, self._promises)
         self._open: dict[Call, None] = {}
@@ -61,6 +63,8 @@ class Checker:
         if machine.checks:
             self._add_steps(self._checks())
             self._take_stock(self.ledger.inventory)
+            refusal = Steps(on_failure=(self._usm.judge_failure,))
+            self._add_steps(dict.fromkeys((*COMMANDS, Role.RECORDING), refusal))
 
     @property
     def open_calls(self) -> list[Call]:
@@ -105,20 +109,31 @@ class Checker:
         self._add_steps({Role.FREE: free, Role.ORDERED_FREE: free})
         inventory.on_first_buffer = lambda: self._add_steps(dict.fromkeys(COMMANDS, command))
 
+    def _follow_buffers(self) -> None:
+        self._add_steps(
+            dict.fromkeys((*COMMANDS, Role.RECORDING), Steps((self._usm.note_buffers,)))
+        )
+
     def _accounts(self) -> dict[Role, Steps]:
         """The API needs these with or without the checks."""
-        ledger = self.ledger
+        ledger, usm = self.ledger, self._usm
+        allocation = Steps(after=(ledger.allocated, usm.note_allocation))
         return {
+            Role.PLAIN: Steps(after=(usm.note_other_call,)),
             Role.RETAIN: Steps((ledger.retain,)),
             Role.RELEASE: Steps((ledger.release,)),
             Role.EVENT_QUERY: Steps(after=(self._polls.judge,)),
             Role.QUEUE_QUERY: Steps(after=(self._polls.judge,)),
             Role.EVENT_CREATION: Steps(after=(ledger.note_reusable,)),
             Role.BARRIER: Steps((ledger.require_reusable,)),
-            Role.ALLOCATION: Steps(after=(ledger.allocated,)),
-            Role.ORDERED_ALLOCATION: Steps(after=(ledger.allocated,)),
-            Role.FREE: Steps((ledger.free,)),
-            Role.ORDERED_FREE: Steps((ledger.free,), on_failure=(ledger.undo_free,)),
+            Role.ALLOCATION: allocation,
+            Role.ORDERED_ALLOCATION: allocation,
+            Role.FREE: Steps((usm.begin_free, ledger.free), (usm.end_free,), (usm.end_free,)),
+            Role.ORDERED_FREE: Steps(
+                (usm.begin_ordered_free, ledger.free),
+                (usm.end_ordered_free,),
+                (usm.end_ordered_free, ledger.undo_free),
+            ),
         }
 
     def _checks(self) -> dict[Role, Steps]:

@@ -113,20 +113,16 @@ class Ledger:
 
     def allocated(self, record: Record) -> None:
         self.usm[record.result] = record.subject.context, record.call
-        if record.result is not None:
-            record.result.hand_out(record.operand, record.call)
 
     def free(self, record: Record) -> None:
-        """Take back an allocation. Unless the call is over, refuse what is none of its context."""
+        """Take back an allocation. Unless only observing, refuse what is none of its context."""
         pointer = record.operand
-        if record.interim is None:
+        if not record.observed:
             context = record.subject.context
             if pointer not in self.usm or self.usm[pointer][0] is not context:
                 reason = f"{pointer} is not the start of live USM of {context}"
                 raise UrError(UrResult.INVALID_MEM_OBJECT, reason)
         record.freed = self.usm.pop(pointer, None)
-        if record.freed is not None:
-            pointer.take_back()
 
     def undo_free(self, record: Record) -> None:
         if record.freed is not None:

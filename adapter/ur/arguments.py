@@ -7,7 +7,8 @@ from adapter.api.handles import Event, Handle
 from adapter.api.types import UrError, UrResult
 from adapter.contract.ledger import Ledger
 from adapter.contract.records import Record, Role
-from l0sim import Pointer, format_bytes
+from adapter.contract.usm import OutOfRange
+from l0sim import Pointer
 
 LISTS = (list, tuple)
 
@@ -65,8 +66,7 @@ def check_range(start: Pointer, size: int) -> None:
     if size <= 0:
         raise UrError(UrResult.INVALID_SIZE, f"the size is {size}")
     if not start.fits(size):
-        reason = f"{format_bytes(size)} at {start} reach outside the allocation"
-        raise UrError(UrResult.INVALID_SIZE, reason)
+        raise OutOfRange(start, size)
 
 
 def pattern_for(pattern: bytes, size: int) -> bytes:

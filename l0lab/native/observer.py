@@ -60,7 +60,9 @@ class UrObserver:
             name, printed = map(client.process.text, (heard.name, heard.form))
             process.signatures[heard.number, heard.name] = signature_of(name, printed)
             self.under_sycl |= _is_sycls(thread)
+            self._machine.blocks.under_sycl = self.under_sycl
         if heard.lost_some:
+            self._machine.blocks.has_unseen_blocks = True
             self._machine.sight.miss("the UR calls inside host functions, which cannot be heard")
         signature = process.signatures.get((heard.number, heard.name))
         if signature is None:

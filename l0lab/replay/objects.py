@@ -44,6 +44,8 @@ class Objects:
         self.natives: dict[int, Event] = {}
         """The events whose native handles the program has, by those handles."""
         self.views: References[Pointer] = References()
+        self.has_unseen_usm = False
+        """Whether the program has had a buffer's view, or memory from a call that was not made."""
         self.sync_points: defaultdict[object, dict[int, int]] = defaultdict(dict)
         self.launches: dict[int, tuple[CommandBuffer, str]] = {}
         """The command buffer and the label of each launch that can be updated, by its handle."""
@@ -83,10 +85,16 @@ class Objects:
 
     def note_unmade(self, call: LoggedCall) -> None:
         """Note that what `call` made, and the replay did not, is no object that was released."""
+        if (memory := call.get("ppMem")) and memory.has_target:
+            self.note_unseen_usm(memory.target.number, call)
         if ".ph" in call.text or "Pool = " in call.text:
             for name, kind in _OUTPUTS.items():
                 if (output := call.get(name)) and output.text.endswith(")"):
                     self.references[kind].forget_released(output.target.number)
+
+    def note_unseen_usm(self, address: int, call: LoggedCall) -> None:
+        self.has_unseen_usm = True
+        self.memory.reuse(address, size.number if (size := call.get("size")) else 1)
 
     @property
     def lacks_queues(self) -> bool:
@@ -180,7 +188,12 @@ class Objects:
 
     def pointer(self, value: Value) -> Any:
         """Return a `Pointer`, or None for null, which the API then refuses as UR does."""
-        return self.memory.pointer(value) if value.number else None
+        return self.memory.pointer(value, self._knows_all_usm) if value.number else None
+
+    @property
+    def _knows_all_usm(self) -> bool:
+        """Whether memory in a slab is sure to be the program's blocks, or nobody's."""
+        return not (self.lacks_state or self.assumed["allocation"] or self.has_unseen_usm)
 
     def held(self, kind: str) -> list[Any]:
         newest = (handles[-1] for handles in self.references[kind].held.values())
@@ -215,8 +228,8 @@ class Objects:
         return self._devices[address]
 
     def free(self, value: Value) -> Pointer | None:
-        """Return the allocation that the program gives up, if the log has shown it."""
-        pointer = self.memory.take(value.number)
+        """Return what the program gives up, if the log has shown it. It may be no live block."""
+        pointer = self.memory.take(value.number) or self.memory.usm(value.number)
         if pointer is None and value.number:
             self.assumed["allocation"] += 1
         return pointer

@@ -17,6 +17,7 @@ from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.rig import Rig
 from l0lab.running.setup import Setup
+from l0sim import LoggedRun
 
 
 class Replayed(NamedTuple):
@@ -32,7 +33,11 @@ def replay_part(part: Part, setup: Setup) -> Replayed:
         return Replayed(result) if isinstance(result, Run) else result
     rig = Rig(evolve(setup, moves_bytes=False))
     machine, ur = rig.machine, rig.open_adapter()
-    machine.doubt_races(RaceDoubts(part, machine.findings))
+    signs, race_doubts = part.process.signs, RaceDoubts(part, machine.findings)
+    machine.doubt_races(race_doubts)
+    machine.arbiter.reads_a_sycl_log = signs.under_sycl
+    log = LoggedRun("adapter" if signs.has_start else "unknown", race_doubts)
+    machine.blocks.read_log(log, signs.under_sycl)
     player: Player | None = None
     notes: list[str] = []
     doubts: list[str] = []
@@ -49,10 +54,10 @@ def replay_part(part: Part, setup: Setup) -> Replayed:
             if waits := [call for call in part.open if may_wait(call.function)]:
                 player.finish_open_call(waits[-1], notes, sees_all)
         elif sees_all:
-            ur.finish(part.process.signs.under_sycl)
+            ur.finish(signs.under_sycl)
 
     # Only the start of a log tells whether a SYCL runtime made its calls.
-    may_be_sycl = part.process.signs.under_sycl or not part.process.signs.has_start
+    may_be_sycl = signs.under_sycl or not signs.has_start
     run = rig.result(ur.adapter, player.calls if player else {}, may_be_sycl)
     run.coverage.withdraw(Omission.BYTES)
     run.coverage.omit(Omission.UNLOGGED_ACCESSES)

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from adapter import Ur, UrError, UrResult
 from adapter.contract.records import Role
+from adapter.contract.usm import OutOfRange
 from adapter.ur.functions import role_of
 from l0lab.replay.call import LoggedCall
 from l0lab.replay.handlers.table import HANDLERS, Handler
@@ -77,6 +78,10 @@ class Player:
             self._do_without(call)
             return
         except UrError as error:
+            if isinstance(error, OutOfRange) and self._has_reported(error):
+                # Intel's adapters do not look at the range, so the log has SUCCESS.
+                self._do_without(call)
+                return
             result, details = f"UR_RESULT_ERROR_{error.result.name}", [f"Here, {error.reason}."]
             if call.succeeded:
                 self.unmade.setdefault(function, call.location)
@@ -96,6 +101,9 @@ class Player:
             if not details:
                 with suppress(UrError):
                     self._undo(call)
+
+    def _has_reported(self, error: OutOfRange) -> bool:
+        return self._machine.blocks.is_on and error.access.pointer.allocation.blocks is not None
 
     def finish_open_call(self, call: OpenCall, notes: list[str], sees_all: bool) -> None:
         """Say what the wait that the log ends in depends on, and try whether it can end.

@@ -12,6 +12,7 @@ from l0sim.checks.reporting import Reporter
 from l0sim.core.findings import Rule, Severity, Side
 from l0sim.device.commands import Command, Op, Point
 from l0sim.device.hooks import Hooks
+from l0sim.device.memory import Access
 from l0sim.device.objects import (
     CommandList,
     CommandQueue,
@@ -47,8 +48,14 @@ def _unwatched_repeat(op: Op) -> bool:
 
 class LifetimeCheck:
     def __init__(
-        self, hooks: Hooks, registry: Registry, report: Reporter, is_lost: Callable[[], bool]
+        self,
+        hooks: Hooks,
+        registry: Registry,
+        report: Reporter,
+        is_lost: Callable[[], bool],
+        is_judged_by_block: Callable[[Op, Access], bool],
     ) -> None:
+        self._is_judged_by_block = is_judged_by_block
         self._is_lost = is_lost
         self._begun = BegunUsers()
         self._registry = registry
@@ -77,7 +84,8 @@ class LifetimeCheck:
                 self._require_idle(rules.QUEUE_DESTROY_IN_USE, "destroyed", handle, handle.work)
                 self._require_no_children(rules.QUEUE_DESTROY_IN_USE, handle, [*handle.fences])
             case Memory():
-                users = handle.allocation.users
+                blocks, unseen = handle.allocation.blocks, handle.allocation.users
+                users = (user for user in unseen if not (blocks and blocks.was_misused_by(user)))
                 self._require_idle(rules.MEM_FREE_IN_USE, "freed", handle, users)
             # A lost device refuses to end a capture.
             case Graph() if handle.branches and not handle.ended and not self._is_lost():
@@ -140,7 +148,8 @@ class LifetimeCheck:
                         about=[handle],
                     )
             for access in op.accesses:
-                if problem := access.pointer.fault(access.size, access.writes):
+                problem = access.pointer.fault(access.size, access.writes)
+                if problem and not self._is_judged_by_block(op, access):
                     problem = f"ran {op}, which {problem}"
                     self._report(rules.MEM_ACCESS, problem, op.origin, about=[access.pointer])
 

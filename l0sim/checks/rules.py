@@ -131,16 +131,58 @@ VIRTUAL_OVERLAP = _rule("ZE-VIRTUAL-OVERLAP", "An address is unmapped before it 
 IPC_HANDLE = _rule(
     "ZE-IPC-HANDLE", "An IPC handle is of live USM or of an IPC pool, and only imports are closed"
 )
-_DECLARED = "Nothing is known of what a compiled kernel touches."
 MEM_ACCESS = _rule(
     "ZE-MEM-ACCESS",
     "An access is in bounds, by the host or a device that can reach the memory",
-    limit=_DECLARED,
 )
 MEM_RACE = _rule(
     "ZE-MEM-RACE",
     "Accesses to the same bytes, one of them a write, are ordered",
-    limit=f"{_DECLARED} In a log, a race that an unlogged wait could order is a warning.",
+    limit="In a log, a race that an unlogged wait could order is a warning.",
+)
+_IN_A_LOG = "In a log, a kernel counts as using each block that it is given a pointer to."
+USM_USE_AFTER_FREE = Rule(
+    "USM-USE-AFTER-FREE",
+    "error",
+    "A block of USM is not used after its free",
+    blame="program",
+    limit="Once its bytes are handed out again, a use that is submitted later counts as the new "
+    f"owner's. {_IN_A_LOG}",
+)
+USM_FREE_IN_USE = Rule(
+    "USM-FREE-IN-USE",
+    "error",
+    "A block of USM is freed only after the commands that use it",
+    blame="program",
+    limit="SYCL makes that the program's duty, and urUSMFree the adapter's. "
+    f"A free in a queue's order must follow them there. {_IN_A_LOG}",
+)
+USM_DOUBLE_FREE = Rule(
+    "USM-DOUBLE-FREE",
+    "error",
+    "A block of USM is freed once",
+    blame="program",
+    limit="If its address was handed out again in between, the second free counts as the new "
+    "owner's.",
+)
+USM_INVALID_FREE = Rule(
+    "USM-INVALID-FREE", "error", "A free is given the start of a block of USM", blame="program"
+)
+USM_OUT_OF_BOUNDS = Rule(
+    "USM-OUT-OF-BOUNDS",
+    "error",
+    "An access stays inside its block of USM",
+    blame="program",
+    limit="One that lies wholly in another live block is found only if it came through a kernel's "
+    "argument that is a block's start. That is a warning where the pointer may be an offset one.",
+)
+USM_UNWRITTEN = Rule(
+    "USM-UNWRITTEN",
+    "warning",
+    "A kernel reads only device memory that something has written",
+    blame="program",
+    limit="Not reported for bytes that the same kernel writes, for gaps that may be a structure's "
+    "padding, or for UR's buffers.",
 )
 COPY_OVERLAP = _rule("ZE-COPY-OVERLAP", "A copy's source and destination are disjoint")
 FILL_PATTERN_MAX = _rule("ZE-FILL-PATTERN-MAX", "A fill's pattern fits its engine")

@@ -6,7 +6,7 @@ from attrs import define, field
 
 from l0sim.core.locks import HeldUp
 from l0sim.device.commands import Command, Op
-from l0sim.device.memory import Access, Allocation
+from l0sim.device.memory import Access, Allocation, Pointer
 from l0sim.device.objects import CommandList, ExecutableGraph, Handle
 from l0sim.device.ordering import Node
 
@@ -45,3 +45,13 @@ class Hooks:
     """The running thread now knows what was last published through it."""
     accessed: list[Callable[[Node, Sequence[Access]], None]] = field(factory=list)
     """What a command or a step of the host touches, in an order that happens-before agrees with."""
+    misplaced: list[Callable[[Op | Command | None, Access], bool]] = field(factory=list)
+    """An append, a command or the host (None) touches freed memory or leaves its allocation.
+
+    A listener that returns True has reported that, so the caller does not.
+    """
+    wrote_unseen: list[Callable[[], None]] = field(factory=list)
+    """A kernel may have written bytes that `accessed` does not tell of."""
+    block_made: list[Callable[[Pointer, int], None]] = field(factory=list)
+    """The program got that many bytes of USM from an adapter."""
+    block_freed: list[Callable[[Pointer, int], None]] = field(factory=list)

@@ -1,5 +1,6 @@
 """Allocations, pointers into them, and the ranges that commands and the host touch."""
 
+import re
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -11,7 +12,7 @@ from l0sim.core.calls import Call
 from l0sim.core.places import Location, Where
 from l0sim.core.units import format_bytes
 from l0sim.device.backing import Backing, Bytes, PrivateBacking
-from l0sim.device.blocks import Block, Blocks
+from l0sim.device.blocks import NOW, Block, Blocks, Free
 from l0sim.device.mappings import Mappings
 from l0sim.device.masks import Flags, Mask
 from l0sim.device.ordering import Unseen
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 _WINDOW_BYTES = 2**18
 """Masks are compared in parts, so that memory stays flat and an early hit is cheap."""
+_SOME_BIT = re.compile(rb"[^\0]")
 
 
 class MemoryType(IntEnum):
@@ -46,6 +48,8 @@ class Allocation:
     alignment: int = 0
     """What its address must be a multiple of, once a native program needs one."""
     freed: bool = False
+    free: Free | None = None
+    """Who freed it, and when."""
     users: Unseen["Command"] = field(factory=Unseen)
     context: "Context | None" = None
     made_at: Where | None = None
@@ -88,24 +92,24 @@ class Pointer:
 
     @property
     def block(self) -> Block | None:
-        """The program's own block here, if an adapter hands the allocation out in parts."""
+        """The program's own live block here, if an adapter hands the allocation out in parts."""
         blocks = self.allocation.blocks
-        return blocks.at(self.offset) if blocks else None
+        block = blocks.at(self.offset) if blocks else None
+        return block if block and block.free is None and not block.is_whole else None
 
-    def hand_out(self, size: int, call: Call) -> None:
+    def block_at(self, step: int = NOW) -> Block | None:
+        """Return the program's block that was here at that step of the order, or last before it.
+
+        It may be all of the allocation.
+        """
+        blocks = self.allocation.blocks
+        return blocks.at(self.offset, step) if blocks else None
+
+    def hand_out(self, size: int, call: Call, step: int = 0, horizon: int = NOW) -> Block:
         """Note that the program got `size` bytes from here by `call`, as a block of its own."""
         allocation = self.allocation
-        if size < allocation.size:
-            allocation.blocks = allocation.blocks or Blocks(allocation.name)
-            allocation.blocks.add(self.offset, self.offset + size, call)
-        else:
-            allocation.blocks = None
-
-    def take_back(self) -> None:
-        """Note that the program has freed the block here."""
-        blocks = self.allocation.blocks
-        if blocks and (block := blocks.at(self.offset)):
-            blocks.remove(block)
+        allocation.blocks = allocation.blocks or Blocks(allocation.name, allocation.size)
+        return allocation.blocks.add(self.offset, self.offset + size, call, step, horizon)
 
     @property
     def reach(self) -> int:
@@ -228,6 +232,29 @@ class Access(NamedTuple):
         if self.pitch <= self.width:
             return np.ones(end - start, np.bool_)
         return np.arange(start, end) % self.pitch < self.width
+
+    def first_from(self, offset: int) -> int | None:
+        """Return the first byte that it touches at or after that offset, if there is one."""
+        start = self.pointer.offset
+        place = max(offset - start, 0)
+        if self.mask is not None:
+            bits, grain = self.mask
+            index, bit = divmod(place // grain, 8)
+            rest = int.from_bytes(bits[index : index + 1]) >> bit << bit
+            if not rest:
+                if not (found := _SOME_BIT.search(bits, index + 1)):
+                    return None
+                index, rest = found.start(), found[0][0]
+            place = max(place, (8 * index + (rest & -rest).bit_length() - 1) * grain)
+        elif self.pitch > self.width and place % self.pitch >= self.width:
+            place += -place % self.pitch
+        return start + place if place < self.size else None
+
+    def count_between(self, start: int, end: int) -> int:
+        """Return how many bytes it touches between two offsets."""
+        start, end = max(start, self.pointer.offset), min(end, self.end)
+        part = Access(Pointer(self.pointer.allocation, start), end - start, False)
+        return self.shared_with(part)[1] if start < end else 0
 
     def _in_common(self, other: "Access") -> Iterator[tuple[int, Flags]]:
         low, high = max(self.pointer.offset, other.pointer.offset), min(self.end, other.end)

@@ -149,6 +149,11 @@ class Order:
         """The program may have learnt that work is over, but not from a layer above the driver."""
         self._rank = 0
 
+    def advance(self) -> int:
+        """Return the number of a new step of the host."""
+        self.step += 1
+        return self.step
+
     def place(self, node: Node, after: Sequence[Node]) -> None:
         """Order `node` after those placed nodes. A leaf has at most one, which is on a chain."""
         self._rank = node.rank = rank = self._rank + 1

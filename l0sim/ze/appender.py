@@ -9,7 +9,7 @@ from l0sim.checks.arguments import ArgumentCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.checks.sharing import SharingCheck
 from l0sim.core.scheduler import Scheduler
-from l0sim.device.commands import Flag, Op
+from l0sim.device.commands import Command, Flag, Op
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
 from l0sim.device.memory import Access
@@ -50,11 +50,16 @@ class Appender:
             allocation = pointer.allocation
             is_suspect = allocation.freed or allocation.mappings or not pointer.fits(size)
             if is_suspect and (problem := pointer.fault(size, access.writes)):
-                outcome = f"The {op.kind} moves no bytes."
-                self._report(rules.MEM_ACCESS, problem, outcome, about=[pointer])
+                if not self.is_reported(op, access):
+                    outcome = f"The {op.kind} moves no bytes."
+                    self._report(rules.MEM_ACCESS, problem, outcome, about=[pointer])
                 return False
         op.accesses = accesses
         return True
+
+    def is_reported(self, culprit: Op | Command, access: Access) -> bool:
+        """Whether a check that knows the program's blocks has taken up an unsound access."""
+        return any(hook(culprit, access) for hook in self._hooks.misplaced)
 
     def append(
         self, command_list: CommandList, op: Op, signal: Event | None, wait: Sequence[Event]

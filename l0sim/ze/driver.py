@@ -81,7 +81,7 @@ class Driver(DriverMethods):
             Barriers(
                 profile.costs.host_wake_ns, scheduler, executor.clock, appender, check, report
             ),
-            Usm(devices, waits, registry, hooks, launcher, check, report),
+            Usm(devices, waits, executor.order, registry, hooks, launcher, check, report),
             Transfers(waits, appender, captures, check, report, moves_bytes, follows_costs),
             kernels,
             launches,

@@ -156,7 +156,7 @@ def test_hints_reach_the_driver_and_a_prefetch_keeps_its_wait_list(adapter, kind
 @each_kind
 @pytest.mark.parametrize("memory_type", ["device", "shared", "host"])
 def test_a_block_freed_in_order_serves_the_next_allocation(adapter, kind, memory_type):
-    with clean(adapter) as sim:
+    with clean(adapter, finds=["USM-DOUBLE-FREE"]) as sim:
         ur, queue, copies = sim.ur, sim.queue(kind), [sim.usm("host", SIZE) for _ in range(3)]
         allocate, blocks = getattr(ur, f"enqueue_usm_{memory_type}_alloc_exp"), set()
         for byte, copy in enumerate(copies, 1):

@@ -49,13 +49,18 @@ BAD_CALLS = {
     "null properties": (48, lambda s: s.ur.enqueue_kernel_launch(s.q, s.k, (1,), None)),
     "unknown property": (53, lambda s: s.ur.enqueue_kernel_launch(s.q, s.k, (1,), [(9, 1)])),
 }
+MISUSES_OF_BLOCKS = {
+    "copy past the end": ["USM-OUT-OF-BOUNDS"],
+    "prefetch past the end": ["USM-OUT-OF-BOUNDS"],
+    "free of an inner pointer": ["USM-INVALID-FREE"],
+}
 
 
 @each_adapter
 @pytest.mark.parametrize("name", BAD_CALLS)
 def test_a_bad_call_gets_its_code_and_leaves_the_queue_usable(adapter, name):
     code, call = BAD_CALLS[name]
-    with clean(adapter) as sim:
+    with clean(adapter, finds=MISUSES_OF_BLOCKS.get(name, ())) as sim:
         ur, kernel = sim.ur, KernelCode("one_argument", lambda value: None)
         sim.q, sim.memory, sim.k = sim.queue(), sim.usm("host", SIZE), sim.kernel(kernel, [0])
         sim.b = ur.mem_buffer_create(sim.context, SIZE, MemFlag.READ_WRITE)

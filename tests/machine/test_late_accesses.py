@@ -137,7 +137,7 @@ def test_a_block_lasts_until_it_is_freed_or_its_bytes_are_handed_out_again(clean
     blocks(slab, (0, 16), (16, 8), (24, 8), (32, 16), (20, 12))
     names = [str(slab + offset).removeprefix("shared[0]") for offset in (15, 16, 20, 31, 32, 48)]
     assert names == [".block[0]+15", "+16", ".block[4]", ".block[4]+11", ".block[3]", "+48"]
-    (slab + 32).take_back()
+    clean.machine.blocks.take_back(slab, (slab + 32).block, Call("urUSMFree", None, ("app.py", 9)))
     assert [str(slab + 31), str(slab + 32)] == ["shared[0].block[4]+11", "shared[0]+32"]
     blocks(slab, (0, 64))
     assert str(slab + 20) == "shared[0]+20"

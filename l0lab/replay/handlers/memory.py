@@ -1,11 +1,14 @@
 """USM and buffers: what a log says of them beyond plain arguments."""
 
-from adapter import MapFlag, MemFlag
+from contextlib import AbstractContextManager, nullcontext, suppress
+
+from adapter import MapFlag, MemFlag, UrError
 from adapter.ur.functions import FUNCTIONS
 from l0lab.replay.call import LoggedCall, flags_of
 from l0lab.replay.handlers.ordinary import make_call
 from l0lab.replay.objects import Objects, Unknown
 from l0lab.replay.stand_ins import stand_in
+from l0sim import Pointer
 
 
 def allocate(objects: Objects, call: LoggedCall) -> None:
@@ -23,16 +26,25 @@ def free(objects: Objects, call: LoggedCall) -> None:
     if not call.succeeded:
         make_call(objects, call)
     elif pointer := objects.free(call["pMem"]):
-        objects.ur.usm_free(context, pointer)
+        with _as_logged(objects, pointer):
+            objects.ur.usm_free(context, pointer)
 
 
 def free_in_order(objects: Objects, call: LoggedCall) -> None:
     if not call.succeeded:
         make_call(objects, call)
-    elif pointer := objects.free(call["pMem"]):
-        make_call(objects, call, start=pointer)
-    else:
-        stand_in(objects, call)
+        return
+    if pointer := objects.free(call["pMem"]):
+        with _as_logged(objects, pointer):
+            make_call(objects, call, start=pointer)
+            return
+    stand_in(objects, call)
+
+
+def _as_logged(objects: Objects, pointer: Pointer) -> AbstractContextManager[None]:
+    """A slab may take a wrong free without a word. Here it is refused, and has its finding."""
+    is_reported = objects.machine.blocks.is_on and not objects.ur.holds_usm(pointer)
+    return suppress(UrError) if is_reported else nullcontext()
 
 
 def prefetch(objects: Objects, call: LoggedCall) -> None:
@@ -59,7 +71,8 @@ def partition_buffer(objects: Objects, call: LoggedCall) -> None:
 def map_buffer(objects: Objects, call: LoggedCall) -> None:
     view = make_call(objects, call, flags=flags_of(call["mapFlags"], MapFlag, "UR_MAP_FLAG_"))
     if call.succeeded:
-        objects.views.add(call["ppRetMap"].target.number, view)
+        objects.views.add(address := call["ppRetMap"].target.number, view)
+        objects.note_unseen_usm(address, call)
 
 
 def unmap_buffer(objects: Objects, call: LoggedCall) -> None:

@@ -133,11 +133,14 @@ def _sizes(call: LoggedCall) -> dict[str, list[int] | None]:
 
 
 def _arguments(objects: Objects, logged: Value) -> list[object]:
-    """Only buffers matter, as they may have to move to the device."""
-    return [
-        objects.find("buffer", buffer) if (buffer := argument.member("hMem")) else None
-        for argument in logged.structs("ur_exp_kernel_arg_properties_t")
-    ]
+    """Buffers may have to move to the device, and blocks of USM must be live. No value matters."""
+    return [_argument(objects, each) for each in logged.structs("ur_exp_kernel_arg_properties_t")]
+
+
+def _argument(objects: Objects, logged: Value) -> object:
+    if buffer := logged.member("hMem"):
+        return objects.find("buffer", buffer)
+    return objects.memory.usm(pointer.number) if (pointer := logged.member("pointer")) else None
 
 
 def _properties(logged: Value | None) -> LaunchProperties:

@@ -13,10 +13,12 @@ from l0sim.checks.reporting import Reporter
 from l0sim.compiled.launcher import Launcher
 from l0sim.core.units import format_bytes
 from l0sim.device.backing import PrivateBacking
+from l0sim.device.blocks import Free
 from l0sim.device.commands import Command, after_all_of
 from l0sim.device.hooks import Hooks
 from l0sim.device.memory import Allocation, MemoryType, Pointer
 from l0sim.device.objects import Context, Memory
+from l0sim.device.ordering import Order
 from l0sim.device.registry import Registry
 from l0sim.device.topology import Device
 from l0sim.device.waiting import Waits
@@ -37,6 +39,7 @@ _FREE_DESC = Layout(0x1000A, "policy:I")
 class Usm:
     _devices: Sequence[Device]
     _waits: Waits
+    _order: Order
     _registry: Registry
     _hooks: Hooks
     _launcher: Launcher
@@ -105,9 +108,7 @@ class Usm:
                     self._waits.inside_driver(command)
         elif policy & FreePolicy.DEFER:
             allocation.users.clear()
-        # Which memory a compiled kernel uses is not known, so the bytes outlast them all.
-        kernels = self._launcher.unfinished if policy else ()
-        self._free(pointer, [each for each in users if policy and not each.ended], kernels)
+        self._free(pointer, [each for each in users if policy and not each.ended], bool(policy))
 
     @queries("zeMemGetAllocProperties", BY_HAND)
     def mem_get_alloc_properties(
@@ -132,17 +133,17 @@ class Usm:
             )
         return memory
 
-    def _free(
-        self, pointer: Pointer, after: Sequence[Command] = (), kernels: Sequence[Command] = ()
-    ) -> None:
+    def _free(self, pointer: Pointer, after: Sequence[Command] = (), waits: bool = False) -> None:
         """End the allocation now, and give its room back once the commands `after` have ended."""
-        self._registry.remove(self._live_memory(pointer))
+        self._registry.remove(memory := self._live_memory(pointer))
         del self._live[pointer]
         allocation = pointer.allocation
         allocation.freed = True
+        allocation.free = Free(memory.destroyed_by, self._order.advance(), lambda _: waits)
         allocation.history = None
         after_all_of(after, partial(self._give_room_back, allocation))
-        after_all_of((*after, *kernels), partial(self._release, allocation))
+        # Which memory a compiled kernel uses is not known yet, so the bytes outlast them all.
+        after_all_of((*after, *self._launcher.unfinished), partial(self._release, allocation))
 
     def _give_room_back(self, allocation: Allocation) -> None:
         if not allocation.original and (holder := self._holder(allocation.type, allocation.device)):

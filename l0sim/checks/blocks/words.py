@@ -1,0 +1,264 @@
+"""The findings of the checks on blocks."""
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from attrs import define
+
+from l0sim.checks import rules
+from l0sim.checks.arbiter import Arbiter
+from l0sim.checks.blocks.pieces import Piece
+from l0sim.core.calls import Call
+from l0sim.core.findings import Evidence, Finding, Findings, Rule, Side, Span, Touch
+from l0sim.core.places import LogLine
+from l0sim.core.units import format_bytes
+from l0sim.device.blocks import Block, Free
+from l0sim.device.commands import Command
+from l0sim.device.memory import Access, Pointer
+
+_FAR = 2**64
+_UR_WAITS = (
+    "UR has this free wait for such commands. Intel's adapters do not, for a block that they keep "
+    "for reuse."
+)
+
+
+class User(NamedTuple):
+    """Who makes an access."""
+
+    call: Call
+    kind: str
+    """As a `Touch` has it."""
+    command: Command | None = None
+
+    @classmethod
+    def of(cls, command: Command) -> "User":
+        return cls(command.call, command.op.kind, command)
+
+
+class _Act(NamedTuple):
+    who: str
+    verb: str
+    touch: Touch
+    evidence: tuple[Evidence, ...]
+
+
+def _place(block: Block, offset: int) -> str:
+    return f"{block}{offset - block.start:+}" if offset != block.start else block.name
+
+
+def _made(block: Block) -> Side:
+    size = format_bytes(block.end - block.start)
+    return Side("allocated", block.made_by, f"{block} has {size}, and comes from")
+
+
+def _site(block: Block) -> Hashable:
+    """Blocks from one line of code share a finding. In a log, each has a line of its own."""
+    where = block.made_by.where
+    return None if isinstance(where, LogLine) else where
+
+
+@define(eq=False)
+class Words:
+    _findings: Findings
+    _arbiter: Arbiter
+    doubt: Callable[[Call, Call], str | None] | None = None
+
+    def use_after_free(self, user: User, piece: Piece, block: Block) -> None:
+        assert block.free is not None
+        assert block.free.call is not None
+        act, span = self._act(user, piece), _span(piece, block, block.start, block.end)
+        self._add(
+            rules.USM_USE_AFTER_FREE,
+            user,
+            act,
+            block,
+            span,
+            f"{_deed(act, span, block)}, which is freed",
+            Side("freed", block.free.call),
+            "Move that free after a wait for this use, or use a live block.",
+        )
+
+    def out_of_bounds(self, user: User, piece: Piece, block: Block, is_sure: bool = True) -> None:
+        """`block` is the one that it was meant for."""
+        act, allocation = self._act(user, piece), piece.access.pointer.allocation
+        if not block.name.startswith(allocation.name):
+            size = piece.access.count_between(-_FAR, _FAR)
+            span = Span(allocation.name, piece.offset, size)
+            problem = f"{act.who} {act.verb} {format_bytes(size)} far outside {block}"
+        elif piece.offset < block.start:
+            span = _span(piece, block, -_FAR, block.start)
+            problem = f"{_deed(act, span, block)}, before the start of that block"
+        else:
+            span = _span(piece, block, block.end, _FAR)
+            problem = f"{_deed(act, span, block)}, past the end of that block"
+        details = [f"The bytes there belong to {piece.block}."] if piece.block else []
+        if not is_sure:
+            details.append(f"This is a warning, as the pointer may be meant for {piece.block}.")
+        cure = "Check the index or the count against that size, which is in bytes, not elements."
+        self._add(
+            rules.USM_OUT_OF_BOUNDS,
+            user,
+            act,
+            block,
+            span,
+            problem,
+            *details,
+            cure,
+            is_sure=is_sure,
+        )
+
+    def unwritten(self, user: User, piece: Piece, block: Block, size: int) -> Finding:
+        act, span = self._act(user, piece), Span(block.name, piece.offset - block.start, size)
+        problem = f"{_deed(act, span, block)}, which nothing has written"
+        cure = "New device memory holds anything. Fill it, or copy into it, before this kernel."
+        return self._add(rules.USM_UNWRITTEN, user, act, block, span, problem, cure)
+
+    def withdraw(self, finding: Finding) -> None:
+        self._findings.withdraw(lambda each: each is finding)
+
+    def free_in_use(self, command: Command, piece: Piece, block: Block, free: Free) -> None:
+        assert free.call is not None
+        user = User.of(command)
+        act, span = self._act(user, piece), _span(piece, block, block.start, block.end)
+        ruling = self._arbiter.judge(command, free.call, free.step)
+        doubt = self.doubt and self.doubt(user.call, free.call)
+        blame = "adapter" if ruling.blame == "adapter" else free.blame
+        self._findings.add(
+            rules.USM_FREE_IN_USE,
+            free.call,
+            f"{free.call.function} frees {block} while {act.who} may still use it",
+            Side("used", user.call, f"It {act.verb} {_range(span, block)}, from", touch=act.touch),
+            *act.evidence,
+            _made(block),
+            *[_UR_WAITS] * (free.blame == "adapter"),
+            *ruling.evidence,
+            *[f"This is a warning, as {doubt}."] * bool(doubt),
+            severity="warning" if doubt else None,
+            cause=(_site(block), _key(free.call), blame),
+            blame=blame,
+            objects=[block],
+            span=span,
+        )
+
+    def bad_free(self, call: Call, pointer: Pointer | None) -> None:
+        """It was given something other than the start of a live block."""
+        block = pointer.block_at() if pointer else None
+        evidence: list[Evidence] = [_made(block)] if block else []
+        rule, cure = rules.USM_INVALID_FREE, "Pass the very pointer that the allocation returned."
+        if pointer is None or block is None:
+            problem = "was given memory that is no block of USM"
+        elif block.free and block.free.call and pointer.offset == block.start:
+            rule, problem = rules.USM_DOUBLE_FREE, f"frees {block} a second time"
+            evidence.insert(0, Side("freed", block.free.call, "It was first freed by"))
+            cure = "Remove one of the two frees."
+        else:
+            problem = (
+                f"was given {_place(block, pointer.offset)}, which is not the start of that block"
+            )
+        message, cause = f"{call.function} {problem}", (block and _site(block), _key(call))
+        self._findings.add(
+            rule, call, message, *evidence, cure, cause=cause, blame="program", objects=[block]
+        )
+
+    def misplaced_in_allocation(self, command: Command, access: Access, step: int) -> None:
+        """Report a kernel's access to memory that the program has no blocks of, if it is wrong."""
+        user, allocation = User.of(command), access.pointer.allocation
+        free, size = allocation.free, allocation.size
+        first = access.first_from(size) if access.pointer.offset >= 0 else access.pointer.offset
+        if first is None and not allocation.freed:
+            return
+        offset = access.pointer.offset if first is None or allocation.freed else first
+        act = self._act(user, Piece(access, offset, None))
+        if not allocation.freed:
+            count = access.count_between(*((-_FAR, 0) if offset < 0 else (size, _FAR)))
+            self._findings.add(
+                rules.MEM_ACCESS,
+                user.call,
+                f"{act.who} {act.verb} {format_bytes(count)} at {allocation}{offset:+}, but "
+                f"{allocation} has {format_bytes(size)}",
+                *act.evidence,
+                cause=(_key(user.call), act.touch.kernel),
+                blame="program",
+                objects=[allocation],
+                span=Span(allocation.name, offset, count),
+            )
+        elif free is None or free.call is None or free.step <= step:
+            message = f"{act.who} {act.verb} {allocation}, which is freed"
+            freed = [Side("freed", free.call)] if free and free.call else []
+            evidence, cause = (*act.evidence, *freed), act.touch.kernel
+            self._findings.add(
+                rules.MEM_ACCESS, user.call, message, *evidence, cause=cause, objects=[allocation]
+            )
+        elif not (free.follows and free.follows(command)):
+            self._findings.add(
+                rules.MEM_FREE_IN_USE,
+                free.call,
+                f"{free.call.function} freed {allocation} while {act.who} may still need it",
+                Side("appended", user.call, touch=act.touch),
+                *act.evidence,
+                cause="zeMemFree",
+                objects=[allocation],
+            )
+
+    def _act(self, user: User, piece: Piece) -> _Act:
+        access, command = piece.access, user.command
+        kernel = self._arbiter.kernel_of(command) if command else None
+        line = access.origin.line_at(piece.offset) if access.origin else None
+        verb = "atomically " * access.atomic + ("writes" if access.writes else "reads")
+        evidence: list[Evidence] = [f"Inside the kernel, that is at {line}."] if line else []
+        if command and command.op.call is not user.call:
+            evidence.append(Side("recorded", command.op.call))
+        if user.kind == "call":
+            verb = "is given"
+        elif kernel and command and access.size == 1 and self.doubt:
+            verb = "is given a pointer to"
+        touch = Touch(user.kind, access.writes, access.atomic, kernel, line)
+        who = f"the kernel {kernel}" if kernel else f"the {user.kind}"
+        return _Act(who, verb, touch, tuple(evidence))
+
+    def _add(
+        self,
+        rule: Rule,
+        user: User,
+        act: _Act,
+        block: Block,
+        span: Span,
+        message: str,
+        *evidence: Evidence,
+        is_sure: bool = True,
+    ) -> Finding:
+        return self._findings.add(
+            rule,
+            user.call,
+            message,
+            Side("used", user.call, f"The {user.kind}'s access comes from", touch=act.touch),
+            *act.evidence,
+            _made(block),
+            *evidence,
+            # One wrong index may run off each of several arrays.
+            cause=(
+                _key(user.call),
+                act.touch.line if rule is rules.USM_OUT_OF_BOUNDS else _site(block),
+            ),
+            severity=None if is_sure else "warning",
+            blame="program",
+            objects=[block],
+            span=span,
+        )
+
+
+def _key(call: Call) -> Hashable:
+    return None if isinstance(call.where, LogLine) else call.where
+
+
+def _span(piece: Piece, block: Block, start: int, end: int) -> Span:
+    return Span(block.name, piece.offset - block.start, piece.access.count_between(start, end))
+
+
+def _range(span: Span, block: Block) -> str:
+    return f"{format_bytes(span.size)} at {_place(block, block.start + span.offset)}"
+
+
+def _deed(act: _Act, span: Span, block: Block) -> str:
+    return f"{act.who} {act.verb} {_range(span, block)}"
