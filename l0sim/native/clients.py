@@ -5,7 +5,8 @@ import os
 import select
 import socket
 import struct
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 
 from attrs import define, field
 
@@ -13,6 +14,7 @@ from l0sim.core.errors import Hang, InputError
 from l0sim.core.scheduler import Thread
 from l0sim.device.addresses import AddressSpace
 from l0sim.device.arena import NARROW, WIDE
+from l0sim.device.host_functions import DriverThread
 from l0sim.device.memory import Pointer
 from l0sim.machine import Machine
 from l0sim.native import rules
@@ -26,6 +28,7 @@ from l0sim.native.process import Process
 from l0sim.native.shim import NOTICE
 from l0sim.native.standstill import Standstill
 from l0sim.native.vigil import Vigil, tasks_of
+from l0sim.native.watch.watcher import Watcher
 
 _HELLO = struct.Struct("6Q")
 _TASK = struct.Struct("2Q")
@@ -63,6 +66,9 @@ class Client:
         machine.launcher.admit(self.life.tenant, addresses, self.notices)
         self.dispatcher = Dispatcher(machine, self.process, exports)
         self.ocloc = Ocloc(machine.launcher, self.process)
+        self.watcher: Watcher | None = None
+        """It sees the process's own accesses, once that has USM which it can touch."""
+        self.on_close: Callable[[], None] = lambda: None
         self._machine = machine
         self._control = link.connection
         self._grace_s = max(grace_s, GRACE_S)
@@ -72,10 +78,17 @@ class Client:
         return self.dispatcher.caller.addresses.pointer_at(address)
 
     def close(self) -> None:
+        self.on_close()
         self.dispatcher.close()
         self._machine.launcher.dismiss(self.life.tenant)
 
     def _call_back(self, function: int, data: int) -> None:
+        thread = self._machine.scheduler.current
+        assert isinstance(thread, DriverThread)
+        with self.watcher.running(thread.command) if self.watcher else nullcontext():
+            self._run_on_worker(function, data)
+
+    def _run_on_worker(self, function: int, data: int) -> None:
         try:
             self._control.send(_TASK.pack(function, data))
             if self._worker_answers():
@@ -90,17 +103,22 @@ class Client:
         raise Hang(message)
 
     def _worker_answers(self) -> bool:
-        answer = select.poll()
-        answer.register(self._control, select.POLLIN)
-        if answer.poll(_PROMPT_MS):
+        if self._answers_within(_PROMPT_MS):
             return True
         vigil = Vigil(self._grace_s, lambda: tasks_of(self.pid, workers=True))
         for _ in range(_MAX_PERIODS_OF_A_HOST_FUNCTION):
-            if answer.poll(math.ceil(1000 * vigil.left_s)):
+            if self._answers_within(math.ceil(1000 * vigil.left_s)):
                 return True
             if vigil.is_over():
                 break
         return False
+
+    def _answers_within(self, timeout_ms: int) -> bool:
+        if self.watcher:
+            return self.watcher.line.serve_until_readable(self._control, timeout_ms)
+        answer = select.poll()
+        answer.register(self._control, select.POLLIN)
+        return bool(answer.poll(timeout_ms))
 
 
 @define(eq=False)

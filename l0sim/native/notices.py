@@ -1,12 +1,15 @@
 """What a client does as a call returns: map memory, open a file, print for kernels, or abort."""
 
+import os
 import select
 import socket
 import struct
+from collections.abc import Callable
 
 from l0sim.device.addresses import Window
 from l0sim.native.backtraces import Life
-from l0sim.native.shim import ABORT, DESCRIPTOR, GOODBYE, NOTICE_BYTES, WINDOW
+from l0sim.native.process import Process
+from l0sim.native.shim import ABORT, DESCRIPTOR, GOODBYE, NOTICE_BYTES, WATCH, WINDOW
 from l0sim.spec.interface import FUNCTIONS
 
 _OUTPUT, _ERRORS = 1, 2
@@ -18,6 +21,7 @@ class Notices:
     """The `Owner` of a client's kernels."""
 
     def __init__(self, control: socket.socket, life: Life) -> None:
+        self.before_reply: Callable[[], None] = lambda: None
         self._life = life
         self._control = control
         self._waiting: list[bytes] = []
@@ -46,8 +50,14 @@ class Notices:
     def open_into(self, address: int, path: str) -> None:
         self._at_once.append(struct.pack("=BQ", DESCRIPTOR, address) + path.encode() + b"\0")
 
+    def start_watch(self, process: Process, board: int, line: str) -> None:
+        arena = process.addresses.arenas[0]
+        numbers = struct.pack("=B3Q", WATCH, arena.address, arena.size, process.spare_file)
+        self._at_once.append(numbers + os.fsencode(f"/proc/{os.getpid()}/fd/{board}\0{line}\0"))
+
     def due_after(self, function: int) -> list[bytes]:
         """Take those of that call, and the rest if a real driver would print in that call."""
+        self.before_reply()
         due, self._at_once = self._at_once, []
         if self._waiting and (function in _PRINT_IN or self._life.was_aborted):
             due, self._waiting = due + self._waiting, []

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from l0sim.core.errors import InputError
 from l0sim.device import arena
+from l0sim.native.watch.board import board_header
 from l0sim.spec.interface import API_MINOR, FUNCTIONS, SLOTS, TABLES
 from l0sim.spec.loaders import OTHER_LAYOUTS, OtherLayout
 from l0sim.spec.types import ZeResult
@@ -33,7 +34,7 @@ TOLD_BYTES = 4096
 NOTICE = 2**64 - 1
 """In place of a result: a notice follows, and then the result or another of these."""
 NOTICE_BYTES = 1024
-ABORT, WINDOW, DESCRIPTOR = 3, 4, 5
+ABORT, WINDOW, DESCRIPTOR, WATCH = 3, 4, 5, 6
 """As the first byte of a notice, in place of the stream that its text is for."""
 ONEMKL = "libmkl_"
 WORKER_NAME = "l0sim worker"
@@ -82,6 +83,7 @@ def _build(name: str, *defines: str) -> Path:
     require_supported_system("the C driver interface")
     sources = {path.name: path.read_text() for path in Path(__file__).with_name("c").glob("*.[ch]")}
     sources |= {"constants.h": constants_header(), "entries.h": _entries()}
+    sources["board.h"] = board_header()
     return cached_library(name, sources, [*FLAGS, *defines, *_LINK_FLAGS])
 
 
@@ -136,6 +138,7 @@ def constants_header() -> str:
         "ABORT": ABORT,
         "WINDOW": WINDOW,
         "DESCRIPTOR": DESCRIPTOR,
+        "WATCH": WATCH,
         "TIMED_WAITS": ", ".join(str(FUNCTIONS.index(name)) for name in _TIMED_WAITS),
         "CLOCK": CLOCK,
         "OCLOC": OCLOC,

@@ -157,7 +157,7 @@ static void *run_host_functions(void *unused) {
     void *data;
   } task;
   while (get(control, &task, sizeof task)) {
-    task.function(task.data);
+    run_host_function(task.function, task.data);
     put(control, &task, sizeof task);
   }
   return unused;
@@ -202,6 +202,7 @@ static __attribute__((noinline)) int take_notice(void) {
   if (size < 1) return 0;
   if (notice[0] == ABORT) abort();
   if (notice[0] == WINDOW) return show(notice + 1), 1;
+  if (notice[0] == WATCH) return start_watching(notice + 1), 1;
   if (notice[0] == DESCRIPTOR) return lend(notice + 1), 1;
   FILE *stream = notice[0] == STDOUT_FILENO ? stdout : stderr;
   fwrite(notice + 1, 1, size - 1, stream);
@@ -230,6 +231,7 @@ uint64_t forward(uint64_t function, const uint64_t *slots) {
   uint64_t result, began_ns = is_a_timed_wait(function) ? real_ns() : 0;
   if (own < 0) result = UNINITIALIZED;
   else if (!put(own, &request, size) || !get_result(&result)) result = DEVICE_LOST;
+  obey_orders();
   sit_out(result, began_ns, began_ns ? slots[1] : 0);
   errno = saved;
   return result;

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/uio.h>
 
 #include "constants.h"
 
@@ -68,6 +69,15 @@ void sit_out(uint64_t result, uint64_t began_ns, uint64_t timeout_ns);
 
 /* Gives l0sim something that is no call, and waits until it has that. A signal handler may. */
 void tell(uint64_t what, uint64_t number, const void *data, size_t size);
+
+/* The watch on the program's own accesses. A notice starts it, and it guards pages as calls end. */
+void start_watching(const char *notice);
+void obey_orders(void);
+void run_host_function(void (*function)(void *), void *data);
+ssize_t write_parts(__typeof__(writev) *next, int file, const struct iovec *parts, int count);
+
+/* Before the process ends: has the work run under which it has touched memory. */
+void settle_touches(void);
 
 /* Sends a call to the l0sim process, and waits for its result. */
 uint64_t forward(uint64_t function, const uint64_t *slots);

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <execinfo.h>
 
+#include "places.h"
+
 size_t stack_at(const ucontext_t *context, void *frames[FRAMES]) {
   int depth = backtrace(frames, FRAMES);
   /* Every other frame is a return address, which lies past its instruction. */
@@ -16,8 +18,9 @@ size_t stack_at(const ucontext_t *context, void *frames[FRAMES]) {
 static void tell_stack(int number, siginfo_t *unused, void *context) {
   (void)unused;
   int saved = errno;
-  void *frames[FRAMES];
-  tell(STACK, number, frames, stack_at(context, frames));
+  char place[PLACE_BYTES];
+  if (number != INTERRUPT) settle_touches();
+  tell(STACK, number, place, take_place(context, place));
   if (number != INTERRUPT) signal(number, SIG_DFL), raise(number);
   errno = saved;
 }

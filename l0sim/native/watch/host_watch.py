@@ -1,0 +1,118 @@
+"""The watch on all the processes of a program."""
+
+import os
+import selectors
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import count
+
+from l0sim.compiled.launch import reach_of
+from l0sim.core.scheduler import Tenant
+from l0sim.core.sight import Watch
+from l0sim.device.commands import Command
+from l0sim.device.memory import Access, MemoryType
+from l0sim.device.objects import Handle, Memory
+from l0sim.device.ordering import Node
+from l0sim.machine import Machine
+from l0sim.native.clients import Client
+from l0sim.native.watch.board import WATCH_VARIABLE
+from l0sim.native.watch.watcher import Watcher
+
+
+class HostWatch:
+    def __init__(
+        self,
+        machine: Machine,
+        selector: selectors.BaseSelector,
+        directory: str,
+        test_of: Callable[[int], str | None],
+        end_deferred: Callable[[], bool],
+    ) -> None:
+        self.environment: dict[str, str] = {}
+        self._machine = machine
+        self._selector = selector
+        self._paths = (os.path.join(directory, f"w{number}") for number in count())
+        self._test_of = test_of
+        self._end_deferred = end_deferred
+        self._clients: dict[Tenant, Client] = {}
+        self._guarding: dict[Watcher, None] = {}
+        """Those that have had guards since their last touches were judged."""
+        if Watch.HOST in machine.sight.watched:
+            self.environment[WATCH_VARIABLE] = "1"
+            scheduler, hooks = machine.scheduler, machine.hooks
+            scheduler.on_idle = partial(self._use_idle_host, scheduler.on_idle or (lambda: False))
+            hooks.created.append(self._created)
+            hooks.submitted.append(self._submitted)
+            hooks.accessed.append(self._accessed)
+            hooks.ending.append(self._ending)
+
+    def admit(self, client: Client) -> None:
+        self._clients[client.life.tenant] = client
+        client.on_close = partial(self._dismiss, client)
+
+    def _dismiss(self, client: Client) -> None:
+        if self._clients.pop(client.life.tenant, None) and client.watcher:
+            self._guarding.pop(client.watcher, None)
+            client.watcher.close()
+
+    def catch_up(self, client: Client) -> None:
+        """Judge what was touched so far. Another process may have told the caller to go ahead."""
+        for watcher in [*self._guarding]:
+            watcher.catch_up()
+            if not (watcher.guards or watcher.held_answer):
+                del self._guarding[watcher]
+        if client.watcher:
+            client.watcher.catch_up()
+
+    def _use_idle_host(self, otherwise: Callable[[], bool]) -> bool:
+        """The device goes on for a thread that is held until some work has run, if it can."""
+        for watcher in self._guarding:
+            if watcher.held_answer and watcher.has_undecided_touches:
+                if self._end_deferred():
+                    return True
+                if self._machine.scheduler.next_due_ns is not None:
+                    return False
+            watcher.let_go()
+        return otherwise()
+
+    def _created(self, handle: Handle) -> None:
+        """The trap on system calls must be there before one can block on USM."""
+        client = self._clients.get(self._machine.scheduler.current.tenant)
+        if not (client and client.watcher is None and isinstance(handle, Memory)):
+            return
+        if handle.allocation.type in (MemoryType.HOST, MemoryType.SHARED):
+            watcher = client.watcher = Watcher(
+                self._machine,
+                client.process,
+                lambda place: client.backtraces.of(place, self._test_of(client.pid)),
+                self._selector,
+                next(self._paths),
+            )
+            client.notices.start_watch(client.process, watcher.board.file, watcher.line.path)
+            client.notices.before_reply = watcher.publish
+
+    def _watcher_of(self, command: Command) -> Watcher | None:
+        client = self._clients.get(command.stream.tenant)
+        if client is None or client.watcher is None or client.watcher.is_stopped:
+            return None
+        self._guarding[client.watcher] = None
+        return client.watcher
+
+    def _submitted(self, command: Command) -> None:
+        if command.op.is_work and (watcher := self._watcher_of(command)):
+            watcher.add_credit()
+            if reach := reach_of(command.op):
+                watcher.guards.expect(command, reach.pointers, reach.goes_further)
+            elif not command.rank:
+                watcher.guards.expect(command, (), command.op.on_host)
+
+    def _accessed(self, node: Node, accesses: Sequence[Access]) -> None:
+        if isinstance(node, Command) and (watcher := self._watcher_of(node)):
+            watcher.guards.tell(node, accesses)
+            watcher.judge.hear(node, accesses)
+
+    def _ending(self, command: Command) -> None:
+        if command.op.is_work and (watcher := self._watcher_of(command)):
+            # Another thread's wait may be about to end.
+            watcher.catch_up()
+            watcher.guards.expect_no_more(command)
