@@ -71,7 +71,14 @@ class Machine:
         self.host = Host(scheduler, executor, hooks, report, costs)
         why_off = None if kernels and moves_bytes else "kernels are switched off"
         self.launcher = Launcher(
-            scheduler, executor, registry, hooks, self.findings, why_off, kernel_timeout_s
+            scheduler,
+            executor,
+            registry,
+            hooks,
+            self.findings,
+            why_off,
+            kernel_timeout_s,
+            self.sight,
         )
         parts = scheduler, executor, waits, registry, report, hooks, self.launcher
         self.ze = Driver(self.profile, *parts, moves_bytes, pedantic)
