@@ -8,6 +8,8 @@ from l0sim.checks import rules as rules
 from l0sim.checks.arbiter import Ruling as Ruling
 from l0sim.checks.blocks.check import LoggedRun as LoggedRun
 from l0sim.checks.growth import Holdings as Holdings
+from l0sim.checks.leaks import line_of as line_of
+from l0sim.checks.leaks import listing as listing
 from l0sim.compiled.launcher import KERNEL_TIMEOUT_S as KERNEL_TIMEOUT_S
 from l0sim.compiled.spirv import SPIRV_MAGIC
 from l0sim.core import choices as choices

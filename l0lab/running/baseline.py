@@ -1,6 +1,7 @@
 """An earlier report, whose findings do not fail a later run."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -15,6 +16,7 @@ from l0sim import MAX_LOCATIONS, InputError, LogLine
 
 _MAX_MIB = 256
 _SHAPE = "a report from --json of run, replay, exec or explore"
+_LEAKED = re.compile(r"(?:(?:host|shared|device_mem)\S*|(\w+)\S*), made by (\w+)\(.*\), was never")
 
 
 @frozen
@@ -36,7 +38,7 @@ class Baseline:
         """
         alike: defaultdict[Identity, list[int]] = defaultdict(list)
         for index, found in enumerate(run.findings):
-            alike[Identity.of(found.rule, found.severity, found.test, found.message)].append(index)
+            alike[_identity(found.rule, found.severity, found.test, found.message)].append(index)
         known = {
             index
             for identity, indices in alike.items()
@@ -51,12 +53,19 @@ class Baseline:
         )
 
 
+def _identity(rule: str, severity: str, test: str | None, message: str) -> Identity:
+    """An older report has one leak for each function and kind, in the words of the first."""
+    return Identity.of(rule, severity, test, _LEAKED.sub(r"\1 \2", message))
+
+
 def _excused(
     known: Sequence[_Known], indices: list[int], findings: Sequence[ReportedFinding]
 ) -> Iterator[int]:
     places = {place for each in known for place in each.locations}
     files = Counter(file for each in known for file in _files(each.locations))
     most = max((each.count for each in known), default=0)
+    # Such a leak listed only the first of its lines, and each is now a finding.
+    unlisted = sum(k.count - MAX_LOCATIONS for k in known if len(k.locations) == MAX_LOCATIONS)
     # One that has not moved has the first claim.
     for index in sorted(indices, key=lambda n: not places.issuperset(findings[n].locations)):
         found, own = findings[index], Counter(_files(findings[index].locations))
@@ -66,6 +75,9 @@ def _excused(
         # A finding lists only its first places, and then only its count tells of a new one.
         elif own <= files and (len(found.locations) < MAX_LOCATIONS or found.count <= most):
             files -= own
+            yield index
+        elif found.rule.endswith("-LEAK") and found.count <= unlisted:
+            unlisted -= found.count
             yield index
 
 
@@ -86,9 +98,7 @@ def load_baseline(path: str | os.PathLike[str]) -> Baseline:
     for number, found in enumerate((each for one in listed for each in one or ()), 1):
         if not _is_a_finding(found):
             raise InputError(f"finding {number} of the baseline {path} is damaged. Give {_SHAPE}")
-        identity = Identity.of(
-            found["rule"], found["severity"], found.get("test"), found["message"]
-        )
+        identity = _identity(found["rule"], found["severity"], found.get("test"), found["message"])
         findings[identity].append(_Known(tuple(found.get("locations", ())), found.get("count", 1)))
     return Baseline(path, dict(findings))
 
