@@ -35,6 +35,8 @@ class Hooks:
     ending: list[Callable[[Command], None]] = field(factory=list)
     overwriting: list[Callable[[Command], None]] = field(factory=list)
     """A command ends, and is about to reset a flag or to set one that is set already."""
+    seeing: list[Callable[[Sequence[Command]], None]] = field(factory=list)
+    """A wait or a query has succeeded, and will order these before the host. This one may block."""
     synchronized: list[Callable[[Command], None]] = field(factory=list)
     """A blocking host wait ended, and named this command or its stream up to it."""
     held_up: list[HeldUp] = field(factory=list)

@@ -41,7 +41,10 @@ class Waits:
         """Return whether `flag` is set, without blocking."""
         if not self._test(flag):
             return False
-        self._order.see(flag.source)
+        if (source := flag.source) is not None:
+            for listener in self._hooks.seeing:
+                listener((source,))
+            self._order.see(source)
         return True
 
     def for_flag(self, flag: Flag, timeout_ns: int = FOREVER) -> bool:
@@ -50,6 +53,8 @@ class Waits:
             return self.poll(flag)
         is_set, source = (True, flag.source) if flag.is_set else self._block(flag, timeout_ns)
         if source is not None:
+            for listener in self._hooks.seeing:
+                listener((source,))
             self._order.see(source)
             for hook in self._hooks.synchronized:
                 hook(source)
@@ -69,6 +74,8 @@ class Waits:
                 left_ns = FOREVER if timeout_ns >= FOREVER else deadline_ns - scheduler.now_ns
                 if not (self._block(flag, left_ns)[0] if left_ns > 0 else self._test(flag)):
                     return False
+        for listener in self._hooks.seeing:
+            listener([*chain(*tails)])
         for command in chain(*tails):
             self._order.see(command)
         if scheduler.current.call is None:
@@ -81,6 +88,8 @@ class Waits:
     def inside_driver(self, command: Command) -> None:
         """Block until `command` has ended. No hook hears of it, as the caller learns nothing."""
         self.until_ended(command)
+        for listener in self._hooks.seeing:
+            listener((command,))
         self._order.see(command)
 
     def until_ended(self, command: Command) -> None:

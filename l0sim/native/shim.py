@@ -31,6 +31,11 @@ GTEST_EVENT = HELLO + 7
 PYTEST_PHASE = HELLO + 8
 TOLD_BYTES = 4096
 """The most that comes with one of those three, and the most that a thread's place takes."""
+THREAD_NEWS = HELLO + 16
+THREAD_STARTS, HOST_TASK_STARTS, RUNS_HOST_TASKS, HAS_OWN_HOST_TASKS = range(4)
+"""What that tells. The first two are gates, where the thread waits until it is let through."""
+THREAD_GATE, TASK_GATE = "threads", "tasks"
+GATES_VARIABLE = "L0SIM_GATES"
 NOTICE = 2**64 - 1
 """In place of a result: a notice follows, and then the result or another of these."""
 NOTICE_BYTES = 1024
@@ -140,6 +145,14 @@ def constants_header() -> str:
         "DESCRIPTOR": DESCRIPTOR,
         "WATCH": WATCH,
         "TIMED_WAITS": ", ".join(str(FUNCTIONS.index(name)) for name in _TIMED_WAITS),
+        "THREAD_NEWS": THREAD_NEWS,
+        "THREAD_STARTS": THREAD_STARTS,
+        "HOST_TASK_STARTS": HOST_TASK_STARTS,
+        "RUNS_HOST_TASKS": RUNS_HOST_TASKS,
+        "HAS_OWN_HOST_TASKS": HAS_OWN_HOST_TASKS,
+        "THREAD_GATE": f'"{THREAD_GATE}"',
+        "TASK_GATE": f'"{TASK_GATE}"',
+        "GATES_VARIABLE": f'"{GATES_VARIABLE}"',
         "CLOCK": CLOCK,
         "OCLOC": OCLOC,
         "OCLOC_OUTPUTS": OCLOC_OUTPUTS,

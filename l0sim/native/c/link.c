@@ -29,7 +29,8 @@ static pthread_key_t closer;
 static int control = -1; /* The process's own socket, on which host functions arrive. */
 static int has_worker;
 static __thread int own = -1;
-static __thread int own_id, is_worker;
+static __thread int own_id;
+__thread int is_worker;
 
 static void close_own(void *unused) {
   (void)unused;
@@ -164,16 +165,13 @@ static void *run_host_functions(void *unused) {
 }
 
 static void join(uint64_t function) {
-  pthread_t worker;
   own_id = syscall(SYS_gettid);
   pthread_mutex_lock(&lock);
   int is_first = control < 0;
   if (is_first) control = introduce();
   if (control >= 0 && own < 0 && (own = dial()) >= 0) pthread_setspecific(closer, &closer);
-  if (control >= 0 && function == HOST_FUNCTION && !has_worker) {
-    has_worker = !pthread_create(&worker, NULL, run_host_functions, NULL);
-    if (has_worker) pthread_setname_np(worker, WORKER_NAME);
-  }
+  if (control >= 0 && function == HOST_FUNCTION && !has_worker)
+    has_worker = start_own_thread(run_host_functions, WORKER_NAME);
   pthread_mutex_unlock(&lock);
   if (is_first && control >= 0) watch_signals();
   /* This gives the shim that name in this process alone, for when SYCL opens it. */

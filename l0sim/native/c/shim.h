@@ -61,6 +61,20 @@ void watch_signals(void);
 /* Whether text that is being written is an event of GoogleTest's, which is then passed on. */
 int takes_test_event(int descriptor, const void *text, size_t size);
 
+/* Whether this thread runs host functions, during which l0sim answers nobody. */
+extern __thread int is_worker;
+/* Whether the process has given SYCL a host task, and l0sim wants to hear of threads. */
+extern int has_host_tasks;
+
+/* Returns whether it has started. l0sim is not told of it. */
+int start_own_thread(void *(*body)(void *), const char *name);
+
+/* Whether l0sim wants to be asked at THREAD_GATE or at TASK_GATE, and can answer. */
+int wants_gate(const char *which);
+
+/* The path is empty for the program itself. Unlike `dladdr`, this searches no table of symbols. */
+const char *library_at(const void *address);
+
 int is_a_timed_wait(uint64_t function);
 uint64_t real_ns(void);
 
