@@ -44,6 +44,14 @@ verdict_option = click.option(
     is_flag=True,
     help="Also exit with 1 if the run could not be judged, as when it never reached the driver.",
 )
+skip_check_option = click.option(
+    "--skip-check",
+    "skipped_checks",
+    type=click.Choice([kind.value for kind in Watch]),
+    multiple=True,
+    help="Run faster without one kind of access checking: of what compiled kernels touch, of "
+    "what the host touches, of blocks' ends and frees, or of unwritten memory. Repeatable.",
+)
 
 _SETUP_OPTIONS = (
     click.option(
@@ -88,14 +96,7 @@ _RUN_OPTIONS = (
     click.option(
         "--pedantic", is_flag=True, help="Also warn of misuse that the driver makes safe."
     ),
-    click.option(
-        "--skip-check",
-        "skipped_checks",
-        type=click.Choice([kind.value for kind in Watch]),
-        multiple=True,
-        help="Run faster without one kind of access checking: of what compiled kernels touch, of "
-        "what the host touches, of blocks' ends and frees, or of unwritten memory. Repeatable.",
-    ),
+    skip_check_option,
     click.option("--suppress", metavar="FILE", help="Set aside the known findings in a TOML file."),
     click.option("--timeline", metavar="FILE", help="Write a trace that Perfetto can open."),
 )
