@@ -43,6 +43,8 @@ def judge_ending(
     was_aborted = pid in server.news.with_a_report or any(each.was_aborted for each in server.lives)
     if name not in _CRASHES or (name == "SIGABRT" and was_aborted):
         return [f"The program was ended by {name}, so leaks are not judged."]
+    if machine.blocks.last_bad_free in observer.last_calls.values():
+        return [f"The program was ended by {name} at that free, so leaks are not judged."]
     _report_crash(machine, observer, server, pid, name)
     return []
 
