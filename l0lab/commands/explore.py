@@ -17,6 +17,7 @@ from l0lab.commands.options import (
     output_path,
     running_users_code,
     setup_options,
+    skip_check_option,
     verdict_option,
 )
 from l0lab.commands.outputs import Outputs, output_options
@@ -79,6 +80,7 @@ class _Explore(click.Command):
 @click.option("--rank", type=click.IntRange(0), help="The MPI rank to take from a shared log.")
 @click.option("--fault", "faults", metavar="KIND:N", multiple=True, help="Inject this in each run.")
 @click.option("--suppress", metavar="FILE", help="Set aside the known findings in a TOML file.")
+@skip_check_option
 @setup_options
 @baseline_option
 @kernel_options
@@ -94,6 +96,7 @@ def command(
     rank: int | None,
     faults: tuple[str, ...],
     suppress: str | None,
+    skipped_checks: tuple[str, ...],
     setup: Setup,
     jobs: int,
     scheduler: str | None,
@@ -110,7 +113,7 @@ def command(
     plan = Plan(schedules=schedules or (sys.maxsize if choices["seconds"] else 1000), **choices)
     if generate and plan.strategy == "exhaustive":
         raise InputError("an exhaustive search needs one program; give it a TARGET")
-    setup |= Setup(faults=faults, suppress=suppress)
+    setup |= Setup(faults=faults, suppress=suppress, skipped_checks=skipped_checks)
     paths, inputs = {**outputs.by_option, "--output": output}, [name, *files_of_command(words)]
     find_modules_here([name or ""])
     with running_users_code(outputs.take_stdout):
@@ -187,6 +190,8 @@ def _render(found: Exploration, plan: Plan, noun: str, path: str | None) -> list
         return ["\n".join(filter(None, lines))]
     blocks = [render_run(failure.run, _again(Attempt(failure.target, failure.token), setup))]
     blocks.append(f"Found in {tried}. The token for --schedule is {failure.token}")
+    if failure.is_left_to_chance:
+        blocks.append("That leaves the order of threads to real time, so it may not always fail.")
     if found.problem:
         blocks.append(f"It stopped there: {found.problem}")
     if failure.scenario is not None:

@@ -81,6 +81,10 @@ def explore(target: Target | str, setup: Setup, plan: Plan, executor: Executor) 
         if isinstance(target, LogTarget) and setup.adapter is None and not setup.defects:
             _choose_a_release(found, target)
         _search(found, target, plan, executor)
+        if found.failure and found.failure.is_left_to_chance and found.setup.schedule is None:
+            with Progress("runs to fix the order of threads") as progress, _quietly():
+                found.failure.on_run = progress.advance
+                found.failure.pin_threads()
         if found.failure is not None and plan.shrink:
             with Progress("runs to shrink the failure") as progress, _quietly():
                 found.failure.on_run = progress.advance

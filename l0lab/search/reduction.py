@@ -18,11 +18,12 @@ from l0lab.running import rules
 from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.runner import run_scenario
 from l0lab.running.setup import Setup
-from l0lab.search.strategies import NAMED
+from l0lab.search.strategies import NAMED, sampled
 from l0lab.search.targets import Target
 from l0sim import choices
 
 _MAX_SCHEDULE_RUNS = 300
+_MAX_RUNS_TO_PIN = 30
 _MAX_SCENARIO_RUNS = 4000
 _MAX_DRIVER_CALLS = 10_000_000
 _MAX_WHILE_TURNS = 200_000
@@ -38,6 +39,11 @@ def error_rules(run: Run) -> set[str]:
     return {error.rule for error in run.errors}
 
 
+def has_threads(run: Run) -> bool:
+    """Whether the order of a native program's threads was a freedom."""
+    return bool(choices.threads_to_choose_from(run.choices))
+
+
 def shrink_schedule(
     run_under: Callable[[str], Run | None], schedule: str, run: Run
 ) -> tuple[str, Run]:
@@ -45,7 +51,7 @@ def shrink_schedule(
     for name in NAMED:
         if name == schedule:
             return schedule, run
-        if simpler := run_under(name):
+        if (simpler := run_under(name)) and not has_threads(simpler):
             return name, simpler
     unusual = [choice for choice in choices.unpack_choices(run.choices) if choice.value]
     best, runs = (schedule, run), itertools.count()
@@ -105,6 +111,19 @@ class Reduction:
         env = {name: value for name, value in setup.env.items() if name not in setup.public_env}
         return evolve(setup, adapter=adapter, env=env, device=None, schedule=None, faults=())
 
+    @property
+    def is_left_to_chance(self) -> bool:
+        """Whether the token leaves the order of the program's threads to real time."""
+        return self.token in NAMED and has_threads(self.run)
+
+    def pin_threads(self) -> None:
+        """Look for a schedule that fails alike, and decides the order of threads too."""
+        seeded = itertools.islice(sampled("random", 0, 0), _MAX_RUNS_TO_PIN)
+        for schedule in (choices.format_token([]), *seeded):
+            if run := self._run_target(schedule):
+                self.token, self.run = schedule, run
+                return
+
     def reduce(self) -> None:
         self.token, self.run = shrink_schedule(self._run_target, self.token, self.run)
         chosen = Setup(schedule=self.token)
@@ -130,9 +149,15 @@ class Reduction:
             shrinker.shrink()
 
     def _run_target(self, schedule: str) -> Run | None:
-        self.on_run()
-        run = self.target.run(self._given | Setup(schedule=schedule))
-        return run if self._rule in error_rules(run) else None
+        # Threads that meet outside their calls may fail by luck, which makes a poor token.
+        for _ in range(2):
+            self.on_run()
+            run = self.target.run(self._given | Setup(schedule=schedule))
+            if self._rule not in error_rules(run):
+                return None
+            if schedule in NAMED or not has_threads(run):
+                break
+        return run
 
     @property
     def _when_timed(self) -> Setup:

@@ -12,7 +12,7 @@ from l0sim import choices
 STRATEGIES = ("mixed", "random", "pct", "exhaustive")
 NAMED = ("timed", "lazy", "eager")
 _SEEDS_APART = 10**6
-# The other values lie between these and the ordinary choice.
+# The other values lie between these and the ordinary choice. No order of threads lies between two.
 _EXTREMES = {
     choices.Freedom.RUN: (choices.DEFER, 1),
     choices.Freedom.DELAY: (choices.LONGEST,),
@@ -63,6 +63,7 @@ def _one_more(recorded: bytes) -> Iterator[str]:
     """Yield each schedule that agrees with a run up to its last unusual choice, and adds one."""
     made = choices.unpack_choices(recorded)
     unusual = [choice for choice in made if choice.value]
+    threads = choices.threads_to_choose_from(recorded)
     for choice in made[made.index(unusual[-1]) + 1 :] if unusual else made:
-        for value in _EXTREMES[choice.freedom]:
+        for value in _EXTREMES.get(choice.freedom) or range(1, threads[choice.turn]):
             yield choices.format_token([*unusual, choice._replace(value=value)])

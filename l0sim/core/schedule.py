@@ -5,10 +5,21 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-from l0sim.core.choices import DEFER, LONGEST, OPTIONS, STALLS_NS, Choice, Freedom, parse_token
+from l0sim.core.choices import (
+    DEFER,
+    LONGEST,
+    OPTIONS,
+    STALLS_NS,
+    Choice,
+    Freedom,
+    pack_choice,
+    parse_token,
+)
 from l0sim.core.errors import InputError
 
 _PCT_DEPTH = 3
+_MEAN_TURNS = (2, 4, 8, 16, 32, 64)
+"""How long a thread keeps its turn. Some faults need a fine weave, and others a long lead."""
 
 
 class _Thread(Protocol):
@@ -21,8 +32,10 @@ class Schedule:
 
     follows_costs = True
     """Whether a command waits for its engine, pays the launch latency and takes its cost."""
+    orders_threads = False
+    """Whether it chooses among a native program's threads, which else go in real time."""
     choices: bytes | bytearray = b""
-    """Each freedom met so far, in the high four bits, and the choice made, in the low."""
+    """Each freedom met so far and the choice made, as `pack_choice` gives them."""
 
     def start_delay_ns(self) -> int:
         """Return how long a ready command is passed over."""
@@ -35,6 +48,14 @@ class Schedule:
     def thread_stall_ns(self, current: _Thread, threads: Sequence[_Thread]) -> int:
         """Return how long the running thread lets the others overtake it."""
         return 0
+
+    def next_thread(self, threads: Sequence[object]) -> int:
+        """Return which of a native program's threads goes on. There are two or more."""
+        return 0
+
+    def leave_turns_to_chance(self) -> None:
+        """Record that the order of threads was a freedom too, so this name is no sure token."""
+        self.choices = bytes([pack_choice(Freedom.ORDER, 0)])
 
 
 class _Eager(Schedule):
@@ -55,6 +76,7 @@ class _Chosen(Schedule):
     """Every freedom goes through `choose`, and is recorded. Zero is the ordinary choice."""
 
     follows_costs = False
+    orders_threads = True
     choices: bytearray
 
     def __init__(self) -> None:
@@ -62,6 +84,14 @@ class _Chosen(Schedule):
 
     def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
         raise NotImplementedError
+
+    def choose_thread(self, threads: Sequence[object]) -> int:
+        raise NotImplementedError
+
+    def next_thread(self, threads: Sequence[object]) -> int:
+        choice = self.choose_thread(threads)
+        self.choices.append(pack_choice(Freedom.ORDER, choice, len(threads)))
+        return choice
 
     def start_delay_ns(self) -> int:
         return STALLS_NS[self._record(Freedom.DELAY, None, ())]
@@ -76,7 +106,7 @@ class _Chosen(Schedule):
 
     def _record(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
         choice = self.choose(freedom, actor, threads)
-        self.choices.append(freedom << 4 | choice)
+        self.choices.append(freedom << 4 | choice)  # `pack_choice`, inlined for speed.
         return choice
 
 
@@ -84,12 +114,19 @@ class _Random(_Chosen):
     def __init__(self, seed: int) -> None:
         super().__init__()
         self._random = random.Random(seed).random  # The one method whose sequence Python promises.
+        self._mean_turns = 0
 
     def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
         if freedom is Freedom.RUN:
             return int(self._random() * OPTIONS[freedom])
         # Half of all delays and stalls are none.
         return max(0, int(self._random() * 2 * LONGEST) - LONGEST + 1)
+
+    def choose_thread(self, threads: Sequence[object]) -> int:
+        self._mean_turns = self._mean_turns or _MEAN_TURNS[int(self._random() * len(_MEAN_TURNS))]
+        if self._random() * self._mean_turns >= 1:
+            return 0
+        return 1 + int(self._random() * (len(threads) - 1))
 
 
 class _Priorities(_Random):
@@ -104,6 +141,7 @@ class _Priorities(_Random):
         super().__init__(seed)
         self._priorities: dict[object, float] = {}
         self._drops = {int(self._random() * steps) for _ in range(_PCT_DEPTH - 1)}
+        self._ordered_at = -1
 
     def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
         if len(self.choices) in self._drops:
@@ -118,6 +156,13 @@ class _Priorities(_Random):
             return 1 if own > 0.5 else DEFER
         ahead = (t for t in threads if not t.needs_waking and self._priority(t) > own)
         return LONGEST if any(ahead) else 0
+
+    def choose_thread(self, threads: Sequence[object]) -> int:
+        # The steps between two of these are those of one thread, which drops at its next.
+        before, self._ordered_at = self._ordered_at, len(self.choices)
+        if any(before < drop <= self._ordered_at for drop in self._drops):
+            self._priorities[max(threads, key=self._priority)] = -len(self.choices)
+        return threads.index(max(threads, key=self._priority))
 
     def _priority(self, actor: object) -> float:
         if actor not in self._priorities:
@@ -134,6 +179,9 @@ class _Replayed(_Chosen):
     def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
         self._turns[freedom] += 1
         return self._values.get((freedom, self._turns[freedom] - 1), 0)
+
+    def choose_thread(self, threads: Sequence[object]) -> int:
+        return min(self.choose(Freedom.ORDER, None, ()), len(threads) - 1)
 
 
 _NAMED = {"timed": Schedule, "eager": _Eager, "lazy": _Lazy}

@@ -5,6 +5,7 @@ only while some thread is in a call, so a run does not depend on the speed of th
 """
 
 import os
+import select
 import selectors
 import socket
 import struct
@@ -24,10 +25,12 @@ from l0sim.native.backtraces import Life
 from l0sim.native.clients import Client, Link
 from l0sim.native.crossings import GRACE_S
 from l0sim.native.exports import Exports
+from l0sim.native.precedence import Precedence
 from l0sim.native.process import Fault
 from l0sim.native.shim import (
     CLOCK,
     FRAMES,
+    GATES_VARIABLE,
     GOODBYE,
     HELLO,
     LOG_TEXT,
@@ -35,15 +38,19 @@ from l0sim.native.shim import (
     OCLOC,
     OCLOC_OUTPUTS,
     SOCKET_VARIABLE,
+    THREAD_NEWS,
     TOLD_BYTES,
 )
 from l0sim.native.spins import Spin
+from l0sim.native.traffic import Desk, Step, Traffic
+from l0sim.native.turns import Turns
 from l0sim.native.vigil import Task, Vigil, family_of, tasks_of
 from l0sim.native.xpti import UR_CALL, Notification
 from l0sim.spec.interface import SLOTS
 from l0sim.spec.types import ZeResult
 
 _REQUEST = struct.Struct(f"{2 + SLOTS}Q")
+_HEAD = struct.Struct("3Q")
 _MAX_MESSAGE_BYTES = _REQUEST.size + max(8 * FRAMES, TOLD_BYTES)
 _MAX_FILES = 2**16
 _ANSWER_S = 2.0
@@ -72,13 +79,16 @@ class DriverServer:
         self._in_call: dict[Link, None] = {}
         self._calls = self._drained_at = 0
         self._exports = Exports()
-        self._first_pid = 0
         self._spin: Spin | None = None
         self._on_idle = scheduler.on_idle or (lambda: False)
         scheduler.on_idle = self._use_idle_host
         self._on_deadlock, scheduler.on_deadlock = scheduler.on_deadlock, self._report_deadlock
         scheduler.polls_for_ever = self._polls_for_ever
         scheduler.main_is_the_programs = False
+        services = self._admit, self._dismiss, self._poll_briefly, self._on_idle
+        self._desk = Desk(scheduler, self.clients, self._in_call, *services)
+        policy = Turns if scheduler.schedule.orders_threads else Precedence
+        self._traffic: Traffic = policy(machine, self._desk)
         _allow_many_files()
         with ExitStack() as self._resources:
             self.directory = self._resources.enter_context(TemporaryDirectory(prefix="l0sim-"))
@@ -87,6 +97,7 @@ class DriverServer:
             self.news = news.News(self.directory, self.clients, machine.findings)
             self.log_path = os.path.join(self.directory, "log")
             self.environment = {SOCKET_VARIABLE: self._listen(), LOG_VARIABLE: self.log_path}
+            self.environment[GATES_VARIABLE] = self._traffic.gates
             self._resources = self._resources.pop_all()
 
     @property
@@ -114,7 +125,7 @@ class DriverServer:
 
         `first_pid` is the process that the others descend from.
         """
-        self._first_pid = first_pid
+        self._desk.first_pid = first_pid
         ours, theirs = socket.socketpair()
 
         def watch() -> None:
@@ -165,6 +176,9 @@ class DriverServer:
         elif kind in news.KINDS:
             self.news.take(link.pid, data)
             self._disconnect(link)
+        elif kind == THREAD_NEWS:
+            _, link.thread_id, what = _HEAD.unpack_from(data)
+            self._traffic.hear(link, what)
         elif kind == HELLO:
             client = Client(self._machine, link, data, files, self._exports, self._grace_s)
             self.news.suites.admit(link.pid, client.life)
@@ -173,13 +187,23 @@ class DriverServer:
             link.reply(0)
         elif link.thread is not None or link.client is None:
             link.request = data
-            self._in_call[link] = None
-            self._calls += 1
-            if link.thread is None:
-                link.client = self.clients.get(link.pid)
-                link.thread = self._scheduler.spawn(partial(self._serve, link), None)
-            else:
-                self._scheduler.wake(link.thread)
+            link.thread_id = _HEAD.unpack_from(data)[1]
+            self._traffic.arrive(link)
+
+    def _admit(self, link: Link) -> None:
+        if link.closed:
+            return
+        self._in_call[link] = None
+        self._calls += 1
+        if link.thread is None:
+            link.client = self.clients.get(link.pid)
+            link.thread = self._scheduler.spawn(partial(self._serve, link), None)
+        else:
+            self._scheduler.wake(link.thread)
+
+    def _dismiss(self, link: Link) -> None:
+        if not link.closed:
+            self._disconnect(link)
 
     def _disconnect(self, link: Link) -> None:
         self._selector.unregister(link.connection)
@@ -198,18 +222,21 @@ class DriverServer:
             if self.clients.get(link.pid) is link.client:
                 del self.clients[link.pid]
                 self.news.suites.dismiss(link.pid)
+                self._traffic.forget(link.pid)
 
     def _serve(self, link: Link) -> None:
         while not link.closed:
             client = link.client
-            link.reply(self._answer(client, link) if client else ZeResult.UNINITIALIZED)
+            result = self._answer(client, link) if client else ZeResult.UNINITIALIZED
+            self._traffic.leave(link, result)
+            link.reply(result)
             self._in_call.pop(link, None)
             if not link.closed:
                 self._scheduler.block(self)
 
     def _answer(self, client: Client, link: Link) -> int:
         request = link.request
-        function, link.thread_id, *slots = _REQUEST.unpack_from(request)
+        function, _, *slots = _REQUEST.unpack_from(request)
         if function == GOODBYE:
             client.life.exit_status = slots[0] & 0xFF
             return 0
@@ -250,8 +277,17 @@ class DriverServer:
             key.data()
         return bool(ready)
 
+    def _poll_briefly(self, timeout_s: float) -> bool:
+        """The selector would round the time up to a millisecond."""
+        with suppress(ValueError):  # Its descriptor is too high for `select`.
+            if timeout_s:
+                return bool(select.select([self._selector], [], [], timeout_s)[0]) and self._poll(0)
+        return self._poll(timeout_s)
+
     def _use_idle_host(self) -> bool:
         """Return False to let simulated time move on or, if nothing is due, to report a hang."""
+        if step := self._traffic.next_step():
+            return step is Step.LOOK_AGAIN
         scheduler = self._scheduler
         due_ns = scheduler.next_due_ns
         if not self._in_call:
@@ -302,7 +338,7 @@ class DriverServer:
         pids = {link.pid for link in self._in_call}
         if self._exports.has_events:
             # The signal may come from any process, even one that has yet to call the driver.
-            pids.update(self.clients, family_of(self._first_pid))
+            pids.update(self.clients, family_of(self._desk.first_pid))
         tasks = (task for pid in pids for task in tasks_of(pid))
         return [task for task in tasks if int(task.name) not in inside]
 
