@@ -1,8 +1,7 @@
 """What the program still holds when it ends: one finding for each root, with what that keeps."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator
 
 from adapter.api.handles import Buffer, Context, Event, Handle, Kernel, Program, Queue
 from adapter.api.types import QueueFlag, UrError
@@ -15,12 +14,13 @@ from l0sim import (
     Call,
     Evidence,
     Findings,
-    LogLine,
     Pointer,
     Side,
     ZeCommandList,
     ZeContext,
     format_bytes,
+    line_of,
+    listing,
 )
 from l0sim import rules as ze_rules
 
@@ -258,22 +258,3 @@ def _why_it_stays(failure: Record) -> Iterator[Evidence]:
     sentence = f"It was for {failure.call.located}, which failed{result}."
     yield Side("failed", failure.call, sentence=sentence)
     yield "The SYCL runtime kept that command, and so its buffers. A valid submission avoids this."
-
-
-def listing(things: Iterable[Any]) -> str:
-    """Return their names, or only a count where there are many of a kind."""
-    by_kind: defaultdict[str, dict[Any, None]] = defaultdict(dict)
-    for thing in things:
-        by_kind[thing.kind][thing] = None
-    return ", ".join(
-        ", ".join(map(str, alike))
-        if len(alike) <= 2
-        else f"{len(alike):,} {kind.replace('_', ' ')}s"
-        for kind, alike in by_kind.items()
-    )
-
-
-def line_of(origin: Call) -> Hashable:
-    """Return what leaks have in common if they are repeats. A log does not show lines."""
-    line = None if isinstance(origin.where, LogLine) else str(origin.location)
-    return origin.function, origin.test, line

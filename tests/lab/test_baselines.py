@@ -70,3 +70,20 @@ def test_a_bad_one_is_refused(here, text, problem):
     (here / "bad.json").write_text(text)
     result = l0sim(*script(here), "--baseline", "bad.json")
     assert (result.exit_code, problem in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("lines", "known", "new"), [(3, 3, 0), (14, 14, 0), (15, 14, 1)])
+def test_a_baseline_with_one_leak_for_all_lines_still_excuses_them(here, lines, known, new):
+    sizes = [64, 2**23] * 8
+    body = (f"    sim.ur.usm_host_alloc(sim.context, {size})\n" for size in sizes[:lines])
+    (here / "s.py").write_text("".join(["def scenario(sim):\n", *body]))
+    old = {
+        "rule": "UR-LEAK",
+        "severity": "error",
+        "message": "host[0].block[0], made by urUSMHostAlloc(context[0]), was never freed",
+        "locations": [f"s.py:{line + 2}" for line in range(min(known, 10))],
+        "count": known,
+    }
+    (here / "old.json").write_text(json.dumps({"format": 1, "findings": [old]}))
+    status, data = report("run", "s.py", "--baseline", "old.json")
+    assert (status, len(data["findings"])) == (new, new)
