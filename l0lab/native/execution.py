@@ -19,7 +19,7 @@ from l0lab.results.run import Run
 from l0lab.running.misreadings import warn_of_misreadings
 from l0lab.running.rig import Rig
 from l0lab.running.setup import Setup
-from l0sim import Holdings, InputError, Machine, is_an_append
+from l0sim import Holdings, InputError, Machine, Watch, is_an_append
 from l0sim.native import GRACE_S, NAPS, DriverServer, require_supported_system
 
 KILLED = "The program could never go on, and was killed."
@@ -80,7 +80,7 @@ def execute(
     run = rig.result(setup.adapter or adapters.name, observer.calls, may_be_sycl)
     run.tests = {test.name: test.passed for test in server.news.suites.tests}
     if machine.ze.calls:
-        _omit_the_unseen(run.coverage, machine, bool(observer.calls))
+        _account_for_accesses(run.coverage, machine)
         if any(life.uses_dpctl for life in server.lives):
             run.coverage.withdraw(Omission.LEAKS)
             run.coverage.omit(Omission.LEAKS_OF_PYTHON)
@@ -98,11 +98,16 @@ def execute(
     return Execution(run, status, next(iter(program.signals), None))
 
 
-def _omit_the_unseen(coverage: Coverage, machine: Machine, used_ur: bool) -> None:
-    coverage.withdraw(Omission.COMPILED_ACCESSES)
-    coverage.omit(Omission.NATIVE_ACCESSES)
-    if used_ur:
-        coverage.omit(Omission.NATIVE_UR_MEMORY)
+def _account_for_accesses(coverage: Coverage, machine: Machine) -> None:
+    watched, launcher = machine.sight.watched, machine.launcher
+    if Watch.KERNELS in watched and launcher.was_used and not launcher.skipped:
+        coverage.checks.add(Check.KERNEL_ACCESSES)
+        coverage.omit(Omission.WORK_ITEMS)
+    if Watch.HOST in watched:
+        coverage.checks.add(Check.HOST_ACCESSES)
+        coverage.omit(Omission.HOST_ALONE)
+    if Watch.BLOCKS in watched:
+        coverage.checks.add(Check.BLOCKS)
     if not any(map(is_an_append, machine.ze.calls)):
         coverage.omit(Omission.DEVICE_WORK)
 

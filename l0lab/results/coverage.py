@@ -11,6 +11,9 @@ class Check(Enum):
 
     DRIVER_RULES = "the driver's rules"
     RACES = "races"
+    KERNEL_ACCESSES = "kernels' accesses"
+    HOST_ACCESSES = "the host's accesses to USM"
+    BLOCKS = "USM blocks"
     GROWTH = "growth"
     HANGS = "hangs"
     CRASHES = "crashes"
@@ -23,9 +26,9 @@ class Omission(Enum):
 
     THE_DEVICE = "anything on the device"
     DEVICE_WORK = "any work on the device, as the program gave it none"
-    NATIVE_ACCESSES = "what compiled kernels and the program itself read and write"
+    WORK_ITEMS = "races between the work-items of one kernel"
+    HOST_ALONE = "races between the program's threads, and its reads of memory that is no USM"
     COMPILED_ACCESSES = "what compiled kernels read and write"
-    NATIVE_UR_MEMORY = "UR's buffers, recorded commands, and the bounds of USM blocks in a slab"
     UNLOGGED_ACCESSES = "what kernels and the host read and write, which no log holds"
     UNLOGGED_SETUP = "any variable or card that the program had and the replay was not given"
     HOST_ACCESSES = "what the program itself reads and writes"

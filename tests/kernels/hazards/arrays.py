@@ -68,7 +68,7 @@ def memory_dropped_under_a_copy():
     copied = a.memcpy_async(target, source, N)  # other
     if not wrong:
         copied.wait()
-    del source  # FREE-IN-USE
+    del source  # USM-FREE-IN-USE
     copied.wait()
 
 
