@@ -108,6 +108,4 @@ def _coverage(machine: Machine, saw_ur_calls: bool) -> Coverage:
         coverage.omit(Omission.OUT_OF_SIGHT, gap)
     if not machine.moves_bytes:
         coverage.omit(Omission.BYTES)
-    if any(found.rule == CONTEXT_KEPT.id for found in machine.findings):
-        coverage.omit(Omission.LEAKS_IN_A_KEPT_CONTEXT)
     return coverage
