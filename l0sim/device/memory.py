@@ -68,6 +68,11 @@ class Allocation:
     def __repr__(self) -> str:
         return self.name
 
+    @property
+    def spans_a_process(self) -> bool:
+        """Whether it is plain memory whose offsets are real addresses, which no report shows."""
+        return self.type is MemoryType.UNKNOWN and self.original is not None
+
     def move_to(self, backing: Backing) -> None:
         """Keep the bytes in `backing`, which holds zeros, from now on."""
         old, self.backing = self.backing, backing
@@ -85,7 +90,8 @@ class Pointer:
     def __repr__(self) -> str:
         block = self.block
         name, start = (block.name, block.start) if block else (self.allocation.name, 0)
-        return name if self.offset == start else f"{name}{self.offset - start:+}"
+        is_bare = self.offset == start or self.allocation.spans_a_process
+        return name if is_bare else f"{name}{self.offset - start:+}"
 
     def __add__(self, offset: int) -> "Pointer":
         return Pointer(self.allocation, self.offset + offset)

@@ -54,7 +54,8 @@ class UnwrittenCheck:
         if not self._written or self._copies_nothing(command, accesses, step):
             return
         for access in (each for each in accesses if each.writes):
-            if access.pointer.allocation.original:
+            allocation = access.pointer.allocation
+            if allocation.original and allocation.type is MemoryType.DEVICE:
                 self.take_all_as_written()
             for block, written in self._followed(access, step):
                 if block in self._warned:
