@@ -102,7 +102,7 @@ EXPORT ssize_t write(int descriptor, const void *data, size_t size) {
 
 EXPORT ssize_t writev(int descriptor, const struct iovec *parts, int count) {
   NEXT(writev);
-  if (descriptor != log_descriptor) return next(descriptor, parts, count);
+  if (descriptor != log_descriptor) return write_parts(next, descriptor, parts, count);
   size_t size = 0;
   for (int part = 0; part < count; part++)
     size += pass_on(parts[part].iov_base, parts[part].iov_len);
