@@ -32,8 +32,8 @@ PYTEST_PHASE = HELLO + 8
 TOLD_BYTES = 4096
 """The most that comes with one of those three, and the most that a thread's place takes."""
 THREAD_NEWS = HELLO + 16
-THREAD_STARTS, HOST_TASK_STARTS, RUNS_HOST_TASKS, HAS_OWN_HOST_TASKS = range(4)
-"""What that tells. The first two are gates, where the thread waits until it is let through."""
+THREAD_STARTS, HOST_TASK_STARTS, EXIT_STARTS, RUNS_HOST_TASKS, HAS_OWN_HOST_TASKS = range(5)
+"""What that tells. The first three are gates, where the thread waits until it is let through."""
 THREAD_GATE, TASK_GATE = "threads", "tasks"
 GATES_VARIABLE = "L0SIM_GATES"
 NOTICE = 2**64 - 1
@@ -148,6 +148,7 @@ def constants_header() -> str:
         "THREAD_NEWS": THREAD_NEWS,
         "THREAD_STARTS": THREAD_STARTS,
         "HOST_TASK_STARTS": HOST_TASK_STARTS,
+        "EXIT_STARTS": EXIT_STARTS,
         "RUNS_HOST_TASKS": RUNS_HOST_TASKS,
         "HAS_OWN_HOST_TASKS": HAS_OWN_HOST_TASKS,
         "THREAD_GATE": f'"{THREAD_GATE}"',
