@@ -1,5 +1,7 @@
 """Times kernels on `opencl:cpu` and under `l0sim exec`, and a first run against a second.
 
+Their accesses are not checked here: access_checks.py measures that.
+
 python benchmarks/kernel_speed.py [ROUNDS]
 """
 
@@ -16,7 +18,7 @@ from l0sim.compiled.builds import Builds
 from l0sim.system.cache import cache_directory
 
 HERE = Path(__file__).resolve().parent
-EXEC = sys.executable, "-m", "l0lab", "exec"
+EXEC = sys.executable, "-m", "l0lab", "exec", "--skip-check=kernels"
 
 
 def seconds_of(command, variables):

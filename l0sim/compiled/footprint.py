@@ -15,6 +15,8 @@ from l0sim.device.backing import Bytes
 from l0sim.device.masks import Mask
 from l0sim.device.memory import Access, Pointer
 
+_LEAST_ROWS = 3
+"""Any two ranges of one size are evenly spaced, and are clearer as two."""
 _WRITES = Kind.WRITE, Kind.ATOMIC_WRITE
 _ATOMIC = Kind.ATOMIC_READ, Kind.ATOMIC_WRITE
 
@@ -77,8 +79,8 @@ class Footprint:
         for start, shape, pages in patches:
             kept = b"" if isinstance(pages, int) else copies
             marks = _Marks(Kind(start // PLANE_BYTES), kernel, pages, kept)
-            if isinstance(shape, bytes):
-                self._add_bits(marks, start, np.frombuffer(bytearray(shape), np.uint8))
+            if isinstance(shape, tuple):
+                self._add_bits(marks, start, np.frombuffer(shape[0], np.uint8), shape[1])
             else:
                 for rows in shape:
                     self._add_rows(marks, rows)
@@ -92,24 +94,29 @@ class Footprint:
                 for at, part in self._stretches(start, start + width):
                     self._add(marks, at, part, min(part.size, start + width - at))
                 taken = 1
-            elif (taken := min((stretch.size - width) // (pitch or 1) + 1, count)) == 1:
+            elif (taken := min((stretch.size - width) // (pitch or 1) + 1, count)) < _LEAST_ROWS:
                 self._add(marks, start, stretch, width)
+                taken = 1
             else:
                 self._add(marks, start, stretch, (taken - 1) * pitch + width, pitch, width)
             start, count = start + taken * pitch, count - taken
 
-    def _add_bits(self, marks: _Marks, start: int, bits: Bytes) -> None:
-        while len(bits) and bits[first := int((bits != 0).argmax())]:
-            start, bits = start + 8 * first, bits[first:]
+    def _add_bits(self, marks: _Marks, start: int, bits: Bytes, grain: int) -> None:
+        # To look for the next bit among all the rest would be quadratic in the allocations.
+        while len(bits):
+            if not bits[first := int((bits[:PAGE_BYTES] != 0).argmax())]:
+                start, bits = start + 8 * grain * PAGE_BYTES, bits[PAGE_BYTES:]
+                continue
+            start, bits = start + 8 * grain * first, bits[first:]
             lead = _lowest_bit(int(bits[0]))
-            stretch = self._windows.stretch_at(start + lead)
-            taken, shared = divmod(lead + stretch.size, 8)
-            part = bits[: taken + 1].copy()
-            part[taken:] &= 2**shared - 1
-            bits[taken : taken + 1] ^= part[taken:]
-            size, mask = _trimmed(part, lead)
-            self._add(marks, start + lead, stretch, size, mask=mask)
-            start, bits = start + 8 * taken, bits[taken:]
+            stretch = self._windows.stretch_at(position := start + grain * lead)
+            taken, shared = divmod(lead + -(-stretch.size // grain), 8)
+            last = bits[taken : taken + 1] & 2**shared - 1
+            bits[taken : taken + 1] ^= last
+            count, packed = _trimmed(b"".join((bits[:taken].data, last.data)), lead)
+            mask = Mask(packed, grain) if packed else None
+            self._add(marks, position, stretch, min(count * grain, stretch.size), mask=mask)
+            start, bits = start + 8 * grain * taken, bits[taken:]
 
     def _stretches(self, start: int, end: int) -> Iterator[tuple[int, Stretch]]:
         while start < end:
@@ -159,13 +166,15 @@ def _lowest_bit(byte: int) -> int:
     return (byte & -byte).bit_length() - 1
 
 
-def _trimmed(bits: Bytes, lead: int) -> tuple[int, Mask | None]:
-    """Return the size from bit `lead` to the last that is set, and a mask unless all are."""
-    packed = bits.tobytes().rstrip(b"\0")
-    size = 8 * (len(packed) - 1) + packed[-1].bit_length() - lead
+def _trimmed(bits: bytes, lead: int) -> tuple[int, bytes | None]:
+    """Return the count from bit `lead` to the last that is set, and those bits unless all are."""
+    bits = bits.rstrip(b"\0")
+    count = 8 * (len(bits) - 1) + bits[-1].bit_length() - lead
     if lead:
-        wide = np.frombuffer(packed + b"\0", np.uint8)
-        packed = (wide[:-1] >> lead | wide[1:] << 8 - lead).tobytes()
-    whole, rest = divmod(size, 8)
-    is_solid = packed.startswith(b"\xff" * whole + (bytes([2**rest - 1]) if rest else b""))
-    return size, None if is_solid else Mask(packed)
+        unshifted = np.frombuffer(bits, np.uint8)
+        shifted = unshifted >> lead
+        shifted[:-1] |= unshifted[1:] << 8 - lead
+        bits = shifted.tobytes()
+    whole, rest = divmod(count, 8)
+    is_solid = bits.count(255, 0, whole) == whole and (not rest or bits[whole] == 2**rest - 1)
+    return count, None if is_solid else bits

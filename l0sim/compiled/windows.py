@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from l0sim.compiled.worker.layout import PAGE_BYTES, PLANE_BYTES, SINK
+from l0sim.compiled.worker.layout import PAGE_BYTES, PLANE_BYTES, SCANNED_BYTES
 from l0sim.compiled.worker.shadow import View
 from l0sim.device.addresses import AddressSpace
 from l0sim.device.arena import WIDE
@@ -68,7 +68,7 @@ class Windows:
         for pointer, count in Counter(pointers).items():
             middle = cursor + _in_steps(pointer.offset)
             end = middle + _in_steps(pointer.allocation.size - pointer.offset)
-            if end < SINK and addresses.known_address(pointer.allocation) is not None:
+            if end < SCANNED_BYTES and addresses.known_address(pointer.allocation) is not None:
                 address = addresses.address_of(pointer)
                 position = positions[address] = middle + (address + _SKEW) % PAGE_BYTES
                 self._windows.append(Window(cursor, position - address, pointer, count > 1))

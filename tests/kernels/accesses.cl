@@ -84,7 +84,7 @@ kernel void shifted(global int *a, global int *b, long by) { a[by] = 1, b[0] = 2
 struct both { int unused; global int *a, *b; };
 kernel void by_value(struct both both) { both.a[1] = both.b[2]; }
 kernel void keep(global ulong *table, global int *a) { table[0] = (ulong)a; }
-kernel void follow(global ulong *table) { ((global int *)table[0])[3] = 1; }
+kernel void follow(global ulong *table) { ((global int *)table[ID])[3] = 1; }
 kernel void where_told(global char *told, global char *a) { if (told[ID]) a[ID] = 1; }
 
 KERNEL(unknown_format, char) { __spirv_ocl_printf(ID ? "%d%s" : "%d%p", 1, a, b, b); }

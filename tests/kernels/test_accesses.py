@@ -186,19 +186,30 @@ _PITCHES = st.sampled_from([2, 8, 12, 64, 2048, 4096, 8192, 300_000])
 @given(
     rows=st.lists(st.tuples(_STARTS, _WIDTHS, _PITCHES, st.integers(1, 5000)), max_size=4),
     scattered=st.lists(_STARTS, max_size=80),
+    grain=st.sampled_from([1, 4]),
 )
-def test_any_pattern_of_bytes_comes_back_exactly_in_few_accesses(bench, rows, scattered):
+def test_any_pattern_of_bytes_comes_back_exactly_in_few_accesses(bench, rows, scattered, grain):
     wanted, told, a = np.zeros(ROOM, np.uint8), bench.memory(ROOM), bench.memory(ROOM)
     wanted[[at % ROOM for at in scattered]] = 1
     for start, width, pitch, count in rows:
         for row in range(start, min(start + count * pitch, ROOM), pitch):
             wanted[row : row + width] = 1
+    wanted = wanted[: ROOM // grain].repeat(grain)
     told.store(wanted.data)
     writes = [a for a in bench.launch("where_told", told, a, items=256, groups=4096) if a.writes]
     seen = [at for each in writes for at in offsets(each)]
     assert seen == np.flatnonzero(wanted).tolist()
     assert all(wanted[each.pointer.offset] and wanted[each.end - 1] for each in writes)
     assert len(writes) <= 64
+
+
+def test_scattered_bytes_of_many_allocations_go_each_to_its_own(bench):
+    table, parts = bench.memory(), [bench.memory(2**16 - 8) for _ in range(40)]
+    for number, part in enumerate(parts):
+        bench.launch("keep", table + 8 * number, part + 4 * number**2)
+    writes = [each for each in bench.launch("follow", table, items=40) if each.writes]
+    expected = [(part + 4 * number**2 + 12, 4) for number, part in enumerate(parts)]
+    assert [each[:2] for each in writes] == expected
 
 
 def test_an_access_names_the_argument_that_it_went_through(bench):

@@ -26,8 +26,9 @@ Neither this nor the distance between windows is round. A processor's cache may 
 the same low bits for each other, and kernels were five times slower for it.
 """
 SINK_BYTES = 1 << 28
-SINK = PLANE_BYTES - (1 << 33)
-"""From here to its end, a plane takes the marks for private and local memory. None is read."""
+SINK = PLANE_BYTES - (1 << 32)
+"""Around here a plane takes the marks for private and local memory. None is read."""
+SCANNED_BYTES = SINK - (1 << 32)
 SHADOW_BYTES = len(Kind) * PLANE_BYTES + (5 << 40)
 """With room for an address that was computed from a pointer to quite another allocation."""
 

@@ -204,11 +204,32 @@ int64_t as_rows(const struct harvest *all, int64_t first, int64_t last, struct r
   return found.count;
 }
 
-// Lays the bits of some pages out in zeroed memory, as far apart as the pages are.
-void as_bits(const struct harvest *all, int64_t first, int64_t last, uint8_t *bits) {
+// Returns 4 if some pages were touched only in whole words of that size, or else 1.
+int grain_of(const struct harvest *all, int64_t first, int64_t last) {
   for (int64_t page = first; page < last; page++) {
-    uint8_t *at = bits + (all->positions[page] - all->positions[first]) / 8;
-    if (all->bits_of[page]) memcpy(at, all->bits_of[page], PAGE / 8);
-    else memset(at, 0xFF, PAGE / 8);
+    const uint64_t *bits = all->bits_of[page];
+    uint64_t uneven = 0;
+    for (int word = 0; bits && word < WORDS; word++) uneven |= bits[word] ^ bits[word] >> 1;
+    if (uneven & 0x7777777777777777) return 1;
+  }
+  return 4;
+}
+
+static uint16_t every_fourth_bit(uint64_t bits) {
+  bits &= 0x1111111111111111;
+  bits = (bits | bits >> 3) & 0x0303030303030303;
+  bits = (bits | bits >> 6) & 0x000F000F000F000F;
+  bits = (bits | bits >> 12) & 0x000000FF000000FF;
+  return bits | bits >> 24;
+}
+
+// Lays the bits of some pages out in zeroed memory, as far apart as the pages are.
+void as_bits(const struct harvest *all, int64_t first, int64_t last, int grain, uint16_t *out) {
+  for (int64_t page = first; page < last; page++) {
+    uint16_t *at = out + (all->positions[page] - all->positions[first]) / (16 * grain);
+    const uint64_t *bits = all->bits_of[page];
+    if (!bits) memset(at, 0xFF, PAGE / 8 / grain);
+    else if (grain == 1) memcpy(at, bits, PAGE / 8);
+    else for (int word = 0; word < WORDS; word++) at[word] = every_fourth_bit(bits[word]);
   }
 }

@@ -4,7 +4,7 @@ import ctypes
 import mmap
 import os
 from collections.abc import Iterator, Sequence
-from ctypes import byref, c_int64, c_size_t, c_uint64, c_void_p
+from ctypes import byref, c_int64, c_uint64, c_void_p
 from itertools import count
 
 from . import layout
@@ -17,9 +17,11 @@ Rows = tuple[int, int, int, int]
 """The position of the first, their width, their pitch and how many there are."""
 Pages = tuple[bytes, bytes]
 """The positions of some pages, and for each what `scan.c` says of its marks."""
-Patch = tuple[int, Sequence[Rows] | bytes, int | Pages]
-"""Marks that lie together: the first page's position, rows or a bit for each byte from there on,
-and the mark if they are all the same."""
+Bits = tuple[bytearray, int]
+"""With the number of bytes that each stands for."""
+Patch = tuple[int, list[Rows] | Bits, int | Pages]
+"""Marks that lie together: the first page's position, rows or else bits from there on, and the mark
+if they are all the same."""
 Harvest = tuple[list[Patch], bytes]
 """With copies of pages that hold different marks."""
 
@@ -82,7 +84,7 @@ class Shadow:
         """Return the mark that an address has in each plane, while a kernel runs."""
         words = Word.USM + 2, *(slot + 1 for slot in self._slots)
         positions = [(address + self._table[word] - self._address) % _WORD for word in words]
-        positions = [each for each in positions if each < layout.SINK]
+        positions = [each for each in positions if each < layout.SCANNED_BYTES]
         return bytes(
             max((os.pread(self._file, 1, kind * PLANE_BYTES + p)[0] for p in positions), default=0)
             for kind in Kind
@@ -95,7 +97,7 @@ class Shadow:
         release = self._idle > _IDLE_SCANS * max(found.clean, _IDLE_SCANS)
         found.pages = found.copied = 0
         for start in range(0, len(Kind) * PLANE_BYTES, PLANE_BYTES):
-            span = c_int64(start), c_int64(start + layout.SINK)
+            span = c_int64(start), c_int64(start + layout.SCANNED_BYTES)
             self._scanner.list_pages(byref(found), self._file, *span)
         self._scanner.harvest(byref(found), release)
         self._idle = 0 if release else self._idle + found.clean
@@ -129,12 +131,13 @@ class Shadow:
         positions = self._arrays["positions"][8 * first : 8 * last]
         marks = self._arrays["marks"][2 * first : 2 * last]
         start, mark = int.from_bytes(positions[:8], "little"), int.from_bytes(marks[:2], "little")
-        shape: Sequence[Rows] | bytes
+        shape: list[Rows] | Bits
         if sets < 0:
             size = int.from_bytes(positions[-8:], "little") + PAGE_BYTES - start
-            bits = ctypes.create_string_buffer(size // 8)
-            self._scanner.as_bits(byref(self._found), c_size_t(first), c_size_t(last), bits)
-            shape = bits.raw
+            pages = byref(self._found), c_int64(first), c_int64(last)
+            grain = self._scanner.grain_of(*pages)
+            shape = (bits := bytearray(size // 8 // grain)), grain
+            self._scanner.as_bits(*pages, grain, byref(ctypes.c_char.from_buffer(bits)))
         else:
             shape = [tuple(each) for each in self._rows[:sets]]
         is_plain = mark < MIXED and marks == marks[:2] * (last - first)
