@@ -88,6 +88,7 @@ class Launcher:
     def admit(self, tenant: Tenant, addresses: AddressSpace, owner: Owner) -> None:
         """Have a process's kernels run in its own addresses."""
         marks = Watch.KERNELS in self._sight.watched
+        addresses.lets_kernels_stray = marks and Watch.BLOCKS in self._sight.watched
         self._runners[tenant] = Runner(self._builds, addresses, owner, marks)
 
     def dismiss(self, tenant: Tenant) -> None:
@@ -205,6 +206,8 @@ class Launcher:
 
     def _miss(self, code: CompiledKernel, what: str, reason: str) -> None:
         """Only the first few kernels are named, as a library may have thousands."""
+        for hook in self._hooks.wrote_unseen:
+            hook()
         if (key := (code.name, what)) not in self._missed:
             if len(self._missed) < _MOST_NAMED:
                 self._missed.add(key)

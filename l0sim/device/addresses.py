@@ -3,7 +3,7 @@
 import os
 from bisect import bisect_left, bisect_right, insort
 from collections import deque
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from l0sim.device.arena import WIDE, Arena, Room
@@ -69,10 +69,12 @@ class _Region:
                 return Pointer(self._blocks[start], address - start), limit - address
         return None
 
-    def add(self, allocation: Allocation, alignment: int) -> int:
-        for start in (self._next, self._start):
+    def add(self, allocation: Allocation, alignment: int, margin: int = 0) -> int:
+        for start in (self._next + margin, self._start + margin):
             # The gap keeps a pointer just past one block from naming the next.
-            while (end := (start := start + -start % alignment) + allocation.size + 1) <= self._end:
+            while (
+                end := (start := start + -start % alignment) + allocation.size + 1
+            ) <= self._end - margin:
                 low = max(bisect_right(self._starts, start) - 1, 0)
                 near = self._starts[low : bisect_left(self._starts, end)]
                 overlaps = [s for s in near if s + self._blocks[s].size >= start]
@@ -83,7 +85,7 @@ class _Region:
                     self.remove(other, self._blocks[other])
                 insort(self._starts, start)
                 self._blocks[start] = allocation
-                self._next = end
+                self._next = end + margin
                 return start
         raise ZeError(ZeResult.OUT_OF_HOST_MEMORY, "l0sim has no addresses left for USM")
 
@@ -102,6 +104,11 @@ class AddressSpace:
         host = Arena(address, room.host_bytes, file)
         self.arenas = host, Arena(address + host.size, room.device_bytes)
         self.span = range(address, address + room.host_bytes + room.device_bytes)
+        self.lets_kernels_stray = False
+        """Whether they may touch freed memory, and a page around each allocation, without a fault.
+
+        The checks then name the bytes, and the program goes on.
+        """
         self._host, self._device = map(_Region, self.arenas)
         self._addresses: dict[Allocation, int] = {}
         self._freed: deque[Allocation] = deque()
@@ -157,7 +164,7 @@ class AddressSpace:
         if address is None:
             return
         allocation.backing.release()
-        if self._opened.pop(address, None) is None:
+        if not self.lets_kernels_stray and self._opened.pop(address, None) is None:
             self._closed.append((address, _in_pages(allocation.size)))
         self._freed.append(allocation)
         if len(self._freed) > _FREED_TO_REMEMBER:
@@ -176,11 +183,24 @@ class AddressSpace:
 
     def _place(self, allocation: Allocation) -> int:
         region = self._device if allocation.type is MemoryType.DEVICE else self._host
-        address = region.add(allocation, max(allocation.alignment, PAGE_BYTES))
+        is_usm = allocation.type is not MemoryType.UNKNOWN
+        margin = PAGE_BYTES * (is_usm and self.lets_kernels_stray)
+        address = region.add(allocation, max(allocation.alignment, PAGE_BYTES), margin)
         allocation.move_to(region.arena.backing(address, allocation.size))
-        if allocation.type is not MemoryType.UNKNOWN and not allocation.freed:
+        if margin:
+            self._open_with_margins(address, allocation.size)
+        elif is_usm and not allocation.freed:
             self._opened[address] = _in_pages(allocation.size)
         return address
+
+    def _open_with_margins(self, address: int, size: int) -> None:
+        """Neighbours make one range, as a program may allocate for long with no launch."""
+        start, end = address - PAGE_BYTES, address + _in_pages(size + 1) + PAGE_BYTES
+        for other in islice(reversed(self._opened), 2):
+            if other + self._opened[other] == start:
+                start = other
+                break
+        self._opened[start] = end - start
 
 
 def _in_pages(size: int) -> int:

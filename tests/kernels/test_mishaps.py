@@ -97,7 +97,7 @@ def test_a_correct_twin_is_clean(execute, story):
     ],
 )
 def test_a_wild_pointer_loses_the_device(execute, story, adapter, problem):
-    run = execute(adapter_option(adapter), mishaps(), story)
+    run = execute("--skip-check=blocks", adapter_option(adapter), mishaps(), story)
     (fault,) = errors(run.report)
     assert (run.status, fault["rule"]) == (1, "KERNEL-FAULT")
     assert fault["message"].startswith("the kernel app::Store<7> ")

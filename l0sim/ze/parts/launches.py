@@ -271,9 +271,9 @@ class Launches:
         command: Command,
     ) -> None:
         op, accesses = command.op, [*touches()]
-        for pointer, size, *_ in accesses:
-            if problem := pointer.fault(size):
-                if self._report.checks:
+        for access in accesses:
+            if problem := (pointer := access.pointer).fault(access.size):
+                if self._report.checks and not self._appender.is_reported(command, access):
                     message, outcome = f"{op} {problem}", "The kernel moves no bytes."
                     findings = self._report.findings
                     findings.add(rules.MEM_ACCESS, op.call, message, outcome, objects=[pointer])
