@@ -68,7 +68,7 @@ class Launcher:
     _why_off: str | None
     _timeout_s: float
     _sight: Sight = field(factory=lambda: Sight(()))
-    _was_used: bool = field(init=False, default=False)
+    was_used: bool = field(init=False, default=False)
     skipped: int = field(init=False, default=0)
     """How many launches were not run, and builds were refused."""
     _unfinished: dict[Tenant, dict[Command, None]] = field(init=False, factory=dict)
@@ -112,8 +112,8 @@ class Launcher:
         assert isinstance(code, CompiledKernel)
         grid = Grid(*map(_in_3d, (kernel.offset, groups, kernel.group_size), (0, 1, 1)))
         op.call = self._scheduler.caller()
-        if not self._was_used:
-            self._was_used = True
+        if not self.was_used:
+            self.was_used = True
             self._hooks.submitted.append(self._submitted)
             self._hooks.ending.append(self._ending)
         with self._watching(op, code, tenant):

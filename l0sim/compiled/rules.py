@@ -8,8 +8,8 @@ FAULT = Rule(
     "error",
     "A compiled kernel touches only live USM",
     blame="program",
-    limit="Judged by pages of 64 KiB, as on a card. An access that stays in the adapter's slab, "
-    "or lands in other live memory, is not seen.",
+    limit="Judged by pages of 64 KiB, as on a card. An access that is near an allocation, or "
+    "in a freed one, is left to the rules on blocks.",
 )
 ASSERT = Rule("KERNEL-ASSERT", "error", "A kernel's assertions hold", blame="program")
 TIMEOUT = Rule("KERNEL-TIMEOUT", "error", "A kernel ends within `--kernel-timeout`")

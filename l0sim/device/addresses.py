@@ -13,6 +13,8 @@ from l0sim.spec.types import ZeError, ZeResult
 PAGE_BYTES = 64 * 1024
 _FREED_TO_REMEMBER = 4096
 _NEAR_BYTES = 2**36
+_ASTRAY_BYTES = 2 * PAGE_BYTES
+"""As far outside an allocation as a kernel can get with no fault."""
 
 Ranges = list[tuple[int, int]]
 
@@ -61,11 +63,11 @@ class _Region:
     def stretch_at(self, address: int) -> tuple[Pointer, int] | None:
         position = bisect_right(self._starts, address)
         starts = self._starts[max(position - 1, 0) : position + 2]
-        for start, following in zip_longest(starts, starts[1:], fillvalue=self._end + PAGE_BYTES):
+        for start, following in zip_longest(starts, starts[1:], fillvalue=2 * self._end):
             end = start + self._blocks[start].size
             # Two blocks share the gap between them.
-            limit = min(end + PAGE_BYTES, (end + following) // 2)
-            if start - PAGE_BYTES <= address < limit:
+            limit = min(end + _ASTRAY_BYTES, (end + following) // 2)
+            if start - _ASTRAY_BYTES <= address < limit:
                 return Pointer(self._blocks[start], address - start), limit - address
         return None
 
@@ -136,7 +138,7 @@ class AddressSpace:
         return min((p for p in pointers if _distance(p) < _NEAR_BYTES), key=_distance, default=None)
 
     def stretch_at(self, address: int) -> tuple[Pointer, int] | None:
-        """As `pointer_at`, for up to a page outside it too, and for how many bytes that holds."""
+        """As `pointer_at`, for a little outside it too, and for how many bytes that holds."""
         return self._region(address).stretch_at(address)
 
     def pin(self, allocation: Allocation, address: int) -> None:
