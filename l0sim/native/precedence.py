@@ -5,7 +5,8 @@ of another's, and real time must not decide whether it does. SYCL runs host task
 own, here called helpers. Two rules put each wait off for as long as is safe:
 
 1. A helper starts no task and sees no work until the program's threads have blocked, or wait.
-2. A thread of the program sees no work until the helpers have run all the tasks that they can.
+2. A thread of the program sees no work, and does not exit, until the helpers have run all the
+   tasks that they can.
 
 `Neighbours` does the like among the program's own threads. Each only delays a thread, as an
 operating system may, so no run is made that could not happen.
@@ -84,6 +85,9 @@ class Precedence:
     def hear(self, link: Link, news: int) -> None:
         if news == shim.HOST_TASK_STARTS and who_is(link) in self._helpers:
             self._held_helpers.append(_Held(partial(self._desk.dismiss, link)))
+            return
+        if news == shim.EXIT_STARTS and who_is(link) not in self._helpers:
+            self._held_waits.append(_Held(partial(self._desk.dismiss, link)))
             return
         if news == shim.HAS_OWN_HOST_TASKS:
             self._with_own_tasks.add(link.pid)

@@ -39,6 +39,8 @@ class Turns:
         self._stopped: dict[Who, Callable[[], None]] = {}
         """What lets each go on."""
         self._at_gates: set[Who] = set()
+        self._exiting: set[Who] = set()
+        """These go last, as a host task that is left over would meet a runtime half taken down."""
         self._pids: set[int] = set()
         self._current = Who(0, 0)
         self._awaited: Link | None = None
@@ -60,7 +62,9 @@ class Turns:
         self._awaited, self._is_settled, self._is_running = None, False, True
 
     def hear(self, link: Link, news: int) -> None:
-        if news in (shim.THREAD_STARTS, shim.HOST_TASK_STARTS):
+        if news == shim.EXIT_STARTS:
+            self._exiting.add(who_is(link))
+        if news in (shim.THREAD_STARTS, shim.HOST_TASK_STARTS, shim.EXIT_STARTS):
             self._at_gates.add(who_is(link))
             self._stop(link, partial(self._desk.dismiss, link))
         else:
@@ -104,6 +108,7 @@ class Turns:
     def _let_go(self, who: Who) -> None:
         if who in self._at_gates:
             self._at_gates.remove(who)
+            self._exiting.discard(who)
             self._is_settled, self._is_running = False, True
         self._stopped.pop(who)()
 
@@ -147,7 +152,9 @@ class Turns:
         elif passed_over[who := max(everyone, key=passed_over.__getitem__)] >= _MOST_PASSED_OVER:
             self._owed = _TURNS_OWED
         else:
-            who = everyone[self._machine.scheduler.schedule.next_thread(everyone[:MOST_TURNS])]
+            options = [who for who in everyone if who not in self._exiting] or everyone
+            schedule = self._machine.scheduler.schedule
+            who = options[schedule.next_thread(options[:MOST_TURNS]) if len(options) > 1 else 0]
         for other in everyone:
             passed_over[other] += _FAILED_POLL if self._has_polled else 1
         del passed_over[who]

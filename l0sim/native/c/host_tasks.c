@@ -36,6 +36,11 @@ static void invoke(const struct function *ours, void *interop_handle) {
   ours->inner->invoke(ours->inner, interop_handle);
 }
 
+/* A task that was held back must have its turn before the runtime is taken down. */
+static void ask_to_exit(void) {
+  if (!is_worker) tell(THREAD_NEWS, EXIT_STARTS, "", 0);
+}
+
 /* These have a host task after most kernels, only to keep its memory alive. */
 static int only_cleans_up(const char *library) {
   return strstr(library, ONEMKL) ||
@@ -55,7 +60,7 @@ static void set_task(setter **next, const char *symbol, const char *caller, void
   if (!*next) *next = in_scope_of(library_at(in_scope_of(caller, OF_THE_RUNTIME)), symbol);
   has_host_tasks = look_up(GATES_VARIABLE) != NULL;
   if (task->manage && wants_gate(TASK_GATE) && !only_cleans_up(caller)) {
-    if (!has_told) tell(THREAD_NEWS, HAS_OWN_HOST_TASKS, "", 0);
+    if (!has_told) tell(THREAD_NEWS, HAS_OWN_HOST_TASKS, "", 0), atexit(ask_to_exit);
     has_told = 1;
     *task = (struct function){copy_of(task), NULL, manage, invoke};
   }
