@@ -11,9 +11,9 @@ _FOLDER = TemporaryDirectory()
 
 
 @cache
-def built(name):
+def built(name, *options):
     source = Path(__file__).parent / "native" / name
-    program = Path(_FOLDER.name, source.stem)
+    program = Path(_FOLDER.name, source.stem + "".join(options))
     link = f"-L{stand_in_loader().parent}", "-lze_loader", "-pthread"
-    subprocess.run(["cc", "-g", source, *link, "-o", program], check=True)
+    subprocess.run(["cc", "-g", *options, source, *link, "-o", program], check=True)
     return program

@@ -6,14 +6,32 @@ import numpy as np
 from attrs import frozen
 
 from l0sim.device.backing import Bytes
+from l0sim.device.history import History
 from l0sim.device.memory import Allocation, MemoryType, Pointer
 from l0sim.native.process import Fault, Process
+
+_NAME = "pageable memory"
 
 
 def borrow(process: Process, address: int, size: int, on_fault: Callable[[], None]) -> Pointer:
     """Return a pointer to the program's own memory, which is touched only when a command runs."""
     backing = _Borrowed(process, address, on_fault)
-    return Pointer(Allocation("pageable memory", MemoryType.UNKNOWN, size, backing=backing))
+    return Pointer(Allocation(_NAME, MemoryType.UNKNOWN, size, backing=backing))
+
+
+class Lender:
+    """Lends memory of one process in such a way that commands on the same bytes can race."""
+
+    def __init__(self, process: Process) -> None:
+        self._process = process
+        self._whole = Allocation(_NAME, MemoryType.UNKNOWN, 0, history=History())
+
+    def lend(self, address: int, size: int, on_fault: Callable[[], None]) -> Pointer:
+        """Return a pointer whose offset is the address itself, which no report shows."""
+        whole, backing = self._whole, _Borrowed(self._process, 0, on_fault)
+        allocation = Allocation(_NAME, whole.type, address + size, backing=backing)
+        allocation.original, allocation.history = whole, whole.history
+        return Pointer(allocation, address)
 
 
 @frozen

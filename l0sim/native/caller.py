@@ -12,7 +12,7 @@ from l0sim.device import objects
 from l0sim.device.memory import Pointer
 from l0sim.device.topology import Device
 from l0sim.machine import Machine
-from l0sim.native.borrowing import borrow
+from l0sim.native.borrowing import Lender, borrow
 from l0sim.native.handles import Handles
 from l0sim.native.process import Process
 from l0sim.spec.structures import Layout
@@ -40,6 +40,7 @@ class Boxed:
     value: Any
 
 
+_TRANSFERS = "zeCommandListAppendMemoryCopy", "zeCommandListAppendMemoryFill"
 HANDLE_TYPES = (objects.Handle, objects.BuildLog, Device)
 _SHORT_NOUNS = {
     objects.CommandQueue: "queue",
@@ -64,6 +65,7 @@ class Caller:
         tiles = (tile for root in roots for tile in root.sub_devices)
         self.handles = Handles([*self.drivers, *roots, *tiles])
         self.addresses = process.addresses
+        self._lender = Lender(process)
         self._scheduler = machine.scheduler
         self._report = machine.report
 
@@ -102,6 +104,12 @@ class Caller:
         pointer = self.addresses.pointer_at(address)
         if pointer is not None:
             return pointer
+        # An adapter polls its timestamps in memory, so no order is known between two of those.
+        is_transferred = size and self._scheduler.current.driver_function.startswith(_TRANSFERS)
+        # A range looks for any but a plain `int` by counting.
+        is_stray = is_transferred and int(address) in self.addresses.span
+        if is_stray and (pointer := self.addresses.nearest(address)):
+            return pointer
         call = self._scheduler.caller()
 
         def report_fault() -> None:
@@ -109,6 +117,8 @@ class Caller:
                 problem = f"{format_bytes(size)} that were not all mapped when the command ran"
                 self._report.findings.add(rules.MEM_ACCESS, call, f"{call} was given {problem}")
 
+        if is_transferred:
+            return self._lender.lend(address, size, report_fault)
         return borrow(self.process, address, size, report_fault)
 
     def adopt(self, address: int, size: int) -> Pointer:

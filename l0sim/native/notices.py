@@ -21,7 +21,7 @@ class Notices:
     """The `Owner` of a client's kernels."""
 
     def __init__(self, control: socket.socket, life: Life) -> None:
-        self.before_reply: Callable[[], None] = lambda: None
+        self.before_reply: list[Callable[[], None]] = []
         self._life = life
         self._control = control
         self._waiting: list[bytes] = []
@@ -57,7 +57,8 @@ class Notices:
 
     def due_after(self, function: int) -> list[bytes]:
         """Take those of that call, and the rest if a real driver would print in that call."""
-        self.before_reply()
+        for hook in self.before_reply:
+            hook()
         due, self._at_once = self._at_once, []
         if self._waiting and (function in _PRINT_IN or self._life.was_aborted):
             due, self._waiting = due + self._waiting, []

@@ -54,9 +54,8 @@ void pass_on_signal(int number, siginfo_t *details, void *context) {
   struct sigaction *kept = &theirs[number == SIGSYS], action = *kept;
   if (action.sa_handler == SIG_IGN && details->si_code <= 0) return;
   if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
-    set_action(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    raise(number);
-    return;
+    if (!in_place_of_default(number)) return die_of(number);
+    action = *in_place_of_default(number);
   }
   if (action.sa_flags & SA_RESETHAND) kept->sa_handler = SIG_DFL;
   uint64_t mask = (*bits_of(&((ucontext_t *)context)->uc_sigmask) | *bits_of(&action.sa_mask));
@@ -68,6 +67,8 @@ void pass_on_signal(int number, siginfo_t *details, void *context) {
 IN_FRONT_OF(sigaction, int, (int number, const struct sigaction *action, struct sigaction *old), {
   struct sigaction *kept = kept_for(number), given;
   set_action = next;
+  if (action && action->sa_handler == SIG_DFL && in_place_of_default(number))
+    action = in_place_of_default(number);
   if (action) given = *action;
   if (!kept) {
     if (action) without_ours(&action->sa_mask, &given.sa_mask);
@@ -81,6 +82,11 @@ IN_FRONT_OF(sigaction, int, (int number, const struct sigaction *action, struct 
 #define SETS_A_HANDLER(name, flags)                                              \
   IN_FRONT_OF(name, sighandler_t, (int number, sighandler_t handler), {          \
     struct sigaction *kept = kept_for(number);                                   \
+    if (!kept && handler == SIG_DFL && in_place_of_default(number)) {            \
+      struct sigaction old;                                                      \
+      sigaction(number, in_place_of_default(number), &old);                      \
+      return old.sa_handler;                                                     \
+    }                                                                            \
     if (!kept) return next(number, handler);                                     \
     sighandler_t old = kept->sa_handler;                                         \
     *kept = (struct sigaction){.sa_handler = handler, .sa_flags = flags};        \

@@ -71,6 +71,10 @@ void on_system_call(int number, siginfo_t *details, void *context);
 void take_signals(void);
 void pass_on_signal(int number, siginfo_t *details, void *context);
 
+/* A handler that puts the default back and raises its signal again must still tell l0sim. */
+const struct sigaction *in_place_of_default(int number);
+void die_of(int number);
+
 int trap_system_calls(uintptr_t arena, size_t size);
 void find_registers(void);
 

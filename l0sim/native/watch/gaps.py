@@ -22,3 +22,4 @@ STOPPED = {
         Stop.UNFOLLOWED_CALL: "that gives USM to a system call which l0sim cannot follow",
     }.items()
 }
+LARGE_COPY = "the program's writes to plain host memory past the first {} of an unfinished copy"

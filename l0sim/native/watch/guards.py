@@ -1,23 +1,24 @@
 """The memory of one process that work which the host has not waited for uses, or may use."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from attrs import define
 
-from l0sim.core.sight import Sight
+from l0sim.compiled.launch import reach_of
 from l0sim.device.addresses import AddressSpace
-from l0sim.device.commands import Command
+from l0sim.device.commands import Command, Op
 from l0sim.device.grids import Area, Grid
 from l0sim.device.masks import Mask
 from l0sim.device.memory import Access, MemoryType, Pointer
-from l0sim.device.ordering import Unseen
+from l0sim.machine import Machine
 from l0sim.native.watch import gaps
 from l0sim.native.watch.board import PAGE, Board
 from l0sim.native.watch.pages import Cover, Pages, Span, cover_of, span_of
+from l0sim.native.watch.unwaited import Unwaited
 
 _STRIKES = 4
 """A guard that has lost pages that often is in the way of a loop, which would take the rest too."""
@@ -53,27 +54,19 @@ class Guard:
     strikes: int = 0
 
 
-class _Unwaited(Unseen[Command]):
-    def __init__(self, on_waited: Callable[[Command], None]) -> None:
-        super().__init__()
-        self._on_waited = on_waited
-
-    def pop(self, command: Command, *default: Any) -> None:
-        super().pop(command, *default)
-        self._on_waited(command)
-
-
 class Guards:
-    def __init__(self, board: Board, addresses: AddressSpace, sight: Sight) -> None:
+    def __init__(self, board: Board, addresses: AddressSpace, machine: Machine) -> None:
         self.pending: OrderedDict[Command, list[Guard]] = OrderedDict()
         """The commands whose accesses the race check has yet to hear of, oldest first."""
-        self.roaming: set[Command] = set()
+        self.batched: dict[Op, list[Guard]] = {}
+        """Work that the program has asked for, and that its adapter has yet to submit."""
+        self.roaming: set[Command | Op] = set()
         """Those that may touch any memory."""
         self._told: dict[Command, list[Guard]] = {}
-        self._unwaited = _Unwaited(self._forget)
+        self._unwaited = Unwaited(self._forget, machine.arbiter.intents)
         self._addresses = addresses
         self._arena = addresses.arenas[0]
-        self._sight = sight
+        self._sight = machine.sight
         self._pages = Pages(board, self._arena.address)
         self._grid = Grid()
         self._by_area: dict[Area, dict[_Key, Guard]] = {}
@@ -81,16 +74,19 @@ class Guards:
     def __bool__(self) -> bool:
         return bool(self._by_area or self.roaming)
 
-    def expect(self, command: Command, pointers: Sequence[Pointer], roams: bool) -> None:
-        """Guard for a command that is yet to be placed, and may touch what `pointers` lead to."""
-        guards = self.hold(Ground.ANNOUNCED, command.op.accesses)
-        if roams:
-            self.roaming.add(command)
-        else:
-            guards += self.hold(Ground.GUESS, map(_all_around, pointers))
-        if guards or roams:
+    def expect(self, command: Command) -> None:
+        """Guard for one that is yet to be placed."""
+        guards = self._hold_for(command, command.op)
+        if guards or command in self.roaming:
             self.pending[command] = guards
             self._unwaited.add(command)
+
+    def batch(self, op: Op) -> None:
+        self.batched[op] = self._hold_for(op, op)
+
+    def unbatch(self, op: Op) -> None:
+        self.roaming.discard(op)
+        self.release(self.batched.pop(op, ()))
 
     def tell(self, command: Command, accesses: Iterable[Access]) -> None:
         if guards := self.hold(Ground.TOLD, accesses):
@@ -162,6 +158,14 @@ class Guards:
         if not self._pages.publish(bool(self.roaming), in_use):
             self._sight.miss(gaps.SCATTERED)
 
+    def _hold_for(self, work: Command | Op, op: Op) -> list[Guard]:
+        guards, reach = self.hold(Ground.ANNOUNCED, op.accesses), reach_of(op)
+        if op.on_host or (reach and reach.goes_further):
+            self.roaming.add(work)
+        elif reach:
+            guards += self.hold(Ground.GUESS, map(_all_around, reach.pointers))
+        return guards
+
     def _find_or_add(self, ground: Ground, access: Access, start: int) -> Guard:
         end = min(start + access.size, self._arena.size)
         area = Area.of(access)._replace(start=start, end=end, atomic=False)
@@ -190,8 +194,6 @@ def _within(guard: Guard, first: int, last: int) -> slice:
 def _all_around(pointer: Pointer) -> Access:
     """A pointer to the end of one block is also one to the start of the next."""
     allocation = pointer.allocation
-    block, before = pointer.block, (pointer + -1).block
-    if block is None and before is None:
-        return Access(Pointer(allocation), allocation.size, True)
-    start, end = (before or block).start, (block or before).end  # type: ignore[union-attr]
+    blocks = [block for block in ((pointer + -1).block, pointer.block) if block]
+    start, end = (blocks[0].start, blocks[-1].end) if blocks else (0, allocation.size)
     return Access(Pointer(allocation, start), end - start, True)

@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 
-from l0sim.compiled.launch import reach_of
 from l0sim.core.scheduler import Tenant
 from l0sim.core.sight import Watch
-from l0sim.device.commands import Command
-from l0sim.device.memory import Access, MemoryType
+from l0sim.device.commands import Command, Op
+from l0sim.device.memory import Access, MemoryType, Pointer
 from l0sim.device.objects import Handle, Memory
 from l0sim.device.ordering import Node
 from l0sim.machine import Machine
 from l0sim.native.clients import Client
 from l0sim.native.watch.board import WATCH_VARIABLE
+from l0sim.native.watch.plain import PlainMemory
 from l0sim.native.watch.watcher import Watcher
 
 
@@ -35,6 +35,9 @@ class HostWatch:
         self._test_of = test_of
         self._end_deferred = end_deferred
         self._clients: dict[Tenant, Client] = {}
+        self._plain: dict[Tenant, PlainMemory] = {}
+        self._recorded: list[tuple[Watcher, Op]] = []
+        """What the present call has put in regular lists."""
         self._guarding: dict[Watcher, None] = {}
         """Those that have had guards since their last touches were judged."""
         if Watch.HOST in machine.sight.watched:
@@ -45,23 +48,35 @@ class HostWatch:
             hooks.submitted.append(self._submitted)
             hooks.accessed.append(self._accessed)
             hooks.ending.append(self._ending)
+            # A wait may have been held there while another thread ran.
+            hooks.seeing.append(lambda _: self.catch_up())
+            hooks.appended.append(self._appended)
+            if Watch.BLOCKS in machine.sight.watched:
+                hooks.block_made.append(self._block_made)
+                hooks.block_freed.append(self._block_freed)
+                hooks.destroying.append(self._destroying)
 
     def admit(self, client: Client) -> None:
+        if not self.environment:
+            return
         self._clients[client.life.tenant] = client
+        plain = self._plain[client.life.tenant] = PlainMemory(self._machine, client.process)
+        client.notices.before_reply += plain.take_in_writes, self._guard_batches
         client.on_close = partial(self._dismiss, client)
 
     def _dismiss(self, client: Client) -> None:
+        self._plain.pop(client.life.tenant, None)
         if self._clients.pop(client.life.tenant, None) and client.watcher:
             self._guarding.pop(client.watcher, None)
             client.watcher.close()
 
-    def catch_up(self, client: Client) -> None:
+    def catch_up(self, client: Client | None = None) -> None:
         """Judge what was touched so far. Another process may have told the caller to go ahead."""
         for watcher in [*self._guarding]:
             watcher.catch_up()
             if not (watcher.guards or watcher.held_answer):
                 del self._guarding[watcher]
-        if client.watcher:
+        if client and client.watcher:
             client.watcher.catch_up()
 
     def _use_idle_host(self, otherwise: Callable[[], bool]) -> bool:
@@ -89,30 +104,61 @@ class HostWatch:
                 next(self._paths),
             )
             client.notices.start_watch(client.process, watcher.board.file, watcher.line.path)
-            client.notices.before_reply = watcher.publish
+            client.notices.before_reply.append(watcher.publish)
 
-    def _watcher_of(self, command: Command) -> Watcher | None:
-        client = self._clients.get(command.stream.tenant)
+    def _watcher_of(self, tenant: Tenant | None = None) -> Watcher | None:
+        """By default, that of the process whose call this is."""
+        client = self._clients.get(tenant or self._machine.scheduler.current.tenant)
         if client is None or client.watcher is None or client.watcher.is_stopped:
             return None
         self._guarding[client.watcher] = None
         return client.watcher
 
+    def _appended(self, op: Op) -> None:
+        if op.is_work and op.home and op.home.stream is None and (watcher := self._watcher_of()):
+            self._recorded.append((watcher, op))
+
+    def _guard_batches(self) -> None:
+        while self._recorded:
+            watcher, op = self._recorded.pop()
+            if op in self._machine.arbiter.intents.held_back:
+                watcher.guards.batch(op)
+
     def _submitted(self, command: Command) -> None:
-        if command.op.is_work and (watcher := self._watcher_of(command)):
+        if not command.op.is_work:
+            return
+        if plain := self._plain.get(command.stream.tenant):
+            plain.submitted(command)
+        if watcher := self._watcher_of(command.stream.tenant):
             watcher.add_credit()
-            if reach := reach_of(command.op):
-                watcher.guards.expect(command, reach.pointers, reach.goes_further)
-            elif not command.rank:
-                watcher.guards.expect(command, (), command.op.on_host)
+            if not command.rank:
+                watcher.guards.expect(command)
+            watcher.guards.unbatch(command.op)
 
     def _accessed(self, node: Node, accesses: Sequence[Access]) -> None:
-        if isinstance(node, Command) and (watcher := self._watcher_of(node)):
+        if isinstance(node, Command) and (watcher := self._watcher_of(node.stream.tenant)):
             watcher.guards.tell(node, accesses)
             watcher.judge.hear(node, accesses)
 
     def _ending(self, command: Command) -> None:
-        if command.op.is_work and (watcher := self._watcher_of(command)):
-            # Another thread's wait may be about to end.
-            watcher.catch_up()
+        if not command.op.is_work:
+            return
+        if plain := self._plain.get(command.stream.tenant):
+            plain.ending(command)
+        if watcher := self._watcher_of(command.stream.tenant):
+            watcher.catch_up()  # Another thread's wait may be about to end.
             watcher.guards.expect_no_more(command)
+
+    def _block_made(self, pointer: Pointer, size: int) -> None:
+        if watcher := self._watcher_of():
+            watcher.quarantine.reuse(pointer, size)
+
+    def _block_freed(self, pointer: Pointer, size: int) -> None:
+        if watcher := self._watcher_of():
+            watcher.quarantine.add(pointer, size)
+
+    def _destroying(self, handle: Handle) -> None:
+        if isinstance(handle, Memory) and handle.origin.is_the_programs_own:
+            allocation = handle.allocation
+            if not allocation.original:
+                self._block_freed(Pointer(allocation), allocation.size)

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from attrs import frozen
 
+from l0sim.checks import rules
 from l0sim.core.calls import Call
 from l0sim.core.places import Location
+from l0sim.core.sight import Watch
 from l0sim.device.addresses import AddressSpace
 from l0sim.device.commands import Command
 from l0sim.device.grids import Area, Grid
@@ -64,6 +66,7 @@ class Judge:
         """That of the last access of the program's own."""
         self._host = machine.host
         self._sight = machine.sight
+        self._findings = machine.findings
         self._addresses = addresses
         self._base = addresses.arenas[0].address
         self._guards = guards
@@ -73,7 +76,6 @@ class Judge:
         self._by_age: deque[Area] = deque()
 
     def take(self, touches: Iterable[Touch], host_function: Command | None) -> None:
-        self._drop_the_decided()
         by_site: defaultdict[tuple[int, int], Ranges] = defaultdict(list)
         for address, size, number, kind in touches:
             by_site[number, kind].append((address - self._base, address - self._base + size))
@@ -92,9 +94,10 @@ class Judge:
         starts = ((self._guards.offset_of(each.pointer), each) for each in accesses if each.writes)
         written = [(start, access) for start, access in starts if start is not None]
         areas = (Area(start, start + each.size, 0, 0, False, False) for start, each in written)
+        since = command.asked_at if command.asked_at < command.issued_at else command.epoch
         for area in dict.fromkeys(found for each in areas for found in self._grid.near(each)):
             for step, stack, reads in reversed(self._undecided[area]):
-                if step <= command.epoch:
+                if step <= since:
                     break
                 self._hand_on(stack, self._covered(reads, written), False, None)
 
@@ -111,29 +114,26 @@ class Judge:
                 self._grid.add(area)
             self._undecided[area].append(_Undecided(self.latest_step, stack, reads))
             self._by_age.append(area)
-        written = [(each.area.start, each.access) for each in guards if each.ground in known]
-        return self._covered(reads, written) if written else []
+        freed, told = (
+            [(each.area.start, each.access) for each in guards if each.ground is ground]
+            for ground in (Ground.FREED, Ground.TOLD)
+        )
+        return [
+            *self._covered(reads, told),
+            *(read for read, is_all in _met(reads, freed) if is_all),
+        ]
 
     def _covered(self, reads: Ranges, written: Sequence[_Written]) -> Ranges:
-        covered = []
-        for start, end in reads:
-            flags = np.zeros(end - start, np.bool_)
-            for at, access in written:
-                low, high = max(start, at), min(end, at + access.size)
-                if low < high:
-                    shift = access.pointer.offset - at
-                    flags[low - start : high - start] |= access.flags(low + shift, high + shift)
-            if flags.all():
-                covered.append((start, end))
-            elif flags.any():
-                self._sight.miss(gaps.PARTLY)
-        return covered
+        met = [*_met(reads, written)]
+        if not all(is_all for _, is_all in met):
+            self._sight.miss(gaps.PARTLY)
+        return [read for read, is_all in met if is_all]
 
-    def _drop_the_decided(self) -> None:
+    def drop_the_decided(self) -> None:
         oldest = next(iter(self._guards.pending), None)
-        while self._by_age:
+        while self._by_age and not self._guards.batched:
             waiting = self._undecided[self._by_age[0]]
-            if oldest is not None and oldest.issued_at < waiting[0].step:
+            if oldest is not None and oldest.asked_at < waiting[0].step:
                 return
             area = self._by_age.popleft()
             waiting.popleft()
@@ -144,7 +144,7 @@ class Judge:
     def _hand_on(
         self, stack: Backtrace, ranges: Ranges, writes: bool, command: Command | None
     ) -> None:
-        accesses = [*self._accesses(joined(ranges), writes)]
+        accesses = [*self._accesses(sorted(ranges), writes)]
         if accesses and command:
             origin = _InHostFunction(stack)
             self._host.touch_as(command, [each._replace(origin=origin) for each in accesses])
@@ -152,21 +152,45 @@ class Judge:
             function = "host.write" if writes else "host.read"
             call = Call(function, accesses[0].pointer, stack, True, within=stack)
             self.latest_step = self._host.touch(call, accesses)
+            # The check of blocks has judged those that an adapter handed out.
+            for pointer, size, *_ in accesses if Watch.BLOCKS in self._sight.watched else ():
+                if pointer.allocation.blocks is None and (problem := pointer.fault(size)):
+                    message, cause = f"{function} {problem}", stack.source
+                    self._findings.add(rules.MEM_ACCESS, call, message, cause=cause)
 
     def _accesses(self, ranges: Ranges, writes: bool) -> Iterator[Access]:
         """Many ranges that lie close together are one mask."""
-        group: Ranges = []
-        first: Pointer | None = None
-        for start, end in ranges:
-            reach = min(first.reach, _MAX_MASK_BYTES) if first else 0
-            if first and end - group[0][0] <= reach:
-                group.append((start, end))
-                continue
+        index = 0
+        while index < len(ranges):
+            start, count = ranges[index][0], 1
+            first = self._addresses.nearest(self._base + start)
+            limit = start + min(_room_at(first), _MAX_MASK_BYTES) if first else 0
+            while index + count < len(ranges) and ranges[index + count][1] <= limit:
+                count += 1
             if first:
-                yield from _of_one_block(first, group, writes)
-            first, group = self._addresses.nearest(self._base + start), [(start, end)]
-        if first:
-            yield from _of_one_block(first, group, writes)
+                yield from _of_one_block(first, joined(ranges[index : index + count]), writes)
+            index += count
+
+
+def _met(reads: Ranges, written: Sequence[_Written]) -> Iterator[tuple[tuple[int, int], bool]]:
+    """Yield the reads that meet what is written, and whether that is all of their bytes."""
+    for start, end in reads if written else ():
+        flags = np.zeros(end - start, np.bool_)
+        for at, access in written:
+            low, high = max(start, at), min(end, at + access.size)
+            if low < high:
+                shift = access.pointer.offset - at
+                flags[low - start : high - start] |= access.flags(low + shift, high + shift)
+        if flags.any():
+            yield (start, end), bool(flags.all())
+
+
+def _room_at(pointer: Pointer) -> int:
+    """Touches of two blocks that lie side by side must not become one that overruns the first."""
+    if pointer.allocation.blocks is None:
+        return pointer.reach
+    block = pointer.block_at()
+    return block.end - pointer.offset if block else 0
 
 
 def _of_one_block(first: Pointer, ranges: Ranges, writes: bool) -> Iterator[Access]:

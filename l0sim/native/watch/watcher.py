@@ -16,6 +16,7 @@ from l0sim.native.watch.board import PAGE, TOUCHES, Board, Question, Stop, Touch
 from l0sim.native.watch.guards import Ground, Guards
 from l0sim.native.watch.line import Line
 from l0sim.native.watch.pages import Span, joined, span_of
+from l0sim.native.watch.quarantine import Quarantine
 from l0sim.native.watch.touches import Judge
 
 _MOST_CREDIT = 200_000
@@ -37,7 +38,8 @@ class Watcher:
     ) -> None:
         self.board = Board(process.addresses.arenas[0].size // PAGE)
         self.line = Line(path, selector, self._on_question)
-        self.guards = Guards(self.board, process.addresses, machine.sight)
+        self.guards = Guards(self.board, process.addresses, machine)
+        self.quarantine = Quarantine(self.guards)
         self.judge = Judge(machine, process.addresses, self.guards, self._stack_of)
         self.is_stopped = False
         self.held_answer: Callable[[], None] | None = None
@@ -55,7 +57,7 @@ class Watcher:
     def has_undecided_touches(self) -> bool:
         """Whether the program has touched guarded pages under work whose turn has yet to come."""
         oldest = next(iter(self.guards.pending), None)
-        return oldest is not None and oldest.issued_at < self.judge.latest_step
+        return oldest is not None and oldest.asked_at < self.judge.latest_step
 
     def add_credit(self) -> None:
         self._credit = min(max(self._credit, 0) + _CREDIT_OF_A_COMMAND, _MOST_CREDIT)
@@ -68,6 +70,7 @@ class Watcher:
     def publish(self) -> None:
         if reason := self.board.stopped_for:
             self._stop(Stop(reason))
+        self.judge.drop_the_decided()
         if not self.is_stopped:
             self.guards.publish()
 
@@ -145,6 +148,7 @@ class Watcher:
         touches = self.board.take_touches()
         self._credit -= len(touches)
         self.judge.take(touches, self._host_function)
+        self.quarantine.charge(self._spans_of(touches), len(touches))
         return touches
 
     def _relieve(self, touches: list[Touch]) -> None:
