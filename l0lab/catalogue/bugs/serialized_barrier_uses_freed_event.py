@@ -8,11 +8,11 @@ from l0lab.running.sim import Sim
 
 def barrier_then_fill(sim: Sim, want_event: bool) -> None:
     queue, other = sim.queue(QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE), sim.queue()
-    memory = sim.usm("device", SIZE)
-    held = [fill(sim, other, memory)]
+    memory = {each: sim.usm("device", SIZE) for each in (queue, other)}
+    held = [fill(sim, other, memory[other])]
     passed = sim.ur.enqueue_events_wait_with_barrier(queue, event=want_event)
     # What freed memory holds is a matter of luck, so another queue's event is made to take it.
-    held += [fill(sim, each, memory) for each in (other, queue, other, other)]
+    held += [fill(sim, each, memory[each]) for each in (other, queue, other, other)]
     sim.ur.queue_finish(queue)
     release(sim, *filter(None, (passed, *held)))
 
