@@ -18,7 +18,7 @@ class OrderCheck:
         """The work of command buffers that are being enqueued, until it is submitted."""
         self._reruns: dict[Command, Promise] = {}
         """The same from then on, as an op stands for all of its runs."""
-        self._batched: dict[Op, None] = {}
+        self._batched = machine.arbiter.intents.held_back
         """Work in regular lists that has yet to be submitted."""
         self._submitted: WeakSet[Op] = WeakSet()
         self._hooks = machine.hooks
@@ -30,12 +30,14 @@ class OrderCheck:
             self._watched[op] = promise
             self._listen()
         if op.is_work and op.home and op.home.stream is None and op.latest is None:
-            self._batched[op] = None
+            self._batched[op], promise.intent.is_batched = None, True
             self._listen()
 
     def watch_recorded(self, ops: Sequence[Op], promise: Promise) -> None:
         """Have the next run of a command buffer's work follow all that `promise` does."""
         self._recorded |= dict.fromkeys(ops, promise)
+        for op in ops:
+            op.intent = promise.intent
         self._listen()
 
     def forget_recorded(self, ops: Sequence[Op]) -> None:
@@ -86,7 +88,7 @@ class OrderCheck:
     def _note_submission(self, command: Command) -> None:
         op = command.op
         if op in self._recorded:
-            self._reruns[command] = self._recorded.pop(op)
+            self._reruns[command], command.intent = self._recorded.pop(op), op.intent
         elif op in self._batched:
             del self._batched[op]
             self._submitted.add(op)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from attrs import define, field
 
 from adapter.api.handles import Queue
-from l0sim import Call, Command, Op
+from l0sim import Call, Command, Intent, Op
 
 
 @define(eq=False)
@@ -20,6 +20,8 @@ class Promise:
     after: Sequence["Promise"]
     follows_queue: bool
     """Whether it follows every command that its queue had when it began."""
+    intent: Intent
+    """Unlike `after`, its links stay once the device is known to keep them."""
     barrier: "Promise | None" = None
     """The latest barrier of its out-of-order queue."""
     ops: list[Op] = field(factory=list)
@@ -37,21 +39,27 @@ class Promise:
 
     @property
     def is_over(self) -> bool:
-        return self.settled or (not self.after and all(op.ordered_before_host for op in self.ops))
+        is_known = not self.after and self.intent.is_known
+        return self.settled or (is_known and all(op.ordered_before_host for op in self.ops))
 
 
-def settle(promises: Iterable[Promise]) -> Op | None:
+def settle(promises: Iterable[Promise], told_by: Call) -> Op | None:
     """Judge the host against those, and all that they follow, for the last time.
 
     Return the first work among them that the host is not ordered after.
     """
     broken: Op | None = None
-    pending = list(promises)
+    pending, intents = list(promises), []
+    for promise in pending:
+        intents.append(promise.intent)  # A comprehension would be a call.
+    if intents:
+        intents[0].among.tell(intents, told_by)
     while pending:
         promise = pending.pop()
         if not promise.settled:
             for op in promise.ops:
-                if broken is None and not op.ordered_before_host:
+                # `ordered_before_host`, inlined.
+                if broken is None and not ((run := op.latest) and run.seen and run.ended):
                     broken = op
             pending += promise.after
             promise.settled, promise.after = True, ()

@@ -12,11 +12,13 @@ from adapter.api.handles import Event, Queue
 from adapter.api.types import QueueFlag, QueueInfo
 from adapter.contract.capture import CaptureCheck
 from adapter.contract.events import EventCheck
+from adapter.contract.liability import Liability, note_buffers
+from adapter.contract.lineage import Lineage
 from adapter.contract.ordering import OrderCheck
 from adapter.contract.promise import Promise, settle
 from adapter.contract.records import MARKERS, Record, Role
 from adapter.contract.waits import WaitCheck
-from l0sim import Call, Machine, Op
+from l0sim import Call, Intent, Machine, Op
 
 _OUT_OF_ORDER = int(QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE)
 _SPARE_PROMISES = 8
@@ -62,7 +64,10 @@ class PromiseCheck:
         self._turn = 0
         self._open: dict[Call, Promise] = {}
         self._frontiers = _Frontiers()
+        self._steps, self._intents = machine.arbiter.order, machine.arbiter.intents
+        self.lineage = Lineage(machine)
         if machine.checks:
+            machine.arbiter.promises = Liability(self._intents)
             machine.hooks.captured.append(self._note_capture)
             machine.hooks.appended.append(self._note_op)
 
@@ -72,22 +77,44 @@ class PromiseCheck:
         frontier = self._frontiers[queue]
         covers_queue = record.role in MARKERS and not wait
         follows_queue = covers_queue or not frontier.out_of_order
-        after = [earlier for earlier in self.of_events(wait) if not earlier.settled] if wait else []
+        after = [each for each in self._listed(wait) if not each.settled] if wait else []
         if follows_queue:
             for earlier in frontier.promises:
                 if not earlier.settled:
                     after.append(earlier)
-        promise = Promise(call, queue, self._scheduler.now_ns, self._turn, after, follows_queue)
-        if frontier.barrier and not (frontier.barrier.settled or covers_queue):
-            promise.barrier = frontier.barrier
+        intents, intent, turn = self._intents, Intent(), self._turn
+        promise = Promise(call, queue, self._scheduler.now_ns, turn, after, follows_queue, intent)
         record.promise = self._open[call] = promise
 
+        intent.among, intent.call, intent.queue, intent.ops = intents, call, queue, promise.ops
+        intent.in_order, intent.covers_queue = not frontier.out_of_order, follows_queue
+        intent.began_at, intent.began_turn = self._steps.step, turn
+        intent.links = links = []
+        for earlier in after:
+            links.append(earlier.intent)  # A comprehension would be a call.
+        if frontier.barrier and not (frontier.barrier.settled or covers_queue):
+            promise.barrier = frontier.barrier
+            links.append(frontier.barrier.intent)
+        if wait and self._events.imported:
+            links += self._behind_imports(wait)
+        if record.role is Role.EXECUTION:
+            self.lineage.note_execution(record.operand, intent)
+        elif record.role is Role.COMMAND:
+            self.lineage.note_other_call(record)
+        if record.buffers:
+            note_buffers(intent, record)
+        if not intents.bind:
+            intent.known_from = 0
+        intents.live[call] = intent
+
     def abandon(self, record: Record) -> None:
-        self._open.pop(record.call, None)
+        if promise := self._open.pop(record.call, None):
+            # The program has no event of what the adapter did before it failed.
+            self._drop(promise)
 
     def commit(self, record: Record) -> None:
         """Judge a command whose call has succeeded, and make later ones follow it."""
-        promise, role, in_time = self._open.pop(record.call), record.role, record.interim is None
+        promise, role = self._open.pop(record.call), record.role
         event = record.given if role is Role.BARRIER and record.given else record.made
         if isinstance(event, Event):
             # An events-wait for the whole queue may be done by the host, with no op of its own.
@@ -95,8 +122,8 @@ class PromiseCheck:
             # So may a map. What it appended and waited for then served an event of its wait list.
             if not (promise.ops or role in MARKERS):
                 by_the_host = all(op.ordered_before_host for op in promise.controls if op.signal)
-            self._events.bind(event, promise, not by_the_host, in_time)
-        if len(promise.ops) != 1 and role is Role.SINGLE_COMMAND and in_time:
+            self._events.bind(event, promise, not by_the_host)
+        if len(promise.ops) != 1 and role is Role.SINGLE_COMMAND:
             self._order.require_single(promise)
         if promise.queue in self._capture.begun:
             self._capture.require_recorded(promise)
@@ -106,7 +133,9 @@ class PromiseCheck:
         if promise.captured:
             # It went into a graph, so it orders nothing that runs now.
             promise.after = ()
-            settle((promise,))
+            promise.intent.links = ()
+            settle((promise,), record.call)
+            self._drop(promise)
             return
 
         frontier = self._frontiers[promise.queue]
@@ -118,7 +147,14 @@ class PromiseCheck:
                 frontier.keep_after(promise.turn)
         if frontier.out_of_order and role is Role.BARRIER:
             frontier.barrier = promise
-        promise.turn = self._turn = self._turn + 1
+        intent, intents = promise.intent, self._intents
+        promise.turn = intent.turn = self._turn = self._turn + 1
+        if role is Role.ORDERED_FREE:
+            self.lineage.note_free(record.operand, intent)
+        elif role is Role.ORDERED_ALLOCATION:
+            self.lineage.note_allocation(record.result, intent)
+        if len(intents.live) > intents.limit:
+            intents.sweep()
         frontier.promises.append(promise)
         if len(frontier.promises) > frontier.limit:
             frontier.prune()
@@ -128,6 +164,8 @@ class PromiseCheck:
     def cover_events(self, record: Record) -> None:
         """Note what a wait is for as it begins: another thread may release its events meanwhile."""
         record.covered = list(filter(None, map(self._events.bindings.get, record.wait)))
+        if len(record.covered) < len(record.wait):
+            self._intents.loosen()
 
     def cover_event(self, record: Record) -> None:
         record.covered = self.of_events((record.subject,))
@@ -146,7 +184,25 @@ class PromiseCheck:
         return list(self._frontiers[queue].promises)
 
     def forget(self, queue: Queue) -> None:
-        self._frontiers.pop(queue, None)
+        if frontier := self._frontiers.pop(queue, None):
+            # UR does not say that the last release waits, but the program has no other way left.
+            self._intents.loosen(promise.intent for promise in frontier.promises)
+
+    def _drop(self, promise: Promise) -> None:
+        promise.intent.known_from = 0
+        self._intents.live.pop(promise.call, None)
+
+    def _listed(self, wait: Sequence[Event | None]) -> list[Promise]:
+        promises = self.of_events(wait)
+        if len(promises) < len(wait):
+            self._intents.unbind("a command has waited for an event that is no command's")
+        return promises
+
+    def _behind_imports(self, wait: Sequence[Event | None]) -> list[Intent]:
+        """An imported event may be one of UR's own, which the program took out and put back."""
+        events = self._events
+        natives = (events.imported[each] for each in wait if each in events.imported)
+        return [each.intent for each in self.of_events([*map(events.holders.get, natives)])]
 
     def _note_capture(self, op: Op) -> None:
         if promise := self._open.get(op.call):
@@ -156,6 +212,9 @@ class PromiseCheck:
         if op.resets is not None or op.signal_event in self._events.holders:
             self._events.note_reuse(op)
         if promise := self._open.get(op.call):
+            op.intent = promise.intent
             (promise.ops if op.is_work or op.accesses else promise.controls).append(op)
             if promise.after or promise.barrier or (op.home and op.home.stream is None):
                 self._order.watch(op, promise)
+        elif self.lineage.recording:
+            op.recorded = self.lineage.recording.get(op.call)

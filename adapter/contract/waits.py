@@ -17,20 +17,20 @@ class WaitCheck:
         self._findings = findings
 
     def judge_wait(self, record: Record) -> None:
-        if op := settle(record.covered):
+        if op := settle(record.covered, record.call):
             self._report(rules.WAIT_RETURNED_EARLY, record, f"{record.call} returned", op)
 
     def judge_status(self, record: Record) -> None:
-        if record.result is EventStatus.COMPLETE and (op := settle(record.covered)):
+        if record.result is EventStatus.COMPLETE and (op := settle(record.covered, record.call)):
             self._report(rules.COMPLETE_TOO_EARLY, record, f"{record.call} said COMPLETE", op)
 
     def judge_emptiness(self, record: Record) -> None:
         said_empty = record.operand == QueueInfo.EMPTY and record.result
-        if said_empty and (op := settle(record.covered)):
+        if said_empty and (op := settle(record.covered, record.call)):
             self._report(rules.COMPLETE_TOO_EARLY, record, f"{record.call} said EMPTY", op)
 
     def judge_blocking(self, record: Record, promise: Promise) -> None:
-        if op := settle((promise,)):
+        if op := settle((promise,), record.call):
             claim = f"{record.call.function}({promise.queue}, blocking) returned"
             self._report(rules.BLOCKING_RETURNED_EARLY, record, claim, op)
 

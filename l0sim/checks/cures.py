@@ -30,13 +30,15 @@ def for_the_user(earlier: Command, later: Command | Call) -> str:
     if interface is Interface.LEVEL_ZERO or (is_a_command and not second.is_of_ur):
         return for_the_driver(earlier, later)
     event, there = f"the event of {first.location}", second.location
-    if isinstance(later, Command) and first is second:
+    if isinstance(later, Command) and first is second and earlier.op.call is not later.op.call:
         ends = earlier.op.call.location, later.op.call.location
         edge = "a sync point" if interface is Interface.UR else "an edge of the graph"
-        return f"Missing: {edge} from {ends[0]} to {ends[1]}."
+        # SYCL records all of a graph at the line that finalizes it.
+        span = "between them" if str(ends[0]) == str(ends[1]) else f"from {ends[0]} to {ends[1]}"
+        return f"Missing: {edge} {span}."
     if interface is Interface.UR:
         if not is_a_command:
-            return f"Missing: urEventWait on {event}, or urQueueFinish({first.subject})."
+            return f"Missing: urEventWait on {event}, or urQueueFinish on its queue."
         return (
             f"Missing: {event} in the wait list at {there}, a wait for it before then, or one "
             "in-order queue for both."

@@ -44,13 +44,17 @@ class _Site:
 
     def first_unordered(self, node: Node) -> Use | None:
         uses = self.uses
-        index = self.proven if self.proven and node.follows_past_of(self.witness) else 0
-        while index < len(uses) and node.follows(uses[index].node):
+        index = self.proven if self.proven and node.is_safe_after_past_of(self.witness) else 0
+        while (
+            index < len(uses)
+            and uses[index].node is not node
+            and node.is_safe_after(uses[index].node)
+        ):
             index += 1
         self.witness, self.proven = node, index
         while index < len(uses):
             use = uses[index]
-            if use.node is not node and not node.follows(use.node):
+            if not node.is_safe_after(use.node):
                 return use
             index += 1
         return None
@@ -64,18 +68,19 @@ class History:
         """A program that waits for each command never needs more than this."""
         self._index: _Index | None = None
 
-    def add(self, node: Node, access: Access, horizon: int) -> Use | None:
-        return next(iter(self.record(node, access, horizon)), None)
-
     def record(self, node: Node, access: Access, horizon: int) -> Sequence[Use]:
         """Record this use, and return the first few earlier ones that it races with.
 
-        What the host had seen by the step `horizon` precedes this use and all to come.
+        What the program knew to be over by the step `horizon` precedes this use and all to come.
         """
         index = self._index
         if index is None:
             only = self._only
-            if only is None or only[0].seen_at <= horizon:
+            # `known_at`, inlined.
+            if only is None or (
+                only[0].seen_at <= horizon
+                and not ((intent := only[0].intent) and intent.known_from > horizon)
+            ):
                 self._only = node, access
                 return ()
             self._only, self._index = None, (index := _Index())
@@ -118,11 +123,11 @@ class _Index:
             self._scattered[kind].add(use)
             return rivals
         last = self._last.get(kind) if self._grids[kind] else node
-        self._last[kind] = node if last and node.is_or_follows(last) else None
+        self._last[kind] = node if last and node.is_safe_after(last) else None
         site = self._sites.get(area)
         if site is None:
             self._file(area, _Site(use))
-        elif node.is_or_follows(site.uses[-1].node):
+        elif node.is_safe_after(site.uses[-1].node):
             site.uses[-1] = use
             site.proven = min(site.proven, len(site.uses) - 1)
         else:
@@ -133,7 +138,7 @@ class _Index:
         """Drop what can no longer race. Return what is left."""
         kept = [use for each in self._scattered.values() for use in each.forget(horizon)]
         for area, site in list(self._sites.items()):
-            site.uses = [use for use in site.uses if use.node.seen_at > horizon]
+            site.uses = [use for use in site.uses if use.node.known_at > horizon]
             site.proven = 0
             kept += site.uses
             if not site.uses:
@@ -146,12 +151,12 @@ class _Index:
         node, access = use
         reader, written = self._clean_reads.get(area, (None, 0))
         news = self._written - written
-        if reader is not None and news <= _RECENT_WRITES and node.follows_past_of(reader):
+        if reader is not None and news <= _RECENT_WRITES and node.is_safe_after_past_of(reader):
             # Many reads of a range that was written in many pieces would be quadratic.
             rivals = [
                 other
                 for other in islice(self._recent, news)
-                if not (node.is_or_follows(other.node) or (access.atomic and other.access.atomic))
+                if not (node.is_safe_after(other.node) or (access.atomic and other.access.atomic))
                 and access.overlaps(other.access)
             ]
         else:
@@ -183,7 +188,7 @@ class _Index:
         node, access = use
         for kind in _CONFLICTS[area.writes, area.atomic]:
             grid, last = self._grids.get(kind), self._last.get(kind)
-            if grid and not (last and node.is_or_follows(last)):
+            if grid and not (last and node.is_safe_after(last)):
                 for found in grid.near(area):
                     rival = self._sites[found].first_unordered(node)
                     if rival and _meet(access, found):

@@ -11,6 +11,7 @@ in a sound program the answer is then close by.
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from l0sim.core.calls import Call
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
     from l0sim.device.ordering import Order
 
 NEVER = 2**62
-_SPARE = 16
+_SPARE = 4
+_FEW_LINKS = 16
 _FIRST_CREDIT = 200_000
 _CREDIT_FOR_EACH = 200
 _MAX_NOTES = 64
@@ -53,6 +55,10 @@ class Intent:
     """Its work, until the host has seen that end."""
     is_batched: bool = False
     """Whether its work may reach the device only in a later call."""
+    declares_reads: bool = False
+    """Whether it is known to have buffers, and all of them whole."""
+    declares_writes: bool = False
+    """Whether it is known to have said that it may write each of those."""
     due: tuple[int, Call] | None = None
     """The step at which the program was first told that it is over, and by which call."""
     known_from: int = NEVER
@@ -90,18 +96,20 @@ class Intent:
                 return among.give_up()
             for link in found.links:
                 link._follower = found.turn if found.turn != NEVER else link._follower
-                if link is earlier:
-                    self._note(earlier.turn, found.turn)
-                    return True
                 if link.turn > earlier.turn and link not in visited:
                     visited.add(link)
                     pending.append(link)
+            if earlier in found.links:
+                self._note(earlier.turn, found.turn)
+                return True
         return False
 
     def follows_past_of(self, other: "Intent") -> bool:
         """Whether it is sure to follow all that `other` follows."""
         links = other.links
-        is_a_sibling = len(links) <= _SPARE >= len(self.links) and set(links) <= set(self.links)
+        is_a_sibling = max(len(links), len(self.links)) <= _FEW_LINKS and set(links) <= set(
+            self.links
+        )
         return (is_a_sibling and self.began_at >= other.began_at) or self.follows(other)
 
     def chain_from(self, earlier: "Intent") -> list["Intent"]:
@@ -164,7 +172,7 @@ class Intents:
         """How many more links may be searched, which keeps searches linear."""
         self._order = order
         self._miss = miss
-        self._left = 0
+        self._left = self._loosened_at = 0
         order.on_unasked_wait = self.loosen
 
     @property
@@ -206,7 +214,10 @@ class Intents:
 
     def loosen(self, intents: Iterable[Intent] | None = None) -> None:
         """From now on, judge those and all that they follow, or else all, by the device's order."""
-        pending = list(self.live.values() if intents is None else intents)
+        if intents is None:
+            since, self._loosened_at = self._loosened_at, self._order.step
+            intents = takewhile(lambda each: each.began_at >= since, reversed(self.live.values()))
+        pending = list(intents)
         while pending:
             intent = pending.pop()
             if not intent.is_known:

@@ -36,19 +36,19 @@ class _Pile:
         self.last = self.last and node
 
     def rivals(self, node: Node, access: Access) -> Iterator[Use]:
-        if self.last and node.is_or_follows(self.last):
+        if self.last and node.is_safe_after(self.last):
             return
         if len(self.uses) > 1 and not access.overlaps(self._all_bytes()):
             return
         for use in reversed(self.uses.values()):
-            if not node.is_or_follows(use.node):
+            if not node.is_safe_after(use.node):
                 if access.overlaps(use.access):
                     yield use
             elif self.last:
                 return
 
     def forget(self, horizon: int) -> None:
-        kept = {place: use for place, use in self.uses.items() if use.node.seen_at > horizon}
+        kept = {place: use for place, use in self.uses.items() if use.node.known_at > horizon}
         if len(kept) < len(self.uses):
             self.uses, self._union = kept, None
             self._not_in_union = [use.access for use in kept.values()]
@@ -71,7 +71,7 @@ class Scattered:
 
     def add(self, use: Use) -> None:
         piles, node = self._piles, use.node
-        pile = next((each for each in piles if each.last and node.is_or_follows(each.last)), None)
+        pile = next((each for each in piles if each.last and node.is_safe_after(each.last)), None)
         if pile is None and len(piles) >= _MAX_PILES:
             pile = next((each for each in piles if each.last is None), None)
         if pile is None:
@@ -83,7 +83,7 @@ class Scattered:
             yield from pile.rivals(node, access)
 
     def forget(self, horizon: int) -> list[Use]:
-        """Drop what the host had seen by that step. Return what is left."""
+        """Drop what the program knew to be over by that step. Return what is left."""
         for pile in self._piles:
             pile.forget(horizon)
         self._piles = [pile for pile in self._piles if pile.uses]

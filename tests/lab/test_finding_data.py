@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 from cli_rig import l0sim, report
 from log_rig import replay_text, text_of
 
@@ -104,7 +105,11 @@ def test_a_stack_is_frames_in_json_and_a_backtrace_in_the_text():
 def test_a_program_is_not_blamed_for_calls_that_may_be_its_runtimes(tmp_path, log, blames):
     def find_two(machine, ur):
         for blame in ("program", "adapter"):
-            machine.findings.add(MINE, None, "it broke", cause=blame, blame=blame)
+            machine.findings.add(evolve(MINE, blame=blame), None, "it broke", cause=blame)
+        machine.findings.add(MINE, None, "a check has judged it", blame="program")
 
     run = replay_text(tmp_path, text_of(log), observers=(find_two,))
-    assert [finding.blame for finding in run.findings if finding.rule == "MINE"] == blames
+    assert [finding.blame for finding in run.findings if finding.rule == "MINE"] == [
+        *blames,
+        "program",
+    ]

@@ -49,7 +49,9 @@ def test_a_copy_is_judged_so_too(rig, twin):
     scatter(rig, 8 if twin.right else 7, data)
     rig.copy(rig.immediate(MAIN_COPY), rig.buffer(), data, size=8)
     rig.ze.device_synchronize(rig.device)
-    twin.expect(RACE, "First:  the kernel of 1 byte at shared[0]+7", "Second: the copy")
+    twin.expect(
+        RACE, "First:  the kernel scatter, from", "writes 1 byte at shared[0]+7", "Second: the copy"
+    )
 
 
 def test_one_past_the_end_is_reported_and_not_made(rig, twin):

@@ -96,14 +96,18 @@ def test_the_host_is_told_what_to_wait_for(rig):
         error ZE-MEM-RACE, blame program, about shared[0], list[0], shared[0]+1
         host.read of 2 bytes at shared[0]+1 is not ordered after the fill in list[0], which writes
             them
+        [first] First:  the fill of 64 bytes at shared[0], from
+            zeCommandListAppendMemoryFill(list[0]) at HERE.
+        [second] Second: the host reads 2 bytes at shared[0]+1, in host.read(shared[0]+1) at HERE.
         The fill in list[0] is running.
-        [appended] It was appended by zeCommandListAppendMemoryFill(list[0]) at HERE.
         Missing: a host wait for ze_event[0].
         error ZE-MEM-RACE, blame program, about shared[1], list[0]
         host.write of 1 byte at shared[1] is not ordered after the fill in list[0], which writes
             them
+        [first] First:  the fill of 64 bytes at shared[1], from
+            zeCommandListAppendMemoryFill(list[0]) at HERE.
+        [second] Second: the host writes 1 byte at shared[1], in host.write(shared[1]) at HERE.
         The fill in list[0] is running.
-        [appended] It was appended by zeCommandListAppendMemoryFill(list[0]) at HERE.
         Missing: a host wait for its list or queue.
         """,
     )
@@ -122,10 +126,13 @@ def test_an_adapters_access_to_a_block_of_the_program(rig):
         error ZE-MEM-RACE, blame unknown, about shared[0].block[0], list[0]
         host.read, under urEnqueueUSMFill(), of 4 bytes at shared[0].block[0] is not ordered after
             the fill in list[0], which writes them
-        The fill in list[0] is running.
-        [appended] It was appended by urEnqueueUSMFill() at app.py:1.
-        Missing: a host wait for its list or queue.
+        [first] First:  the fill of 64 bytes at shared[0].block[0], from urEnqueueUSMFill() at
+            app.py:1.
+        [second] Second: the host reads 4 bytes at shared[0].block[0], in urEnqueueUSMFill() at
+            app.py:1.
         [allocated] shared[0].block[0] comes from urUSMSharedAlloc() at app.py:7.
+        The fill in list[0] is running.
+        Missing: urEventWait on the event of app.py:1, or urQueueFinish on its queue.
         error ZE-MEM-RACE, blame unknown, about shared[0].block[0], list[0]
         the fill in list[0], which writes 64 bytes at shared[0].block[0], is not ordered after the
             fill in list[0], which writes them
@@ -133,9 +140,9 @@ def test_an_adapters_access_to_a_block_of_the_program(rig):
             app.py:1.
         [second] Second: the fill of 64 bytes at shared[0].block[0], from urEnqueueUSMFill() at
             app.py:1.
-        They may overlap on their list or queue. Missing: a barrier between them, or an event that
-            the first signals and list[0] waits for.
         [allocated] shared[0].block[0] comes from urUSMSharedAlloc() at app.py:7.
+        Missing: the event of app.py:1 in the wait list at app.py:1, a wait for it before then, or
+            one in-order queue for both.
         """,
     )
 

@@ -1,0 +1,41 @@
+"""Whose fault a race is, where its memory or its author tells more than its order does."""
+
+from l0sim.checks.arbiter import Arbiter, Ruling
+from l0sim.checks.race_words import Race, call_of
+from l0sim.device.commands import Command, HostStep
+from l0sim.device.history import Use
+
+_READS_FOR_THE_PROGRAM = "urMemBufferCreate"
+_UNDECLARED = (
+    "SYCL orders a buffer's commands by their accessors. Missing: an accessor that allows the "
+    "write, and covers those bytes."
+)
+_NOT_TOLD = "SYCL derives the order of a buffer's commands itself, and did not tell UR of this one."
+
+
+def rule_on(race: Race, arbiter: Arbiter) -> Ruling:
+    later = race.second.node
+    if isinstance(later, HostStep):
+        call = later.call
+        ruling = arbiter.judge(race.earlier, call, later.issued_at)
+        if ruling.blame == "program" and call.is_of_ur and call.function != _READS_FOR_THE_PROGRAM:
+            return Ruling("adapter", (f"The access under {call} is the adapter's own work.",))
+        return ruling
+    assert isinstance(later, Command)
+    ruling = arbiter.judge(race.earlier, later)
+    under_sycl = race.is_of_sycl or arbiter.reads_a_sycl_log
+    if not (ruling.blame == "program" and under_sycl and race.is_on_a_buffer):
+        return ruling
+    if _is_declared(race.first) and _is_declared(race.second):
+        return Ruling("runtime", (_NOT_TOLD,))
+    return Ruling("program", (_UNDECLARED,))
+
+
+def _is_declared(use: Use) -> bool:
+    """Whether SYCL is sure to have known of this access to a buffer."""
+    intent, access = use.node.asked, use.access
+    if "MemBuffer" in call_of(use).function:
+        return True
+    if intent is None or (access.origin and access.origin.base is None):
+        return False
+    return intent.declares_writes if access.writes else intent.declares_reads
