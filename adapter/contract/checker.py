@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from adapter.api.handles import CommandBuffer, Event, Queue, UsmPool
+from adapter.api.handles import Buffer, CommandBuffer, Event, Queue, UsmPool
 from adapter.api.types import UrError
 from adapter.contract.callbacks import CallbackCheck
 from adapter.contract.capture import CaptureCheck
@@ -53,9 +53,10 @@ class Checker:
         self.callbacks = CallbackCheck(machine, self._promises)
         self._open: dict[Call, None] = {}
         self.ledger.on_last_release = {
+            Buffer.kind: (self._promises.lineage.note_end_of_memory,),
             Event.kind: (self._events.forget,),
             Queue.kind: (self._promises.forget, self._capture.forget),
-            CommandBuffer.kind: (self._recordings.forget,),
+            CommandBuffer.kind: (self._recordings.forget, self._promises.lineage.forget),
             UsmPool.kind: (self._pools.judge_end,),
         }
         self.steps = dict.fromkeys(Role, Steps())
@@ -139,6 +140,8 @@ class Checker:
     def _checks(self) -> dict[Role, Steps]:
         promises, waits, events = self._promises, self._waits, self._events
         capture, recordings, pools = self._capture, self._recordings, self._pools
+        lineage = promises.lineage
+        recorded = recordings.end, lineage.end_recording
         command = Steps((promises.begin,), (promises.commit,), (promises.abandon,))
         execution = Steps(
             (recordings.before_execution,),
@@ -149,14 +152,15 @@ class Checker:
             Role.EXECUTION: _both(command, execution),
             Role.BARRIER: _both(command, Steps((events.unbind_given,))),
             Role.ALLOCATION: Steps(after=(pools.note_allocation,)),
-            Role.FREE: Steps(after=(pools.note_free,)),
+            Role.FREE: Steps(after=(pools.note_free, lineage.note_end_of_memory)),
             Role.ORDERED_FREE: _both(command, Steps(after=(pools.note_free,))),
-            Role.RECORDING: Steps((recordings.begin,), (recordings.end,), (recordings.end,)),
+            Role.PLAIN: Steps((lineage.note_other_call,)),
+            Role.RECORDING: Steps((recordings.begin, lineage.begin_recording), recorded, recorded),
             Role.EVENT_IMPORT: Steps(after=(events.note_import,)),
             Role.CAPTURE_START: Steps(after=(capture.note_start,)),
             Role.CAPTURE_END: Steps((capture.note_end,)),
             # From here on the program may end a capture without UR's knowledge.
-            Role.QUEUE_EXPORT: Steps((capture.note_end,)),
+            Role.QUEUE_EXPORT: Steps((capture.note_end, lineage.note_other_call)),
             Role.WAIT: Steps((promises.cover_events,), (waits.judge_wait,)),
             Role.FINISH: Steps((promises.cover_queue,), (waits.judge_wait,)),
             Role.EVENT_QUERY: Steps(
