@@ -144,7 +144,7 @@ def test_a_wrapper_does_not_turn_a_crash_into_leaks(execute, stories, story, fat
     assert (run.status, run.rules, run.report["verdict"]) == (0, [], "inconclusive")
     assert fate in run.report["inconclusive"][0]
     beside_a_leak = execute("sh", "-c", f'"$0" {story}; "$0" leak', stories)
-    assert [found["count"] for found in beside_a_leak.report["findings"]] == [1, 1, 4]
+    assert [found["count"] for found in beside_a_leak.report["findings"]] == [4]
 
 
 @pytest.mark.parametrize(
