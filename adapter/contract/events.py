@@ -22,7 +22,7 @@ class EventCheck:
             machine.hooks.resetting.append(self._resetting)
             machine.hooks.destroying.append(self._destroying)
 
-    def bind(self, event: Event, promise: Promise, has_signal: bool, _: bool = True) -> None:
+    def bind(self, event: Event, promise: Promise, has_signal: bool) -> None:
         if earlier := self.bindings.get(event):
             promise.signal, promise.borrowed_from = earlier.signal, earlier.call
         elif has_signal:

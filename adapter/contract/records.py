@@ -88,7 +88,6 @@ class Record:
     """What it failed with."""
     observed: bool = False
     """Whether it is a native program's, which goes ahead whatever the checks make of it."""
-    interim: None = None
     buffers: Sequence[Buffer] | None = None
     """Those that a command uses, where that is known."""
     declares_writes: bool | None = None

@@ -180,4 +180,4 @@ def test_only_the_leaks_of_a_process_that_ended_well_are_judged(rig):
         ("event[1]",),
         ("shared[1]", "an internal context"),
     ]
-    assert kept == {rig.ur_context.origin}
+    assert sorted(call.function for call in kept) == ["urContextCreate", *["zeMemAllocShared"] * 2]
