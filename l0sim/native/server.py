@@ -45,6 +45,7 @@ from l0sim.native.spins import Spin
 from l0sim.native.traffic import Desk, Step, Traffic
 from l0sim.native.turns import Turns
 from l0sim.native.vigil import Task, Vigil, family_of, tasks_of
+from l0sim.native.watch.host_watch import HostWatch
 from l0sim.native.xpti import UR_CALL, Notification
 from l0sim.spec.interface import SLOTS
 from l0sim.spec.types import ZeResult
@@ -98,6 +99,10 @@ class DriverServer:
             self.log_path = os.path.join(self.directory, "log")
             self.environment = {SOCKET_VARIABLE: self._listen(), LOG_VARIABLE: self.log_path}
             self.environment[GATES_VARIABLE] = self._traffic.gates
+            self._watch = HostWatch(
+                machine, self._selector, self.directory, self.news.suites.test_of, self._on_idle
+            )
+            self.environment |= self._watch.environment
             self._resources = self._resources.pop_all()
 
     @property
@@ -183,6 +188,7 @@ class DriverServer:
             client = Client(self._machine, link, data, files, self._exports, self._grace_s)
             self.news.suites.admit(link.pid, client.life)
             self.lives.append(client.life)
+            self._watch.admit(client)
             self.clients[link.pid] = link.client = client
             link.reply(0)
         elif link.thread is not None or link.client is None:
@@ -235,6 +241,7 @@ class DriverServer:
                 self._scheduler.block(self)
 
     def _answer(self, client: Client, link: Link) -> int:
+        self._watch.catch_up(client)
         request = link.request
         function, _, *slots = _REQUEST.unpack_from(request)
         if function == GOODBYE:
