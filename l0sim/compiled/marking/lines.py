@@ -56,7 +56,8 @@ class Lines:
                 return Location(path, line) if line else None
             if (call := self._debug(inlined_at)) is None or call[4] != _INLINED_AT:
                 break
-            line, file, inlined_at = (*call[5:], 0)[:3]
+            has_a_column = self._debug(call[6]) is None  # Only version 200 has.
+            line, (file, inlined_at, *_) = call[5], (*call[6 + has_a_column :], 0)
             if self.sets[call[3]]:
                 line = self._editor.number_in(line) or 0
         return None
