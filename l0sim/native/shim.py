@@ -1,19 +1,16 @@
 """Builds the C shim on first use, from the sources in `c/` and the description of the interface."""
 
 import hashlib
-import os
-import shlex
-import subprocess
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from l0sim.core.errors import InputError
 from l0sim.device import arena
 from l0sim.native.watch.board import board_header
 from l0sim.spec.interface import API_MINOR, FUNCTIONS, SLOTS, TABLES
 from l0sim.spec.loaders import OTHER_LAYOUTS, OtherLayout
 from l0sim.spec.types import ZeResult
+from l0sim.system.c_compiler import compile_c
 from l0sim.system.cache import cached, require_supported_system
 
 # What the shim and Python must agree on.
@@ -99,21 +96,11 @@ def cached_library(name: str, sources: dict[str, str], options: list[str]) -> Pa
 
 
 def _compile(name: str, sources: dict[str, str], options: list[str], directory: Path) -> None:
-    compiler = shlex.split(os.environ.get("CC", "")) or ["cc"]
     units = sorted(file for file in sources if file.endswith(".c"))
     with TemporaryDirectory(dir=directory) as work:
         for file, text in sources.items():
             Path(work, file).write_text(text)
-        command = [*compiler, *units, *options, "-o", str(directory / name)]
-        try:
-            run = subprocess.run(command, cwd=work, capture_output=True, text=True)
-        except OSError as error:
-            raise InputError(
-                f"the C driver interface is built with a C compiler, and {compiler[0]} cannot be "
-                f"run: {error.strerror}. Install gcc or clang, or set CC"
-            ) from error
-    if run.returncode:
-        raise InputError(f"{compiler[0]} could not build the C driver interface:\n{run.stderr}")
+        compile_c("the C driver interface", [*units, *options, "-o", str(directory / name)], work)
     # Linkers want the name without a version, and so does the memory library of 2025.2.
     (directory / name.removesuffix(".1")).symlink_to(name)
     # On the library path, this would hide a real one from the compilers that a command runs.
