@@ -29,14 +29,13 @@ class UsmCheck:
     """SYCL forbids a free while a command may use the block. UR has urUSMFree wait for those."""
 
     def __init__(self, machine: Machine, on_first_buffer: Callable[[], None]) -> None:
-        self._blocks = blocks = machine.blocks
+        self._blocks = machine.blocks
         self._sight = machine.sight
         self._on_first_buffer = on_first_buffer
         self._has_buffers = self._has_views = False
         self._with_buffers: WeakSet[Call] = WeakSet()
         self._freeing: dict[Call, Block] = {}
-        blocks.may_be_the_adapters = self._may_use_the_adapters_memory
-        blocks.is_an_enqueue = lambda call: call.function.startswith("urEnqueue")
+        self._blocks.may_be_the_adapters = self._may_use_the_adapters_memory
 
     def note_allocation(self, record: Record) -> None:
         if record.result is not None:

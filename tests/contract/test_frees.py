@@ -1,5 +1,6 @@
 """Whose duty it is that a block be idle when it is freed, and frees of what is no block."""
 
+import contract_rig
 import pytest
 from ur_rig import BATCHED, OUT_OF_ORDER, SIZE, Rig, clean, each_adapter, each_kind, refused
 
@@ -29,6 +30,17 @@ def test_sycl_has_the_program_wait(adapter, kind, waits):
     sim.ur.usm_free(sim.context, block)
     sim.finish()
     assert told(sim) == [("USM-FREE-IN-USE", "program")] * (not waits)
+
+
+def test_a_wait_that_the_adapter_lost_is_not_held_against_the_program(adapter):
+    sim = contract_rig.Rig(adapter)
+    sim.machine.blocks.under_sycl = True
+    sim.machine.blocks.listen()
+    filled = sim.fill(sim.queue(), block := sim.usm("device", SIZE), event=True)
+    with sim.impatient():
+        sim.ur.event_wait([filled])
+    sim.ur.usm_free(sim.context, block)
+    assert told(sim) == [("UR-WAIT-RETURNED-EARLY", "adapter"), ("USM-FREE-IN-USE", "adapter")]
 
 
 @pytest.mark.parametrize("kind", [0, BATCHED])

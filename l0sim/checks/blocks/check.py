@@ -49,8 +49,6 @@ class BlockCheck:
     ) -> None:
         self.may_be_the_adapters: Callable[[Call], bool] = lambda _: False
         """Whether a call's work may use memory that the adapter has taken from its own slabs."""
-        self.is_an_enqueue: Callable[[Call], bool] = lambda _: False
-        """Whether a call's work counts as submitted, even if it is only put in a regular list."""
         self.under_sycl = False
         self.has_unseen_blocks = False
         """Whether the program may have some that nobody told of."""
@@ -66,7 +64,6 @@ class BlockCheck:
         if {Watch.UNWRITTEN, Watch.KERNELS} <= sight.watched:
             self._unwritten = UnwrittenCheck(self._words, skipped_kernels)
         self._is_listening = False
-        self._enqueued_at: WeakKeyDictionary[Op, int] = WeakKeyDictionary()
         self._pointers: WeakKeyDictionary[Op, list[Access]] = WeakKeyDictionary()
         if self.is_on or self._unwritten:
             hooks.created.append(self._created)
@@ -114,15 +111,17 @@ class BlockCheck:
 
     def take_back_in_order(self, pointer: Pointer, block: Block, call: Call) -> None:
         """The same for a free that takes its place in a queue."""
-        promises, step = self._arbiter.promises, self._order.step
+        intent = self._arbiter.intents.live.get(call)
 
         def follows(command: Command) -> bool:
-            return promises is None or promises.between(command, call, step).is_promised
+            return intent is None or command.asked is None or intent.follows(command.asked)
 
         self.take_back(pointer, block, call, follows)
 
     def read_log(self, log: LoggedRun, under_sycl: bool) -> None:
         self.log, self.under_sycl, self._words.doubt = log, under_sycl, log.doubt
+        if self.is_on:
+            self._hooks.appended.append(self._note_pointers)
         self.listen()
 
     def refuse_free(self, call: Call, pointer: Pointer | None) -> None:
@@ -141,9 +140,9 @@ class BlockCheck:
         block = access.pointer.block_at()
         if not (self.is_on and block and block.free):
             return False
-        if self.is_an_enqueue(op.call):
-            follows = block.free.follows
-            return op in self._enqueued_at and follows is None
+        if op.intent and op.intent.call is op.call:
+            # It was in a batch. A free that was to wait for it is the driver's rules' to judge.
+            return self._is_listening and block.free.follows is None
         self.listen()
         return True
 
@@ -152,7 +151,6 @@ class BlockCheck:
             return
         self._is_listening = True
         hooks = self._hooks
-        hooks.appended.append(self._appended)
         # Before the race check, which leaves out what is reported here.
         hooks.accessed.insert(0, self._accessed)
         if self.is_on:
@@ -172,10 +170,8 @@ class BlockCheck:
             if self._is_listening and self._unwritten and is_new and origin.is_the_programs_own:
                 self._unwritten.follow_direct(allocation, origin)
 
-    def _appended(self, op: Op) -> None:
-        if op.is_work and op.home and op.home.stream is None and self.is_an_enqueue(op.call):
-            self._enqueued_at[op] = self._order.step
-        if self.log and op.handles and isinstance(op.handles[0], Kernel):
+    def _note_pointers(self, op: Op) -> None:
+        if op.handles and isinstance(op.handles[0], Kernel):
             values = op.handles[0].arguments.values()
             self._pointers[op] = [
                 Access(each, 1, False)
@@ -186,8 +182,8 @@ class BlockCheck:
     def _submitted(self, command: Command) -> None:
         op = command.op
         accesses = op.accesses or (self._pointers.get(op) if op.handles else None)
-        if accesses and (occasion := self._occasion_of(command)):
-            self._uses.judge(occasion, accesses)
+        if accesses:
+            self._uses.judge(self._occasion_of(command), accesses)
 
     def _accessed(self, node: Node, accesses: Sequence[Access]) -> None:
         if isinstance(node, HostStep):
@@ -200,12 +196,10 @@ class BlockCheck:
         if self.is_on and accesses is not node.op.accesses:
             self._judge_late(node, accesses)
         if self._unwritten:
-            self._unwritten.judge(node, accesses, self._step_of(node) or node.issued_at)
+            self._unwritten.judge(node, accesses, self._step_of(node))
 
     def _judge_late(self, command: Command, accesses: Sequence[Access]) -> None:
         occasion = self._occasion_of(command)
-        if occasion is None:
-            return
         by_blocks = []
         for access in accesses:
             allocation = access.pointer.allocation
@@ -227,22 +221,15 @@ class BlockCheck:
             call = self._scheduler.caller()
             user = User(call, culprit.kind if culprit else "host")
             occasion = Occasion(user, None, self._order.step, self.may_be_the_adapters(call))
-        return occasion is not None and self._uses.judge(occasion, [access])
+        return self._uses.judge(occasion, [access])
 
-    def _occasion_of(self, command: Command) -> Occasion | None:
-        step = self._step_of(command)
+    def _occasion_of(self, command: Command) -> Occasion:
         doubt = self.may_be_the_adapters(command.op.call)
-        return None if step is None else Occasion(User.of(command), command, step, doubt)
+        return Occasion(User.of(command), command, self._step_of(command), doubt)
 
-    def _step_of(self, command: Command) -> int | None:
-        """Return when the program gave it. None if it was in a batch before anything listened."""
-        op = command.op
-        if op.on_host and command.started:
-            # A host function may use what it has only just allocated.
-            return self._order.step
-        if op.home and op.home.stream is None and self.is_an_enqueue(op.call):
-            return self._enqueued_at.get(op)
-        return command.issued_at
+    def _step_of(self, command: Command) -> int:
+        # A host function may use what it has only just allocated.
+        return self._order.step if command.op.on_host and command.started else command.asked_at
 
 
 def _is_left_to_the_driver(access: Access, step: int) -> bool:
