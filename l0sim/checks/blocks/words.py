@@ -17,6 +17,7 @@ from l0sim.device.commands import Command
 from l0sim.device.memory import Access, Pointer
 
 _FAR = 2**64
+_IS_GIVEN = "is given a pointer to"
 _UR_WAITS = (
     "UR has this free wait for such commands. Intel's adapters do not, for a block that they keep "
     "for reuse."
@@ -128,7 +129,7 @@ class Words:
             rules.USM_FREE_IN_USE,
             free.call,
             f"{free.call.function} frees {block} while {act.who} may still use it",
-            Side("used", user.call, f"It {act.verb} {_range(span, block)}, from", touch=act.touch),
+            Side("used", user.call, f"It {_doing(act, span, block)}, from", touch=act.touch),
             *act.evidence,
             _made(block),
             *[_UR_WAITS] * (free.blame == "adapter"),
@@ -212,7 +213,7 @@ class Words:
         if user.kind == "call":
             verb = "is given"
         elif kernel and command and access.size == 1 and self.doubt:
-            verb = "is given a pointer to"
+            verb = _IS_GIVEN
         touch = Touch(user.kind, access.writes, access.atomic, kernel, line)
         who = f"the kernel {kernel}" if kernel else f"the {user.kind}"
         return _Act(who, verb, touch, tuple(evidence))
@@ -256,9 +257,10 @@ def _span(piece: Piece, block: Block, start: int, end: int) -> Span:
     return Span(block.name, piece.offset - block.start, piece.access.count_between(start, end))
 
 
-def _range(span: Span, block: Block) -> str:
-    return f"{format_bytes(span.size)} at {_place(block, block.start + span.offset)}"
+def _doing(act: _Act, span: Span, block: Block) -> str:
+    size = "" if act.verb == _IS_GIVEN else f"{format_bytes(span.size)} at "
+    return f"{act.verb} {size}{_place(block, block.start + span.offset)}"
 
 
 def _deed(act: _Act, span: Span, block: Block) -> str:
-    return f"{act.who} {act.verb} {_range(span, block)}"
+    return f"{act.who} {_doing(act, span, block)}"
