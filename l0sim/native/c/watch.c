@@ -16,6 +16,7 @@
 
 #define KNOWN_STACKS 16384
 #define MAX_ARENAS 8
+#define SWEEPS_FOR_A_FAULT 32 /* About as many changes of a page's protection cost what one does. */
 
 struct board *board;
 volatile int is_watching;
@@ -87,9 +88,14 @@ void stop_watching(uint64_t reason) {
 }
 
 static void obey(void *unused) {
+  static unsigned sweeps;
   (void)unused;
   for (; is_watching && board->obeyed != board->ordered; board->obeyed++) {
     const struct order *order = &board->orders[board->obeyed % ORDERS];
+    /* Guarding costs for each page that is mapped in. Most of those may have been touched long ago,
+       and the file keeps their bytes. */
+    if (order->size == arena_bytes && ++sweeps % SWEEPS_FOR_A_FAULT == 0)
+      DIRECT(madvise, arena, arena_bytes, MADV_DONTNEED);
     if (DIRECT(mprotect, order->address, order->size, order->protection)) stop(REFUSED);
   }
 }

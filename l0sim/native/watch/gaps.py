@@ -4,6 +4,7 @@ from l0sim.native.watch.board import PATIENCE_S, Stop
 
 _OWN = "the program's own accesses"
 HOT = f"{_OWN} to pages that it touched too often while the device was using them"
+RACED = f"{_OWN} to memory on which a loop had already raced"
 OPAQUE = f"{_OWN} to pages on which it used an instruction that l0sim cannot follow"
 SCATTERED = f"{_OWN} to some pages, as the device was using too many separate ranges"
 IMPORTED = f"{_OWN} to memory that it opened through an IPC handle"

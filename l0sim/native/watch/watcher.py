@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 
+from l0sim.checks import rules
 from l0sim.device.commands import Command
 from l0sim.machine import Machine
 from l0sim.native.backtraces import Backtrace
@@ -45,6 +46,7 @@ class Watcher:
         self.held_answer: Callable[[], None] | None = None
         """Ends the wait of a thread for which the device is to go on."""
         self._sight = machine.sight
+        self._findings = machine.findings
         self._process = process
         self._backtrace_of = backtrace_of
         self._places: list[bytes] = []
@@ -112,8 +114,8 @@ class Watcher:
             case Question.NEW_STACK:
                 self.line.answer(self._number_of_stack(data))
             case Question.CROWDED:
-                touches = self._judge_touches()
-                self._narrow(self._spans_of(touches), partial(self._relieve, touches))
+                races, touches = self._races_found, self._judge_touches()
+                self._narrow(self._spans_of(touches), partial(self._end_a_loop, touches, races))
             case Question.OPEN:
                 self.catch_up()
                 spans = self._spans_of([Touch(number, 1, 0, 0)])
@@ -155,13 +157,24 @@ class Watcher:
         if self._credit < 0 and len(touches) >= _FAULTS_OF_A_LOOP:
             self._lift(self._spans_of(touches), gaps.HOT)
 
-    def _lift(self, spans: list[Span], gap: str) -> None:
+    @property
+    def _races_found(self) -> int:
+        return sum(each.count for each in self._findings if each.rule == rules.MEM_RACE.id)
+
+    def _end_a_loop(self, touches: list[Touch], races_before: int) -> None:
+        """One that races would only make the same finding again."""
+        if self._races_found > races_before:
+            self._lift(self._spans_of(touches), gaps.RACED, wholly=True)
+        else:
+            self._relieve(touches)
+
+    def _lift(self, spans: list[Span], gap: str, wholly: bool = False) -> None:
         guards = self.guards.on(spans)
         if self.guards.roaming or any(guard.ground is not Ground.FREED for guard in guards):
             self._sight.miss(gap)
         self.guards.roaming.clear()
         for guard in guards:
-            self.guards.lift(guard, spans)
+            self.guards.lift(guard, [guard.span] if wholly else spans)
 
     def _spans_of(self, touches: list[Touch]) -> list[Span]:
         base = self._process.addresses.arenas[0].address
