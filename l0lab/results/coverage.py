@@ -43,7 +43,6 @@ class Omission(Enum):
     UNDECLARED_POINTERS = "what kernels do with pointers that they do not declare ({})"
     BYTES = "the bytes, which did not move"
     VARIABLE = "the effect of {}, which only Intel's binaries heed"
-    LEAKS_IN_A_KEPT_CONTEXT = "driver objects that the adapter leaks in a context that is kept"
     THREADS_IN_THE_ADAPTER = "faults that need two threads inside the adapter"
     BUGS_OF_RELEASES = "the bugs of Intel's releases, which plain {} lacks"
     THE_LOGS_RELEASE = "the release that wrote the log, as its calls fit none exactly"
