@@ -89,6 +89,12 @@ kernel void where_told(global char *told, global char *a) { if (told[ID]) a[ID] 
 
 KERNEL(unknown_format, char) { __spirv_ocl_printf(ID ? "%d%s" : "%d%p", 1, a, b, b); }
 
+#ifdef IMPORTS
+void mystery(global int *), __devicelib_memcpy(global int *, global int *, size_t);
+KERNEL(calls_memcpy, int) { __devicelib_memcpy(a, b, 8); }
+KERNEL(calls_a_mystery, int) { mystery(a); }
+#endif
+
 #ifdef VARIABLE
 global int counts[4];
 KERNEL(variable, int) { counts[ID + 1] = 1, put(counts + 3, 1); }

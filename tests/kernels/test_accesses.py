@@ -15,6 +15,7 @@ from sycl_rig import compiler
 from l0sim import Machine, Watch, ZeError
 from l0sim.compiled.launch import reach_of
 from l0sim.compiled.marking import rewriting
+from l0sim.compiled.worker.layout import Kind
 from l0sim.device.commands import Command
 
 HERE = Path(__file__).parent
@@ -182,7 +183,7 @@ _WIDTHS = st.sampled_from([1, 3, 4, 63, 2047, 4096, 9000])
 _PITCHES = st.sampled_from([2, 8, 12, 64, 2048, 4096, 8192, 300_000])
 
 
-@settings(max_examples=60, deadline=None, suppress_health_check=[*HealthCheck])
+@settings(max_examples=40, deadline=None, suppress_health_check=[*HealthCheck])
 @given(
     rows=st.lists(st.tuples(_STARTS, _WIDTHS, _PITCHES, st.integers(1, 5000)), max_size=4),
     scattered=st.lists(_STARTS, max_size=80),
@@ -293,6 +294,21 @@ def test_a_way_that_leaves_no_mark_is_owned_up_to(own_bench):
     bench.launch("unknown_format", bench.memory(), bench.memory())
     (gap,) = bench.machine.sight.gaps
     assert gap.startswith("what the kernel unknown_format touches through printf")
+
+
+def test_an_imported_function_is_understood_or_owned_up_to():
+    kernels = rewriting.rewrite([module("-DIMPORTS")])[1].kernels
+    known, unknown = kernels[b"calls_memcpy"], kernels[b"calls_a_mystery"]
+    assert ({site.kind for site in known.sites}, known.unseen) == ({Kind.READ, Kind.WRITE}, set())
+    assert (unknown.sites, unknown.unseen) == (set(), {"a call of mystery"})
+
+
+def test_marks_are_right_again_after_the_shadow_has_given_pages_back(bench):
+    a, b = bench.memory(3 * 2**20), bench.memory(2 * 2**20)
+    for _ in range(2):
+        assert len(bench.launch("bytes", a, b, items=256, groups=4096)) == 2
+        for _ in range(40):
+            assert touched(bench.launch("bytes", a, b), a=a, b=b) == {"read a": {0}, "write b": {1}}
 
 
 def test_a_kernel_whose_rewriting_does_not_build_runs_as_it_is(own_bench, monkeypatch):

@@ -63,6 +63,7 @@ class Shadow:
         self._allocate("copies", _MOST_COPIES * PAGE_BYTES)
         self._rows = (c_int64 * 4 * _MOST_ROWS)()
         self._idle = 0
+        self._listed: tuple[int, bytes] | None = None
 
     def aim(self, usm: View, variables: View, windows: dict[int, int]) -> None:
         """Say where the next kernel's marks go. `windows` has a position for some pointers."""
@@ -93,16 +94,30 @@ class Shadow:
     def harvest(self) -> Harvest:
         """Return the marks since last time, and clear them."""
         found = self._found
-        self._make_room(os.fstat(self._file).st_blocks * 512 // PAGE_BYTES)
         release = self._idle > _IDLE_SCANS * max(found.clean, _IDLE_SCANS)
-        found.pages = found.copied = 0
-        for start in range(0, len(Kind) * PLANE_BYTES, PLANE_BYTES):
-            span = c_int64(start), c_int64(start + layout.SCANNED_BYTES)
-            self._scanner.list_pages(byref(found), self._file, *span)
+        self._list_pages()
+        found.copied = 0
         self._scanner.harvest(byref(found), release)
+        if release:
+            self._listed = None
         self._idle = 0 if release else self._idle + found.clean
         patches = [*self._patches(0, found.pages, _GAPS)]
         return patches, self._arrays["copies"][: found.copied * PAGE_BYTES]
+
+    def _list_pages(self) -> None:
+        """Kernels only add pages, so the list holds for as long as their number does."""
+        found, resident = self._found, os.fstat(self._file).st_blocks * 512 // PAGE_BYTES
+        if self._listed and self._listed[0] == resident:
+            positions = self._listed[1]
+            self._arrays["positions"][: len(positions)] = positions
+            found.pages = len(positions) // 8
+            return
+        self._make_room(resident)
+        found.pages = 0
+        for start in range(0, len(Kind) * PLANE_BYTES, PLANE_BYTES):
+            span = c_int64(start), c_int64(start + layout.SCANNED_BYTES)
+            self._scanner.list_pages(byref(found), self._file, *span)
+        self._listed = resident, self._arrays["positions"][: 8 * found.pages]
 
     def _make_room(self, pages: int) -> None:
         found = self._found
