@@ -23,7 +23,7 @@ from l0lab.search.targets import Target
 from l0sim import choices
 
 _MAX_SCHEDULE_RUNS = 300
-_MAX_RUNS_TO_PIN = 30
+_MAX_RUNS_TO_PIN = 50
 _MAX_SCENARIO_RUNS = 4000
 _MAX_DRIVER_CALLS = 10_000_000
 _MAX_WHILE_TURNS = 200_000

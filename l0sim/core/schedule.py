@@ -18,8 +18,8 @@ from l0sim.core.choices import (
 from l0sim.core.errors import InputError
 
 _PCT_DEPTH = 3
-_MEAN_TURNS = (2, 4, 8, 16, 32, 64)
-"""How long a thread keeps its turn. Some faults need a fine weave, and others a long lead."""
+_MEAN_TURNS = ((2, 2), (4, 4), (8, 8), (32, 32), (2, 32), (2, 1000), (2, 1000))
+"""How long a thread keeps its turn, and when midway. Faults need a fine weave, or a long lead."""
 
 
 class _Thread(Protocol):
@@ -49,8 +49,11 @@ class Schedule:
         """Return how long the running thread lets the others overtake it."""
         return 0
 
-    def next_thread(self, threads: Sequence[object]) -> int:
-        """Return which of a native program's threads goes on. There are two or more."""
+    def next_thread(self, threads: Sequence[object], is_midway: bool) -> int:
+        """Return which of a native program's threads goes on. There are two or more.
+
+        With `is_midway`, the first is between two waits, where a switch less often matters.
+        """
         return 0
 
     def leave_turns_to_chance(self) -> None:
@@ -85,11 +88,11 @@ class _Chosen(Schedule):
     def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
         raise NotImplementedError
 
-    def choose_thread(self, threads: Sequence[object]) -> int:
+    def choose_thread(self, threads: Sequence[object], is_midway: bool) -> int:
         raise NotImplementedError
 
-    def next_thread(self, threads: Sequence[object]) -> int:
-        choice = self.choose_thread(threads)
+    def next_thread(self, threads: Sequence[object], is_midway: bool) -> int:
+        choice = self.choose_thread(threads, is_midway)
         self.choices.append(pack_choice(Freedom.ORDER, choice, len(threads)))
         return choice
 
@@ -114,7 +117,7 @@ class _Random(_Chosen):
     def __init__(self, seed: int) -> None:
         super().__init__()
         self._random = random.Random(seed).random  # The one method whose sequence Python promises.
-        self._mean_turns = 0
+        self._mean_turns: tuple[int, ...] = ()
 
     def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
         if freedom is Freedom.RUN:
@@ -122,9 +125,9 @@ class _Random(_Chosen):
         # Half of all delays and stalls are none.
         return max(0, int(self._random() * 2 * LONGEST) - LONGEST + 1)
 
-    def choose_thread(self, threads: Sequence[object]) -> int:
+    def choose_thread(self, threads: Sequence[object], is_midway: bool) -> int:
         self._mean_turns = self._mean_turns or _MEAN_TURNS[int(self._random() * len(_MEAN_TURNS))]
-        if self._random() * self._mean_turns >= 1:
+        if self._random() * self._mean_turns[is_midway] >= 1:
             return 0
         return 1 + int(self._random() * (len(threads) - 1))
 
@@ -157,7 +160,7 @@ class _Priorities(_Random):
         ahead = (t for t in threads if not t.needs_waking and self._priority(t) > own)
         return LONGEST if any(ahead) else 0
 
-    def choose_thread(self, threads: Sequence[object]) -> int:
+    def choose_thread(self, threads: Sequence[object], is_midway: bool) -> int:
         # The steps between two of these are those of one thread, which drops at its next.
         before, self._ordered_at = self._ordered_at, len(self.choices)
         if any(before < drop <= self._ordered_at for drop in self._drops):
@@ -180,7 +183,7 @@ class _Replayed(_Chosen):
         self._turns[freedom] += 1
         return self._values.get((freedom, self._turns[freedom] - 1), 0)
 
-    def choose_thread(self, threads: Sequence[object]) -> int:
+    def choose_thread(self, threads: Sequence[object], is_midway: bool) -> int:
         return min(self.choose(Freedom.ORDER, None, ()), len(threads) - 1)
 
 

@@ -15,13 +15,12 @@ from l0sim.core.scheduler import Thread
 from l0sim.device.commands import Command
 from l0sim.native.clients import Link
 from l0sim.native.lull import Lull, Who, threads_of
-from l0sim.native.traffic import Desk, Step, who_is
+from l0sim.native.traffic import Desk, Step, is_a_blocking_wait, is_in_a_ur_wait, who_is
 
 _RUNNING_S = 0.05
 _MOST_THREADS = 32
 _MOST_HOLDS = 200
 """Threads that take turns do not compute side by side, so a long run is left alone in the end."""
-_UR_WAITS = frozenset(("urQueueFinish", "urEventWait", "urEventGetInfo"))
 
 
 class _Stop(Enum):
@@ -51,8 +50,7 @@ class Neighbours:
             self._alone_among.clear()
 
     def leave(self, link: Link) -> None:
-        call = self._desk.scheduler.current.call
-        if call and call.function in _UR_WAITS:
+        if is_in_a_ur_wait(link):
             if link not in self._in_ur_waits:
                 self._in_ur_waits.add(link)
                 self._hold_behind(_Stop.SEEING, _Stop.ENTERING_UR, link)
@@ -61,7 +59,7 @@ class Neighbours:
             self._hold_behind(_Stop.ENTERING_UR, _Stop.LEAVING_UR, link)
 
     def hold_a_wait(self, link: Link, commands: Sequence[Command]) -> None:
-        is_query = not self._desk.scheduler.current.driver_function.endswith("Synchronize")
+        is_query = not is_a_blocking_wait(link)
         if not self._holds_left or (is_query and all(command.seen for command in commands)):
             return
         count = 0

@@ -9,7 +9,10 @@ from attrs import define
 from l0sim.core.scheduler import Scheduler
 from l0sim.native.clients import Client, Link
 from l0sim.native.lull import Lull, Who
+from l0sim.spec.interface import FUNCTIONS
 
+_WAITS = {number for number, name in enumerate(FUNCTIONS) if name.endswith("Synchronize")}
+_UR_WAITS = {"urQueueFinish", "urEventWait", "urEventGetInfo"}
 _FIRST_PAUSE_S = 100e-6
 _LONGEST_PAUSE_S = 0.005
 _SHORT_NS = 2_000_000
@@ -43,6 +46,14 @@ class Traffic(Protocol):
 
 def who_is(link: Link) -> Who:
     return Who(link.pid, link.thread_id)
+
+
+def is_a_blocking_wait(link: Link) -> bool:
+    return int.from_bytes(link.request[:8], "little") in _WAITS
+
+
+def is_in_a_ur_wait(link: Link) -> bool:
+    return bool(link.thread and link.thread.call and link.thread.call.function in _UR_WAITS)
 
 
 @define

@@ -1,9 +1,9 @@
 """The threads of a program take turns, in an order that the schedule chooses.
 
-A thread stops as it starts, at each call, before a host task, and at the end of a call during which
-another had a turn. Once no thread is running, one of those that have stopped goes on, or else the
-device does until a thread that waits for it wakes. So only one runs at a time, unless it wakes
-another, and threads are made in the same order in every run. That order is what names them.
+A thread stops as it starts, at each call, before a host task, inside a wait, and at the end of a
+call during which another had a turn. Once no thread is running, one of those that have stopped goes
+on, or else the device does until a thread that waits for it wakes. So only one runs at a time,
+unless it wakes another, and threads are made in the same order in every run. That names them.
 """
 
 from collections import Counter
@@ -16,7 +16,7 @@ from l0sim.machine import Machine
 from l0sim.native import shim
 from l0sim.native.clients import Link
 from l0sim.native.lull import Lull, Who, threads_of
-from l0sim.native.traffic import Desk, Step, who_is
+from l0sim.native.traffic import Desk, Step, is_a_blocking_wait, is_in_a_ur_wait, who_is
 from l0sim.spec.types import ZeResult
 
 _RUNNING_S, _SLEEPING_S = 0.5, 2.0
@@ -41,21 +41,30 @@ class Turns:
         self._at_gates: set[Who] = set()
         self._exiting: set[Who] = set()
         """These go last, as a host task that is left over would meet a runtime half taken down."""
+        self._outside_ur_waits: set[Link] = set()
         self._pids: set[int] = set()
         self._current = Who(0, 0)
         self._awaited: Link | None = None
         """The call that the device goes on for."""
         self._passed_over: Counter[Who] = Counter()
         self._owed = 0
+        self._is_midway = False
+        """Whether the last to go has stopped at a call, and not inside a wait or at a gate."""
         self._is_settled = self._is_running = self._has_polled = self._has_given_up = False
         machine.hooks.ending.append(self._open_gates_for_a_host_function)
 
     def arrive(self, link: Link) -> None:
+        self._is_midway |= who_is(link) == self._current
+        if not is_in_a_ur_wait(link):
+            self._outside_ur_waits.add(link)
         self._stop(link, partial(self._desk.admit, link))
 
     def leave(self, link: Link, result: int) -> None:
         scheduler = self._desk.scheduler
-        if who_is(link) != self._current and not self._has_given_up:
+        enters_a_wait = link in self._outside_ur_waits and is_in_a_ur_wait(link)
+        self._outside_ur_waits.discard(link)
+        stops = enters_a_wait or is_a_blocking_wait(link) or who_is(link) != self._current
+        if stops and not self._has_given_up:
             self._stop(link, partial(scheduler.wake, scheduler.current))
             scheduler.block(self)
         self._has_polled = result == ZeResult.NOT_READY
@@ -106,6 +115,7 @@ class Turns:
         self._is_running &= who != self._current
 
     def _let_go(self, who: Who) -> None:
+        self._is_midway = False
         if who in self._at_gates:
             self._at_gates.remove(who)
             self._exiting.discard(who)
@@ -153,8 +163,8 @@ class Turns:
             self._owed = _TURNS_OWED
         else:
             options = [who for who in everyone if who not in self._exiting] or everyone
-            schedule = self._machine.scheduler.schedule
-            who = options[schedule.next_thread(options[:MOST_TURNS]) if len(options) > 1 else 0]
+            choose = self._machine.scheduler.schedule.next_thread
+            who = options[choose(options[:MOST_TURNS], self._is_midway) if len(options) > 1 else 0]
         for other in everyone:
             passed_over[other] += _FAILED_POLL if self._has_polled else 1
         del passed_over[who]

@@ -120,7 +120,12 @@ def test_recorded_choices_repeat_the_run(schedule):
 
 @pytest.mark.parametrize(
     ("token", "message"),
-    [("t2:r0.4", "start with t1:"), ("t1:r0.9", "one like r3.4"), ("t1:", "one like r3.4")],
+    [
+        ("t2:r0.4", "start with t1:"),
+        ("t1:r0.9", "one like r3.4"),
+        ("t1:", "one like r3.4"),
+        ("t1:o0.14", "one like"),
+    ],
 )
 def test_a_bad_token_is_refused(token, message):
     with pytest.raises(InputError, match=message):
