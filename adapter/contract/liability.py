@@ -47,7 +47,7 @@ class Liability:
 
 
 def note_buffers(intent: Intent, record: Record) -> None:
-    buffers = record.buffers or ()
+    buffers, intent.has_buffers = record.buffers or (), True
     # Through a sub-buffer, a kernel may run on into bytes that it never declared.
     intent.declares_reads = all(buffer.parent is None for buffer in buffers)
     is_alone = intent.declares_reads and len(set(buffers)) == 1

@@ -57,6 +57,13 @@ class Arbiter:
         cure = cures.for_the_user(earlier, later)
         return ruling._replace(evidence=(*ruling.evidence, *[_LUCK] * is_lucky, cure))
 
+    def is_promised(self, earlier: Command, later: Call) -> bool:
+        """Whether the program put a command's call after `earlier`. This needs no words."""
+        first, second = earlier.asked, self.intents.live.get(later)
+        if first is None or second is None:
+            return second is None
+        return bool(first.due and first.due[0] <= second.began_at) or second.is_linked_to(first)
+
     def kernel_of(self, command: Command) -> str | None:
         """Return the name of the kernel that it runs, as its author wrote it."""
         match command.op.handles:

@@ -10,7 +10,6 @@ from l0sim.checks.arbiter import Arbiter
 from l0sim.checks.cures import Interface
 from l0sim.core.calls import Call
 from l0sim.core.findings import Evidence, Side, Span, Touch
-from l0sim.core.sight import Watch
 from l0sim.core.units import format_bytes
 from l0sim.device.blocks import Block
 from l0sim.device.commands import Command, HostStep
@@ -25,6 +24,11 @@ def call_of(use: Use) -> Call:
     node = use.node
     assert isinstance(node, Command | HostStep)
     return node.op.call if isinstance(node, Command) else node.call
+
+
+def _has_buffers(use: Use) -> bool:
+    intent = use.node.asked
+    return "MemBuffer" in call_of(use).function or bool(intent and intent.has_buffers)
 
 
 def _verb(access: Access) -> str:
@@ -62,9 +66,12 @@ class Race:
     @property
     def is_on_a_buffer(self) -> bool:
         """Whether UR holds the memory, and never gave it to the program as USM."""
-        is_usm = self.start.allocation.type is not MemoryType.UNKNOWN
-        is_the_programs = self.block is not None and self.block.is_live(self.second.node.asked_at)
-        return is_usm and not is_the_programs and Watch.BLOCKS in self._arbiter.sight.watched
+        allocation, block = self.start.allocation, self.block
+        # A module's variable has no place where it was made.
+        if allocation.type is MemoryType.UNKNOWN or allocation.made_at is None:
+            return False
+        is_usm = block is not None and block.is_live(self.second.node.asked_at)
+        return not is_usm and any(map(_has_buffers, (self.first, self.second)))
 
     @property
     def is_hidden_by_luck(self) -> bool:
@@ -156,13 +163,17 @@ class Race:
                 f" allocated at {block.made_by.location} ({block})."
             )
             yield Side("allocated", block.made_by, sentence=sentence)
+        elif self.start.allocation.type is not MemoryType.UNKNOWN and not self.is_on_a_buffer:
+            yield f"They start at byte {span.offset:,} of {span.memory}."
 
     @property
     def _memory(self) -> str:
         kind = self.start.allocation.type
         if kind is MemoryType.UNKNOWN:
             return "host memory"
-        return "a buffer" if self.is_on_a_buffer else f"{kind.name.lower()} USM"
+        if self.is_on_a_buffer:
+            return "a buffer"
+        return f"{kind.name.lower()} {'USM' if self.block else 'memory'}"
 
     def _touch(self, use: Use) -> Touch:
         node, access = use
