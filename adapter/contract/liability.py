@@ -28,7 +28,7 @@ class Liability:
         if first and first is second and isinstance(later, Command):
             return _within_one_call(earlier, later)
         if first and (promised := _promised(first, second, step)):
-            return Ruling("adapter", (_LOST, *promised), is_promised=True)
+            return Ruling("adapter", (_LOST, *promised))
         if not all(command.call.is_of_ur for command in commands):
             # The program may have ordered them through handles that it shares with the adapter.
             return Ruling(None)
@@ -84,7 +84,7 @@ def _within_one_call(earlier: Command, later: Command) -> Ruling:
         promise = (
             f"UR promises that {chain[-1].call.located} follows {chain[0].call.located}, {why}."
         )
-        return Ruling("adapter", (_LOST, Side("promise", chain[-1].call, sentence=promise)), True)
+        return Ruling("adapter", (_LOST, Side("promise", chain[-1].call, sentence=promise)))
     if (earlier.op.call is not later.op.call) or call.function == "urEnqueueGraphExp":
         return Ruling("unknown")
     return Ruling("adapter", (f"Both are the work of one {earlier.op.call}.",))

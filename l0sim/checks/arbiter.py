@@ -19,8 +19,6 @@ class Ruling(NamedTuple):
     blame: Blame | None
     """None where nothing but the calls themselves can tell."""
     evidence: tuple[Evidence, ...] = ()
-    is_promised: bool = False
-    """Whether the program did order the two."""
 
 
 class Promises(Protocol):
@@ -56,13 +54,6 @@ class Arbiter:
         is_lucky = later.follows(earlier) if isinstance(later, Command) else earlier.seen_at <= step
         cure = cures.for_the_user(earlier, later)
         return ruling._replace(evidence=(*ruling.evidence, *[_LUCK] * is_lucky, cure))
-
-    def is_promised(self, earlier: Command, later: Call) -> bool:
-        """Whether the program put a command's call after `earlier`. This needs no words."""
-        first, second = earlier.asked, self.intents.live.get(later)
-        if first is None or second is None:
-            return second is None
-        return bool(first.due and first.due[0] <= second.began_at) or second.is_linked_to(first)
 
     def kernel_of(self, command: Command) -> str | None:
         """Return the name of the kernel that it runs, as its author wrote it."""

@@ -43,13 +43,24 @@ def for_the_user(earlier: Command, later: Command | Call) -> str:
             f"Missing: {event} in the wait list at {there}, a wait for it before then, or one "
             "in-order queue for both."
         )
-    if not is_a_command:
-        return f"Missing: wait() on {event}, or on its queue, before {there}."
-    how = "depends_on" if interface is Interface.SYCL else "the dependencies (dEvents)"
-    return (
-        f"Missing: {event} in {how} at {there}, wait() on it before then, or one in-order queue "
-        "for both."
-    )
+    if is_a_command and interface is Interface.SYCL:
+        return (
+            f"Missing: {event} in depends_on at {there}, wait() on it before then, or one in-order "
+            "queue for both."
+        )
+    if is_a_command:
+        return (
+            f"Missing: wait() on {event}, or on its queue, before {there}; that event among the "
+            "dependencies there (dEvents, depends); or one in-order queue for both."
+        )
+    if is_in_a_host_task(second):
+        return f"Missing: {event} in depends_on of that host task, or wait() on it before then."
+    return f"Missing: wait() on {event}, or on its queue, before {there}."
+
+
+def is_in_a_host_task(call: Call) -> bool:
+    """Whether it is an access by code that SYCL has called."""
+    return not call.is_of_ur and Interface.of(call) is Interface.SYCL
 
 
 def for_the_driver(earlier: Command, later: Command | Call, lead: str = "Missing:") -> str:

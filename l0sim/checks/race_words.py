@@ -7,7 +7,7 @@ from functools import cached_property
 from attrs import define
 
 from l0sim.checks.arbiter import Arbiter
-from l0sim.checks.cures import Interface
+from l0sim.checks.cures import Interface, is_in_a_host_task
 from l0sim.core.calls import Call
 from l0sim.core.findings import Evidence, Side, Span, Touch
 from l0sim.core.units import format_bytes
@@ -16,7 +16,7 @@ from l0sim.device.commands import Command, HostStep
 from l0sim.device.history import Use
 from l0sim.device.memory import Access, MemoryType, Pointer
 
-_LAMBDA = re.compile(r"([^<{]+)::\{lambda.*?#(\d+)\}.*")
+_LAMBDA = re.compile(r"([\w:~]+)[^{]*::\{lambda.*?#(\d+)\}.*")
 
 
 def call_of(use: Use) -> Call:
@@ -37,8 +37,8 @@ def _verb(access: Access) -> str:
 
 def _short(kernel: str) -> str:
     """A lambda's name spells out each scope and parameter, and the line beside it says more."""
-    if found := _LAMBDA.fullmatch(kernel):
-        return f"(lambda {found[2]} in {found[1].replace('_V1::', '')})"
+    if (found := _LAMBDA.fullmatch(kernel)) and not kernel.startswith("sycl::"):
+        return f"(lambda {found[2]} in {found[1]})"
     return kernel.replace("sycl::_V1::", "sycl::")
 
 
@@ -134,15 +134,15 @@ class Race:
 
     def _in_sycl(self, use: Use, touch: Touch) -> str:
         verb, place = _verb(use.access), call_of(use).location
-        if touch.kind == "host":
-            return f"the host {verb} them at {place}"
+        if isinstance(use.node, HostStep):
+            return f"the {touch.kind} {verb} them at {place}"
         name = f" {_short(touch.kernel)}" if touch.kernel else ""
         inside = f" at {touch.line}" if touch.line else ""
         return f"the {touch.kind}{name}, submitted at {place}, {verb} them{inside}"
 
     def _in_calls(self, use: Use, touch: Touch) -> str:
         call, what = call_of(use), self._range(use)
-        if touch.kind == "host":
+        if isinstance(use.node, HostStep):
             return f"the host {_verb(use.access)} {what}, in {call.located}"
         if touch.kernel is None:
             return f"the {touch.kind} of {what}, from {call.located}"
@@ -178,7 +178,8 @@ class Race:
     def _touch(self, use: Use) -> Touch:
         node, access = use
         if not isinstance(node, Command):
-            return Touch("host", access.writes, access.atomic)
+            kind = "host task" if is_in_a_host_task(call_of(use)) else "host"
+            return Touch(kind, access.writes, access.atomic)
         line = access.origin.line_at(self.start.offset) if access.origin else None
         return Touch(
             node.op.kind, access.writes, access.atomic, self._arbiter.kernel_of(node), line

@@ -30,7 +30,7 @@ class Touch(NamedTuple):
     """What one side of a finding does to memory."""
 
     kind: str
-    """`kernel`, `copy`, `fill`, `host function`, or `host` for a thread's own access."""
+    """`kernel`, `copy`, `fill`, `host function`, or `host` or `host task` for a thread's access."""
     writes: bool
     atomic: bool = False
     kernel: str | None = None

@@ -79,12 +79,9 @@ class Intent:
 
     def follows(self, earlier: "Intent") -> bool:
         """Whether the program ordered two that the device orders. In doubt, it did."""
-        is_known = earlier.known_from <= max(self.began_at, self.among.forgotten_until)
-        return is_known or self.is_linked_to(earlier)
-
-    def is_linked_to(self, earlier: "Intent") -> bool:
-        """The same, with no wait of the host's between them."""
         among = self.among
+        if earlier.known_from <= max(self.began_at, among.forgotten_until):
+            return True
         # Of two threads' calls that overlap, such a queue takes one first.
         if self.in_order and self.queue is earlier.queue:
             return True

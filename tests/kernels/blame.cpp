@@ -89,11 +89,38 @@ static void globals() {
   b.wait();
 }
 
+sycl::ext::oneapi::experimental::device_global<
+    int[4], decltype(sycl::ext::oneapi::experimental::properties{
+                sycl::ext::oneapi::experimental::device_image_scope})>
+    table;
+
+static void variable() {
+  sycl::queue a, b;
+  sycl::event written = a.single_task([=] { table[2] = 1; });
+  if (twin) written.wait();
+  b.single_task([=] { table[3] = table[2]; }).wait();
+  a.wait();
+}
+
+static void host_task() {
+  sycl::queue q;
+  int *data = sycl::malloc_shared<int>(1, q);
+  sycl::event written = q.single_task([=] { *data = 1; });
+  q.submit([&](sycl::handler &h) {
+    if (twin) h.depends_on(written);
+    h.host_task([=] { *data = 2; });
+  });
+  q.wait();
+  sycl::free(data, q);
+}
+
 int main(int argc, char **argv) {
   std::string story = argv[1];
   twin = argc > 2;
   if (story == "finish") finish();
   if (story == "read_accessor") read_accessor();
+  if (story == "variable") variable();
+  if (story == "host_task") host_task();
   if (story == "graph") graph();
   if (story == "side_by_side") side_by_side(), globals();
 }

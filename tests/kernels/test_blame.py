@@ -55,6 +55,21 @@ def test_so_is_a_missing_edge_of_a_graph(errors):
     assert errors("v1", "graph", "twin") == []
 
 
+def test_a_race_on_a_device_global_names_that(errors):
+    [race] = errors("v2", "variable")
+    assert (race["blame"], race["bytes"]["offset"], race["bytes"]["size"]) == ("program", 8, 4)
+    assert race["bytes"]["memory"].endswith("table")
+    assert "in depends_on at" in race["details"][-1]
+    assert errors("v2", "variable", "twin") == []
+
+
+def test_a_host_task_is_a_side_and_is_told_what_to_depend_on(errors):
+    [race] = errors("v1", "host_task")
+    assert [side["access"]["kind"] for side in race["sides"][:2]] == ["kernel", "host task"]
+    assert "depends_on of that host task" in race["details"][-1]
+    assert errors("v1", "host_task", "twin") == []
+
+
 @each_adapter
 def test_reductions_streams_assertions_and_device_globals_need_no_order(errors, adapter):
     assert errors(adapter, "side_by_side") == []
