@@ -20,13 +20,14 @@ BATCH = 50
 
 def measure(seeds, adapter, jobs):
     batches = [seeds[at : at + BATCH] for at in range(0, len(seeds), BATCH)]
-    differing = 0
+    differing = broken = 0
     with ProcessPoolExecutor(jobs) as pool:
-        for problems in pool.map(partial(disagreements, adapter=adapter), batches):
-            differing += len(problems)
+        for problems, lost_barriers in pool.map(partial(disagreements, adapter=adapter), batches):
+            differing, broken = differing + len(problems), broken + lost_barriers
             for name, wrong in problems.items():
                 print(f"  {name}: {'; '.join(wrong)}", flush=True)
     print(f"{adapter}: {len(seeds) - differing:,} of {len(seeds):,} are judged as the oracle does")
+    print(f"  In {broken:,}, the adapter also lost a barrier and was blamed for it.")
     return differing
 
 

@@ -88,7 +88,7 @@ def clash(first, second):
     )
 
 
-def races_of(program):
+def races_of(program, barriers_hold=True):
     """The oracle: return the kinds of each two steps that clash, and that SYCL leaves unordered."""
     host, before, commands, accesses = set(), {}, [], []
     for number, step in enumerate(program.steps):
@@ -100,8 +100,9 @@ def races_of(program):
             before[number], host = host, host | {number}
         else:
             follows_all = program.in_order[step.subject] or step.kind == "barrier"
-            edges = [n for n in on_queue if follows_all or program.steps[n].kind == "barrier"]
-            edges += [commands[event] for event in step.after]
+            barriers = [n for n in on_queue if program.steps[n].kind == "barrier"] * barriers_hold
+            edges = on_queue if follows_all else barriers
+            edges = edges + [commands[event] for event in step.after]
             before[number] = host.union(edges, *(before[n] for n in edges))
             commands.append(number)
         if step.kind in (*WORK, *TOUCHES):
@@ -237,7 +238,10 @@ def random_program(seed):
 
 
 def disagreements(seeds, adapter):
-    """Run those programs in one process. Return how l0sim differs from the oracle, by name."""
+    """Run those programs in one process.
+
+    Return how l0sim differs from the oracle, by name, and how many show a bug of the adapter's.
+    """
     programs = [*map(random_program, seeds)]
     with TemporaryDirectory() as folder:
         path = Path(folder, "report.json")
@@ -249,18 +253,21 @@ def disagreements(seeds, adapter):
         assert len(run.stdout.split()) == len(programs), run.stderr
         report = json.loads(path.read_text())
     found = [each for each in report["findings"] if each["rule"] != "UR-CONTEXT-KEPT"]
-    problems = {"no program": [each["rule"] for each in found if not each["test"]]}
+    problems, broken = {"no program": [each["rule"] for each in found if not each["test"]]}, 0
     for program, printed in zip(programs, run.stdout.split(), strict=True):
-        races, drawn = races_of(program), [f for f in found if f["test"] == program.name]
-        wrong = [f"false alarm: {_told(f)}" for f in drawn if _told(f) not in _true(races)]
-        wrong += [f"missed: {sorted(races)}"] * bool(races and not drawn)
-        wrong += ["wrong result"] * (not races and int(printed) != sum_of(program))
+        races, drawn = races_of(program), {_told(f) for f in found if f["test"] == program.name}
+        true = {("ZE-MEM-RACE", "error", "program", *kinds) for kinds in races}
+        wrong = [f"missed: {sorted(races)}"] * bool(races and not drawn & true)
+        # The compiler's own v2 has the catalogue's ooo-barrier-holds-one-list.
+        lost = {each for each in drawn if each[:3] == ("UR-BARRIER", "error", "adapter")}
+        if lost and adapter == "v2" and any(step.kind == "barrier" for step in program.steps):
+            broken += 1
+            unheld = races_of(program, barriers_hold=False)
+            true |= lost | {("ZE-MEM-RACE", "error", "adapter", *kinds) for kinds in unheld}
+        wrong += [f"false alarm: {each}" for each in drawn - true]
+        wrong += ["wrong result"] * (not drawn and not races and int(printed) != sum_of(program))
         problems[program.name] = wrong
-    return {name: wrong for name, wrong in problems.items() if wrong}
-
-
-def _true(races):
-    return {("ZE-MEM-RACE", "error", "program", *kinds) for kinds in races}
+    return {name: wrong for name, wrong in problems.items() if wrong}, broken
 
 
 def _told(finding):

@@ -10,4 +10,4 @@ def test_every_second_program_races():
 
 @pytest.mark.parametrize(("adapter", "seeds"), [("v1", range(30)), ("v2", range(30, 60))])
 def test_exec_agrees_with_the_oracle(adapter, seeds):
-    assert disagreements(seeds, adapter) == {}
+    assert disagreements(seeds, adapter)[0] == {}
