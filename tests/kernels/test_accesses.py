@@ -17,6 +17,7 @@ from l0sim.compiled.launch import reach_of
 from l0sim.compiled.marking import rewriting
 from l0sim.compiled.worker.layout import Kind
 from l0sim.device.commands import Command
+from l0sim.system.cache import cache_directory
 
 HERE = Path(__file__).parent
 SOURCE = HERE / "accesses.cl"
@@ -320,6 +321,19 @@ def test_a_kernel_whose_rewriting_does_not_build_runs_as_it_is(own_bench, monkey
     assert (bench.launch("filling", None, b), b.view(2)[1], bench.reach) == ([], 7, None)
     (gap,) = bench.machine.sight.gaps
     assert gap.startswith("what the kernel filling reads and writes, as once rewritten")
+
+
+def test_a_kernel_runs_as_it_is_where_there_is_no_c_compiler(own_bench, monkeypatch, tmp_path):
+    code = module()
+    for name in ("intel", "kernels"):
+        (tmp_path / name).symlink_to(cache_directory() / name)
+    monkeypatch.setenv("L0SIM_CACHE", str(tmp_path))
+    monkeypatch.setenv("CC", "no-such-compiler")
+    bench = own_bench()
+    b = bench.memory()
+    assert (bench.launch("filling", None, b, code=code), b.view(2)[1]) == ([], 7)
+    (gap,) = bench.machine.sight.gaps
+    assert "no-such-compiler cannot be run" in gap
 
 
 def test_nothing_is_rewritten_when_the_check_is_skipped(own_bench, monkeypatch):

@@ -10,6 +10,7 @@ from itertools import count
 from . import layout
 from .layout import PAGE_BYTES, PLANE_BYTES, Kind, Word
 from .memory import map_sparse
+from .opencl import Refusal
 
 View = tuple[int, int, int]
 """The start and the size of some addresses, and the position in a plane that the start has."""
@@ -55,6 +56,7 @@ class Shadow:
         self._table = (c_uint64 * layout.TABLE_WORDS).from_address(layout.TABLE_ADDRESS)
         self._file = os.memfd_create("shadow")
         os.ftruncate(self._file, layout.SHADOW_BYTES)
+        _require_holes(self._file)
         self._address = map_sparse("a shadow of USM", 0, layout.SHADOW_BYTES, self._file)
         self._table[Word.SINK_ADDRESS] = self._address + layout.SINK
         self._slots: list[int] = []
@@ -157,3 +159,10 @@ class Shadow:
             shape = [tuple(each) for each in self._rows[:sets]]
         is_plain = mark < MIXED and marks == marks[:2] * (last - first)
         return start, shape, mark if is_plain else (positions, marks)
+
+
+def _require_holes(file: int) -> None:
+    """Some sandboxes do not tell which pages a file has, and every kernel would then seem idle."""
+    os.pwrite(file, b"\0", layout.SINK)
+    if not os.fstat(file).st_blocks or os.lseek(file, 0, os.SEEK_DATA) < layout.SCANNED_BYTES:
+        raise Refusal("this system does not show the holes in a memory file")
