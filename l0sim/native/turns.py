@@ -129,19 +129,20 @@ class Turns:
         if not self._desk.is_still(self._lull, self._threads_outside):
             return False
         self._lull.restart_all(only_the_blocked=True)
-        if self._has_given_up:
-            self._machine.sight.miss(_TOO_MANY)
-            for who in list(self._stopped):
-                self._let_go(who)
-            return False
-        self._is_settled = True
-        return True
+        self._is_settled = not self._has_given_up
+        return self._is_settled
+
+    def _give_up(self) -> None:
+        self._has_given_up = True
+        self._machine.sight.miss(_TOO_MANY)
+        for who in list(self._stopped):
+            self._let_go(who)
 
     def _threads_outside(self) -> list[Who]:
         threads = {pid: threads_of(pid) for pid in self._pids}
         self._pids = {pid for pid in threads if threads[pid]}
         if sum(map(len, threads.values())) > _MOST_THREADS:
-            self._has_given_up = True
+            self._give_up()
             return []
         inside = {*self._stopped, *map(who_is, self._desk.in_call)}
         return [who for each in threads.values() for who in each if who not in inside]

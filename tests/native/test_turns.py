@@ -65,8 +65,8 @@ def test_a_thread_that_waits_for_another_does_not_keep_it_from_its_turn(schedule
     assert errors_under(schedule, story) == []
 
 
-@pytest.mark.parametrize("story", ["spin", "doze"])
-def test_a_thread_that_never_blocks_holds_nothing_up_and_the_report_says_so(story):
+@pytest.mark.parametrize("story", ["spin", "doze", "crowd"])
+def test_threads_that_cannot_be_ordered_hold_nothing_up_and_the_report_says_so(story):
     assert errors_under("timed", story) == []
     run = run_under("t1:0", story)
     assert not run.errors

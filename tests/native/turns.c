@@ -11,7 +11,7 @@ typedef void *handle;
 typedef void *body(void *);
 #define DESC(type, ...) (&(uint32_t[10]){type, 0, 0, 0, __VA_ARGS__})
 #define OK(call) ((call) ? (fprintf(stderr, "failed: %s\n", #call), exit(3)) : (void)0)
-enum { SIZE = 64, EVENTS = 2 };
+enum { SIZE = 64, EVENTS = 2, CROWD = 600 };
 
 int zeInit(int), zeDriverGet(int *, handle *), zeDeviceGet(handle, int *, handle *),
     zeContextCreate(handle, void *, handle *), zeEventHostSignal(handle),
@@ -79,6 +79,12 @@ static void *have_children(void *names) {
   return NULL;
 }
 
+static void crowd(void) {
+  pthread_t threads[CROWD];
+  for (int n = 0; n < CROWD; n++) OK(pthread_create(&threads[n], NULL, go_first, "a"));
+  for (int n = 0; n < CROWD; n++) OK(pthread_join(threads[n], NULL));
+}
+
 static void *spin(void *unused) {
   while (!is_over) continue;
   return unused;
@@ -129,6 +135,7 @@ int main(int count, char **words) {
   if (!strcmp(story, "overtake")) together(go_first, count_on_being_second, "ab");
   if (!strcmp(story, "overtake-a-sleeper")) together(go_first, count_on_being_second, "zb");
   if (!strcmp(story, "family")) together(have_children, have_children, "ab");
+  if (!strcmp(story, "crowd")) crowd();
   if (!strcmp(story, "spin")) together(spin, end_it, "ab");
   if (!strcmp(story, "doze")) together(doze, end_it, "ab");
   if (!strcmp(story, "poll")) together(poll_the_event, end_it, "ab");
