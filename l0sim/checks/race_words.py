@@ -35,7 +35,7 @@ def _verb(access: Access) -> str:
     return "atomically " * access.atomic + ("writes" if access.writes else "reads")
 
 
-def _short(kernel: str) -> str:
+def short_name(kernel: str) -> str:
     """A lambda's name spells out each scope and parameter, and the line beside it says more."""
     if (found := _LAMBDA.fullmatch(kernel)) and not kernel.startswith("sycl::"):
         return f"(lambda {found[2]} in {found[1]})"
@@ -136,7 +136,7 @@ class Race:
         verb, place = _verb(use.access), call_of(use).location
         if isinstance(use.node, HostStep):
             return f"the {touch.kind} {verb} them at {place}"
-        name = f" {_short(touch.kernel)}" if touch.kernel else ""
+        name = f" {short_name(touch.kernel)}" if touch.kernel else ""
         inside = f" at {touch.line}" if touch.line else ""
         return f"the {touch.kind}{name}, submitted at {place}, {verb} them{inside}"
 
