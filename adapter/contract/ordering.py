@@ -18,7 +18,7 @@ class OrderCheck:
         """The work of command buffers that are being enqueued, until it is submitted."""
         self._reruns: dict[Command, Promise] = {}
         """The same from then on, as an op stands for all of its runs."""
-        self._batched = machine.arbiter.intents.held_back
+        self._batched: dict[Op, None] = machine.arbiter.intents.held_back
         """Work in regular lists that has yet to be submitted."""
         self._submitted: WeakSet[Op] = WeakSet()
         self._hooks = machine.hooks

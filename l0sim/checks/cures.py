@@ -33,7 +33,6 @@ def for_the_user(earlier: Command, later: Command | Call) -> str:
     if isinstance(later, Command) and first is second and earlier.op.call is not later.op.call:
         ends = earlier.op.call.location, later.op.call.location
         edge = "a sync point" if interface is Interface.UR else "an edge of the graph"
-        # SYCL records all of a graph at the line that finalizes it.
         span = "between them" if str(ends[0]) == str(ends[1]) else f"from {ends[0]} to {ends[1]}"
         return f"Missing: {edge} {span}."
     if interface is Interface.UR:

@@ -20,10 +20,13 @@ _LAMBDA = re.compile(r"([\w:~]+)[^{]*::\{lambda.*?#(\d+)\}.*")
 
 
 def call_of(use: Use) -> Call:
-    """Return the call that holds the access. For recorded work, that is not the one that ran it."""
+    """Return the call whose line stands for the access."""
     node = use.node
     assert isinstance(node, Command | HostStep)
-    return node.op.call if isinstance(node, Command) else node.call
+    if isinstance(node, HostStep) or node.call is node.op.call:
+        return node.call
+    # SYCL records all of a graph at the line that finalizes it, which tells less than its launch.
+    return node.op.call if Interface.of(node.op.call) is Interface.UR else node.call
 
 
 def _has_buffers(use: Use) -> bool:
@@ -106,8 +109,8 @@ class Race:
             act = "atomic " * second.access.atomic + ("write" if second.access.writes else "read")
             return (
                 f"the {self._touch(second).kind}'s {act} of {format_bytes(self.size)} of "
-                f"{self._memory} is not ordered after the {op.kind} at {op.call.location}, which "
-                f"{verb} them"
+                f"{self._memory} is not ordered after the {op.kind} at "
+                f"{call_of(first).location}, which {verb} them"
             )
         unordered = f"is not ordered after {op}, which {verb} them"
         if isinstance(later, Command):
@@ -138,6 +141,8 @@ class Race:
             return f"the {touch.kind} {verb} them at {place}"
         name = f" {short_name(touch.kernel)}" if touch.kernel else ""
         inside = f" at {touch.line}" if touch.line else ""
+        if isinstance(use.node, Command) and use.node.call is not use.node.op.call:
+            name += " of a graph"
         return f"the {touch.kind}{name}, submitted at {place}, {verb} them{inside}"
 
     def _in_calls(self, use: Use, touch: Touch) -> str:

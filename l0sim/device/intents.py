@@ -12,13 +12,9 @@ in a sound program the answer is then close by.
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from l0sim.core.calls import Call
-
-if TYPE_CHECKING:
-    from l0sim.device.commands import Op
-    from l0sim.device.ordering import Order
 
 NEVER = 2**62
 _SPARE = 4
@@ -26,6 +22,31 @@ _FEW_LINKS = 16
 _FIRST_CREDIT = 200_000
 _CREDIT_FOR_EACH = 200
 _MAX_NOTES = 64
+
+
+class _Run(Protocol):
+    """What is needed of a `Node`. That and the next two lie above this file."""
+
+    seen: bool
+    seen_at: int
+
+    @property
+    def asked_at(self) -> int: ...
+
+
+class _Op(Protocol):
+    intent: "Intent | None"
+
+    @property
+    def latest(self) -> _Run | None: ...
+
+
+class _Order(Protocol):
+    step: int
+    on_unasked_wait: Callable[[], None]
+
+    @property
+    def unplaced(self) -> Sequence[_Run]: ...
 
 
 class Intent:
@@ -51,7 +72,7 @@ class Intent:
     """Those that it follows directly."""
     implied: tuple[Call, str] | None = None
     """The call of a link that the program did not have to ask for, and why."""
-    ops: Sequence["Op"] = ()
+    ops: Sequence[_Op] = ()
     """Its work, until the host has seen that end."""
     is_batched: bool = False
     """Whether its work may reach the device only in a later call."""
@@ -156,13 +177,13 @@ class Intent:
 class Intents:
     """Those of a machine, for as long as a race may have to be judged by them."""
 
-    def __init__(self, order: "Order", miss: Callable[[str], None]) -> None:
+    def __init__(self, order: _Order, miss: Callable[[str], None]) -> None:
         self.live: dict[Call, Intent] = {}
         """In the order in which their calls began."""
         self.limit = _SPARE
         """With more than this it is time to `sweep`, which keeps sweeps linear."""
-        self.held_back: dict[Op, None] = {}
-        """Work that is batched, and has yet to be submitted."""
+        self.held_back: dict[Any, None] = {}
+        """The ops that are batched, and have yet to be submitted."""
         self.bind = True
         """Whether new ones tell all that the program can know. Else the device's order will do."""
         self.on_known: list[Callable[[], None]] = []
