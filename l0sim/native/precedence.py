@@ -66,7 +66,7 @@ class Precedence:
     def arrive(self, link: Link) -> None:
         who = who_is(link)
         if who in self._helpers:
-            if self._held_waits:
+            if self._held_waits or (self._held_helpers and self._with_own_tasks):
                 self._tasks.charge_a_call(who)
         else:
             self._neighbours.arrive(link)
@@ -167,7 +167,12 @@ class Precedence:
         has_run_out = any(map(self._program.is_overdue, self._callers_with_helpers()))
         if not (has_run_out or desk.is_still(self._program, self._callers_outside)):
             return Step.LOOK_AGAIN
-        return self._release(held[0]) if held else None
+        if not held:
+            return None
+        if self._with_own_tasks and (step := self._let_tasks_run()):
+            return step
+        self._tasks.restart_all()
+        return self._release(held[0])
 
     def _release(self, held: _Held) -> Step:
         self._held_helpers.remove(held)
@@ -179,16 +184,27 @@ class Precedence:
         """The second rule."""
         desk = self._desk
         if not any(map(self._tasks.is_overdue, self._helpers)):
+            if step := self._let_tasks_run():
+                return step
             if self._held_helpers:
                 return self._release(self._held_helpers[0])
-            inside = set(map(who_is, desk.in_call))
-            if not desk.is_still(self._tasks, lambda: self._helpers - inside):
-                return Step.LOOK_AGAIN
-            if not inside.isdisjoint(self._helpers) and (step := desk.run_device()):
+            waits = any(who_is(link) in self._helpers for link in desk.in_call)
+            if waits and (step := desk.run_device()):
                 return step
         self._tasks.restart_all()
         while self._held_waits:
             self._held_waits.pop(0).release()
+        return Step.LOOK_AGAIN
+
+    def _let_tasks_run(self) -> Step | None:
+        """A pool may have several helpers, and one's wait would hide a race of another's task."""
+        for held in self._held_helpers:
+            if not held.about_to_see:
+                return self._release(held)
+        inside = set(map(who_is, self._desk.in_call))
+        has_run_out = any(map(self._tasks.is_overdue, self._helpers))
+        if has_run_out or self._desk.is_still(self._tasks, lambda: self._helpers - inside):
+            return None
         return Step.LOOK_AGAIN
 
     def _callers_with_helpers(self) -> list[Who]:

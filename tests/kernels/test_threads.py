@@ -6,12 +6,24 @@ from pathlib import Path
 
 import pytest
 from cli_rig import l0sim
-from sycl_rig import adapter_option, compiled
+from sycl_rig import adapter_option, compiled, python_with_dpnp
 
-from l0lab.native.execution import execute
+from l0lab.native import execution
 from l0lab.running.setup import Setup
 
 KEEPS_THE_LOCK = {"UR_L0_QUEUE_SYNCHRONIZE_NON_BLOCKING": "0"}
+READS_EARLY_FIVE_TIMES = """
+import time, dpnp, numpy
+x = dpnp.zeros(1000, dtype="i4", usm_type="shared")
+view = numpy.frombuffer(x.get_array().usm_data, "i4")
+for waits in [True, False] * 5:
+    x += 1
+    time.sleep(0.02)
+    if waits:
+        x.sycl_queue.wait()
+    view[3]
+    int(x[0])
+"""
 
 
 @cache
@@ -21,7 +33,7 @@ def program():
 
 def run_of(*story, adapter="v1", schedule=None, env=()):
     env = {"UR_LOADER_USE_LEVEL_ZERO_V2": str(int(adapter == "v2")), **dict(env)}
-    run, status, _ = execute([program(), *story], Setup(schedule=schedule, env=env))
+    run, status, _ = execution.execute([program(), *story], Setup(schedule=schedule, env=env))
     assert status == 0
     return run
 
@@ -37,6 +49,18 @@ def faults(run):
 def test_a_missing_dependency_is_found_whichever_thread_is_slow(story, adapter):
     assert faults(run_of(story, adapter=adapter)) == {("ZE-MEM-RACE", "program")}
     assert not run_of(story, "right", adapter=adapter).findings
+
+
+def test_in_a_larger_pool_one_tasks_wait_does_not_hide_the_race_of_another():
+    env = {"SYCL_QUEUE_THREAD_POOL_SIZE": "3"}
+    assert faults(run_of("beside-a-task", env=env)) == {("ZE-MEM-RACE", "program")}
+    assert not run_of("beside-a-task", "right", env=env).findings
+
+
+@pytest.mark.dpctl
+def test_the_task_that_dpnp_adds_to_a_kernel_hides_no_early_read(execute):
+    run = execute(python_with_dpnp(), "-c", READS_EARLY_FIVE_TIMES)
+    assert [(f["rule"], f["count"]) for f in run.report["findings"]] == [("ZE-MEM-RACE", 5)]
 
 
 def test_a_task_and_a_thread_that_spin_for_each_other_get_through_and_the_report_says_so():

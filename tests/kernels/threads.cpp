@@ -76,6 +76,11 @@ int main(int count, char **words) {
     dawdle();
     store(other, x, if_right(stored));
   }
+  if (story == "beside-a-task") {
+    auto stored = store(q, x);
+    task(q, {stored}, [] {});
+    task(other, if_right(stored), [=] { dawdle(), read(); }).wait();
+  }
   if (story == "each-spins-for-the-other") {
     for (int round = 0; round < 8; round++) {
       auto stored = store(q, x);
