@@ -60,10 +60,12 @@ def medians(rounds, *jobs):
 
 def compare(title, before, after, limits):
     """Print a row, and return whether it is within the limits."""
-    cells = [f"{a:7.4g} {b:7.4g} {b / a:5.1f}x" for a, b in zip(before, after, strict=True)]
-    holds = all(b <= limit * a for a, b, limit in zip(before, after, limits, strict=True))
-    print(f"{title:44}", *cells, "" if holds else "OVER", sep="  ", flush=True)
-    return holds
+    cells = [
+        f"{a:7.4g} {b:7.4g} {b / a:5.1f}x {'OVER' if b > limit * a else '':4}"
+        for a, b, limit in zip(before, after, limits, strict=True)
+    ]
+    print(f"{title:48}", *cells, sep="  ", flush=True)
+    return not any("OVER" in cell for cell in cells)
 
 
 def main(rounds):
@@ -76,8 +78,8 @@ def main(rounds):
         return (*EXEC, program, shape, floats, launches), {}
 
     cost_of(*checked("line", 1024, 1))
-    headings = (f"{each:>22}" for each in ("the launches, s", "the whole run, s", "memory, MB"))
-    print(" " * 44, *headings, sep="  ")
+    headings = (f"{each:>22}     " for each in ("the launches, s", "the whole run, s", "memory, MB"))
+    print(" " * 48, *headings, sep="  ")
     held = []
     for shape, name in STENCILS.items():
         costs = medians(rounds, ((program, shape, FLOATS, LAUNCHES), cpu), checked(shape))
