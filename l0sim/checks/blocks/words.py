@@ -8,6 +8,8 @@ from attrs import define
 from l0sim.checks import rules
 from l0sim.checks.arbiter import Arbiter
 from l0sim.checks.blocks.pieces import Piece
+from l0sim.checks.cures import Interface
+from l0sim.checks.race_words import short_name
 from l0sim.core.calls import Call
 from l0sim.core.findings import Evidence, Finding, Findings, Rule, Side, Span, Touch
 from l0sim.core.places import LogLine
@@ -38,19 +40,71 @@ class User(NamedTuple):
 
 
 class _Act(NamedTuple):
-    who: str
+    """An access, as a finding tells it."""
+
+    call: Call
     verb: str
     touch: Touch
-    evidence: tuple[Evidence, ...]
+    recorded: Call | None
+
+    @property
+    def who(self) -> str:
+        """Under SYCL a kernel's name is long, and is left to `evidence`."""
+        kernel = self.touch.kernel
+        is_named = kernel and not _is_of_sycl(self.call)
+        return f"the kernel {kernel}" if is_named else f"the {self.touch.kind}"
+
+    def doing(self, span: Span, block: Block) -> str:
+        size = "" if self.verb == _IS_GIVEN else f"{format_bytes(span.size)} at "
+        return f"{self.verb} {size}{_place(block, span.offset)}"
+
+    def evidence(self, doing: str = "") -> list[Evidence]:
+        touch, call = self.touch, self.call
+        inside = f" at {touch.line}" if touch.line else ""
+        doing = (doing or f"{self.verb} them") + ("," if doing and inside else "")
+        if touch.kind == "host":
+            sentence = f"The host {doing} at {call.location}."
+        elif _is_of_sycl(call):
+            name = f" {short_name(touch.kernel)}" if touch.kernel else ""
+            sentence = f"The {touch.kind}{name}, submitted at {call.location}, {doing}{inside}."
+        else:
+            sentence = f"The {touch.kind}, from {call.located}, {doing}{inside}."
+        recorded = [_side("recorded", self.recorded)] if self.recorded else []
+        return [Side("used", call, sentence=sentence, touch=touch), *recorded]
+
+
+def _is_of_sycl(call: Call) -> bool:
+    return Interface.of(call) in (Interface.SYCL, Interface.DPCTL)
+
+
+def _side(role: str, call: Call, verb: str = "") -> Side:
+    how = f"at {call.location}" if _is_of_sycl(call) else f"by {call.located}"
+    return Side(role, call, sentence=f"It was {verb or role} {how}.")
+
+
+def _name(block: Block) -> str:
+    """A SYCL user knows a block by its line, and nothing of the driver's allocations."""
+    if not _is_of_sycl(block.made_by):
+        return block.name
+    return f"the block of {format_bytes(block.end - block.start)} from {block.made_by.location}"
 
 
 def _place(block: Block, offset: int) -> str:
-    return f"{block}{offset - block.start:+}" if offset != block.start else block.name
+    if _is_of_sycl(block.made_by):
+        return f"offset {offset:,} of {_name(block)}"
+    return f"{block}{offset:+}" if offset else block.name
+
+
+def _freer(call: Call) -> str:
+    return "the program" if _is_of_sycl(call) else call.function
 
 
 def _made(block: Block) -> Side:
-    size = format_bytes(block.end - block.start)
-    return Side("allocated", block.made_by, f"{block} has {size}, and comes from")
+    size, call = format_bytes(block.end - block.start), block.made_by
+    if _is_of_sycl(call):
+        sentence = f"That is the {size} allocated at {call.location} ({block})."
+        return Side("allocated", call, sentence=sentence)
+    return Side("allocated", call, f"{block} has {size}, and comes from")
 
 
 def _site(block: Block) -> Hashable:
@@ -76,7 +130,7 @@ class Words:
             block,
             span,
             f"{_deed(act, span, block)}, which is freed",
-            Side("freed", block.free.call),
+            _side("freed", block.free.call),
             "Move that free after a wait for this use, or use a live block.",
         )
 
@@ -86,16 +140,16 @@ class Words:
         if not block.name.startswith(allocation.name):
             size = piece.access.count_between(-_FAR, _FAR)
             span = Span(allocation.name, piece.offset, size)
-            problem = f"{act.who} {act.verb} {format_bytes(size)} far outside {block}"
+            problem = f"{act.who} {act.verb} {format_bytes(size)} far outside {_name(block)}"
         elif piece.offset < block.start:
             span = _span(piece, block, -_FAR, block.start)
             problem = f"{_deed(act, span, block)}, before the start of that block"
         else:
             span = _span(piece, block, block.end, _FAR)
             problem = f"{_deed(act, span, block)}, past the end of that block"
-        details = [f"The bytes there belong to {piece.block}."] if piece.block else []
+        details = [f"The bytes there belong to {_name(piece.block)}."] if piece.block else []
         if not is_sure:
-            details.append(f"This is a warning, as the pointer may be meant for {piece.block}.")
+            details.append("This is a warning, as the pointer may be meant for that one.")
         cure = "Check the index or the count against that size, which is in bytes, not elements."
         self._add(
             rules.USM_OUT_OF_BOUNDS,
@@ -122,15 +176,15 @@ class Words:
         assert free.call is not None
         user = User.of(command)
         act, span = self._act(user, piece), _span(piece, block, block.start, block.end)
+        part = "" if act.verb == _IS_GIVEN else f"{format_bytes(span.size)} of "
         ruling = self._arbiter.judge(command, free.call, free.step)
         doubt = self.doubt and self.doubt(user.call, free.call)
         blame = "adapter" if ruling.blame == "adapter" else free.blame
         self._findings.add(
             rules.USM_FREE_IN_USE,
             free.call,
-            f"{free.call.function} frees {block} while {act.who} may still use it",
-            Side("used", user.call, f"It {_doing(act, span, block)}, from", touch=act.touch),
-            *act.evidence,
+            f"{_freer(free.call)} frees {_name(block)} while {act.who} may still use it",
+            *act.evidence(f"{act.verb} {part}it"),
             _made(block),
             *[_UR_WAITS] * (free.blame == "adapter"),
             *ruling.evidence,
@@ -148,16 +202,15 @@ class Words:
         evidence: list[Evidence] = [_made(block)] if block else []
         rule, cure = rules.USM_INVALID_FREE, "Pass the very pointer that the allocation returned."
         if pointer is None or block is None:
-            problem = "was given memory that is no block of USM"
+            problem = "frees memory that is no block of USM"
         elif block.free and block.free.call and pointer.offset == block.start:
-            rule, problem = rules.USM_DOUBLE_FREE, f"frees {block} a second time"
-            evidence.insert(0, Side("freed", block.free.call, "It was first freed by"))
+            rule, problem = rules.USM_DOUBLE_FREE, f"frees {_name(block)} a second time"
+            evidence.insert(0, _side("freed", block.free.call, "first freed"))
             cure = "Remove one of the two frees."
         else:
-            problem = (
-                f"was given {_place(block, pointer.offset)}, which is not the start of that block"
-            )
-        message, cause = f"{call.function} {problem}", (block and _site(block), _key(call))
+            place = _place(block, pointer.offset - block.start)
+            problem = f"frees {place}, which is not the start of that block"
+        message, cause = f"{_freer(call)} {problem}", (block and _site(block), _key(call))
         self._findings.add(
             rule, call, message, *evidence, cure, cause=cause, blame="program", objects=[block]
         )
@@ -178,7 +231,7 @@ class Words:
                 user.call,
                 f"{act.who} {act.verb} {format_bytes(count)} at {allocation}{offset:+}, but "
                 f"{allocation} has {format_bytes(size)}",
-                *act.evidence,
+                *act.evidence(),
                 cause=(_key(user.call), act.touch.kernel),
                 blame="program",
                 objects=[allocation],
@@ -187,7 +240,7 @@ class Words:
         elif free is None or free.call is None or free.step <= step:
             message = f"{act.who} {act.verb} {allocation}, which is freed"
             freed = [Side("freed", free.call)] if free and free.call else []
-            evidence, cause = (*act.evidence, *freed), act.touch.kernel
+            evidence, cause = (*act.evidence(), *freed), act.touch.kernel
             self._findings.add(
                 rules.MEM_ACCESS, user.call, message, *evidence, cause=cause, objects=[allocation]
             )
@@ -196,8 +249,7 @@ class Words:
                 rules.MEM_FREE_IN_USE,
                 free.call,
                 f"{free.call.function} freed {allocation} while {act.who} may still need it",
-                Side("appended", user.call, touch=act.touch),
-                *act.evidence,
+                *act.evidence(f"{act.verb} it"),
                 cause="zeMemFree",
                 objects=[allocation],
             )
@@ -207,16 +259,13 @@ class Words:
         kernel = self._arbiter.kernel_of(command) if command else None
         line = access.origin.line_at(piece.offset) if access.origin else None
         verb = "atomically " * access.atomic + ("writes" if access.writes else "reads")
-        evidence: list[Evidence] = [f"Inside the kernel, that is at {line}."] if line else []
-        if command and command.op.call is not user.call:
-            evidence.append(Side("recorded", command.op.call))
+        recorded = command.op.call if command and command.op.call is not user.call else None
         if user.kind == "call":
             verb = "is given"
         elif kernel and command and access.size == 1 and self.doubt:
             verb = _IS_GIVEN
         touch = Touch(user.kind, access.writes, access.atomic, kernel, line)
-        who = f"the kernel {kernel}" if kernel else f"the {user.kind}"
-        return _Act(who, verb, touch, tuple(evidence))
+        return _Act(user.call, verb, touch, recorded)
 
     def _add(
         self,
@@ -233,8 +282,7 @@ class Words:
             rule,
             user.call,
             message,
-            Side("used", user.call, f"The {user.kind}'s access comes from", touch=act.touch),
-            *act.evidence,
+            *act.evidence(),
             _made(block),
             *evidence,
             # One wrong index may run off each of several arrays.
@@ -257,10 +305,5 @@ def _span(piece: Piece, block: Block, start: int, end: int) -> Span:
     return Span(block.name, piece.offset - block.start, piece.access.count_between(start, end))
 
 
-def _doing(act: _Act, span: Span, block: Block) -> str:
-    size = "" if act.verb == _IS_GIVEN else f"{format_bytes(span.size)} at "
-    return f"{act.verb} {size}{_place(block, block.start + span.offset)}"
-
-
 def _deed(act: _Act, span: Span, block: Block) -> str:
-    return f"{act.who} {_doing(act, span, block)}"
+    return f"{act.who} {act.doing(span, block)}"
