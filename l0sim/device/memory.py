@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from attrs import define, field, frozen
@@ -20,7 +20,6 @@ from l0sim.device.topology import Device
 
 if TYPE_CHECKING:
     from l0sim.device.commands import Command
-    from l0sim.device.history import History
     from l0sim.device.objects import Context
 
 _WINDOW_BYTES = 2**18
@@ -53,7 +52,8 @@ class Allocation:
     users: Unseen["Command"] = field(factory=Unseen)
     context: "Context | None" = None
     made_at: Where | None = None
-    history: "History | None" = None
+    history: Any = None
+    """The race check's `History`. To name its type would put that in a circle of imports."""
     blocks: Blocks | None = None
     mappings: Mappings | None = None
     """Only a reserved range of addresses has them."""
