@@ -78,7 +78,9 @@ def main(rounds):
         return (*EXEC, program, shape, floats, launches), {}
 
     cost_of(*checked("line", 1024, 1))
-    headings = (f"{each:>22}     " for each in ("the launches, s", "the whole run, s", "memory, MB"))
+    headings = (
+        f"{each:>22}     " for each in ("the launches, s", "the whole run, s", "memory, MB")
+    )
     print(" " * 48, *headings, sep="  ")
     held = []
     for shape, name in STENCILS.items():
