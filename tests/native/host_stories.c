@@ -152,6 +152,7 @@ void call_the_c_library(void) {
   CHECK(memmove(at + 1, at, eight) == at + 1); // races
   CHECK(!right || !strcmp(at, "aabcdefg"));
   CHECK(memset(at, 0, eight) == at); // races
+  CHECK(snprintf(own, sizeof own, "%s.", at) == 1 || !right); // races
 }
 
 void read_past_what_is_used(void) {
@@ -252,6 +253,7 @@ void handle_signals(void) {
   action.sa_handler = count_signal;
   OK(sigaction(SIGUSR1, &action, NULL) || raise(SIGUSR1));
   CHECK(usm[0] == 1 && usm[1] == 1);
+  CHECK(!syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){-1}, NULL, 8));
   sink = *target(); // races
 }
 
@@ -265,28 +267,31 @@ void start_processes(void) {
   sink = *target(); // races
 }
 
+#define CALL_BACK(list, function, data, ...) \
+  OK(zeCommandListAppendHostFunction(lists[list], function, data, NULL, NULL, __VA_ARGS__))
+
 static void touch_in_a_function(void *at) { ++*(char *)at; }
 
 void race_a_host_function_with_a_fill(void) {
   fill(1, busy, BUSY_BYTES, events[0]);
-  OK(zeCommandListAppendHostFunction(lists[0], touch_in_a_function, busy, NULL, NULL, right, events)); // races
+  CALL_BACK(0, touch_in_a_function, busy, right, events); // races
 }
 
 void race_with_a_host_function(void) {
-  OK(zeCommandListAppendHostFunction(lists[0], touch_in_a_function, busy, NULL, NULL, 0, NULL));
+  CALL_BACK(0, touch_in_a_function, busy, 0, NULL);
   sink = *target(); // races
 }
 
 /* What a pending host function touches is unknown, as with a kernel. */
 void read_a_vector_under_unknown_work(void) {
-  OK(zeCommandListAppendHostFunction(lists[0], touch_in_a_function, usm, NULL, NULL, 0, NULL));
+  CALL_BACK(0, touch_in_a_function, usm, 0, NULL);
   occupy();
   sink = _mm_movemask_epi8(_mm_loadu_si128((__m128i *)target())); // races
 }
 
 void fill_the_other_half(void) {
   volatile float *values = (float *)usm;
-  OK(zeCommandListAppendHostFunction(lists[0], touch_in_a_function, usm + HALF + 9, NULL, NULL, 0, NULL));
+  CALL_BACK(0, touch_in_a_function, usm + HALF + 9, 0, NULL);
   fill(1, usm + HALF + 16, HALF - 16, NULL);
   for (int i = 0; i < HALF / 4 + 2; i++) values[i] = i;
   if (right) finish(0);
@@ -326,7 +331,8 @@ static void tick(union sigval unused) { (void)unused, ((volatile char *)usm)[0] 
 void use_a_timer_thread(void) {
   timer_t timer;
   occupy();
-  OK(timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_THREAD, .sigev_notify_function = tick}, &timer));
+  struct sigevent event = {.sigev_notify = SIGEV_THREAD, .sigev_notify_function = tick};
+  OK(timer_create(CLOCK_MONOTONIC, &event, &timer));
   OK(timer_settime(timer, 0, &(struct itimerspec){.it_value = {0, 1000}}, NULL));
   while (!*(volatile char *)usm) usleep(1000);
 }
@@ -339,7 +345,7 @@ void crash(void) {
 
 void abort_on_a_stale_value(void) {
   OK(zeCommandListAppendMemoryFill(lists[0], busy, "d", 1, BUSY_BYTES, NULL, 0, NULL));
-  OK(zeCommandListAppendHostFunction(lists[1], touch_in_a_function, usm, NULL, NULL, 0, NULL));
+  CALL_BACK(1, touch_in_a_function, usm, 0, NULL);
   OK(zeCommandListAppendMemoryFill(lists[1], usm + PAGE, "d", 1, 8, NULL, 0, NULL));
   if (right) finish(1);
   if (usm[PAGE] != 'd') abort(); // races
@@ -402,7 +408,7 @@ void change_plain_memory_validly(void) {
   OK(zeCommandListAppendBarrier(lists[0], NULL, 0, NULL));
   COPY(0, plain + 8, usm + HALF, PAGE, 0, NULL);
   finish(0);
-  OK(zeCommandListAppendHostFunction(lists[0], write_plain, plain, NULL, NULL, 0, NULL));
+  CALL_BACK(0, write_plain, plain, 0, NULL);
   COPY(0, usm, plain, PAGE, 0, NULL);
   finish(0);
   COPY(0, usm, plain, PAGE, 1, events);

@@ -101,14 +101,16 @@ static uint32_t stack_of(struct site *site, ucontext_t *context, uint64_t addres
 
 /* The C library's scans read whole vectors past the end, so only the first of each counts.
    A comparison has two under way. */
+static __thread uint64_t scans[2];
+
 static int continues_a_scan(uint64_t address) {
-  static __thread uint64_t latest[2], ordered;
-  if (ordered != board->ordered) latest[0] = latest[1] = 0, ordered = board->ordered;
   for (int i = 0; i < 2; i++)
-    if (address - latest[i] + REACH_OF_A_SCAN <= 2 * REACH_OF_A_SCAN) return latest[i] = address, 1;
-  latest[1] = latest[0], latest[0] = address;
+    if (address - scans[i] + REACH_OF_A_SCAN <= 2 * REACH_OF_A_SCAN) return scans[i] = address, 1;
+  scans[1] = scans[0], scans[0] = address;
   return 0;
 }
+
+void forget_scans(void) { scans[0] = scans[1] = 0; }
 
 static int is_in_an_arena(uint64_t address) { return alias_of(address) != address; }
 
@@ -141,7 +143,7 @@ static int record_string(struct site *site, ucontext_t *context) {
   if (registers[REG_EFL] & DIRECTION_FLAG) return 0;
   uint64_t size = string_bytes(registers, site->plan);
   uint32_t stack = stack_of(site, context, registers[REG_RDI]);
-  if (site->plan->form == MOVES) record(registers[REG_RSI], size, stack, 0);
+  if (site->plan->form == MOVES) record(registers[REG_RSI], size, stack, READS);
   record(registers[REG_RDI], size, stack, WRITES);
   return 1;
 }

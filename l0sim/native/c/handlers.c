@@ -9,7 +9,6 @@
 #define BIT(number) (1ul << ((number) - 1))
 #define OURS (BIT(SIGSEGV) | BIT(SIGSYS))
 
-int has_masked_threads;
 static struct sigaction theirs[2];
 static pid_t owner; /* A child of vfork has this memory, but handlers of its own. */
 static int is_wanted;
@@ -79,18 +78,18 @@ IN_FRONT_OF(sigaction, int, (int number, const struct sigaction *action, struct 
   return 0;
 })
 
-#define SETS_A_HANDLER(name, flags)                                              \
-  IN_FRONT_OF(name, sighandler_t, (int number, sighandler_t handler), {          \
-    struct sigaction *kept = kept_for(number);                                   \
-    if (!kept && handler == SIG_DFL && in_place_of_default(number)) {            \
-      struct sigaction old;                                                      \
-      sigaction(number, in_place_of_default(number), &old);                      \
-      return old.sa_handler;                                                     \
-    }                                                                            \
-    if (!kept) return next(number, handler);                                     \
-    sighandler_t old = kept->sa_handler;                                         \
-    *kept = (struct sigaction){.sa_handler = handler, .sa_flags = flags};        \
-    return old;                                                                  \
+#define SETS_A_HANDLER(name, flags)                                       \
+  IN_FRONT_OF(name, sighandler_t, (int number, sighandler_t handler), {   \
+    struct sigaction *kept = kept_for(number);                            \
+    if (!kept && handler == SIG_DFL && in_place_of_default(number)) {     \
+      struct sigaction old;                                               \
+      sigaction(number, in_place_of_default(number), &old);               \
+      return old.sa_handler;                                              \
+    }                                                                     \
+    if (!kept) return next(number, handler);                              \
+    sighandler_t old = kept->sa_handler;                                  \
+    *kept = (struct sigaction){.sa_handler = handler, .sa_flags = flags}; \
+    return old;                                                           \
   })
 SETS_A_HANDLER(signal, SA_RESTART)
 SETS_A_HANDLER(bsd_signal, SA_RESTART)
@@ -108,8 +107,8 @@ static int set_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *set,
   return 0;
 }
 
-#define SETS_THE_MASK(name)                                               \
-  IN_FRONT_OF(name, int, (int how, const sigset_t *set, sigset_t *old), { \
+#define SETS_THE_MASK(name)                                                   \
+  IN_FRONT_OF(name, int, (int how, const sigset_t *set, sigset_t *old), {     \
     return may_watch() ? set_mask(next, how, set, old) : next(how, set, old); \
   })
 SETS_THE_MASK(sigprocmask)
@@ -130,11 +129,19 @@ TAKES_A_MASK(pselect, (int a, void *b, void *c, void *d, void *e, const sigset_t
              e, mask)
 
 IN_FRONT_OF(timer_create, int, (clockid_t clock, struct sigevent *event, timer_t *timer), {
-  if (event && event->sigev_notify == SIGEV_THREAD) {
-    has_masked_threads = 1;
-    stop_watching(MASKED_THREADS);
-  }
+  if (event && event->sigev_notify == SIGEV_THREAD) stop_watching(MASKED_THREADS);
   return next(clock, event, timer);
+})
+
+/* Some runtimes go past the functions above, and some calls have no other function. */
+IN_FRONT_OF(syscall, long, (long number, long a, long b, long c, long d, long e, long f), {
+  unsigned long mask;
+  if (number == SYS_rt_sigprocmask && b && may_watch())
+    mask = *(unsigned long *)b & ~OURS, b = (long)&mask;
+  if ((number == SYS_rt_sigaction && a == SIGSEGV && b) || number == SYS_io_setup ||
+      number == SYS_io_uring_setup)
+    stop_watching(UNFOLLOWED_CALL);
+  return next(number, a, b, c, d, e, f);
 })
 
 /* A signal handler may be the first to call these, and must not have to look them up. */
@@ -142,6 +149,7 @@ __attribute__((constructor)) static void prepare(void) {
   const uint64_t ours = OURS;
   uint64_t inherited = 0;
   sigaction(SIGSEGV, NULL, NULL);
+  syscall(SYS_getpid);
   sigprocmask(SIG_BLOCK, NULL, NULL);
   pthread_sigmask(SIG_BLOCK, NULL, NULL);
   if (may_watch()) DIRECT(rt_sigprocmask, SIG_UNBLOCK, &ours, &inherited, sizeof ours);

@@ -23,7 +23,7 @@ static const struct call {
 } calls[] = {
     {SYS_read, AT(1), WRITES}, {SYS_pread64, AT(1), WRITES},
     {SYS_recvfrom, AT(1) | AT(4) | AT(5), WRITES},
-    {SYS_write, AT(1), 0}, {SYS_pwrite64, AT(1), 0}, {SYS_sendto, AT(1) | AT(4), 0},
+    {SYS_write, AT(1), READS}, {SYS_pwrite64, AT(1), READS}, {SYS_sendto, AT(1) | AT(4), READS},
     CALL(futex, AT(0)), CALL(mprotect, AT(0)), CALL(mlock, AT(0)), CALL(mlock2, AT(0)),
     CALL(munlock, AT(0)), CALL(getrandom, AT(0)), CALL(getcwd, AT(0)), CALL(uname, AT(0)),
     CALL(open, AT(0)), CALL(openat, AT(1)), CALL(access, AT(0)), CALL(unlink, AT(0)),
@@ -56,10 +56,12 @@ void on_system_call(int number, siginfo_t *details, void *context) {
   long given[6];
   for (int i = 0; i < 6; i++)
     given[i] = pointers & AT(i) ? (greg_t)alias_of(registers[places[i]]) : registers[places[i]];
+  /* Whoever receives the bytes may go on at once, so reading them must be on record by then. */
+  void *buffer = (void *)registers[REG_RSI];
+  if (call->kind == READS) note_at(context, buffer, given[2], READS);
   long result = direct(call->number, given[0], given[1], given[2], given[3], given[4], given[5]);
-  size_t size = result < given[2] ? result : given[2];
-  if (call->kind != MOVES_NOTHING && result > 0)
-    note_at(context, (void *)registers[REG_RSI], size, call->kind);
+  if (call->kind == WRITES && result > 0)
+    note_at(context, buffer, result < given[2] ? result : given[2], WRITES);
   registers[REG_RAX] = result;
 }
 
@@ -100,7 +102,8 @@ int trap_system_calls(uintptr_t arena, size_t size) {
   static struct filter storage;
   struct filter *filter = &storage;
   filter->length = 0;
-  LOAD(filter, arch, 0), IF(filter, JEQ, AUDIT_ARCH_X86_64, 1, 0), RETURN(filter, SECCOMP_RET_ALLOW);
+  LOAD(filter, arch, 0), IF(filter, JEQ, AUDIT_ARCH_X86_64, 1, 0);
+  RETURN(filter, SECCOMP_RET_ALLOW);
   dl_iterate_phdr(match_c_library, filter);
   for (int i = 0; i < filter->length; i++)
     if (filter->steps[i].code == (BPF_JMP | BPF_JA)) filter->steps[i].k = filter->length - i;
@@ -138,61 +141,62 @@ static struct iovec *aliased_parts(const struct iovec *parts, struct iovec *copy
   return room ? copy : (struct iovec *)parts;
 }
 
-static ssize_t noted(ssize_t result, const struct iovec *parts, size_t room, uint32_t kind) {
-  for (size_t i = 0, left = result > 0 ? result : 0, size; i < room; i++, left -= size)
-    note(parts[i].iov_base, size = left < parts[i].iov_len ? left : parts[i].iov_len, kind);
-  return result;
+static void note_parts(const struct iovec *parts, size_t count, size_t bytes, uint32_t kind) {
+  for (size_t i = 0, size; i < count; i++, bytes -= size)
+    note(parts[i].iov_base, size = bytes < parts[i].iov_len ? bytes : parts[i].iov_len, kind);
 }
 
-#define WITH_ALIASES(parts, count, kind, call)                \
-  size_t room = room_for(parts, count);                       \
-  struct iovec copy[room + 1];                                \
-  struct iovec *aliased = aliased_parts(parts, copy, room);   \
-  ssize_t result = noted(call, parts, room, kind)
+#define WITH_ALIASES(parts, count, kind, call)                 \
+  size_t room = room_for(parts, count);                        \
+  struct iovec copy[room + 1];                                 \
+  struct iovec *aliased = aliased_parts(parts, copy, room);    \
+  if (kind == READS) note_parts(parts, room, SIZE_MAX, READS); \
+  ssize_t result = call;                                       \
+  if (kind == WRITES && result > 0) note_parts(parts, room, result, WRITES)
 
 ssize_t write_parts(__typeof__(writev) *next, int file, const struct iovec *parts, int count) {
-  WITH_ALIASES(parts, count, 0, next(file, aliased, count));
+  WITH_ALIASES(parts, count, READS, next(file, aliased, count));
   return result;
 }
 
 /* A function with fewer arguments ignores the rest. */
-#define TAKES_PARTS(name, kind)                                                                \
+#define TAKES_PARTS(name, kind)                                                                  \
   IN_FRONT_OF(name, ssize_t, (int file, const struct iovec *parts, int count, long a, long b), { \
-    WITH_ALIASES(parts, count, kind, next(file, aliased, count, a, b));                        \
-    return result;                                                                             \
+    WITH_ALIASES(parts, count, kind, next(file, aliased, count, a, b));                          \
+    return result;                                                                               \
   })
 TAKES_PARTS(readv, WRITES)
 TAKES_PARTS(preadv, WRITES)
 TAKES_PARTS(preadv2, WRITES)
 TAKES_PARTS(preadv64, WRITES)
 TAKES_PARTS(preadv64v2, WRITES)
-TAKES_PARTS(pwritev, 0)
-TAKES_PARTS(pwritev2, 0)
-TAKES_PARTS(pwritev64, 0)
-TAKES_PARTS(pwritev64v2, 0)
+TAKES_PARTS(pwritev, READS)
+TAKES_PARTS(pwritev2, READS)
+TAKES_PARTS(pwritev64, READS)
+TAKES_PARTS(pwritev64v2, READS)
 
-#define TAKES_A_MESSAGE(name, kind)                                                  \
-  IN_FRONT_OF(name, ssize_t, (int file, struct msghdr *given, int flags), {          \
-    if (!board || !given) return next(file, given, flags);                           \
-    struct msghdr message = *given;                                                  \
-    message.msg_name = ALIASED(message.msg_name);                                    \
-    message.msg_control = ALIASED(message.msg_control);                              \
-    WITH_ALIASES(given->msg_iov, given->msg_iovlen, kind,                            \
-                 (message.msg_iov = aliased, next(file, &message, flags)));          \
-    if (kind == WRITES && result >= 0) {                                             \
+#define TAKES_A_MESSAGE(name, kind)                                                   \
+  IN_FRONT_OF(name, ssize_t, (int file, struct msghdr *given, int flags), {           \
+    if (!board || !given) return next(file, given, flags);                            \
+    struct msghdr message = *given;                                                   \
+    message.msg_name = ALIASED(message.msg_name);                                     \
+    message.msg_control = ALIASED(message.msg_control);                               \
+    WITH_ALIASES(given->msg_iov, given->msg_iovlen, kind,                             \
+                 (message.msg_iov = aliased, next(file, &message, flags)));           \
+    if (kind == WRITES && result >= 0) {                                              \
       given->msg_namelen = message.msg_namelen, given->msg_flags = message.msg_flags; \
-      given->msg_controllen = message.msg_controllen;                                \
-    }                                                                                \
-    return result;                                                                   \
+      given->msg_controllen = message.msg_controllen;                                 \
+    }                                                                                 \
+    return result;                                                                    \
   })
-TAKES_A_MESSAGE(sendmsg, 0)
+TAKES_A_MESSAGE(sendmsg, READS)
 TAKES_A_MESSAGE(recvmsg, WRITES)
 
 /* These are rare, and have lists of lists or memory that the kernel keeps. */
-#define STOPS_IF(name, has_usm, parameters, ...) \
-  IN_FRONT_OF(name, long, parameters, {          \
+#define STOPS_IF(name, has_usm, parameters, ...)                  \
+  IN_FRONT_OF(name, long, parameters, {                           \
     if (is_watching && (has_usm)) stop_watching(UNFOLLOWED_CALL); \
-    return next(__VA_ARGS__);                    \
+    return next(__VA_ARGS__);                                     \
   })
 
 static int any_has_usm(const struct mmsghdr *messages, unsigned count) {
@@ -204,9 +208,9 @@ static int any_has_usm(const struct mmsghdr *messages, unsigned count) {
 STOPS_IF(sendmmsg, any_has_usm(b, c), (int a, void *b, unsigned c, int d), a, b, c, d)
 STOPS_IF(recvmmsg, any_has_usm(b, c), (int a, void *b, unsigned c, int d, void *e), a, b, c, d, e)
 STOPS_IF(vmsplice, room_for(b, c), (int a, void *b, size_t c, unsigned d), a, b, c, d)
-#define CROSSES_PROCESSES(name)                                                                   \
-  STOPS_IF(name, room_for(b, c) || room_for(d, e), (int a, void *b, long c, void *d, long e, long f), \
-           a, b, c, d, e, f)
+#define CROSSES_PROCESSES(name)                    \
+  STOPS_IF(name, room_for(b, c) || room_for(d, e), \
+           (int a, void *b, long c, void *d, long e, long f), a, b, c, d, e, f)
 CROSSES_PROCESSES(process_vm_readv)
 CROSSES_PROCESSES(process_vm_writev)
 
@@ -214,24 +218,24 @@ CROSSES_PROCESSES(process_vm_writev)
    has the alias from its start until its result is taken. */
 static void lend_alias(struct aiocb *request, int operation) {
   void *buffer = (void *)request->aio_buf;
-  if (ALIASED(request) != request) stop_watching(MASKED_THREADS);
+  if (ALIASED(request) != request) stop_watching(UNFOLLOWED_CALL);
   if (operation == LIO_NOP || ALIASED(buffer) == buffer) return;
-  note(buffer, request->aio_nbytes, operation == LIO_READ ? WRITES : 0);
+  note(buffer, request->aio_nbytes, operation == LIO_READ ? WRITES : READS);
   request->aio_buf = ALIASED(buffer);
 }
 
-#define ASYNCHRONOUS(bits)                                                                     \
+#define ASYNCHRONOUS(bits)                                                                        \
   IN_FRONT_OF(aio_read##bits, int, (struct aiocb *a), return lend_alias(a, LIO_READ), next(a);)   \
   IN_FRONT_OF(aio_write##bits, int, (struct aiocb *a), return lend_alias(a, LIO_WRITE), next(a);) \
-  IN_FRONT_OF(lio_listio##bits, int, (int mode, struct aiocb **list, int count, void *event), { \
-    for (int i = 0; i < count; i++)                                                            \
-      if (list[i]) lend_alias(list[i], list[i]->aio_lio_opcode);                               \
-    return next(mode, list, count, event);                                                     \
-  })                                                                                           \
-  IN_FRONT_OF(aio_return##bits, ssize_t, (struct aiocb *request), {                            \
-    uintptr_t original = (uintptr_t)request->aio_buf - ALIAS_DISTANCE;                         \
-    if (alias_of(original) != original) request->aio_buf = (void *)original;                   \
-    return next(request);                                                                      \
+  IN_FRONT_OF(lio_listio##bits, int, (int mode, struct aiocb **list, int count, void *event), {   \
+    for (int i = 0; i < count; i++)                                                               \
+      if (list[i]) lend_alias(list[i], list[i]->aio_lio_opcode);                                  \
+    return next(mode, list, count, event);                                                        \
+  })                                                                                              \
+  IN_FRONT_OF(aio_return##bits, ssize_t, (struct aiocb *request), {                               \
+    uintptr_t original = (uintptr_t)request->aio_buf - ALIAS_DISTANCE;                            \
+    if (alias_of(original) != original) request->aio_buf = (void *)original;                      \
+    return next(request);                                                                         \
   })
 ASYNCHRONOUS()
 ASYNCHRONOUS(64)

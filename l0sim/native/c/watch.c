@@ -22,7 +22,7 @@ struct board *board;
 volatile int is_watching;
 static uintptr_t arena, arenas[MAX_ARENAS]; /* A forked child keeps those of its parents. */
 static size_t arena_bytes, arena_count;
-static int line = -1;
+static int line = -1, obstacle;
 static pid_t watched; /* A child of vfork has this memory too. */
 static _Atomic int lock;
 static __thread int is_in_host_function, holds_lock;
@@ -84,6 +84,7 @@ void stop(uint64_t reason) {
 static void stop_for(void *reason) { stop((uintptr_t)reason); }
 
 void stop_watching(uint64_t reason) {
+  obstacle = reason;
   if (is_watching) undisturbed(stop_for, (void *)reason);
 }
 
@@ -101,6 +102,7 @@ static void obey(void *unused) {
 }
 
 void obey_orders(void) {
+  forget_scans();
   if (is_watching && board->obeyed != board->ordered) undisturbed(obey, NULL);
 }
 
@@ -189,7 +191,7 @@ static uint64_t prepare(int usm, const char *board_path) {
     if (dlsym(RTLD_DEFAULT, sanitizers[i])) return SANITIZED;
   if (!may_watch() || !is_called_by(dlsym(dlopen(NULL, RTLD_LAZY), "sigsuspend"), "libze_"))
     return NOT_PRELOADED;
-  if (has_masked_threads) return MASKED_THREADS;
+  if (obstacle) return obstacle;
   const int both = PROT_READ | PROT_WRITE, shared = MAP_SHARED | MAP_NORESERVE;
   int file = open(board_path, O_RDWR | O_CLOEXEC);
   size_t size = sizeof *board + arena_bytes / PAGE;

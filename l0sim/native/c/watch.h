@@ -1,10 +1,12 @@
-/* What the parts of the watch on the program's own accesses share. watch/__init__.py has the idea. */
+/* What the parts of the watch on the program's accesses share. watch/__init__.py has the idea. */
 #include "shim.h"
 
 #include <stdatomic.h>
 #include <sys/syscall.h>
 
 #include "board.h"
+
+#define READS 0
 
 struct touch {
   uint64_t address, size;
@@ -32,14 +34,11 @@ extern struct board {
   uint8_t levels[];
 } *board;
 
-/* Whether pages may be guarded. A forked child, or a process that has stopped, still has an alias. */
+/* Whether pages may be guarded. After a fork or a stop, the alias is still there. */
 extern volatile int is_watching;
 
 /* Whether l0sim may start a watch here, so that no thread may block its signals. */
 int may_watch(void);
-
-/* Whether the C library has been asked for threads that it starts with all signals blocked. */
-extern int has_masked_threads;
 
 /* Where the same bytes are never guarded. That is `address` itself, unless it is in an arena. */
 uintptr_t alias_of(uintptr_t address);
@@ -61,7 +60,7 @@ uint32_t number_of_stack(ucontext_t *context);
 void record(uint64_t address, uint64_t size, uint32_t stack, uint32_t kind);
 void stop(uint64_t reason);
 
-/* Opens all pages for good. The report gives the reason. */
+/* Opens all pages for good, or keeps a watch from starting. The report gives the reason. */
 void stop_watching(uint64_t reason);
 
 void on_fault(int number, siginfo_t *details, void *context);
@@ -77,6 +76,7 @@ void die_of(int number);
 
 int trap_system_calls(uintptr_t arena, size_t size);
 void find_registers(void);
+void forget_scans(void);
 
 /* A system call that is not trapped, leaves errno alone, and returns a negated error. */
 static inline long direct(long number, long a, long b, long c, long d, long e, long f) {
@@ -93,10 +93,10 @@ static inline long direct(long number, long a, long b, long c, long d, long e, l
 
 /* Defines a function that stands in front of the C library's, whatever its headers make of that
    name, and has that one as `next`. */
-#define IN_FRONT_OF(name, type, parameters, ...)          \
-  EXPORT type our_##name parameters __asm__(#name);       \
-  type our_##name parameters {                            \
-    static __typeof__(our_##name) *next;                  \
-    if (!next) next = dlsym(RTLD_NEXT, #name);            \
-    __VA_ARGS__                                           \
+#define IN_FRONT_OF(name, type, parameters, ...)    \
+  EXPORT type our_##name parameters __asm__(#name); \
+  type our_##name parameters {                      \
+    static __typeof__(our_##name) *next;            \
+    if (!next) next = dlsym(RTLD_NEXT, #name);      \
+    __VA_ARGS__                                     \
   }

@@ -20,7 +20,7 @@ STOPPED = {
         Stop.UNANSWERED: f"that l0sim kept waiting for {PATIENCE_S} s, as a long kernel does",
         Stop.MASKED_THREADS: "for which the C library starts threads with all signals blocked",
         Stop.PROTECTED: "that calls mprotect on USM",
-        Stop.UNFOLLOWED_CALL: "that gives USM to a system call which l0sim cannot follow",
+        Stop.UNFOLLOWED_CALL: "that makes a system call which l0sim cannot follow",
     }.items()
 }
 LARGE_COPY = "the program's writes to plain host memory past the first {} of an unfinished copy"

@@ -24,6 +24,8 @@ _PART_BYTES = 2**18
 _UNMAPPED = -1
 _OF_THE_PROGRAMS_OWN_MEMORY = ("urEnqueueUSMMemcpy", "urEnqueueUSMMemcpy2D")
 """In other calls a runtime may rely on what it knows of its adapter."""
+_JUDGED = "ze", "urEnqueueUSMMemcpy", "urEnqueueMemBufferRead", "urEnqueueMemBufferWrite"
+"""How the calls start whose memory is the program's, and not a runtime's."""
 
 
 @define(eq=False)
@@ -60,6 +62,8 @@ class PlainMemory:
         self._by_the_adapter = Unwaited(self._waited, None)
 
     def submitted(self, command: Command) -> None:
+        if not command.call.function.startswith(_JUDGED):
+            return
         accesses = [each for each in command.op.accesses if each.pointer.allocation.spans_a_process]
         for area in map(_area_of, accesses):
             if area not in self._samples:
@@ -87,7 +91,7 @@ class PlainMemory:
 
     def _overwriting(self, command: Command, access: Access) -> None:
         if command not in self._accesses:
-            self._era += 1  # Such as a timestamp, of which the address is not kept.
+            self._era += 1  # Such as a timestamp, whose address is not kept.
             return
         area = _area_of(access)
         if self._samples[area].digest is not None:
