@@ -18,6 +18,9 @@ from l0sim.native.watch.board import WATCH_VARIABLE
 from l0sim.native.watch.plain import PlainMemory
 from l0sim.native.watch.watcher import Watcher
 
+_EDGE_BYTES = 64
+"""Blocks in a slab start at multiples of this, so an edge ends before the next one."""
+
 
 class HostWatch:
     def __init__(
@@ -152,9 +155,14 @@ class HostWatch:
     def _block_made(self, pointer: Pointer, size: int) -> None:
         if watcher := self._watcher_of():
             watcher.quarantine.reuse(pointer, size)
+            watcher.edges.reuse(pointer, size)
+            end = pointer + size
+            if not ((neighbour := end.block_at()) and neighbour.is_live()):
+                watcher.edges.add(end, _EDGE_BYTES - end.offset % _EDGE_BYTES)
 
     def _block_freed(self, pointer: Pointer, size: int) -> None:
         if watcher := self._watcher_of():
+            watcher.edges.reuse(pointer + size, 1)
             watcher.quarantine.add(pointer, size)
 
     def _destroying(self, handle: Handle) -> None:

@@ -41,6 +41,8 @@ class Watcher:
         self.line = Line(path, selector, self._on_question)
         self.guards = Guards(self.board, process.addresses, machine)
         self.quarantine = Quarantine(self.guards)
+        self.edges = Quarantine(self.guards)
+        """The bytes just past live blocks. They have a budget of their own, as they are hotter."""
         self.judge = Judge(machine, process.addresses, self.guards, self._stack_of)
         self.is_stopped = False
         self.held_answer: Callable[[], None] | None = None
@@ -150,7 +152,9 @@ class Watcher:
         touches = self.board.take_touches()
         self._credit -= len(touches)
         self.judge.take(touches, self._host_function)
-        self.quarantine.charge(self._spans_of(touches), len(touches))
+        spans = self._spans_of(touches)
+        for each in (self.quarantine, self.edges):
+            each.charge(spans, len(touches))
         return touches
 
     def _relieve(self, touches: list[Touch]) -> None:
