@@ -38,6 +38,21 @@ def test_a_copy_goes_through_the_alias_and_back(code, copy, form, kind, lanes, m
     assert int.from_bytes(target, "little") == 0x1000 + len(code) // 2
 
 
+@pytest.mark.parametrize(
+    ("after", "kind"),
+    [
+        ("0f1107", 0),  # movups [rdi],xmm0
+        ("0f104e100f1107", 0),  # Another load comes between.
+        ("f30f1107", Kind.LOOSE),  # movss [rdi],xmm0
+        ("0fc6c0000f1107", Kind.LOOSE),  # A shuffle comes between.
+        ("74000f1107", Kind.LOOSE),  # And a branch.
+        ("0f1145f0", Kind.LOOSE),  # movups [rbp-16],xmm0
+    ],
+)
+def test_a_vector_that_is_stored_as_it_is_was_read_in_full(after, kind):
+    assert plan_for(bytes.fromhex("0f1006" + after), 0x1000).kind == kind
+
+
 @pytest.mark.parametrize("code", ["ff10", "f2ae", "0fa307", "678b07", "648b07", "c3", ""])
 def test_what_cannot_be_copied_is_opaque(code):
     assert plan_for(bytes.fromhex(code), 0x1000).form is Form.OPAQUE

@@ -219,7 +219,7 @@ void start_watching(const char *notice) {
   line = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
   if (TEMP_FAILURE_RETRY(connect(line, (struct sockaddr *)&address, sizeof address))) return;
   arena = numbers[0], arena_bytes = numbers[1];
-  uint64_t greeting[] = {STARTED, prepare(numbers[2], board_path)}, answer;
+  uint64_t greeting[] = {STARTED, prepare(numbers[2], board_path), (uintptr_t)memmove}, answer;
   watched = getpid();
   is_watching = !greeting[1];
   send(line, greeting, sizeof greeting, MSG_NOSIGNAL);

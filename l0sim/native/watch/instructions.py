@@ -20,7 +20,8 @@ from iced_x86 import (
 
 from l0sim.native.watch.board import FIRST_OPMASK, NO_REGISTER, PLAN, Form, Kind
 
-MAX_BYTES = 15
+MAX_BYTES = 128
+"""Of an instruction and the few after it that show what becomes of its value."""
 _WORD_BYTES = 8
 _JUMP_BACK = bytes.fromhex("ff2500000000")  # To the address that follows it.
 # As `mcontext_t` has them.
@@ -29,6 +30,7 @@ _PLACES = {getattr(Register, name): place for place, name in enumerate(_SAVED.sp
 _READS = OpAccess.READ, OpAccess.COND_READ
 _PACKS = re.compile(r"vp?(compress|expand)")
 _MASKED_BY_A_VECTOR = re.compile(r"v?p?maskmov")
+_MOVES_A_VECTOR = re.compile(r"v?(mov([au]|nt)p[sd]|mov(nt)?dq[au]?\d*|lddqu) ")
 _TESTS_A_BIT = re.compile(r"bt[crs]?$")
 
 
@@ -56,7 +58,8 @@ class Plan(NamedTuple):
 
 def plan_for(code: bytes, address: int, in_c_library: bool = False) -> Plan:
     """Return the plan of the instruction with which `code` starts."""
-    instruction = Decoder(64, code, ip=address).decode()
+    decoder = Decoder(64, code, ip=address)
+    instruction = decoder.decode()
     opaque = Plan(code[: instruction.len], length=instruction.len)
     name = f"{instruction:f}".removeprefix("lock ").removeprefix("rep ").partition(" ")[0]
     used = InstructionInfoFactory().info(instruction).used_memory()
@@ -72,7 +75,9 @@ def plan_for(code: bytes, address: int, in_c_library: bool = False) -> Plan:
     if used[0].access not in _READS:
         kind = Kind.WRITES
     elif plan.mask == NO_REGISTER and _is_a_vector(used[0]):
-        kind = Kind.LOOSE | Kind.SCANS * in_c_library
+        # The C library's `strcpy` stores a vector before it knows that the string goes on.
+        is_exact = not in_c_library and _is_only_copied(instruction, decoder)
+        kind = Kind(0) if is_exact else Kind.LOOSE | Kind.SCANS * in_c_library
     else:
         kind = Kind(Kind.LOOSE * in_c_library)
     instruction.segment_prefix = Register.GS
@@ -101,6 +106,29 @@ def _can_be_redirected(instruction: Instruction, name: str, memory: UsedMemory) 
 
 def _is_a_vector(memory: UsedMemory) -> bool:
     return MemorySizeExt.size(memory.memory_size) >= 2 * _WORD_BYTES
+
+
+def _is_only_copied(load: Instruction, following: Decoder) -> bool:
+    """Whether the first use of what it loads is to store all of it, as a copy does.
+
+    Code that was not optimized stores every value in its frame, whatever it then uses.
+    """
+    if not _MOVES_A_VECTOR.match(f"{load:f}"):
+        return False
+    register, factory = RegisterExt.full_register(load.op0_register), InstructionInfoFactory()
+    for later in following:
+        used = (each.register for each in factory.info(later).used_registers())
+        if register in map(RegisterExt.full_register, used):
+            return bool(
+                _MOVES_A_VECTOR.match(f"{later:f}")
+                and later.op0_kind == OpKind.MEMORY
+                and later.op1_register == load.op0_register
+                and later.op_mask == Register.NONE
+                and later.memory_base != Register.RBP
+            )
+        if later.flow_control != FlowControl.NEXT:
+            break
+    return False
 
 
 def _of_operand(plan: Plan, instruction: Instruction, name: str, memory: UsedMemory) -> Plan:

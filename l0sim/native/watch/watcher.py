@@ -1,11 +1,10 @@
 """The watch on one process: answers its questions, and keeps what watching costs in bounds."""
 
 import os
-import re
 import selectors
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property, partial
+from functools import partial
 
 from l0sim.checks import rules
 from l0sim.device.commands import Command
@@ -16,6 +15,7 @@ from l0sim.native.watch import gaps
 from l0sim.native.watch.board import PAGE, TOUCHES, Board, Question, Stop, Touch
 from l0sim.native.watch.guards import Ground, Guards
 from l0sim.native.watch.line import Line
+from l0sim.native.watch.modules import c_library_in, copy_pointers_in, mappings_of
 from l0sim.native.watch.pages import Span, joined, span_of
 from l0sim.native.watch.quarantine import Quarantine
 from l0sim.native.watch.touches import Judge
@@ -25,7 +25,6 @@ _MOST_CREDIT = 200_000
 _CREDIT_OF_A_COMMAND = 4 * TOUCHES
 _FAULTS_OF_A_LOOP = 256
 """Fewer than that between two calls cost about what the calls do."""
-_C_LIBRARY = re.compile(rb"(\w+)-(\w+) ..x.*/libc[.-](so|\d)")
 
 
 class Watcher:
@@ -54,6 +53,7 @@ class Watcher:
         self._places: list[bytes] = []
         self._numbers: dict[bytes, int] = {}
         self._plans: dict[tuple[int, bytes], int] = {}
+        self._c_library: list[range] = []
         self._credit = _MOST_CREDIT
         self._host_function: Command | None = None
 
@@ -110,6 +110,8 @@ class Watcher:
             case Question.STARTED:
                 if number:
                     self._stop(Stop(number))
+                else:
+                    self._start(data)
                 self._answer()
             case Question.NEW_INSTRUCTION:
                 self.line.answer(self._number_of_plan(number))
@@ -198,12 +200,12 @@ class Watcher:
     def _stack_of(self, number: int) -> Backtrace:
         return self._backtrace_of(self._places[number])
 
-    @cached_property
-    def _c_library(self) -> list[range]:
-        with suppress(OSError), open(f"/proc/{self._process.pid}/maps", "rb") as maps:
-            found = filter(None, map(_C_LIBRARY.match, maps))
-            return [range(int(each[1], 16), int(each[2], 16)) for each in found]
-        return []
+    def _start(self, memmove: bytes) -> None:
+        mappings = mappings_of(self._process.pid)
+        self._c_library = c_library_in(mappings)
+        with suppress(Fault):
+            for address in copy_pointers_in(mappings):
+                self._process.write(address, memmove)
 
     def _number_of_plan(self, address: int) -> int:
         from l0sim.native.watch.instructions import MAX_BYTES, plan_for  # Few runs need it.

@@ -1,0 +1,59 @@
+"""The files of code that a watched process has loaded."""
+
+import mmap
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from l0sim.core.authorship import is_users_module
+
+_MAPPING = re.compile(r"(\w+)-(\w+) ..(.). (\w+) \S+ \d+ +(/.*)")
+_C_LIBRARY = re.compile(r"libc[.-](so|\d)")
+_COPY_POINTER = re.compile(rb"__real_mem(?:cpy|move)_impl [bBdD] (\w+)")
+_IS_RELOCATED_AT, _IS_RELOCATED = 16, 3  # ET_DYN, in the ELF header.
+
+
+class Mapping(NamedTuple):
+    addresses: range
+    is_code: bool
+    offset: int
+    path: str
+
+
+def mappings_of(pid: int) -> list[Mapping]:
+    with suppress(OSError), open(f"/proc/{pid}/maps", errors="surrogateescape") as lines:
+        return [
+            Mapping(range(int(m[1], 16), int(m[2], 16)), m[3] == "x", int(m[4], 16), m[5])
+            for m in filter(None, map(_MAPPING.match, lines))
+        ]
+    return []
+
+
+def c_library_in(mappings: list[Mapping]) -> list[range]:
+    return [each.addresses for each in mappings if _C_LIBRARY.match(os.path.basename(each.path))]
+
+
+def copy_pointers_in(mappings: list[Mapping]) -> Iterator[int]:
+    """Yield where Intel's compiler keeps its choice of `memcpy` and `memmove`.
+
+    It links its own, which no preloaded library can stand in front of, and which read whole
+    vectors around the bytes that they copy.
+    """
+    bases = {each.path: each.addresses.start for each in reversed(mappings) if not each.offset}
+    for path in dict.fromkeys(each.path for each in mappings if each.is_code):
+        if is_users_module(path) or os.path.basename(path).startswith("libintlc."):
+            with suppress(OSError, ValueError, KeyError):
+                yield from _copy_pointers_of(path, bases[path])
+
+
+def _copy_pointers_of(path: str, base: int) -> list[int]:
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
+        # The names of symbols come last in a file.
+        if content.rfind(b"__real_mem", max(len(content) - 2**26, 0)) < 0:
+            return []
+        shift = base if content[_IS_RELOCATED_AT] == _IS_RELOCATED else 0
+    symbols = subprocess.run(["nm", "-Pp", path], capture_output=True).stdout
+    return [shift + int(value, 16) for value in _COPY_POINTER.findall(symbols)]
