@@ -37,7 +37,7 @@ def result_read_through_numpy():
 def input_refilled_through_numpy():
     x = settled(dpnp.zeros(N, dtype="f4", usm_type="host", sycl_queue=a))
     view = seen_by_numpy(x)
-    y = dpnp.sin(x)  # other
+    y = x * 3  # other
     if not wrong:
         a.wait()
     view[:] = 2  # ZE-MEM-RACE
