@@ -39,6 +39,7 @@ def test_a_block_may_be_freed_in_its_queues_order(execute, adapter):
         ("pageable", "v1", "USM-INVALID-FREE"),
         ("rows", "v2", "USM-OUT-OF-BOUNDS"),
         ("neighbour", "v1", "USM-OUT-OF-BOUNDS"),
+        ("host", "v2", "USM-OUT-OF-BOUNDS"),
         ("unwritten", "v2", "USM-UNWRITTEN"),
     ],
 )

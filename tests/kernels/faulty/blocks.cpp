@@ -7,6 +7,8 @@
 
 namespace experimental = sycl::ext::oneapi::experimental;
 
+constexpr size_t SLOT = 256;  // Blocks of this many elements lie side by side in their slab.
+
 struct Padded {
   char tag;
   double value;
@@ -20,9 +22,10 @@ static int *zeros(sycl::queue &q, size_t count) {
 }
 
 static void offset_pointers(sycl::queue &q) {
-  int *x = zeros(q, 16), *y = zeros(q, 16), *from_one = y - 1, *end = x + 16;
-  q.parallel_for(16, [=](size_t i) { from_one[i + 1] = i; }).wait();
-  q.parallel_for(16, [=](size_t i) { y[i] = end[-1 - long(i)] + x[0]; }).wait();
+  int *x = zeros(q, SLOT), *y = zeros(q, SLOT), *from_one = y - 1, *end = x + SLOT;
+  if (end != y) std::abort();
+  q.parallel_for(SLOT, [=](size_t i) { from_one[i + 1] = i; }).wait();
+  q.parallel_for(SLOT, [=](size_t i) { y[i] = end[-1 - long(i)] + x[0]; }).wait();
   for (int *each : {x, y}) sycl::free(each, q);
 }
 
@@ -95,7 +98,13 @@ int main(int, char **argv) {
   } else if (story == "rows") {
     q.ext_oneapi_memcpy2d(x, 32, out, 16, 16, 3);  // rows
   } else if (story == "neighbour") {
-    q.single_task([=] { out[16] = 1; });  // neighbour
+    int *first = zeros(q, SLOT), *second = zeros(q, SLOT);
+    q.single_task([=] { first[SLOT] = 1; }).wait();  // neighbour
+    for (int *each : {first, second}) sycl::free(each, q);
+  } else if (story == "host") {
+    volatile int *staging = sycl::malloc_host<int>(10, q);
+    for (int i = 0; i <= 10; i++) staging[i] = i;  // host
+    sycl::free(const_cast<int *>(staging), q);
   } else if (story == "unwritten") {
     q.memset(x, 0, 16).wait();
     q.parallel_for(16, [=](size_t i) { out[i] = x[i]; });  // unwritten
