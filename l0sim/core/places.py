@@ -73,6 +73,10 @@ class Stack(ABC):
         """Whether the SYCL runtime has a frame in it."""
         return False
 
+    @property
+    def through_onemkl(self) -> bool:
+        return False
+
 
 Place = Location | Stack
 Where = tuple[str, int] | Stack

@@ -14,6 +14,7 @@ from l0sim.core import authorship
 from l0sim.core.authorship import INTERPRETER, SYSTEM
 from l0sim.core.places import Frame, Location, Stack
 from l0sim.core.scheduler import Tenant
+from l0sim.native.shim import ONEMKL
 from l0sim.native.symbols import AdapterLine, Site, describe, levels_at, location_of
 
 _BELOW_THE_CALLER = re.compile(SYSTEM)
@@ -98,6 +99,10 @@ class Backtrace(Stack):
     @property
     def through_sycl(self) -> bool:
         return any(site.module.startswith(("libsycl.", "libsycl-")) for site in self.sites)
+
+    @property
+    def through_onemkl(self) -> bool:
+        return any(site.module.startswith(ONEMKL) for site in self.sites)
 
     @property
     def ends_in_ur(self) -> bool:

@@ -7,11 +7,12 @@
 static bool twin;
 
 // Correct: a queue's wait covers the fill too, whichever event was waited for before.
-static void finish() {
+static void finish(bool with_a_kernel) {
   sycl::queue q, other;
   constexpr size_t size = 1 << 24;
   char *large = sycl::malloc_device<char>(size, q), *small = sycl::malloc_device<char>(2, q);
-  sycl::event slow = q.memset(large, 1, size);
+  sycl::event slow = with_a_kernel ? q.parallel_for(size, [=](size_t i) { large[i] = 1; })
+                                   : q.memset(large, 1, size);
   sycl::event quick = q.memset(small, 7, 1);
   if (!twin) quick.wait();
   q.wait();  // waits
@@ -117,7 +118,7 @@ static void host_task() {
 int main(int argc, char **argv) {
   std::string story = argv[1];
   twin = argc > 2;
-  if (story == "finish") finish();
+  if (story.starts_with("finish")) finish(story == "finish_kernel");
   if (story == "read_accessor") read_accessor();
   if (story == "variable") variable();
   if (story == "host_task") host_task();

@@ -26,8 +26,9 @@ def errors(execute):
     return of
 
 
-def test_a_finish_that_trusts_the_last_command_and_its_race_are_the_adapters(errors):
-    found = errors("v1", "finish")
+@pytest.mark.parametrize("story", ["finish", "finish_kernel"])
+def test_a_finish_that_trusts_the_last_command_and_its_race_are_the_adapters(errors, story):
+    found = errors("v1", story)
     assert [(each["rule"], each["source"], each["blame"]) for each in found] == [
         ("UR-WAIT-RETURNED-EARLY", line_that("waits"), "adapter"),
         ("ZE-MEM-RACE", line_that("reads"), "adapter"),

@@ -18,6 +18,7 @@ def test_the_example_multiplies_matrices_and_solves(execute, adapter):
 def test_onemkl_agrees_with_numpy(execute):
     run = execute(python_with_dpnp(), Path(__file__).with_name("onemkl.py"))
     assert run.out.splitlines()[-1] == "differ: []"
+    assert set(run.rules) <= {"UR-CONTEXT-KEPT"}
     assert (run.status, run.report["verdict"]) == (0, "clean")
 
 

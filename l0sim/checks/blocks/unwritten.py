@@ -9,6 +9,7 @@ from l0sim.checks.blocks.words import User, Words
 from l0sim.checks.blocks.written import Written
 from l0sim.core.calls import Call
 from l0sim.core.findings import Finding
+from l0sim.core.places import Stack
 from l0sim.device.blocks import Block
 from l0sim.device.commands import Command
 from l0sim.device.memory import Access, Allocation, MemoryType
@@ -32,7 +33,9 @@ class UnwrittenCheck:
         """What the program has from the driver itself, each as one block."""
 
     def follow(self, allocation: Allocation, block: Block) -> None:
-        if allocation.type is MemoryType.DEVICE:
+        # oneMKL's kernels read whole tiles of its scratch memory, and drop what they did not set.
+        is_scratch = isinstance(place := block.made_by.where, Stack) and place.through_onemkl
+        if allocation.type is MemoryType.DEVICE and not is_scratch:
             self._heed_skipped_kernels()
             self._written[block] = Written(block.start, block.end)
 

@@ -39,6 +39,8 @@ from l0sim.ze.parts.kernels import Kernels, require_granted
 COOPERATIVE_DESC = Layout(0x20036, "cooperative:B")
 GROUPS = struct.Struct("<3I")
 _LAUNCH = "command_list kernel groups:*III"
+_BYTES_OF_A_WORK_ITEM = 8
+"""Assumed, for a compiled kernel: it loads one word and stores one."""
 
 
 @define(eq=False)
@@ -237,11 +239,12 @@ class Launches:
                 rules.COOP_PLAIN, ZeResult.INVALID_ARGUMENT, problem, about=[shown_as or kernel]
             )
 
-        duration_ns = (
-            kernel.device.profile.costs.kernel_ns if code.duration_ns is None else code.duration_ns
-        )
+        costs = kernel.device.profile.costs
+        duration_ns = costs.kernel_ns if code.duration_ns is None else code.duration_ns
         op = Op("kernel", duration_ns, is_work=True, handles=(shown_as or kernel,))
         if isinstance(code, CompiledKernel):
+            items = math.prod((*groups, *kernel.group_size)) if code.entry else 0
+            op.cost_ns += items * _BYTES_OF_A_WORK_ITEM // costs.device_gb_per_s
             self._launcher.set_effect(op, kernel, groups, cooperative, late_groups)
             return op
         extents = {
