@@ -50,9 +50,10 @@ class Process:
 
     def read(self, address: int, size: int) -> bytes:
         data = b""
+        file, offset = self._locate(address, size)
         try:
             while len(data) < size:
-                part = os.pread(self.memory, min(size - len(data), _MAX_READ), address + len(data))
+                part = os.pread(file, min(size - len(data), _MAX_READ), offset + len(data))
                 if not part:
                     raise Fault
                 data += part
@@ -61,13 +62,21 @@ class Process:
         return data
 
     def write(self, address: int, data: bytes | memoryview) -> None:
+        file, offset = self._locate(address, len(data))
         try:
-            while (written := os.pwrite(self.memory, data, address)) < len(data):
+            while (written := os.pwrite(file, data, offset)) < len(data):
                 if not written:
                     raise Fault
-                address, data = address + written, memoryview(data)[written:]
+                offset, data = offset + written, memoryview(data)[written:]
         except (OSError, OverflowError):
             raise Fault from None
+
+    def _locate(self, address: int, size: int) -> tuple[int, int]:
+        """Return a file and an offset. Pages of USM may be guarded, so they go by their own."""
+        arena = self.addresses.arenas[0]
+        if 0 <= address - arena.address <= arena.size - size and not self.ended:
+            return arena.file, address - arena.address
+        return self.memory, address
 
     def load(self, address: int, code: str = "Q", count: int = 1) -> tuple[int, ...]:
         """Return `count` integers, of the type that `struct` knows as `code`."""

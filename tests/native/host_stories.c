@@ -183,6 +183,17 @@ void make_system_calls(void) {
   CHECK(!fstat(file, (struct stat *)usm) && ((struct stat *)usm)->st_size == 8);
 }
 
+void give_the_driver_guarded_arguments(void) {
+  void **output = (void **)usm;
+  usm[64] = 'p';
+  occupy();
+  OK(zeMemAllocHost(context, DESC(0x16, 0), PAGE, 64, output));
+  OK(zeCommandListAppendMemoryFill(lists[1], *output, usm + 64, 1, PAGE, NULL, 0, NULL));
+  finish(1);
+  CHECK(*(char *)*output == 'p');
+  OK(zeMemFree(context, *output));
+}
+
 void use_files(void) {
   char *big = usm + 2 * BUSY;
   FILE *file = tmpfile();

@@ -69,6 +69,7 @@ def test_the_timing_makes_no_difference(story, schedule):
     ("story", "gap"),
     [
         ("use_files", None),
+        ("give_the_driver_guarded_arguments", None),
         ("block_in_a_thread", None),
         ("change_plain_memory_validly", None),
         ("read_past_what_is_used", gaps.PARTLY),
