@@ -1,8 +1,8 @@
 // An ordinary SYCL program. Given any argument, it forgets to wait for its result.
 //
 //   icpx -fsycl -g sum_of_squares.cpp -o sum_of_squares
-//   l0sim exec -- ./sum_of_squares                             # 332833500
-//   l0sim exec --schedule lazy -- ./sum_of_squares forget      # 0
+//   l0sim exec -- ./sum_of_squares             # 332833500
+//   l0sim exec -- ./sum_of_squares forget      # a race, at the line that prints
 #include <sycl/sycl.hpp>
 
 int main(int count, char **) {

@@ -17,8 +17,9 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 def needs_a_backtrace(finding: ReportedFinding) -> bool:
     """How a runtime passed on a mistake of the program's tells its author nothing."""
-    is_passed_on = _has_its_line(finding) and not finding.stack[0].is_users
-    return is_a_fault(finding) or not (finding.blame == "program" and is_passed_on)
+    if is_a_fault(finding) or finding.blame != "program" or not _has_its_line(finding):
+        return True
+    return finding.stack[0].is_users and not any(side.access for side in finding.sides)
 
 
 def frames_to_show(finding: ReportedFinding, frames: Sequence[Frame]) -> list[tuple[int, Frame]]:

@@ -42,6 +42,8 @@ def short_name(kernel: str) -> str:
     """A lambda's name spells out each scope and parameter, and the line beside it says more."""
     if (found := _LAMBDA.fullmatch(kernel)) and not kernel.startswith("sycl::"):
         return f"(lambda {found[2]} in {found[1]})"
+    if kernel.startswith("sycl::_V1::detail::NDRangeReduction<"):
+        return "(a reduction)"
     return kernel.replace("sycl::_V1::", "sycl::")
 
 

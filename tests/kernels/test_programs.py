@@ -172,3 +172,11 @@ def test_a_log_of_a_launch_with_local_memory_replays_clean(execute, here):
 def test_the_example_does_what_it_says(execute, words, total):
     run = execute("--schedule=lazy", compiled(EXAMPLES / "sum_of_squares.cpp"), *words)
     assert run.out == f"{total}\n"
+
+
+def test_the_race_in_the_manual_is_the_real_one(execute):
+    page = (EXAMPLES.parent / "docs/races.md").read_text("utf-8")
+    shown = re.search(r"```\n(error .*?)```", page, re.DOTALL)[1]
+    run = execute(compiled(EXAMPLES / "sum_of_squares.cpp"), "forget")
+    assert [line for line in shown.splitlines() if line not in run.err] == []
+    assert "Backtrace" not in run.err

@@ -125,7 +125,7 @@ def test_addresses_are_used_again_once_they_run_out(c):
         assert ctypes.string_at(addresses[-1], 1) == b"\0"
         ctypes.memset(addresses[-1], 1, 1)
         assert c.MemFree(c.context, addresses[-1]) == 0
-    assert 20 < len(set(addresses)) < 40
+    assert 20 < addresses.index(max(addresses)) < 39, "they wrap round, as late as can be"
     assert (ctypes.string_at(kept, 1), c.rules) == (b"\7", [])
 
 
