@@ -93,6 +93,8 @@ def _within_one_call(earlier: Command, later: Command) -> Ruling:
 def _promised(first: Intent, second: Intent | None, step: int) -> Sequence[Evidence]:
     """Return the promises that put `second`, or else the host at `step`, after `first`."""
     if first.due and first.due[0] <= step:
+        if first.due[1] is first.call:
+            return [Side("promise", first.call, "UR promises that its work is over on return from")]
         lead = f"UR promises that the work of {first.call.located} is over after"
         return [Side("promise", first.due[1], lead)]
     chain = second.chain_from(first) if second else []

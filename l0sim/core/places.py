@@ -77,6 +77,10 @@ class Stack(ABC):
     def through_onemkl(self) -> bool:
         return False
 
+    @property
+    def through_dpnp(self) -> bool:
+        return False
+
 
 Place = Location | Stack
 Where = tuple[str, int] | Stack

@@ -105,6 +105,10 @@ class Backtrace(Stack):
         return any(site.module.startswith(ONEMKL) for site in self.sites)
 
     @property
+    def through_dpnp(self) -> bool:
+        return any("/dpnp/" in site.path and ".cpython-" in site.module for site in self.sites)
+
+    @property
     def ends_in_ur(self) -> bool:
         return bool(self.sites and _UR.match(self.sites[0].module))
 

@@ -115,7 +115,8 @@ def test_an_events_wait_with_no_list_blocks_the_host():
         queue, memory = sim.queue(OUT_OF_ORDER), sim.usm("host", SIZE)
         sim.fill(queue, memory)
         event = sim.ur.enqueue_events_wait(queue, event=True)
-        assert sim.holds(memory, 7)
+        # UR promises nothing yet, so a tracked read would be a race.
+        assert set(memory.view()) == {7}
         assert sim.is_complete(event)
         sim.release(event)
 
@@ -124,5 +125,5 @@ def test_a_pattern_that_is_no_power_of_two_becomes_blocking_copies():
     with clean("v1") as sim:
         memory = sim.usm("host", 12)
         sim.ur.enqueue_usm_fill(sim.queue(), memory, b"abc", 12)
-        assert sim.host.read(memory, 12) == b"abc" * 4
+        assert memory.view().tobytes() == b"abc" * 4
         assert sim.calls["zeCommandListAppendMemoryCopy"] == 4

@@ -31,6 +31,9 @@ def test_a_profile_and_a_suppression_file_give_the_stored_report():
     then = stored("report.json")
     files = "--device", "profile.toml", "--suppress", "suppressions.toml"
     status, now = report("run", "scenario.py", "--defect", BLOCKING, *files)
+    # That release did not see the race with a copy that is still in its batch.
+    race = now["findings"].pop()
+    assert (race["rule"], race["blame"]) == ("ZE-MEM-RACE", "adapter")
     assert (status, less_added_keys(now, then)) == (1, then)
 
 
@@ -44,6 +47,10 @@ def test_a_token_repeats_the_failure_that_it_was_found_for():
     (name,), token = then["defects"], then["schedule"]
     assert token.startswith("t1:")
     status, now = report("run", name, "--defect", name, "--schedule", token)
+    # A race now explains itself in other words.
+    (race,) = (each for each in then["findings"] if each["rule"] == "ZE-MEM-RACE")
+    state = race.pop("details")[0]
+    assert any(state in each["details"] for each in now["findings"] if each["bytes"])
     assert (status, less_added_keys(now, then)) == (1, then)
     assert report("run", name, "--defect", name, "--schedule", "t1:0")[0] == 0
 

@@ -241,5 +241,8 @@ def test_graphs_can_leak(rig, twin):
         rig.ze.executable_graph_destroy(executable)
         rig.ze.graph_destroy(executable.graph)
     rig.machine.finish()
-    leaked = [f.message.partition(",")[0] for f in rig.findings if "graph[" in f.message]
-    assert leaked == ([] if twin.right else ["ze_graph[0]", "ze_executable_graph[0]"])
+    leaked = [f for f in rig.findings if "graph[" in f.message]
+    assert [f.message.partition(",")[0] for f in leaked] == ["ze_executable_graph[0]"] * (
+        not twin.right
+    )
+    assert all("ze_graph[0]" in " ".join(f.details) for f in leaked), leaked

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from l0sim.core.places import Stack
 from l0sim.device.blocks import Block
 from l0sim.device.memory import Access, Pointer
 
@@ -47,3 +48,9 @@ def home_of(base: Pointer, pieces: Sequence[Piece], step: int) -> Block | None:
         return before
     live = [block for block in (*touched, own) if block and block.is_live(step)]
     return next(iter(live or touched), own)
+
+
+def is_scratch(block: Block) -> bool:
+    """Whether it is oneMKL's own. Its kernels load a tile ahead, and drop what they never set."""
+    place = block.made_by.where
+    return isinstance(place, Stack) and place.through_onemkl

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from l0sim.checks.blocks.pieces import Piece, pieces_of
+from l0sim.checks.blocks.pieces import Piece, is_scratch, pieces_of
 from l0sim.checks.blocks.words import User, Words
 from l0sim.checks.blocks.written import Written
 from l0sim.core.calls import Call
 from l0sim.core.findings import Finding
-from l0sim.core.places import Stack
 from l0sim.device.blocks import Block
 from l0sim.device.commands import Command
 from l0sim.device.memory import Access, Allocation, MemoryType
@@ -33,9 +32,7 @@ class UnwrittenCheck:
         """What the program has from the driver itself, each as one block."""
 
     def follow(self, allocation: Allocation, block: Block) -> None:
-        # oneMKL's kernels read whole tiles of its scratch memory, and drop what they did not set.
-        is_scratch = isinstance(place := block.made_by.where, Stack) and place.through_onemkl
-        if allocation.type is MemoryType.DEVICE and not is_scratch:
+        if allocation.type is MemoryType.DEVICE and not is_scratch(block):
             self._heed_skipped_kernels()
             self._written[block] = Written(block.start, block.end)
 

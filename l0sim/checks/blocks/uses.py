@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from l0sim.checks.blocks.pieces import Piece, home_of, pieces_of
+from l0sim.checks.blocks.pieces import Piece, home_of, is_scratch, pieces_of
 from l0sim.checks.blocks.words import User, Words
 from l0sim.device.blocks import NOW, Block, Misuse
 from l0sim.device.commands import Command
@@ -81,6 +81,8 @@ class UseCheck:
         if not home.is_live(step):
             return self._report_stale(occasion, inside or pieces[0], home)
         strays = [p for p in pieces if p.block is not home and not _widens(p, home)]
+        if strays and is_scratch(home):
+            strays = [piece for piece in strays if piece.access.writes]
         if not strays:
             return inside is not None and self._use(occasion, inside, home)
         is_sure = inside is not None or not _may_be_offset(base, strays, step)
