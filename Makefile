@@ -24,7 +24,7 @@ test: $(VENV)/has-all $(VENV)/has-test
 # MARKS= adds the tests of dpctl and dpnp, which install 3 GB more.
 MARKS ?= not dpctl
 test-native: $(VENV)/has-all $(VENV)/has-test
-	$(BIN)/python -m pytest -q -m '$(MARKS)' $(NATIVE)
+	$(BIN)/python -m pytest -q -m '$(MARKS)' -n auto --dist loadfile $(NATIVE)
 	$(BIN)/python -m pytest -q -m '$(MARKS)' -n auto $(KERNELS)
 
 lint: $(VENV)/has-all $(VENV)/has-test $(VENV)/has-lint

@@ -51,7 +51,8 @@ def compiled(source, *options):
         across = "-fsycl-allow-device-image-dependencies"
         options = *options, across, compiled(library, across, "-shared", "-fPIC")
     headers = [header.read_text() for header in sorted(source.parent.glob("*.hpp"))]
-    key = _digest(COMPILER, source.read_text(), options, *headers)
+    # Its debug information holds its path.
+    key = _digest(COMPILER, source.resolve(), source.read_text(), options, *headers)
     return cached(f"tests/sycl/{key}", partial(_compile, source, options)) / source.stem
 
 

@@ -42,12 +42,10 @@ HAZARDS = [
     for path in sorted([*FOLDER.glob("*.cpp"), *FOLDER.glob("*.py")])
     for each in hazards_in(path)
 ]
-pytestmark = [
-    pytest.mark.parametrize("adapter", ["v1", "v2"]),
-    pytest.mark.parametrize("hazard", HAZARDS),
-]
+pytestmark = pytest.mark.parametrize("adapter", ["v1", "v2"])
 
 
+@pytest.mark.parametrize("hazard", HAZARDS)
 def test_a_hazard_is_the_programs_error_at_its_line(execute, hazard, adapter):
     run = execute(*hazard.command(adapter))
     errors = [each for each in run.report["findings"] if each["severity"] == "error"]
@@ -60,7 +58,16 @@ def test_a_hazard_is_the_programs_error_at_its_line(execute, hazard, adapter):
         assert here | {"line": hazard.other} in sides, run.err
 
 
+@pytest.mark.parametrize("hazard", HAZARDS)
 def test_its_twin_is_clean(execute, hazard, adapter):
     run = execute(*hazard.command(adapter), "twin")
     assert (run.status, run.report["verdict"]) == (0, "clean"), run.err
     assert set(run.rules) <= {"UR-CONTEXT-KEPT"}, run.err
+
+
+def test_kernels_on_two_cards_race_too(execute, adapter):
+    story = compiled(FOLDER / "device_races.cpp"), "across_devices"
+    for twin, errors in ((), [("ZE-MEM-RACE", "program")]), (("twin",), []):
+        run = execute(adapter_option(adapter), "--device=pvc:2", *story, *twin)
+        found = run.report["findings"]
+        assert [(f["rule"], f["blame"]) for f in found if f["severity"] == "error"] == errors

@@ -161,10 +161,22 @@ STORY(graph_and_a_kernel_beside_it) {
   a.wait(), b.wait();
 }
 
-STORY(two_uploads_read_a_vector_that_a_download_fills) {
+STORY(upload_of_a_vector_that_a_download_fills) {
   Usm<> first(q, DEVICE), second(q, DEVICE);
   std::vector<int> between(N);
   auto downloaded = a.memcpy(between.data(), first.data, BYTES);          // other
   b.memcpy(second.data, between.data(), BYTES, unless_wrong(downloaded));  // ZE-MEM-RACE
   a.wait(), b.wait();
+}
+
+// It needs two cards, so it has a test of its own and no marks.
+STORY(across_devices) {
+  auto devices = sycl::device::get_devices(sycl::info::device_type::gpu);
+  sycl::queue second(q.get_context(), devices.at(1));
+  Usm<> data(q, HOST);
+  int *x = data.data;
+  auto made = q.parallel_for(N, [=](auto i) { x[i] = 1; });
+  if (!wrong) made.wait();
+  second.parallel_for(N, [=](auto i) { x[i] += 1; }).wait();
+  q.wait();
 }

@@ -97,3 +97,11 @@ STORY(copy_is_too_long) {
   q.memcpy(x, source.data, 100 + wrong * sizeof *x).wait();  // USM-OUT-OF-BOUNDS
   sycl::free(x, q);
 }
+
+// Only a warning, so it has no marks.
+STORY(input_never_set) {
+  Usm<> out(q, DEVICE);
+  int *x = sycl::malloc_device<int>(N, q), *y = out.data;
+  q.parallel_for(N, [=](auto i) { y[i] = x[i]; }).wait();
+  sycl::free(x, q);
+}
