@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from race_rig import disagreements, races_of, random_program
+from race_rig import BUGS, disagreements, races_of, random_program
 
 BATCH = 50
 
@@ -22,12 +22,12 @@ def measure(seeds, adapter, jobs):
     batches = [seeds[at : at + BATCH] for at in range(0, len(seeds), BATCH)]
     differing = broken = 0
     with ProcessPoolExecutor(jobs) as pool:
-        for problems, lost_barriers in pool.map(partial(disagreements, adapter=adapter), batches):
-            differing, broken = differing + len(problems), broken + lost_barriers
+        for problems, with_the_bug in pool.map(partial(disagreements, adapter=adapter), batches):
+            differing, broken = differing + len(problems), broken + with_the_bug
             for name, wrong in problems.items():
                 print(f"  {name}: {'; '.join(wrong)}", flush=True)
     print(f"{adapter}: {len(seeds) - differing:,} of {len(seeds):,} are judged as the oracle does")
-    print(f"  In {broken:,}, the adapter also lost a barrier and was blamed for it.")
+    print(f"  In {broken:,}, the adapter was also blamed for {BUGS[adapter][0]}.")
     return differing
 
 

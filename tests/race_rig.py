@@ -21,6 +21,12 @@ HOST, DEVICE, SHARED = range(3)
 WORK = "bytes", "words", "scatter", "atomic", "copy", "fill"
 TOUCHES = "read", "write", "peek", "poke"
 SCATTER_BYTES = 256
+TRUSTING_FINISH, LOST_BARRIER = "finish-trusts-last-command", "ooo-barrier-holds-one-list"
+BUGS = {
+    "v1": (TRUSTING_FINISH, "UR-WAIT-RETURNED-EARLY", "finish"),
+    "v2": (LOST_BARRIER, "UR-BARRIER", "barrier"),
+}
+"""Those of the compiler's own adapters: the catalogue's entry, its rule and the step it needs."""
 
 
 class Step(NamedTuple):
@@ -88,20 +94,24 @@ def clash(first, second):
     )
 
 
-def races_of(program, barriers_hold=True):
-    """The oracle: return the kinds of each two steps that clash, and that SYCL leaves unordered."""
+def races_of(program, broken=None):
+    """The oracle: return the kinds of each two steps that clash, and that SYCL leaves unordered.
+
+    With one of `BUGS` as `broken`, the promise that it breaks orders nothing.
+    """
     host, before, commands, accesses = set(), {}, [], []
     for number, step in enumerate(program.steps):
         on_queue = [n for n in commands if program.steps[n].subject == step.subject]
         if step.kind in ("wait", "poll", "finish"):
             waited = on_queue if step.kind == "finish" else [commands[step.subject]]
-            host = host.union(waited, *(before[n] for n in waited))
+            if not (broken == TRUSTING_FINISH and step.kind == "finish" and host >= {*waited[-1:]}):
+                host = host.union(waited, *(before[n] for n in waited))
         elif step.kind in TOUCHES:
             before[number], host = host, host | {number}
         else:
             follows_all = program.in_order[step.subject] or step.kind == "barrier"
-            barriers = [n for n in on_queue if program.steps[n].kind == "barrier"] * barriers_hold
-            edges = on_queue if follows_all else barriers
+            barriers = [n for n in on_queue if program.steps[n].kind == "barrier"]
+            edges = on_queue if follows_all else barriers * (broken != LOST_BARRIER)
             edges = edges + [commands[event] for event in step.after]
             before[number] = host.union(edges, *(before[n] for n in edges))
             commands.append(number)
@@ -258,12 +268,11 @@ def disagreements(seeds, adapter):
         races, drawn = races_of(program), {_told(f) for f in found if f["test"] == program.name}
         true = {("ZE-MEM-RACE", "error", "program", *kinds) for kinds in races}
         wrong = [f"missed: {sorted(races)}"] * bool(races and not drawn & true)
-        # The compiler's own v2 has the catalogue's ooo-barrier-holds-one-list.
-        lost = {each for each in drawn if each[:3] == ("UR-BARRIER", "error", "adapter")}
-        if lost and adapter == "v2" and any(step.kind == "barrier" for step in program.steps):
+        bug, rule, needed = BUGS[adapter]
+        lost = {each for each in drawn if each[:3] == (rule, "error", "adapter")}
+        if lost and any(step.kind == needed for step in program.steps):
             broken += 1
-            unheld = races_of(program, barriers_hold=False)
-            true |= lost | {("ZE-MEM-RACE", "error", "adapter", *kinds) for kinds in unheld}
+            true |= lost | {("ZE-MEM-RACE", "error", "adapter", *k) for k in races_of(program, bug)}
         wrong += [f"false alarm: {each}" for each in drawn - true]
         wrong += ["wrong result"] * (not drawn and not races and int(printed) != sum_of(program))
         problems[program.name] = wrong

@@ -10,6 +10,7 @@ from finding_rig import each_twin
 
 from l0lab.native.observer import UrObserver
 from l0sim import Holdings, Location, Machine
+from l0sim.device.addresses import AddressSpace
 from l0sim.native import DESCRIBE, Life, Notification, Process, xpti_dispatcher
 
 CONTEXT, QUEUE, EVENT = 0x1000, 0x2000, 0x3000
@@ -22,7 +23,7 @@ class Program:
         self.machine = Machine()
         self.observer, self._server = UrObserver(self.machine, Holdings()), SimpleNamespace()
         self.observer.listen_to(self._server)
-        self.process, self.life = Process(memory, *[None] * 7), Life()
+        self.process, self.life = Process(memory, AddressSpace(), *[None] * 6), Life()
         self.thread = self.machine.host.current_thread
         self.thread.location = Location("app.c", 1)
         self._names = {}
