@@ -104,7 +104,8 @@ def races_of(program, broken=None):
         on_queue = [n for n in commands if program.steps[n].subject == step.subject]
         if step.kind in ("wait", "poll", "finish"):
             waited = on_queue if step.kind == "finish" else [commands[step.subject]]
-            if not (broken == TRUSTING_FINISH and step.kind == "finish" and host >= {*waited[-1:]}):
+            may_be_lost = step.kind == "finish" and not program.in_order[step.subject]
+            if not (may_be_lost and broken == TRUSTING_FINISH):
                 host = host.union(waited, *(before[n] for n in waited))
         elif step.kind in TOUCHES:
             before[number], host = host, host | {number}

@@ -325,4 +325,4 @@ def test_a_race_inside_a_slab_is_told_of_the_programs_own_block(adapter, same_bl
     for race in findings:
         assert f"8 bytes at {race.objects[0]}+8" in race.message
         assert race.objects[0].endswith(".block[1]")
-        assert race.details[-1].startswith(f"{race.objects[0]} comes from urUSMHostAlloc(")
+        assert f"{race.objects[0]} comes from urUSMHostAlloc(" in " ".join(race.details)

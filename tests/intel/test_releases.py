@@ -35,7 +35,10 @@ def test_the_event_cache_bug_ends_with_2025_0_3(release, events, found):
 
 @pytest.mark.parametrize(
     ("release", "state", "found"),
-    [("2025.2.2", "(stale)", ["UR-BLOCKING-RETURNED-EARLY"]), ("2025.3.0", "(fresh)", [])],
+    [
+        ("2025.2.2", "(stale)", ["UR-BLOCKING-RETURNED-EARLY", "ZE-MEM-RACE"]),
+        ("2025.3.0", "(fresh)", []),
+    ],
 )
 def test_the_blocking_copy_bug_ends_with_2025_2_2(release, state, found):
     run = trigger("blocking-copy-left-in-batch", release)
