@@ -42,7 +42,7 @@ class Checker:
         self._events = EventCheck(machine)
         self._times = TimesCheck(findings, self._events)
         self._capture = CaptureCheck(findings)
-        self._waits = WaitCheck(findings)
+        self._waits = WaitCheck(findings, self._order.watched)
         self._promises = PromiseCheck(
             machine, self._order, self._events, self._capture, self._waits
         )

@@ -5,15 +5,14 @@ from weakref import WeakSet
 
 from adapter.api.handles import Event
 from adapter.contract import rules
-from adapter.contract.promise import Promise
+from adapter.contract.promise import Promise, Watched
 from l0sim import Command, Evidence, Machine, Op, Rule, Side, ZeEvent
 
 
 class OrderCheck:
     def __init__(self, machine: Machine) -> None:
         self._findings = machine.findings
-        self._watched: dict[Op, Promise] = {}
-        """Ops that have something to follow, until they end."""
+        self.watched = Watched()
         self._recorded: dict[Op, Promise] = {}
         """The work of command buffers that are being enqueued, until it is submitted."""
         self._reruns: dict[Command, Promise] = {}
@@ -27,7 +26,7 @@ class OrderCheck:
     def watch(self, op: Op, promise: Promise) -> None:
         # A synchronous list does the adapter's own chores, such as moving a buffer.
         if (promise.after or promise.barrier) and not (op.home and op.home.synchronous):
-            self._watched[op] = promise
+            self.watched[op] = promise
             self._listen()
         if op.is_work and op.home and op.home.stream is None and op.latest is None:
             self._batched[op], promise.intent.is_batched = None, True
@@ -98,7 +97,7 @@ class OrderCheck:
 
     def _judge(self, command: Command) -> None:
         op = command.op
-        promise = self._watched.pop(op, None)
+        promise = self.watched.pop(op, None)
         if promise is None:
             if self._reruns and command in self._reruns:
                 self._is_in_order(command, self._reruns.pop(command))

@@ -1,5 +1,6 @@
 """What UR promises of one command."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 
 from attrs import define, field
@@ -43,7 +44,22 @@ class Promise:
         return self.settled or (is_known and all(op.ordered_before_host for op in self.ops))
 
 
-def settle(promises: Iterable[Promise], told_by: Call) -> Op | None:
+class Watched(dict[Op, Promise]):
+    """Ops that have something to follow, until they end, and the markers that tell them what."""
+
+    def __init__(self) -> None:
+        self._markers: deque[tuple[int, Promise]] = deque()
+
+    def keep_links_of(self, marker: Promise) -> None:
+        """The host has waited for it, but the ops that are here were submitted before that."""
+        markers, oldest_ns = self._markers, next(iter(self.values())).began_ns
+        while markers and markers[0][0] < oldest_ns:
+            _, done = markers.popleft()
+            done.after, done.barrier, done.witnesses = (), None, None
+        markers.append((next(reversed(self.values())).began_ns, marker))
+
+
+def settle(promises: Iterable[Promise], told_by: Call, watched: Watched) -> Op | None:
     """Judge the host against those, and all that they follow, for the last time.
 
     Return the first work among them that the host is not ordered after.
@@ -62,7 +78,10 @@ def settle(promises: Iterable[Promise], told_by: Call) -> Op | None:
                 if broken is None and not ((run := op.latest) and run.seen and run.ended):
                     broken = op
             pending += promise.after
-            promise.settled, promise.after = True, ()
+            promise.settled = True
             promise.controls.clear()
-            promise.barrier = promise.witnesses = None
+            if watched and not promise.ops:
+                watched.keep_links_of(promise)
+            else:
+                promise.after, promise.barrier, promise.witnesses = (), None, None
     return broken

@@ -134,7 +134,7 @@ class PromiseCheck:
             # It went into a graph, so it orders nothing that runs now.
             promise.after = ()
             promise.intent.links = ()
-            settle((promise,), record.call)
+            settle((promise,), record.call, self._order.watched)
             self._drop(promise)
             return
 

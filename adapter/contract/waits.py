@@ -7,30 +7,32 @@ from collections.abc import Iterable
 
 from adapter.api.types import EventStatus, QueueInfo
 from adapter.contract import rules
-from adapter.contract.promise import Promise, settle
+from adapter.contract.promise import Promise, Watched, settle
 from adapter.contract.records import Record
 from l0sim import Call, Findings, Op, Rule, Side, format_bytes
 
 
 class WaitCheck:
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, findings: Findings, watched: Watched) -> None:
         self._findings = findings
+        self._watched = watched
 
     def judge_wait(self, record: Record) -> None:
-        if op := settle(record.covered, record.call):
+        if op := settle(record.covered, record.call, self._watched):
             self._report(rules.WAIT_RETURNED_EARLY, record, f"{record.call} returned", op)
 
     def judge_status(self, record: Record) -> None:
-        if record.result is EventStatus.COMPLETE and (op := settle(record.covered, record.call)):
+        said_complete = record.result is EventStatus.COMPLETE
+        if said_complete and (op := settle(record.covered, record.call, self._watched)):
             self._report(rules.COMPLETE_TOO_EARLY, record, f"{record.call} said COMPLETE", op)
 
     def judge_emptiness(self, record: Record) -> None:
         said_empty = record.operand == QueueInfo.EMPTY and record.result
-        if said_empty and (op := settle(record.covered, record.call)):
+        if said_empty and (op := settle(record.covered, record.call, self._watched)):
             self._report(rules.COMPLETE_TOO_EARLY, record, f"{record.call} said EMPTY", op)
 
     def judge_blocking(self, record: Record, promise: Promise) -> None:
-        if op := settle((promise,), record.call):
+        if op := settle((promise,), record.call, self._watched):
             claim = f"{record.call.function}({promise.queue}, blocking) returned"
             self._report(rules.BLOCKING_RETURNED_EARLY, record, claim, op)
 

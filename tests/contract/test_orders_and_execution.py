@@ -4,6 +4,7 @@ import pytest
 
 from adapter import QueueFlag
 from l0lab import Setup, run_scenario
+from l0sim import KernelCode
 
 OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
 FILL = "command_list_append_memory_fill"
@@ -54,6 +55,17 @@ def behind_a_barrier(sim):
     sim.host.sleep(10**7)
 
 
+def behind_two_barriers_and_a_late_wait(sim):
+    queue = sim.queue(OUT_OF_ORDER)
+    fill(sim, queue)
+    first = sim.ur.enqueue_events_wait_with_barrier(queue, event=True)
+    sim.ur.enqueue_events_wait_with_barrier(queue)
+    sim.ur.enqueue_kernel_launch(queue, sim.kernel(KernelCode("slow", duration_ns=10**6)))
+    sim.ur.event_wait([first])
+    sim.ur.event_release(first)
+    sim.host.sleep(10**7)
+
+
 def one_batched_fill(sim):
     fill(sim, sim.queue(QueueFlag.SUBMISSION_BATCHED))
 
@@ -78,6 +90,12 @@ def test_a_dropped_wait_breaks_the_order(rules_of, scenario, adapter):
 def test_a_barrier_that_holds_nothing_back(rules_of):
     found = rules_of(behind_a_barrier, "v2", "command_list_append_wait_on_events", lambda *_: None)
     assert found == {("UR-BARRIER", "error")}
+
+
+@pytest.mark.parametrize("adapter", ["v2", "v2@2025.3.2"])
+def test_a_wait_for_a_barrier_does_not_excuse_what_was_enqueued_before_it(adapter):
+    run = run_scenario(behind_two_barriers_and_a_late_wait, Setup(adapter=adapter, schedule="lazy"))
+    assert [error.rule for error in run.errors] == ["UR-BARRIER"] * ("@" in adapter)
 
 
 def test_a_command_that_never_reaches_the_driver(rules_of):
