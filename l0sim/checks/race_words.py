@@ -85,6 +85,16 @@ class Race:
         return second.follows(first) or first.follows(second)
 
     @property
+    def was_ordered_by_the_program(self) -> bool:
+        later = self.second.node
+        ours, theirs = later.asked, self.earlier.asked
+        if theirs is None or ours is theirs:
+            return False
+        if isinstance(later, HostStep):
+            return theirs.known_from <= later.issued_at
+        return ours is not None and ours.follows(theirs)
+
+    @property
     def nodes(self) -> list[str | None]:
         """The kernels that are recorded work, as all of a SYCL graph has one place."""
         commands = (use.node for use in (self.first, self.second) if isinstance(use.node, Command))

@@ -20,6 +20,7 @@ from l0sim.device.memory import Access, MemoryType, Pointer
 from l0sim.device.ordering import Node
 
 _ALWAYS_JUDGED = 8
+_ALWAYS_TOLD_APART = 64
 
 
 def _in_order(*uses: Use) -> tuple[Use, Use]:
@@ -65,6 +66,8 @@ class RaceCheck:
         self._findings = findings
         self._handshakes = Handshakes()
         self._repeats: dict[Hashable, _Repeats] = {}
+        self._races = 0
+        self._adapter_lost_an_order = False
         hooks.accessed.append(self._accessed)
 
     def _accessed(self, node: Node, accesses: Sequence[Access]) -> None:
@@ -92,7 +95,7 @@ class RaceCheck:
 
     def _report(self, pairs: Sequence[tuple[Use, Use]]) -> None:
         """Take the races of one access. It counts once for each cause."""
-        causes: dict[tuple[tuple[Hashable, ...], str | None], Race] = {}
+        causes: dict[tuple[tuple[Hashable, ...], str | None, bool], Race] = {}
         for first, second in sorted(pairs, key=lambda pair: [use.node.issued_at for use in pair]):
             offset, size = first.access.shared_with(second.access)
             start = Pointer(second.access.pointer.allocation, offset)
@@ -105,14 +108,23 @@ class RaceCheck:
             if isinstance(second.node, Command):
                 doubt = doubt or self.doubt(call_of(first), call_of(second))
             if not race.is_hidden_by_luck or (doubt is None and self._is_the_programs(race)):
-                causes.setdefault((_places_of(race), doubt), race)
-        for (places, doubt), race in causes.items():
-            repeats = self._repeats.setdefault((places, doubt is None), _Repeats())
+                causes.setdefault((_places_of(race), doubt, self._was_ordered(race)), race)
+        for (places, doubt, was_ordered), race in causes.items():
+            repeats = self._repeats.setdefault((places, doubt is None, was_ordered), _Repeats())
             count = repeats.count = repeats.count + 1
             # A ruling may search all the work in flight, which for each repeat would be quadratic.
             if repeats.add is None or count <= _ALWAYS_JUDGED or count.bit_count() == 1:
                 repeats.add = self._judge(race, places, doubt)
             repeats.add(call_of(race.second))
+
+    def _was_ordered(self, race: Race) -> bool:
+        """An order that the adapter lost must not hide a race of the program's at the same lines.
+
+        This takes a search, which is spared a program that merely races very often.
+        """
+        self._races += 1
+        is_worth_it = self._adapter_lost_an_order or self._races <= _ALWAYS_TOLD_APART
+        return is_worth_it and race.was_ordered_by_the_program
 
     def _is_the_programs(self, race: Race) -> bool:
         """Whether its calls alone were to order the two: both its own, and in its own memory."""
@@ -133,6 +145,7 @@ class RaceCheck:
         self, race: Race, places: tuple[Hashable, ...], doubt: str | None
     ) -> Callable[[Call], object]:
         ruling = rule_on(race, self._arbiter)
+        self._adapter_lost_an_order |= ruling.blame == "adapter"
         evidence = *race.evidence(), *ruling.evidence
         evidence += (f"This is a warning, as {doubt}.",) * bool(doubt)
         message = race.message
