@@ -42,7 +42,8 @@ def diff(target, left, right, *words):
 @pytest.mark.parametrize("adapter", ["v1", "v2"])
 def test_a_preset_makes_the_calls_of_its_release(adapter):
     comparisons = [compare_on_program(seed, adapter, "2026.2.1") for seed in SEEDS]
-    assert min(each.shared for each in comparisons) > 10
+    # glibc may abort the binary for a corrupt heap, and its calls are then lost.
+    assert min(each.shared for each in comparisons if each.sides[1].calls) > 10
     different = [seed for seed in SEEDS if not comparisons[seed].same]
     assert [seed for seed in different if not parts_in_freed_memory(comparisons[seed])] == []
     assert len(different) <= len(SEEDS) // 10
