@@ -34,6 +34,8 @@ PCI = Layout(0x10008, "domain:I bus:I device:I function:I generation:i width:i b
 MUTABILITY = Layout(0x20015, "of_lists:I of_commands:I")
 EXTERNAL_MEMORY = Layout(0xC, "imports:I exports:I image_imports:I image_exports:I")
 TIMESTAMP_KINDS = Layout(0x10011, "flags:I")
+GRAPH_KINDS = Layout(0x20047, "flags:I"), Layout(0x30029, "flags:I")
+"""Of the extension, and of its experimental form."""
 IPC = Layout(0x2, "flags:I")
 
 MANAGED_DEVICE = Layout(

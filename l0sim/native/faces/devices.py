@@ -26,6 +26,9 @@ _IEEE_FLOATS = 0b111111
 _HAS_FP16_FP64_ATOMICS = 0b111
 _CLOCK_MHZ = 1550
 _TICKS_AND_HOST_TIMES = 0b11
+_IMMUTABLE_GRAPHS = 1
+_FIRST_WITH_GRAPHS = 20 << 22
+"""Xe2. Older cards have the extension too, but Intel's driver does not vouch for it there."""
 
 
 class DeviceFace:
@@ -72,6 +75,9 @@ class DeviceFace:
         mutable = mutable_flags(device.profile)
         process.fill_linked(address, layouts.MUTABILITY, of_commands=mutable)
         process.fill_linked(address, layouts.TIMESTAMP_KINDS, flags=_TICKS_AND_HOST_TIMES)
+        graphs = _IMMUTABLE_GRAPHS * (properties.ip_version >= _FIRST_WITH_GRAPHS)
+        for layout in layouts.GRAPH_KINDS:
+            process.fill_linked(address, layout, flags=graphs)
 
     @converts("zeDeviceGetCommandQueueGroupProperties", "device count properties?")
     def device_get_queue_groups(self, device: Device, count: Address, properties: Address) -> None:
