@@ -128,11 +128,15 @@ class Player:
         if objects.capturing:
             notes.append("A graph is being captured, so the wait was not tried.")
             return
-        for handle in reversed(candidates):
-            if on_events:
-                ur.event_wait([handle])
-            else:
-                ur.queue_finish(handle)
+        try:
+            for handle in reversed(candidates):
+                if on_events:
+                    ur.event_wait([handle])
+                else:
+                    ur.queue_finish(handle)
+        except UrError as error:
+            notes.append(f"On this adapter that wait fails with {error.result.name}.")
+            return
         if sees_all:
             notes.append(
                 "The calls so far let that work finish on this adapter. If the program hung, look "

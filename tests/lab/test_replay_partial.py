@@ -119,6 +119,16 @@ def test_a_log_that_ends_in_a_wait_says_what_that_depends_on(
     assert run.findings == []
 
 
+def test_the_wait_in_which_a_log_ends_may_fail(tmp_path):
+    log = Log("2026.2")
+    log.fill(log.queue(), log.usm())
+    log.begin("QueueFinish")
+    run = replay_text(
+        tmp_path, log.text, adapter="v2", faults="device-lost:1:zeCommandListHostSynchronize"
+    )
+    assert "that wait fails with DEVICE_LOST" in " ".join(run.notes)
+
+
 def test_a_wait_with_no_work_outstanding(tmp_path):
     log = Log()
     log.wait(log.fill(log.queue(), log.usm()))
