@@ -13,7 +13,7 @@ __tracebackhide__ = True
 
 HALF = SIZE // 2
 INTEGRATED = Setup(device="lnl")
-NO_PEERS = Setup(device="bmg,lnl")
+NO_PEERS = Setup(device="bmg-no-peer:2")
 READ_WRITE = MapFlag.READ | MapFlag.WRITE
 
 

@@ -76,7 +76,8 @@ _SETUP_OPTIONS = (
     click.option(
         "--device",
         metavar="PROFILE",
-        help="pvc, pvc-1550, pvc-1550-composite, dg2, bmg, lnl or FILE.toml; :N for N cards; "
+        help="pvc, pvc-1550, pvc-1550-composite, dg2, bmg, bmg-no-peer, lnl or FILE.toml; "
+        ":N for N cards; "
         f"bmg,lnl for different ones. {DEFAULT_DEVICE} by default.",
     ),
     click.option("--schedule", metavar="NAME", help="timed (default), eager, lazy or random:SEED."),

@@ -126,7 +126,7 @@ def test_a_misspelt_function_is_not_silently_ignored(path):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("pcv", "Valid: bmg, dg2, lnl, pvc, .*, NAME:CARDS, FILE.toml, NAME,NAME"),
+        ("pcv", "Valid: bmg, bmg-no-peer, dg2, lnl, pvc, .*, NAME:CARDS, FILE.toml, NAME,NAME"),
         pytest.param("x" * 300, "unknown device", id="long"),
         ("pvc:two", "NAME:CARDS"),
         ("pvc:0", "must be 1 to 64"),
