@@ -4,7 +4,9 @@ from attrs import field, frozen
 
 from adapter import Defect
 from adapter.defects import defect_names, find_defect
+from adapter.defects.defect import LATEST, Span
 from adapter.intel.releases import names_a_build
+from l0lab.catalogue.risk import Risk
 from l0lab.results.run import Run
 from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.rulebook import all_rules
@@ -72,6 +74,10 @@ class Entry:
     """Whether it needs a certain interleaving, which its scenarios must not force."""
     defect: Defect | str | None = None
     """What puts it into the Python adapter, if that is not the defect of the same name."""
+    risk: Risk | None = None
+    """Each bug of the latest release has one."""
+    also_shows_as: str = ""
+    """Text that upstream's report of it has, and that its triggers do not draw."""
 
     def __attrs_post_init__(self) -> None:
         if not self.cases or self.cases[0].twin:
@@ -87,6 +93,16 @@ class Entry:
     def needs_expectation(self) -> bool:
         """Whether no general check can know the bug."""
         return any(case.draws == EXPECTATION.id for case in self.cases)
+
+    @property
+    def span(self) -> Span | None:
+        """The releases that have it."""
+        defect = self.find_defect()
+        return defect.shipped if defect else None
+
+    @property
+    def is_unfixed(self) -> bool:
+        return self.span is not None and self.span.last == LATEST
 
     @property
     def releases(self) -> str:

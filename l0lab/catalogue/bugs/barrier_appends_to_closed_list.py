@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import MAIN_COPY_ENGINE, SIZE, copy, launch_slow, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -33,6 +34,9 @@ ENTRY = Entry(
     title="A second barrier on a batched queue goes to a list that has been executed",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DEFAULT, Harm.HANG, "two barriers on a batched out-of-order queue that has copied"
+    ),
     story="""
         A barrier on an out-of-order queue takes a list on each engine, the compute engine's open
         batch first. A new list on a copy engine must wait for the previous barrier, and if that is

@@ -35,6 +35,7 @@ ENTRY = Entry(
         already, it dropped the adapter's own reference, which the cleanup had dropped before. The
         count reached zero while another holder remained, and the next command took the event.
         """,
+    also_shows_as="ur_die: urEventWait must not be called for an internal event",
     cases=(
         Case(
             "a barrier's event has two holders",

@@ -2,6 +2,7 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 _DISCARDING_BATCHES = QueueFlag.SUBMISSION_BATCHED | QueueFlag.DISCARD_EVENTS
@@ -29,6 +30,7 @@ ENTRY = Entry(
     title="Waiting for a barrier on a discard queue aborts the process",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.CRASH, "a barrier on a batched queue with DISCARD_EVENTS"),
     story="""
         On an in-order queue a barrier adds nothing, so v1 returns the last command's event. When a
         discard queue closes a batch, that is an event which the adapter signals for its own use,

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import ALL_COPY_ENGINES, MAIN_COPY_ENGINE, SIZE, SLOW, copy, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -27,6 +28,11 @@ ENTRY = Entry(
     title="A barrier on a batched queue leaves out an engine that is still copying",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.VARIABLE,
+        Harm.DATA,
+        "a barrier on a batched out-of-order queue, with all copy engines",
+    ),
     story="""
         A barrier on an out-of-order queue asks for a list on each engine that the queue has used.
         If the cache has none, v1 forgets which engine it wanted: it recycles any finished list of

@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -26,6 +27,9 @@ ENTRY = Entry(
     title="A barrier with no event leaks the previous command's event",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DEFAULT, Harm.GROWTH, "a barrier with a wait list and no event, on an in-order queue"
+    ),
     story="""
         If an in-order barrier waits only for its own queue, v1 retains the last command's event
         and returns it. It takes that reference even if the caller asked for no event. So the driver

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import fill_then_copy
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -20,6 +21,7 @@ ENTRY = Entry(
     title="An immediate queue waits for a batch that nobody submits",
     adapter="v2",
     upstream="not fixed upstream",
+    risk=Risk(Reach.DEFAULT, Harm.HANG, "an immediate queue that depends on a batched one"),
     story="""
         When a batched queue's wait list names an event in another queue's open batch, that batch is
         submitted. An immediate queue leaves this out, so its command waits for work that the device

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, launch_slow, release, scope
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -21,6 +22,7 @@ ENTRY = Entry(
     title="With a proxy for each batch, a wait for a barrier aborts the process",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.VARIABLE, Harm.CRASH, "a wait for a barrier on a batched queue"),
     story="""
         Under UR_L0_DEVICE_SCOPE_EVENTS=2, a closing batch gives a proxy to each event that the
         program holds. A barrier on an in-order queue hands out the last command's event, which the

@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, refusing, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import BATCHED, RUN_BATCH
 from l0lab.running.sim import Sim
 
@@ -27,6 +28,7 @@ ENTRY = Entry(
     title="A batch runs twice if there is no memory for the next one",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.DATA, "a flush for which no new list can be made"),
     story="""
         A flush submits its batch and then gets a list for the next. If the driver cannot make one,
         the submitted list stays the open batch with its count set, and the next flush or finish

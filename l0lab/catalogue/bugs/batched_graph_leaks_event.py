@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import BATCHED
 from l0lab.running.sim import Sim
 
@@ -33,6 +34,7 @@ ENTRY = Entry(
     title="Each run of a graph on a batched queue costs an event for good",
     adapter="v2",
     upstream="not fixed upstream; came with 5ef85703f, and found by running generated programs",
+    risk=Risk(Reach.DEFAULT, Harm.GROWTH, "a natively recorded graph on a batched queue"),
     story="""
         A command buffer keeps the event of its latest execution, so its enqueue always makes one
         and retains it. A batched queue does the same for a graph, which keeps no event and so never

@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import BATCHED, READ
 from l0lab.running.sim import Sim
 
@@ -27,6 +28,7 @@ ENTRY = Entry(
     title="A finish skips a host task that is alone in its batch",
     adapter="v2",
     upstream=READ,
+    risk=Risk(Reach.DEFAULT, Harm.DATA, "a native host task that is alone in its batch"),
     story="""
         A batched queue counts its commands, and a flush or a finish leaves a batch alone if the
         count is 0. A host task is appended without being counted. Unless another command joins it,

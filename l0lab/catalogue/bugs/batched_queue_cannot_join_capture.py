@@ -2,6 +2,7 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import BATCHED, READ, fork_a_capture
 from l0lab.running.sim import Sim
 
@@ -19,6 +20,7 @@ ENTRY = Entry(
     title="A batched queue cannot wait for an event of a capture",
     adapter="v2",
     upstream=READ,
+    risk=Risk(Reach.DEFAULT, Harm.REFUSAL, "a batched queue that joins a native recording"),
     story="""
         A batched queue appends to its immediate list only during a capture that it began itself. A
         command that waits for another queue's captured event goes into the batch, and the driver

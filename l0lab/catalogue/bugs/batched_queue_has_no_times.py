@@ -3,6 +3,7 @@
 from adapter import ProfilingInfo, QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import BATCHED
 from l0lab.running.sim import Sim
 
@@ -27,6 +28,7 @@ ENTRY = Entry(
     title="A batched profiling queue reports no times",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(Reach.DEFAULT, Harm.REFUSAL, "profiling on a batched queue"),
     story="""
         A batched queue has two pools of events: one for its batches and one for its immediate list.
         Only the second gets the queue's profiling flag, and nearly every command takes its event

@@ -9,6 +9,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import TWO_DEVICES
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -33,6 +34,9 @@ ENTRY = Entry(
     title="A buffer moves to another device while a command still writes it",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DIRECT, Harm.DATA, "a buffer on two devices, ordered by a queue and by no wait list"
+    ),
     story="""
         The host copies a buffer between devices during the call that needs it there, after waiting
         for that call's wait list. A command can also follow the buffer's last writer through its

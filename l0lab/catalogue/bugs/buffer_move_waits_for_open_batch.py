@@ -8,6 +8,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, TWO_DEVICES
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -39,6 +40,9 @@ ENTRY = Entry(
     title="Using a buffer on another device hangs on a batch that is still open",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DIRECT, Harm.HANG, "a buffer on two devices, whose writer's batch is not flushed"
+    ),
     story="""
         Since daf52a475, the host waits for a command's wait list before it moves a buffer to that
         command's device. It does so before the step that submits the batches of those events, so it

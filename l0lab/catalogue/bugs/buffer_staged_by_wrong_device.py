@@ -10,6 +10,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import TWO_DEVICES
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -25,6 +26,7 @@ ENTRY = Entry(
     title="A buffer's move between cards touches memory that is out of reach",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DEFAULT, Harm.DATA, "a buffer on two cards with no peer access"),
     story="""
         Between devices with no peer access, v1 moves a buffer through the host. It makes both
         copies on the context's own list, which belongs to the first device. One of them touches the

@@ -11,6 +11,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import TWO_DEVICES, note_contents
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -27,6 +28,7 @@ ENTRY = Entry(
     title="A buffer cannot be used on a second card that is no peer of the first",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(Reach.DEFAULT, Harm.REFUSAL, "a buffer on two cards with no peer access"),
     story="""
         A buffer belongs to all the devices of its context. v2 keeps it on the first to use it, and
         lets the others reach it as peers. Where they cannot, it refuses a command with

@@ -9,6 +9,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, TWO_DEVICES
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -34,6 +35,9 @@ ENTRY = Entry(
     title="A write to a buffer is lost after another device has read it",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DEFAULT, Harm.DATA, "a buffer that one device writes again after another has read it"
+    ),
     story="""
         After a read on a second device, both copies of a buffer are valid. A write then marks all
         copies stale but the one that was filled last, which is the reader's and not the writer's.

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import ALL_COPY_ENGINES, MAIN_COPY_ENGINE, SIZE, copy, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -22,10 +23,13 @@ ENTRY = Entry(
     title="A list that was made for the main copy engine runs on a link engine",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.VARIABLE, Harm.NONE, "two batched queues, with all copy engines"),
     story="""
         A batched queue deals its copies onto the main copy engine and the link engines, which are
         two groups. The context keeps the idle lists of both in one cache, and a queue takes the
         first that it finds. Level Zero lets a list run only on the group that it was made for.
+
+        Intel's driver does not compare the two, and encodes a copy in the same way for both groups.
         """,
     cases=(
         Case(

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import OUT_OF_ORDER, recording
 from l0lab.running.sim import Sim
 
@@ -27,6 +28,9 @@ ENTRY = Entry(
     title="A barrier breaks the capture of an out-of-order queue",
     adapter="v2",
     upstream="intel/llvm #22333, fixed by de217c160",
+    risk=Risk(
+        Reach.DIRECT, Harm.REFUSAL, "a barrier in the capture of an out-of-order profiling queue"
+    ),
     story="""
         An out-of-order queue's barrier makes each of its four lists wait for the others. During a
         capture that pulls the other three into the graph, and nothing joins them again, so the

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import launch_slow, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import BATCHED, recording
 from l0lab.running.sim import Sim
 
@@ -27,6 +28,7 @@ ENTRY = Entry(
     title="A batched queue leaks the kernels that it records in a graph",
     adapter="v2",
     upstream="not fixed upstream; came with 5ef85703f, and found by reading its source",
+    risk=Risk(Reach.DIRECT, Harm.LEAK, "a kernel in the capture of a batched queue"),
     story="""
         During a capture, a batched queue appends to its immediate list, which has its own set of
         launched kernels. A finish gives back only the set of the batches, so those kernels and

@@ -4,12 +4,14 @@ from l0lab.catalogue.bugs.command_buffer_skips_in_order_queue import by_wait_lis
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import IN_ORDER_LISTS, NO_IN_ORDER_LISTS
 from l0lab.catalogue.recordings import APPENDED
+from l0lab.catalogue.risk import Harm, Reach, Risk
 
 ENTRY = Entry(
     name="command-buffer-appended-out-of-order",
     title="An appended command buffer's copies pass its in-order queue",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.VARIABLE, Harm.DATA, "a graph with copies on an in-order queue"),
     story="""
         With UR_L0_CMD_BUFFER_USE_IMMEDIATE_APPEND_PATH=1, the default of 2025.1 on PVC, v1 appends
         a command buffer's copies to the queue's copy list and the rest to its compute list. Both

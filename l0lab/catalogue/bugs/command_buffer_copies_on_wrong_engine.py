@@ -3,6 +3,7 @@
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import ALL_COPY_ENGINES, MAIN_COPY_ENGINE, SIZE, copy, fill, release
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_copy, run_and_read
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -24,6 +25,7 @@ ENTRY = Entry(
     title="A command buffer's copy list runs on an engine that it was not made for",
     adapter="v1",
     upstream="not fixed upstream; found by reading the source, and seen on Intel's binary",
+    risk=Risk(Reach.VARIABLE, Harm.NONE, "a graph with copies, with all copy engines"),
     story="""
         v1 makes a command buffer's copy list for the main copy engine, and runs it on whichever
         copy engine is the queue's next. If the queue may use the link engines too, that is of

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from adapter import UrError
 from l0lab.catalogue.entry import GENERATED, Case, Entry
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -25,6 +26,7 @@ ENTRY = Entry(
     title="A failed creation of a command buffer leaks its lists and events",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.LEAK, "a command buffer that cannot be made"),
     story="""
         v1 makes three lists and three events for a command buffer, before the object that would own
         them. It returns at the first error, and nothing destroys those that it has.

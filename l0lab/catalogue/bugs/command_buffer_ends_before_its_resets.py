@@ -4,6 +4,7 @@ from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE, release
 from l0lab.catalogue.recordings import APPENDED, recorded_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -40,6 +41,7 @@ ENTRY = Entry(
     title="An appended command buffer is complete before its reset list has run",
     adapter="v1",
     upstream="not fixed upstream, but off by default since intel/llvm #17097",
+    risk=Risk(Reach.VARIABLE, Harm.CRASH, "a graph that is destroyed right after its run"),
     story="""
         With UR_L0_CMD_BUFFER_USE_IMMEDIATE_APPEND_PATH=1, the default of 2025.1 on PVC, v1 appends
         a command buffer's lists to the queue's immediate list. The list that resets its events

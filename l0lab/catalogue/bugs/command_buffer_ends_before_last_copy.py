@@ -3,6 +3,7 @@
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import IN_ORDER_LISTS, SIZE
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, run_and_read
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -34,6 +35,7 @@ ENTRY = Entry(
     title="An in-order command buffer ends before its last copy",
     adapter="v1",
     upstream="not fixed upstream; it came with intel/llvm #16830 (dfee68373)",
+    risk=Risk(Reach.VARIABLE, Harm.DATA, "an in-order graph that ends in a copy"),
     story="""
         On the driver's in-order lists, a command buffer's copies go to a copy list, and an event
         passes the order on at each change of list. The end is signalled by the compute list with no

@@ -3,6 +3,7 @@
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE, note_contents, release
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -35,10 +36,16 @@ ENTRY = Entry(
     title="A command buffer's second execution is reported complete before it has run",
     adapter="v1",
     upstream="not fixed upstream",
+    risk=Risk(Reach.DEFAULT, Harm.NONE, "a graph that is run again"),
     story="""
         A command buffer runs on a driver queue of its own, and the UR queue waits for an event that
         marks its end. That event stays signalled until the next execution resets it, on the other
         driver queue. If the UR queue looks before that reset, it takes the old signal for the new.
+
+        The reset is submitted first. By default both go to the same compute engine, for which
+        Intel's driver has one ring up to Xe3, and so no such card should show it. It would take
+        two rings: UR_L0_USE_COMPUTE_ENGINE=-1 with several engines, or the secondary contexts of
+        Xe3P. The simulated device keeps only the order that the specification gives.
         """,
     cases=(
         Case("it is run twice", run_twice, _LATE, draws="UR-WAIT-RETURNED-EARLY"),

@@ -4,6 +4,7 @@ from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SERIALIZED, SIZE, fill, release
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -26,6 +27,7 @@ ENTRY = Entry(
     title="A queue waits for a command buffer's event before it is submitted",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.VARIABLE, Harm.HANG, "a graph that is run after other work"),
     story="""
         v1 puts an execution's event on the queue's list first, then submits the barrier that waits
         for its dependencies. The queue takes the event for that barrier's. Under UR_L0_SERIALIZE=2

@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 _ROUNDS = 100
@@ -30,6 +31,7 @@ ENTRY = Entry(
     title="The events of released command buffers are cached and never reused",
     adapter="v1",
     upstream="intel/llvm #23073",
+    risk=Risk(Reach.DEFAULT, Harm.GROWTH, "many graphs, each finalized and then destroyed"),
     story="""
         A command buffer's events belong to no queue, and v1 takes such an event for a profiling one
         when it files it in the cache. The next command buffer asks for events without profiling,

@@ -3,6 +3,7 @@
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_fill, run_to_the_end
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -31,6 +32,7 @@ ENTRY = Entry(
     title="A command buffer's fence outlives its driver queue",
     adapter="v1",
     upstream="not fixed upstream; found by reading the source, and seen on Intel's binary",
+    risk=Risk(Reach.DEFAULT, Harm.CRASH, "a graph that outlives a queue on which it ran"),
     story="""
         A command buffer makes a fence on each driver queue that runs it, and keeps it until its own
         end. It does not keep that queue, whose fences Level Zero wants destroyed first. The fences

@@ -4,6 +4,7 @@ from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, SIZE, fill, release
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -38,6 +39,7 @@ ENTRY = Entry(
     title="A command buffer keeps every event that an execution has waited for",
     adapter="v1",
     upstream="not fixed upstream; found by reading the source, and seen on Intel's binary",
+    risk=Risk(Reach.DEFAULT, Harm.GROWTH, "a graph that is run many times with dependencies"),
     story="""
         v1 adds an execution's wait list to that of the one event which starts all executions, and
         releases it only with the command buffer. So the events pile up, and the nth execution gives

@@ -6,6 +6,7 @@ from adapter import QueueFlag, UrError
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, fill, release
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_copy
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -37,6 +38,7 @@ ENTRY = Entry(
     title="A failed enqueue leaves a command buffer half submitted",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.HANG, "a command buffer whose copies cannot be submitted"),
     story="""
         v1 submits a command buffer's reset list, compute list and copy list in turn, and returns at
         the first error. If the copy list is refused, the compute list waits for it for ever, and so

@@ -4,6 +4,7 @@ from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import IN_ORDER_LISTS, SIZE, fill, note_contents, release
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_copy
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -42,6 +43,9 @@ ENTRY = Entry(
     title="The host starts a command buffer ahead of a barrier or an in-order list",
     adapter="v1",
     upstream="not fixed upstream; found by reading the source, and seen on Intel's binary",
+    risk=Risk(
+        Reach.DEFAULT, Harm.DATA, "a graph that is run after a barrier, on an out-of-order queue"
+    ),
     story="""
         A command buffer runs on a driver queue of its own. If it has no event to wait for, the host
         signals its start at once. But a queue keeps some order only in its list: an out-of-order

@@ -8,6 +8,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE, TWO_DEVICES
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -37,6 +38,7 @@ ENTRY = Entry(
     title="A command buffer reads old bytes of a buffer that another device has written",
     adapter="v1",
     upstream="not fixed upstream; found in its source, and seen on Intel's binary",
+    risk=Risk(Reach.DEFAULT, Harm.DATA, "a graph with a buffer that another device writes later"),
     story="""
         A buffer is brought to a command buffer's device when a command on it is recorded. Nothing
         does so again when the command buffer is enqueued, so it runs on the copy from then. v2 has

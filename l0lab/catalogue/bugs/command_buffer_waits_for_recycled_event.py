@@ -4,6 +4,7 @@ from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, SIZE, release
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -34,6 +35,7 @@ ENTRY = Entry(
     title="A command buffer waits for an event that its discard queue has reset",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.HANG, "a command buffer on a queue with DISCARD_EVENTS"),
     story="""
         Since intel/llvm #18064 and #18619, a command buffer's next enqueue and its release wait for
         the event of its latest execution. If the program did not ask for that event, an in-order

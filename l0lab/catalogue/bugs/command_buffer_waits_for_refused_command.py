@@ -3,6 +3,7 @@
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, refusing
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, run_and_read
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -33,6 +34,7 @@ ENTRY = Entry(
     title="A command buffer waits for the event of a command that it refused",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.HANG, "a command that cannot be recorded"),
     story="""
         v1 adds a command's event to the command buffer's before it appends the command, and leaves
         it there if the append fails. The end of each execution waits for all those events, so a

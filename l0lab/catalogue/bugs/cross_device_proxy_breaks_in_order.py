@@ -3,6 +3,7 @@
 from adapter import Queue
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, TWO_DEVICES, copy, fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -29,6 +30,11 @@ ENTRY = Entry(
     title="An in-order queue loses its order when another device waits for it",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DEFAULT,
+        Harm.DATA,
+        "another device that depends on an earlier command of an in-order queue",
+    ),
     story="""
         The barrier that signals a proxy for another device goes on the producer's compute engine,
         and waits only for the event behind it. It still becomes the queue's last command. So the

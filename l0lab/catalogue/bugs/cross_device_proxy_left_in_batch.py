@@ -3,6 +3,7 @@
 from adapter import Queue, QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SLOW, TWO_DEVICES, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -27,6 +28,7 @@ ENTRY = Entry(
     title="A wait for a batched queue on another device hangs",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DEFAULT, Harm.HANG, "another device that depends on a busy batched queue"),
     story="""
         v1 submits the batch that holds the awaited event. It then appends a barrier to the
         producer's queue, to signal a proxy that the other device can see. That barrier starts a new

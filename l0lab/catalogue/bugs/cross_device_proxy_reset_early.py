@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, TWO_DEVICES, fill_then_copy
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -21,6 +22,7 @@ ENTRY = Entry(
     title="A wait for a discard queue on another device misses its signal",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.HANG, "another device that waits for a queue with DISCARD_EVENTS"),
     story="""
         The proxy that passes a signal to another device is an internal event. An in-order queue
         with DISCARD_EVENTS resets each internal event right after its signal, and uses it again.

@@ -3,6 +3,7 @@
 from adapter import Queue, QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, TWO_DEVICES, copy, fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -30,6 +31,11 @@ ENTRY = Entry(
     title="A discard queue loses its order when another device waits for its timestamp",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DIRECT,
+        Harm.DATA,
+        "another device that waits for a timestamp of a queue with DISCARD_EVENTS",
+    ),
     story="""
         For an event of another device, v1 takes a list of the producer's to signal a proxy on. A
         timestamp's event suits all devices, so that list is then dropped unused. But a discard

@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import TWO_DEVICES, fill_then_copy
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -18,6 +19,7 @@ ENTRY = Entry(
     title="A wait for an event of another device leaks that event",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DEFAULT, Harm.GROWTH, "a dependency between two devices"),
     story="""
         One device cannot wait for another's event, so v1 has the producer signal a proxy that both
         can see. It retains the real event for that, but does not enter it in the proxy's wait list,

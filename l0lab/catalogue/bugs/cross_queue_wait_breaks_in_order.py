@@ -3,6 +3,7 @@
 from adapter import Queue, QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -37,6 +38,7 @@ ENTRY = Entry(
     title="Two threads' commands on one in-order queue are left unordered",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.DATA, "two threads that enqueue on one in-order queue at once"),
     story="""
         A command on an in-order queue waits for the queue's last event. v1 reads that event first,
         and then unlocks the queue for each event of another queue in the wait list. If a second

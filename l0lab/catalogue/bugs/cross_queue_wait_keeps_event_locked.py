@@ -3,6 +3,7 @@
 from adapter import Event, Queue
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, SLOW, fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -41,6 +42,11 @@ ENTRY = Entry(
     title="A wait for another queue's event deadlocks with a finish",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DEFAULT,
+        Harm.HANG,
+        "one thread that waits for a queue while another gives it a dependency",
+    ),
     story="""
         A queue lets go of its lock to look at an event of another queue, and takes it back while it
         still holds the event's lock. A thread that retires the queue's commands takes the two in

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import repeat_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 ROUNDS = 200
@@ -22,6 +23,7 @@ ENTRY = Entry(
     title="An out-of-order discard queue leaks a driver event for each command",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.GROWTH, "an out-of-order queue with DISCARD_EVENTS"),
     story="""
         A command with no event gets an internal one, whose driver event is destroyed with it. v1
         skips that on a queue that discards events, since an in-order one recycles them. An

@@ -3,6 +3,7 @@
 from adapter import QueueFlag, QueueInfo
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, poll_until
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -28,6 +29,7 @@ ENTRY = Entry(
     title="An in-order discard queue never says that it is empty",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.HANG, "polling an in-order queue with DISCARD_EVENTS"),
     story="""
         A discard queue resets the event of a command as soon as it is signalled, so that event
         cannot say whether the command has ended. On immediate lists v1 then answers that the queue

@@ -9,6 +9,7 @@ from l0lab.catalogue.idioms import (
     note_contents,
     refusing,
 )
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 _RESETTING = MAIN_COPY_ENGINE | NO_IN_ORDER_LISTS
@@ -43,6 +44,9 @@ ENTRY = Entry(
     title="A discard queue hangs if it cannot make the event for a change of list",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.FAILURE, Harm.HANG, "an event that cannot be made, on a queue with DISCARD_EVENTS"
+    ),
     story="""
         An in-order discard queue resets each command's event at once, so it signals an extra event
         when it changes lists. If that event cannot be made, v1 drops the error and the enqueue

@@ -3,6 +3,7 @@
 from adapter import QueueFlag, QueueInfo
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import host_controlled_event
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import OUT_OF_ORDER, READ
 from l0lab.running.sim import Sim
 
@@ -31,6 +32,11 @@ ENTRY = Entry(
     title="Asking if an out-of-order queue is empty waits for another thread's finish",
     adapter="v2",
     upstream=READ,
+    risk=Risk(
+        Reach.DIRECT,
+        Harm.HANG,
+        "a query beside a finish, by the thread that must signal an imported event",
+    ),
     story="""
         A finish holds the queue's lock while it waits. The out-of-order queue takes that lock to
         answer UR_QUEUE_INFO_EMPTY, which the other kinds do not. The query blocks until the queue

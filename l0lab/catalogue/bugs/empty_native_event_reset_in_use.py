@@ -3,6 +3,7 @@
 from adapter import Queue, QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, copy, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -27,6 +28,9 @@ ENTRY = Entry(
     title="Releasing an event that was made for a null handle hangs a batched queue",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DIRECT, Harm.HANG, "a batched queue that waits for an event with a null native handle"
+    ),
     story="""
         A v2 command does not hold the events that it waits for, which is safe for counter-based
         ones. For a null native handle, v2 makes a regular event and signals it from the host. Its

@@ -3,6 +3,7 @@
 from adapter import QueueFlag, QueueInfo
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, launch_slow, poll_until, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -29,6 +30,7 @@ ENTRY = Entry(
     title="A batched queue that is only polled never becomes empty",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DEFAULT, Harm.HANG, "a loop on ext_oneapi_empty, with a batched queue"),
     story="""
         A query of an event's status submits that event's batch. A query of UR_QUEUE_INFO_EMPTY
         submits nothing, so a loop on SYCL's ext_oneapi_empty spins for ever once a command waits in

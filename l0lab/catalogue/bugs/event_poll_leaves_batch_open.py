@@ -3,6 +3,7 @@
 from adapter import EventInfo, EventStatus
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import BATCHED
 from l0lab.running.sim import Sim
 
@@ -31,6 +32,7 @@ ENTRY = Entry(
     title="A batched command that is only polled never completes",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(Reach.DEFAULT, Harm.HANG, "a loop on an event's status, with a batched queue"),
     story="""
         A wait for an event submits the event's batch. v2's status query only asks the driver, so a
         loop that polls the event spins for ever. v1's query submits the batch.

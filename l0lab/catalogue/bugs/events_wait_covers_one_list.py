@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE, fill, note_contents, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -29,6 +30,9 @@ ENTRY = Entry(
     title="An events-wait with no wait list misses an out-of-order queue's commands",
     adapter="v2",
     upstream="not fixed upstream; found by reading the source",
+    risk=Risk(
+        Reach.DIRECT, Harm.DATA, "an events-wait with no wait list, on an out-of-order queue"
+    ),
     story="""
         With no wait list, the event of urEnqueueEventsWait must follow all earlier commands of the
         queue. An out-of-order queue deals its commands onto four lists, and deals this one like any

@@ -3,6 +3,7 @@
 from adapter import Queue, QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -32,6 +33,11 @@ ENTRY = Entry(
     title="An events-wait makes an in-order queue forget another thread's command",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DIRECT,
+        Harm.DATA,
+        "an events-wait while another thread enqueues on the same in-order queue",
+    ),
     story="""
         An events-wait with no wait list blocks the host, and may unlock the queue meanwhile. It
         then makes its own finished event the queue's last. If another thread has enqueued a command

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, fill, launch_slow, refusing, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -33,6 +34,7 @@ ENTRY = Entry(
     title="A batched queue waits for the event of a command that it refused",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.HANG, "an append that fails on a batched queue"),
     story="""
         v1 puts a command's event on its list before it appends the command, and leaves it there if
         the append fails. When the batch is submitted, the list's newest event becomes the queue's

@@ -5,6 +5,7 @@ from contextlib import suppress
 from adapter import UrError
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -30,6 +31,7 @@ ENTRY = Entry(
     title="Each enqueue that fails costs an event for good",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.GROWTH, "appends that fail"),
     story="""
         v2 takes a command's event from the queue's pool before it appends the command. If the
         append fails, it returns the error and leaves the event in the program's output argument,

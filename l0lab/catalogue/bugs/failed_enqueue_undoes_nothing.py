@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, fill, refusing
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -28,6 +29,7 @@ ENTRY = Entry(
     title="An enqueue that fails leaks the events of its wait list",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.LEAK, "an enqueue with a wait list that fails"),
     story="""
         An enqueue retains each event that it waits for, takes a list and makes an event, and
         returns at the first error without giving any of that back. The awaited events leak, and

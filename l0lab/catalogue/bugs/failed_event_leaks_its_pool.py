@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import NO_CACHING, fill, refusing, repeat_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -17,6 +18,7 @@ ENTRY = Entry(
     title="With event caching off, an event that cannot be made leaks its pool",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.LEAK, "an event that cannot be made, with event caching off"),
     story="""
         Under UR_L0_DISABLE_EVENTS_CACHING=1 each event gets a pool of its own, which is destroyed
         with it. If the driver refuses the event, nothing destroys the pool.

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, refusing, repeat_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -26,6 +27,7 @@ ENTRY = Entry(
     title="An immediate queue hands the driver a null list after one failure",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.REFUSAL, "an immediate list that cannot be made"),
     story="""
         v1 does not look at the result of zeCommandListCreateImmediate. It files the null handle as
         the engine's list, and appends this command and every later one to it.

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, refusing, repeat_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -30,6 +31,7 @@ ENTRY = Entry(
     title="A batched queue crashes if the driver cannot make a list",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.CRASH, "a list or fence that cannot be made"),
     story="""
         When a batched queue needs a new list, v1 marks that list's fence as in use and only then
         returns the result of creating it. If the driver had no memory for the list or its fence,

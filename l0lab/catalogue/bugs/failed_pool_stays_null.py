@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, refusing, repeat_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -25,6 +26,7 @@ ENTRY = Entry(
     title="A context's release fails on a pool that could not be made",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.REFUSAL, "an event pool that cannot be made"),
     story="""
         v1 files a null pool, and has the driver write the new handle over it. If the driver
         refuses, the null stays, and the next attempt takes it for a full pool. The context's

@@ -5,6 +5,7 @@ from contextlib import suppress
 from adapter import UrError
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 from l0sim import ZeError
 
@@ -35,6 +36,7 @@ ENTRY = Entry(
     title="On a lost device, a queue's release fails and the queue leaks",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.LEAK, "a lost device"),
     story="""
         The last release of a queue waits for its work. On a lost device that wait fails, and v1
         returns the error at once. The program's reference is gone by then, so the queue's lists and

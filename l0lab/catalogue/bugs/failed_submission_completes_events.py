@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, fill, launch_slow, note_contents, refusing, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -30,6 +31,7 @@ ENTRY = Entry(
     title="After a failed submission, a wait succeeds for work that never ran",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.DATA, "a batch that the driver refuses"),
     story="""
         When the driver refuses to execute a batch, v1 resets the list and cleans up its events as
         if they had completed. One call returns the error. Each command of the batch was accepted

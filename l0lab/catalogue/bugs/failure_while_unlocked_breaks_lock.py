@@ -3,6 +3,7 @@
 from adapter import Queue, QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import TWO_DEVICES, fill, refusing, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -29,6 +30,7 @@ ENTRY = Entry(
     title="A queue hangs after an error that came while it had let go of its lock",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.HANG, "a failure while a queue has let go of its lock"),
     story="""
         v1 lets go of a queue's lock to wait for its lists, to submit another queue's batch, and to
         append the barrier that passes an event to another device. If the driver fails there, v1

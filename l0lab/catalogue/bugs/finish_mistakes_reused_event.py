@@ -3,6 +3,7 @@
 from adapter import Queue, QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, SIZE, copy, fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -28,6 +29,9 @@ ENTRY = Entry(
     title="A finish makes an in-order queue forget another thread's command",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DEFAULT, Harm.DATA, "a finish of a batched queue while another thread enqueues"
+    ),
     story="""
         A finish unlocks a batched queue while it waits. If the queue's last event then has the same
         address as before, it takes the queue to be idle. But a second thread can retire that event

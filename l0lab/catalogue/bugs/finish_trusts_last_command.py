@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SLOW, fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -30,6 +31,11 @@ ENTRY = Entry(
     title="urQueueFinish returns while an earlier command is still running",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DEFAULT,
+        Harm.DATA,
+        "a wait for the newest command of an out-of-order queue, and then for the queue",
+    ),
     story="""
         v1 waits for a queue only if it has a last command, and forgets that command once the
         program has waited for its event. On an out-of-order queue earlier commands may still be

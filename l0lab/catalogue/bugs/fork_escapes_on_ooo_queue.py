@@ -2,6 +2,7 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import OUT_OF_ORDER, fork_a_capture
 from l0lab.running.sim import Sim
 
@@ -19,6 +20,7 @@ ENTRY = Entry(
     title="An out-of-order queue that joins a capture does not go on recording",
     adapter="v2",
     upstream="intel/llvm #22333, fixed by de217c160",
+    risk=Risk(Reach.DIRECT, Harm.DATA, "an out-of-order queue that joins a capture"),
     story="""
         A command that waits for a captured event pulls its list into the capture. An out-of-order
         queue dealt that command to the next of its four lists, but asks only the first whether it

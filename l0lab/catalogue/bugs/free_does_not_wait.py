@@ -5,6 +5,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, copy
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -30,6 +31,7 @@ ENTRY = Entry(
     title="Memory is freed under the commands that use it",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.DATA, "a free while a command uses the block, which SYCL forbids"),
     story="""
         Since 974d09975, UR's specification has urUSMFree wait for the commands that may use the
         memory, and v2 asks the driver for a blocking free. v1 frees at once, and does so for a

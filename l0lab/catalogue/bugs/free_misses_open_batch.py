@@ -9,6 +9,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, copy
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -38,6 +39,9 @@ ENTRY = Entry(
     title="Memory is freed under a command of a batched queue",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DIRECT, Harm.DATA, "a free while a batched command uses the block, which SYCL forbids"
+    ),
     story="""
         v2 leaves it to the driver's blocking free to wait for a block's commands. The driver knows
         only those that were submitted, and a batched queue holds its own back. An unmap on such a

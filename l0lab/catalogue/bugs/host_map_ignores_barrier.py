@@ -11,6 +11,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import note_contents
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -30,6 +31,9 @@ ENTRY = Entry(
     title="On an integrated GPU, a map passes its queue's barrier",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DIRECT, Harm.DATA, "a map behind a barrier with no wait list, on an integrated GPU"
+    ),
     story="""
         An integrated GPU's buffers are in host memory, so the host completes a map by itself. It
         waits for the wait list, and finishes the queue if that is in-order. It does not wait for

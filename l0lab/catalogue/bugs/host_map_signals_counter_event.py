@@ -14,6 +14,7 @@ from l0lab.catalogue.idioms import (
     IN_ORDER_LISTS,
     SIZE,
 )
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -40,6 +41,9 @@ ENTRY = Entry(
     title="On an integrated GPU, a map fails on a queue that discards events",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DIRECT, Harm.REFUSAL, "a map on a queue with DISCARD_EVENTS, on an integrated GPU"
+    ),
     story="""
         The host signals the event of a map that it completes by itself, unless that is counter-
         based. A discard queue reuses its driver events in new objects, which are not told their

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE, fill, release, scope
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 LARGE = 16 << 20
@@ -25,6 +26,7 @@ ENTRY = Entry(
     title="With device-scope events, a wait makes an in-order queue lose its order",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.VARIABLE, Harm.DATA, "a wait for an earlier command of an in-order queue"),
     story="""
         Under UR_L0_DEVICE_SCOPE_EVENTS=1, urEventWait enqueues a command that passes the event's
         signal on to the host. That command waits for nothing else, and takes the place of the

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, launch_slow, release, scope
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -23,6 +24,9 @@ ENTRY = Entry(
     title="With device-scope events, a wait for a finished command fails",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.VARIABLE, Harm.REFUSAL, "a wait for a finished command that another one waited for"
+    ),
     story="""
         Under UR_L0_DEVICE_SCOPE_EVENTS=1, urEventWait locks the event and takes a list for its
         proxy. That may recycle a finished list, whose clean-up locks each event that its commands

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, scope
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -19,6 +20,7 @@ ENTRY = Entry(
     title="With device-scope events, a wait gives a released queue new work, which leaks",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.VARIABLE, Harm.LEAK, "a wait for an event of a released queue"),
     story="""
         Under UR_L0_DEVICE_SCOPE_EVENTS=1, urEventWait enqueues a proxy for each event that has
         none, even one that it knows to be complete. If the event's queue has been released, that

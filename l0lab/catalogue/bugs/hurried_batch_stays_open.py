@@ -3,6 +3,7 @@
 from adapter import EventInfo, QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import MAIN_COPY_ENGINE, SIZE, copy, fill, launch_slow, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -28,6 +29,9 @@ ENTRY = Entry(
     title="A command is appended to a batch that has been executed, and never runs",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.VARIABLE, Harm.HANG, "a batched out-of-order queue with more lists than its threshold"
+    ),
     story="""
         A queue with more lists than its threshold, 20 by default, cleans up the finished ones
         before each command. If that takes its last command, the queue looks idle, and the command's

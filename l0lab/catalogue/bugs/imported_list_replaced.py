@@ -3,6 +3,7 @@
 from adapter import NativeProperties
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import IN_ORDER_LISTS, NO_IN_ORDER_LISTS, SIZE, copy, note_contents
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 from l0sim import CommandQueueFlag
 
@@ -28,6 +29,7 @@ ENTRY = Entry(
     title="A queue around the program's in-order list runs its commands on another",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.DATA, "a queue around the program's own in-order list"),
     story="""
         A queue that uses counter-based events replaces a list that is not in-order with a new one.
         v1 records no flags for an imported list, so it replaces that whatever it is. The queue's

@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import repeat_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 ROUNDS = 3000
@@ -20,6 +21,7 @@ ENTRY = Entry(
     title="Commands without an event cost one more event pool for each 256",
     adapter="v1",
     upstream="not fixed upstream; 56a3c841f left it",
+    risk=Risk(Reach.DEFAULT, Harm.GROWTH, "many commands that are submitted with no event"),
     story="""
         A command that asks for no event gets an internal one, which is destroyed afterwards instead
         of cached. Its slot in the pool is never dealt out again. So at most one event is alive,

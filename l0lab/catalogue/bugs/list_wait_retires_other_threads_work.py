@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.bugs.finish_completes_other_threads_work import fill_and_read
 from l0lab.catalogue.entry import GENERATED, Case, Entry
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -21,6 +22,11 @@ ENTRY = Entry(
     title="A finish of an out-of-order queue completes another thread's pending command",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DEFAULT,
+        Harm.DATA,
+        "two threads that submit to one out-of-order queue, and wait for it",
+    ),
     story="""
         A finish or a blocking call unlocks the queue while it waits for each immediate list. On
         waking it marks all of the list's events complete, also those that another thread has added

@@ -9,6 +9,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -23,6 +24,7 @@ ENTRY = Entry(
     title="On an integrated GPU, each map and unmap leaks its event and its queue",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DEFAULT, Harm.GROWTH, "a host accessor, on an integrated GPU"),
     story="""
         v1 cleans an event up when its list has run. A map or an unmap that the host completes by
         itself is on no list, and neither is a discrete GPU's map for writing. Only a wait for such

@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import launch_slow, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import READ, losing_the_device
 from l0lab.running.sim import Sim
 
@@ -28,6 +29,7 @@ ENTRY = Entry(
     title="After the loss of the device, a queue leaks the kernels that it launched",
     adapter="v2",
     upstream=READ,
+    risk=Risk(Reach.FAILURE, Harm.LEAK, "a lost device"),
     story="""
         A queue holds each kernel that it launches, and gives them back at the end of a finish that
         succeeds. On a lost device none does, so the queue ends with those references, and their

@@ -3,6 +3,7 @@
 from adapter import EventInfo
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE, copy, host_controlled_event, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import READ, losing_the_device
 from l0lab.running.sim import Sim
 
@@ -34,6 +35,7 @@ ENTRY = Entry(
     title="On a lost device, a command that never ran is reported complete",
     adapter="v2",
     upstream=READ,
+    risk=Risk(Reach.FAILURE, Harm.ANSWER, "polling an event of a lost device"),
     story="""
         v2's status query says SUBMITTED if the driver answers NOT_READY, and COMPLETE for any other
         answer, an error included. A program that polls then reads memory that the device never

@@ -10,6 +10,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 from l0sim import Pointer
 
@@ -39,6 +40,7 @@ ENTRY = Entry(
     title="Maps of two parts of a buffer share the same host memory",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.DATA, "two maps of one buffer, on a discrete GPU"),
     story="""
         A buffer with a host pointer is mapped into that memory. On a discrete GPU v2 leaves out the
         offset, so every part lands at the start. Two maps that do not overlap then overwrite each

@@ -10,6 +10,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -38,6 +39,7 @@ ENTRY = Entry(
     title="A map overwrites the memory that its buffer was once copied from",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.DATA, "a map of a buffer that was made as a copy"),
     story="""
         With ALLOC_COPY_HOST_POINTER, the host's memory is the program's again once the buffer is
         made. v2 does not look at the flags, and maps every buffer into its host pointer. On an

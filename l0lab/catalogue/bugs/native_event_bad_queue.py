@@ -2,6 +2,7 @@
 
 from adapter import EventInfo
 from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -28,6 +29,7 @@ ENTRY = Entry(
     title="An imported event reports a queue that does not exist",
     adapter="v2",
     upstream="not fixed upstream; intel/llvm #20186 proposed a fix and was closed",
+    risk=Risk(Reach.DIRECT, Harm.ANSWER, "asking an imported event for its queue"),
     story="""
         A v2 event points at its queue, and the handle that the program knows lies 8 bytes before
         that. The query subtracts those 8 bytes even from null, which is what an imported event

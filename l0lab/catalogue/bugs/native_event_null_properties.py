@@ -2,6 +2,7 @@
 
 from adapter import NativeProperties
 from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -28,6 +29,7 @@ ENTRY = Entry(
     title="Importing a native event with null properties crashes",
     adapter="v1",
     upstream="not fixed upstream; intel/llvm #20186 proposed a fix and was closed",
+    risk=Risk(Reach.DIRECT, Harm.CRASH, "importing an event with no properties"),
     story="""
         The properties of urEventCreateWithNativeHandle are optional, but v1 reads their ownership
         field without looking at the pointer. Null properties should mean that the event is not

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -29,6 +30,7 @@ ENTRY = Entry(
     title="A wait on the native handle of a batched command's event hangs",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.HANG, "a wait in the driver for a batched queue's event"),
     story="""
         Whoever holds a native handle waits on it without the adapter's help, so v1 submits the
         event's batch before it gives the handle out. v2 does not, and the command stays in an open

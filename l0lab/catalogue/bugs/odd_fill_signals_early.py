@@ -5,6 +5,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, SIZE
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -27,6 +28,11 @@ ENTRY = Entry(
     title="A fill whose pattern is no power of two is complete after its first copy",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DIRECT,
+        Harm.DATA,
+        "a fill whose pattern is no power of two, for which SYCL uses a kernel",
+    ),
     story="""
         The driver fills only with powers of two, so v1 copies any other pattern once for each
         repeat. Every copy signals the fill's event. The call then blocks on that event, which the

@@ -1,6 +1,7 @@
 """An out-of-order queue gives its events back to a context that has ended."""
 
 from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import OUT_OF_ORDER, READ, release_both, used_queue
 from l0lab.running.sim import Sim
 
@@ -21,6 +22,9 @@ ENTRY = Entry(
     title="An out-of-order queue gives its events back to a context that has ended",
     adapter="v2",
     upstream=READ,
+    risk=Risk(
+        Reach.DIRECT, Harm.CRASH, "an out-of-order queue that holds its context's last reference"
+    ),
     story="""
         A queue retains its context through its lists. The out-of-order queue declares its pool of
         events before them, so the pool is given back last. If the queue had the last reference, the

@@ -3,6 +3,7 @@
 from adapter import QueueInfo
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, poll_until, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import BATCHED
 from l0lab.running.sim import Sim
 
@@ -28,6 +29,7 @@ ENTRY = Entry(
     title="A batched queue of v2 that is only polled never becomes empty",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(Reach.DEFAULT, Harm.HANG, "a loop on ext_oneapi_empty, with a batched queue"),
     story="""
         While its open batch has a command, v2 answers UR_QUEUE_INFO_EMPTY with false and makes no
         driver call. Nothing submits that batch, so a loop on SYCL's ext_oneapi_empty spins for

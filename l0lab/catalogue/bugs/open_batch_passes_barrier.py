@@ -11,6 +11,7 @@ from l0lab.catalogue.idioms import (
     note_contents,
     release,
 )
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -33,6 +34,7 @@ ENTRY = Entry(
     title="A command on a batched queue overtakes a barrier on another engine",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DEFAULT, Harm.DATA, "a barrier on a batched out-of-order queue that copies"),
     story="""
         A barrier goes on one list of an out-of-order queue, and the queue's other lists must wait
         for it. v1 adds that wait only to a list that it has just made or taken from the cache. A

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -28,6 +29,9 @@ ENTRY = Entry(
     title="Each free on an out-of-order queue leaks an event",
     adapter="v2",
     upstream="not fixed upstream; found in its source, and seen on Intel's binary",
+    risk=Risk(
+        Reach.DIRECT, Harm.GROWTH, "a queue-ordered free with no event, on an out-of-order queue"
+    ),
     story="""
         An out-of-order queue's free always makes an event, for the block's next user to wait for.
         Since b85f1bc05 the block takes a reference of its own, on top of the one that the event

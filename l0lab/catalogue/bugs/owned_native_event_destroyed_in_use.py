@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE, copy, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import BATCHED, READ, owned_event
 from l0lab.running.sim import Sim
 
@@ -29,6 +30,9 @@ ENTRY = Entry(
     title="An imported event is destroyed while a command still waits for it",
     adapter="v2",
     upstream=READ,
+    risk=Risk(
+        Reach.DIRECT, Harm.CRASH, "releasing an owned, imported event that a command waits for"
+    ),
     story="""
         A program may release an event as soon as it has put it in a wait list. v2's commands do not
         hold what they wait for, which is safe for its own counter-based events. An imported event

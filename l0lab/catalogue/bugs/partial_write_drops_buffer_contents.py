@@ -10,6 +10,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import TWO_DEVICES
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -34,6 +35,9 @@ ENTRY = Entry(
     title="Writing a part of a buffer on another device loses the rest",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DEFAULT, Harm.DATA, "a write to a part of a buffer that another device wrote last"
+    ),
     story="""
         v1 keeps a copy of a buffer on each device, and fills a stale one before use. It skips that
         for a command that only writes, as if that command wrote every byte. After a write, fill or

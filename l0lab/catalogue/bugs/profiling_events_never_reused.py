@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import repeat_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 ROUNDS = 500
@@ -21,6 +22,7 @@ ENTRY = Entry(
     title="A profiling queue keeps every driver event that it has used",
     adapter="v1",
     upstream="not fixed upstream; it came with 8840488c1",
+    risk=Risk(Reach.DEFAULT, Harm.GROWTH, "a queue with profiling"),
     story="""
         The fix for recycled-event-stale-profiling makes every cache lookup for a profiling event
         miss. Released profiling events still go into the cache, where they stay until the context

@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import fill, refusing, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import BATCHED, READ, RUN_BATCH
 from l0lab.running.sim import Sim
 
@@ -26,6 +27,7 @@ ENTRY = Entry(
     title="A queue's release succeeds though its last batch never ran",
     adapter="v2",
     upstream=READ,
+    risk=Risk(Reach.FAILURE, Harm.DATA, "a last batch that the driver refuses"),
     story="""
         The last release of a queue finishes it, in a destructor that ignores every error. If the
         driver refuses the open batch, its list goes back to the cache with the commands in it, and

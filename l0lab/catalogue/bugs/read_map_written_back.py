@@ -9,6 +9,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -37,6 +38,9 @@ ENTRY = Entry(
     title="The unmap of a map for reading writes the buffer",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DIRECT, Harm.DATA, "a command that reads a buffer while it is mapped for reading"
+    ),
     story="""
         Commands may read a buffer while it is mapped for reading. On a discrete GPU both adapters
         copy every view back at its unmap, which races with those readers. On v1 it also makes the

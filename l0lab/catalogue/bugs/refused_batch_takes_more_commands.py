@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, refusing, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import BATCHED, RUN_BATCH
 from l0lab.running.sim import Sim
 
@@ -30,6 +31,7 @@ ENTRY = Entry(
     title="After a failed flush, a batched queue appends to its closed list",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.DATA, "a flush that fails"),
     story="""
         A flush closes the batch's list and then has the immediate list run it. If that fails, the
         queue keeps the closed list as its open batch. The next command is appended to it, and never

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import launch_slow, scope
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -18,6 +19,7 @@ ENTRY = Entry(
     title="With a proxy for each batch, a queue's release resets a list in use",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.VARIABLE, Harm.CRASH, "the release of a batched in-order queue"),
     story="""
         Under UR_L0_DEVICE_SCOPE_EVENTS=2, a batch ends with a barrier that signals its events'
         proxy. An in-order queue's release waits for the last command's event alone. It then resets

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import MAIN_COPY_ENGINE, SERIALIZED, SIZE, copy, fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -19,6 +20,7 @@ ENTRY = Entry(
     title="With UR_L0_SERIALIZE=2, a barrier over two engines hangs",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.VARIABLE, Harm.HANG, "a barrier on a batched out-of-order queue that copies"),
     story="""
         A barrier on a batched out-of-order queue has a list on each engine, and the first waits for
         the others. With UR_L0_SERIALIZE=2 each execution blocks. v1 executes the first list first,

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import SYMPTOMS_OF_FREED_MEMORY, Case, Entry
 from l0lab.catalogue.idioms import SERIALIZED, SIZE, fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -30,6 +31,7 @@ ENTRY = Entry(
     title="With UR_L0_SERIALIZE=2, a barrier with no event leaves a freed event in use",
     adapter="v1",
     upstream="not fixed upstream",
+    risk=Risk(Reach.VARIABLE, Harm.CRASH, "a barrier with no event, on an out-of-order queue"),
     story="""
         With UR_L0_SERIALIZE=2 each submission waits for the queue and retires its commands. That
         destroys a barrier's internal event. An out-of-order queue then keeps the dead event as its

@@ -3,6 +3,7 @@
 from adapter import EventInfo, EventStatus, QueueFlag
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import fill, poll_until, scope
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -19,6 +20,7 @@ ENTRY = Entry(
     title="With device-scope events, a polled event never completes",
     adapter="v1",
     upstream="not fixed upstream; found by reading its source",
+    risk=Risk(Reach.VARIABLE, Harm.HANG, "a loop on an event's status"),
     story="""
         Under UR_L0_DEVICE_SCOPE_EVENTS=1 the host sees an event only through a proxy, which
         urEventWait makes when it is needed. A status query makes none, and without one answers

@@ -3,6 +3,7 @@
 from adapter import CommandType, EventInfo
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE, copy, release, repeat_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -31,6 +32,7 @@ ENTRY = Entry(
     title="A timestamp recording's event reports the type of an earlier command",
     adapter="v2",
     upstream="not fixed upstream; came with c34e8ad5f, and found by reading its source",
+    risk=Risk(Reach.DIRECT, Harm.ANSWER, "asking a timestamp's event for its type"),
     story="""
         v2 recycles whole events, and each command sets the type of the one that it is given. A
         timestamp recording does not, so its event answers UR_EVENT_INFO_COMMAND_TYPE for the last

@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -27,6 +28,9 @@ ENTRY = Entry(
     title="An event is reused while the device has yet to write its timestamp",
     adapter="v2",
     upstream="pytorch/pytorch #194608; intel/llvm #23186 fixes it after 2026.2.1",
+    risk=Risk(
+        Reach.DEFAULT, Harm.ANSWER, "a profiling tag whose event is dropped before it has run"
+    ),
     story="""
         A timestamp recording has the device write into the event object itself, and only the
         program holds that event. A release puts it back in the pool at once, and the next command

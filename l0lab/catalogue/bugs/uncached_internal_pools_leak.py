@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import NO_CACHING, repeat_fill
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -22,6 +23,7 @@ ENTRY = Entry(
     title="With event caching off, each command with no event leaks a pool",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.VARIABLE, Harm.GROWTH, "commands that are submitted with no event"),
     story="""
         With UR_L0_DISABLE_EVENTS_CACHING=1 each event gets a pool of its own, which is given up
         when an owned event dies. Internal events count as not owned. Their driver events are

@@ -8,6 +8,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -32,6 +33,9 @@ ENTRY = Entry(
     title="What the host writes into a new buffer is lost at the unmap",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DIRECT, Harm.DATA, "a first write to a buffer through a map, on a discrete GPU"
+    ),
     story="""
         A buffer gets device memory at its first use, and an unmap copies only if there is some. It
         allocates that for every map but one with WRITE_INVALIDATE_REGION, which is the usual way to

@@ -2,6 +2,7 @@
 
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import fill, refusing, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.catalogue.v2_idioms import BATCHED, RUN_BATCH
 from l0lab.running.sim import Sim
 
@@ -31,6 +32,7 @@ ENTRY = Entry(
     title="A wait hangs if the driver refuses its event's batch",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(Reach.FAILURE, Harm.HANG, "a batch that the driver refuses"),
     story="""
         Before a wait, or a command of another queue, an event has its batch submitted. It drops the
         result of that call. If the driver refused the batch, the wait goes ahead for a signal that

@@ -3,6 +3,7 @@
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, SYMPTOMS_OF_FREED_MEMORY, Case, Entry
 from l0lab.catalogue.idioms import fill, release
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -29,6 +30,7 @@ ENTRY = Entry(
     title="A wait for an event of a released batched queue uses the freed queue",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(Reach.DEFAULT, Harm.CRASH, "a wait for an event of a batched queue that is gone"),
     story="""
         Before a wait, an event of a batched queue calls that queue to have its batch submitted. It
         holds no reference to the queue, which may have been released. What Intel's binary does

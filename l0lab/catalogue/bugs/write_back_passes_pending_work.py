@@ -8,6 +8,7 @@ from l0lab.catalogue.buffers import (
     write,
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -32,6 +33,11 @@ ENTRY = Entry(
     title="On an integrated GPU, a released buffer is copied out while a command writes it",
     adapter="v2",
     upstream=GENERATED,
+    risk=Risk(
+        Reach.DIRECT,
+        Harm.DATA,
+        "releasing a buffer that a command still writes, on an integrated GPU",
+    ),
     story="""
         At its release, an integrated GPU's buffer is copied to its host pointer if that is USM. The
         copy is on a synchronous list of its own, and comes before the free that waits for the

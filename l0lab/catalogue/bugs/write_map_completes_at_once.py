@@ -10,6 +10,7 @@ from l0lab.catalogue.buffers import (
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
@@ -35,6 +36,7 @@ ENTRY = Entry(
     title="A map for writing returns before the commands that it follows",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.DATA, "a map for writing behind other commands"),
     story="""
         A map that need not copy the buffer takes a short cut: its event is marked complete, and
         nothing waits for its wait list or its queue. The host may then write memory that a pending

@@ -11,6 +11,7 @@ from l0lab.catalogue.buffers import (
     write,
 )
 from l0lab.catalogue.entry import GENERATED, Case, Entry
+from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 
@@ -37,6 +38,7 @@ ENTRY = Entry(
     title="A map for writing loses the bytes that the host leaves alone",
     adapter="v1",
     upstream=GENERATED,
+    risk=Risk(Reach.DIRECT, Harm.DATA, "a map for writing of which the host writes only a part"),
     story="""
         As in OpenCL, only WRITE_INVALIDATE_REGION says that a map's old bytes do not matter. Both
         adapters copy them to the host only for a map with the READ flag. The unmap copies the whole
