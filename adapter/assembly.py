@@ -1,6 +1,6 @@
 """Puts an adapter together from a user's choices."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 
 from adapter import offload
@@ -42,11 +42,12 @@ def open_adapter(
     env: Mapping[str, str] | None = None,
     defects: Iterable[str | Defect] = (),
     pool: str | type[PoolStrategy] | None = None,
+    without: Collection[str] = (),
 ) -> Ur:
     """Return the UR API of `adapter` on `machine`. Call its `finish` when the program ends.
 
-    `env` holds the adapter's real variables; the shell's are never read. A choice that is unknown,
-    or clashes with another, raises `InputError`.
+    `env` holds the adapter's real variables; the shell's are never read. A preset leaves out
+    its defects in `without`. A choice that is unknown, or that clashes, raises `InputError`.
     """
     if adapter and names_a_build(adapter):
         if list(defects) or pool:
@@ -63,7 +64,7 @@ def open_adapter(
     name, defaults = adapter, list(offload.DEFAULTS if adapter == "offload" else ())
     if preset:
         adapter, defaults = preset.adapter, preset.defaults
-        shipped = [find_defect(defect) for defect in preset.defects]
+        shipped = [find_defect(defect) for defect in preset.defects if defect not in without]
         # A pool of the user's choice replaces the release's cache, and so the defects of that.
         chosen += [defect for defect in shipped if pool is None or not _replaces_cache(defect)]
         # The release files such an event under another key, which a strategy could not expect.

@@ -20,6 +20,7 @@ _COMMANDS = {
     "repro": "Run a catalogue entry before and after its fix.",
     "run": "Run a scenario written in Python.",
     "replay": "Run the calls in a log from UR's tracing layer.",
+    "explain": "Say what an abort, backtrace, leak table or debug output means.",
     "explore": "Search schedules or random programs for a failure, and shrink it.",
     "bench": "Benchmark event pooling, the cost model or the simulator itself.",
     "diff": "Show where the driver calls of two adapters first part.",

@@ -59,7 +59,9 @@ class Ledger:
                     if len(census.changes) > census.BATCH:
                         census.catch_up()
                 else:
-                    self._holdings.queues += kind == Queue.kind
+                    if kind == Queue.kind:
+                        self._holdings.queues += 1
+                        self._holdings.queue_flags |= int(getattr(handle, "flags", 0))
                     self._holdings.recordings += kind == CommandBuffer.kind
                     self.inventory.count(handle, 1)
         # A graph is destroyed once, however often it is handed out.

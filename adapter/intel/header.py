@@ -17,7 +17,7 @@ _FUNCTION = re.compile(r"UR_APICALL\s+(ur\w+)\s*\(([^()]*)\)")
 _STRUCTURE = re.compile(r"\bstruct\s+ur_(\w+)_t\s*\{([^{}]*)\}")
 _VALUE = re.compile(r"\b(UR_\w+)\s*=\s*(UR_BIT\()?(0x[0-9a-fA-F]{1,8}|\d{1,2}(?=\))|\d{1,10})")
 _DECLARATION = re.compile(r"(\w+)(?:\[(\d+)\])?\s*$")
-_ENUMERATIONS: dict[str, type[Enum]] = {
+ENUMERATIONS: dict[str, type[Enum]] = {
     "RESULT_ERROR": types.UrResult,
     "QUEUE_FLAG": types.QueueFlag,
     "QUEUE_INFO": types.QueueInfo,
@@ -34,7 +34,7 @@ _ENUMERATIONS: dict[str, type[Enum]] = {
 _VALUES = {
     **{
         f"UR_{prefix}_{name}": member.value
-        for prefix, enumeration in _ENUMERATIONS.items()
+        for prefix, enumeration in ENUMERATIONS.items()
         for name, member in enumeration.__members__.items()
     },
     **{f"UR_STRUCTURE_TYPE_{known.name.upper()}": known.stype for known in STRUCTURES},

@@ -55,6 +55,11 @@ def selecting(adapter: str | None) -> dict[str, str]:
     return {"UR_LOADER_USE_LEVEL_ZERO_V2": wants_v2, "SYCL_UR_USE_LEVEL_ZERO_V2": wants_v2}
 
 
+def choice_of(adapter: str) -> dict[str, str]:
+    """The same as a user would write it, for whom one variable is enough."""
+    return dict([*selecting(adapter).items()][:1])
+
+
 def names_a_build(adapter: str | None) -> bool:
     """Whether `adapter` is a release or a path, and so none of the Python adapters."""
     return adapter is not None and (adapter.split(":")[0] == "intel" or "/" in adapter)

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 import click
 
 from l0lab.catalogue.entry import Entry
+from l0lab.catalogue.known import link_of, spelt
+from l0lab.catalogue.observations import observations
 from l0lab.catalogue.reproduction import Outcome, Reproduction
 from l0lab.reports.text import remarks, render_finding, table, verdict, wrap
 from l0sim import format_ns
@@ -19,6 +21,13 @@ def render_catalogue(entries: Iterable[Entry]) -> str:
 
 def render_entry(entry: Entry, name: str) -> str:
     facts = [("Adapter", entry.adapter), ("Upstream", entry.upstream), ("Releases", entry.releases)]
+    if entry.risk:
+        facts.append(("It takes", f"{entry.risk.reach.value}: {entry.risk.takes}"))
+        facts.append(("Harm", entry.risk.harm.value))
+    if seen := observations().get(entry.name):
+        facts.append(("Needs", spelt(seen.variables)))
+        facts.append(("Avoid it", ", or ".join(map(spelt, seen.workarounds))))
+    facts.append(("Link", link_of(entry) or ""))
     if entry.needs_expectation:
         facts.append(("Found by", "the scenario's own expectation; no general check can know it"))
     if entry.timing_dependent:

@@ -73,11 +73,15 @@ def command(
     # A report on standard output must be all that is there.
     stdout = 2 if outputs.take_stdout else None
     with nullcontext() if log is None else SavedLog(log) as saved:
-        run, status, _ = execute(
-            words, setup, loader=loader, grace_s=grace, stdout=stdout, log=saved
-        )
+        execution = execute(words, setup, loader=loader, grace_s=grace, stdout=stdout, log=saved)
+    run, status = execution.run, execution.status
     if saved:
         run.unwritten += filter(None, [saved.problem])
+    if run.errors:
+        # The catalogue takes a while to load.
+        from l0lab.naming.sources import name_in_execution
+
+        name_in_execution(execution, setup, log if saved and not saved.problem else None)
     options = [] if loader is None else ["--loader", loader]
     options += [] if grace == GRACE_S else ["--grace", f"{grace:g}"]
     line = again(["exec", *options], setup, words)

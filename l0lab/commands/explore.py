@@ -25,6 +25,7 @@ from l0lab.commands.parallel import executor_options
 from l0lab.commands.reporting import again, conclude, files_of_command, guard_outputs
 from l0lab.errors import InternalError
 from l0lab.executors import open_executor
+from l0lab.naming.sources import name_known_bugs
 from l0lab.reports.digest import Check, Digest, Shown, checks_of
 from l0lab.reports.files import write_text
 from l0lab.reports.text import plural, render_coverage, render_doubts, render_run, verdict, wrap
@@ -129,6 +130,9 @@ def command(
         guard_outputs(whole, paths, [*inputs, *(each.path for each in modules.values())])
         with open_executor(jobs, scheduler, modules) as executor:
             found = explore(target, setup, plan, executor)
+        if (failure := found.failure) and not isinstance(failure.target, CommandTarget):
+            chosen = failure.target.setup | found.setup | Setup(schedule=failure.token)
+            name_known_bugs(failure.run, chosen, None if found.interrupt else failure.target.run)
     unwritten: list[str] = []
     path = _save(found, output, outputs, unwritten)
     blocks = _render(found, plan, "program" if generate else "schedule", path)

@@ -11,7 +11,7 @@ from l0lab.commands.options import (
 )
 from l0lab.commands.outputs import Outputs, output_options
 from l0lab.commands.reporting import conclude_run, guard_outputs
-from l0lab.replay.logs import replay
+from l0lab.naming.sources import replay_and_name
 from l0lab.replay.reading import RECIPE, read_log
 from l0lab.running.setup import Setup
 
@@ -41,5 +41,5 @@ def command(
     guard_outputs(setup, outputs.by_option, [path])
     log = read_log(path, rank)
     with running_users_code(outputs.take_stdout):
-        run = replay(log, setup)
+        run = replay_and_name(log, setup)
     conclude_run(run, log.command, setup, outputs, require_verdict)

@@ -5,7 +5,7 @@ from contextlib import chdir
 
 import click
 
-from l0lab.catalogue import names_an_entry
+from l0lab.catalogue import entries, names_an_entry
 from l0lab.commands.options import (
     baseline_option,
     checks_option,
@@ -17,7 +17,7 @@ from l0lab.commands.options import (
 )
 from l0lab.commands.outputs import Outputs, output_options
 from l0lab.commands.reporting import conclude_run, guard_outputs
-from l0lab.running.runner import run_scenario
+from l0lab.naming.sources import run_and_name
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
 from l0lab.search.targets import EntryTarget
@@ -53,5 +53,5 @@ def command(script: str, setup: Setup, require_verdict: bool, outputs: Outputs) 
             else:
                 scenario, own = ScriptFile.read(script).load()
             guard_outputs(own | setup, paths, [script])
-            run = run_scenario(scenario, own | setup)
+            run = run_and_name(scenario, own | setup, may_repeat=script in entries())
     conclude_run(run, ["run", script], setup, outputs, require_verdict)

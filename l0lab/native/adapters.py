@@ -6,9 +6,11 @@ from mmap import PROT_READ, mmap
 from pathlib import Path
 from typing import Any
 
+from adapter.intel.releases import RELEASES
 from l0sim import Call, Holdings, Machine
 
 _ADAPTER = "libur_adapter_level_zero"
+_COMPILER = b"oneAPI DPC++/C++ Compiler "
 _ADAPTERS_OWN_TEXT = b"ZE ---> "
 
 
@@ -23,8 +25,21 @@ class UsedAdapters:
 
     @property
     def name(self) -> str:
-        names = {"v2" if "_v2" in path.name else "v1" for path in self._paths}
-        return f"the program's {' and '.join(sorted(names))}" if names else "Level Zero"
+        return f"the program's {' and '.join(self._kinds)}" if self._paths else "Level Zero"
+
+    @property
+    def kind(self) -> str | None:
+        return self._kinds[0] if len(self._kinds) == 1 else None
+
+    @property
+    def release(self) -> str | None:
+        """Intel builds each release with that release's compiler, or the last before it."""
+        found = next(filter(None, map(_compiler_of, self._paths)), None)
+        return found if found in RELEASES else None
+
+    @property
+    def _kinds(self) -> list[str]:
+        return sorted({"v2" if "_v2" in path.name else "v1" for path in self._paths})
 
     def doubts(self, chosen: Path | None, observed: bool) -> list[str]:
         remarks = [
@@ -57,6 +72,14 @@ class UsedAdapters:
                 self._holdings.lends_events |= "_v2" in site.module
                 return
         self._is_linked_in |= any(_has_an_adapter(s.path) for s in handle.made_within.sites[:1])
+
+
+def _compiler_of(path: Path) -> str | None:
+    with suppress(OSError, ValueError), open(path, "rb") as file:
+        contents = mmap(file.fileno(), 0, prot=PROT_READ)
+        if (at := contents.rfind(_COMPILER)) >= 0:
+            return contents[at + len(_COMPILER) : at + 64].split()[0].decode(errors="replace")
+    return None
 
 
 @cache

@@ -2,11 +2,11 @@
 
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from adapter.common.settings import Settings
+from adapter.common.settings import Settings, understood
 from adapter.intel.variables import settings_of_binary
 from l0lab.native.adapters import UsedAdapters
 from l0lab.native.ending import judge_ending
@@ -16,6 +16,7 @@ from l0lab.native.program import started
 from l0lab.native.saved_log import SavedLog
 from l0lab.results.coverage import Check, Coverage, Omission
 from l0lab.results.run import Run
+from l0lab.running.adapter_names import release_of
 from l0lab.running.misreadings import warn_of_misreadings
 from l0lab.running.rig import Rig
 from l0lab.running.setup import Setup
@@ -31,6 +32,11 @@ class Execution(NamedTuple):
     """The program's, as a shell gives it. One that hung was killed, and has 0 and a finding."""
     signalled: int | None
     """The first signal that l0sim itself was sent, and passed on."""
+    adapter: str | None
+    """`v1` or `v2`, if the program used just one."""
+    release: str | None
+    variables: Mapping[str, str]
+    """Those of the adapter's that it was started with."""
 
 
 def execute(
@@ -95,7 +101,9 @@ def execute(
     )
     status = 128 - code if code and code < 0 else code or 0
     rig.write_timeline(run)
-    return Execution(run, status, next(iter(program.signals), None))
+    signalled, variables = next(iter(program.signals), None), understood(environment.variables)
+    release = release_of(setup.adapter) or adapters.release
+    return Execution(run, status, signalled, adapters.kind, release, variables)
 
 
 def _account_for_accesses(coverage: Coverage, machine: Machine) -> None:

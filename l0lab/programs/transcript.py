@@ -2,9 +2,9 @@
 
 import inspect
 import itertools
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, partial
 from typing import Any
 
 from adapter import Context, Device, EventStatus, QueueInfo, Ur, UrError
@@ -12,6 +12,7 @@ from adapter.api.handles import Handle
 from adapter.contract.records import QUERIES
 from adapter.ur.functions import METHODS, RELEASED_BY, RETAINED_BY
 from l0lab.programs.blocks import Block
+from l0lab.programs.interception import NOT_CALLS, intercept, intercept_faults
 from l0lab.programs.source import Program
 from l0lab.programs.spelling import Spelling
 from l0lab.results.run import Run
@@ -20,34 +21,31 @@ from l0lab.running.child import in_child, needs_a_child
 from l0lab.running.setup import Setup
 from l0sim import Lock, Machine, Pointer, Thread, ZeDevice, ZeError, ZeResult
 
+__tracebackhide__ = True
+
 _MAX_REAL_BYTES = 2**26
 _MAX_STATEMENTS = 500_000
-_NOT_CALLS = ("finish", "unfinished", "holds_usm")
 _GIVE_NOTHING_NEW = {"join", *(name for name, each in METHODS.items() if each.role in QUERIES)}
 _USM_KINDS = {"usm_host_alloc": "host", "usm_device_alloc": "device", "usm_shared_alloc": "shared"}
 _MAY_FAIL = "with suppress(UrError, ZeError):\n    "
 
 
-class _TooLong(Exception):
-    pass
-
-
 def transcribe(
     run: Callable[[Setup], Run], setup: Setup, *, only_ur: bool = False, literal: bool = False
-) -> Program | None:
-    """Return the calls that `run(setup)` makes, up to a hang or a crash if there is one.
+) -> tuple[Run, Program | None]:
+    """Return `run(setup)`, and the calls that it made up to a hang or a crash if there was one.
 
     Unless it is `literal`, `sim` looks after the context, the queues and USM, which is shorter.
+    There is no program if the calls are too many, or if one has arguments that cannot be written.
     """
 
-    def record(setup: Setup) -> Program | None:
+    def record(setup: Setup) -> tuple[Run, Program | None]:
         transcript = _Transcript(only_ur, literal)
-        with suppress(_TooLong):
-            return transcript.program(run(setup | Setup(observers=(transcript.attach,))))
-        return None
+        result = run(setup | Setup(observers=(transcript.attach,)))
+        return result, transcript.program(result)
 
     result = in_child(record, setup) if needs_a_child(setup) else record(setup)
-    return None if isinstance(result, Run) else result
+    return (result, None) if isinstance(result, Run) else result
 
 
 class _Transcript:
@@ -64,19 +62,31 @@ class _Transcript:
         self._context: Context | None = None
         self._largest = self._statements = 0
         self._failed: tuple[Block, int] | None = None
+        self._has_given_up = False
 
     def attach(self, machine: Machine, ur: Ur) -> None:
         self._machine = machine
         self._blocks[machine.host.current_thread] = self._main
-        parts = {"ur": ur} | (
-            {} if self._only_ur else {"sim.ze": machine.ze, "sim.host": machine.host}
-        )
-        for name, part in parts.items():
-            for method, _ in inspect.getmembers(type(part), inspect.isfunction):
-                if not method.startswith("_"):
-                    setattr(part, method, partial(self.record, name, method, getattr(part, method)))
+        intercept(machine, ur, self.record, self._only_ur)
+        intercept_faults(machine, self._with_a_fault)
 
-    def program(self, run: Run) -> Program:
+    @contextmanager
+    def _with_a_fault(self, spec: str) -> Iterator[None]:
+        """The statements have no nesting, so the block is entered and left by hand."""
+        name, block = (
+            self._spell.fresh("fault"),
+            self._blocks.get(self._machine.host.current_thread),
+        )
+        statements = block.statements if block else []
+        statements += f"{name} = sim.machine.faults.during({spec!r})", f"{name}.__enter__()"
+        try:
+            yield
+        finally:
+            statements.append(f"{name}.__exit__(None, None, None)")
+
+    def program(self, run: Run) -> Program | None:
+        if self._has_given_up:
+            return None
         if self._failed and any(error.rule == rules.CALL_FAILED.id for error in run.errors):
             block, index = self._failed
             block.statements[index] = str(block.statements[index]).removeprefix(_MAY_FAIL)
@@ -100,7 +110,7 @@ class _Transcript:
         if block is None:
             return call(*args, **options)
         try:
-            if method in _NOT_CALLS:
+            if method in NOT_CALLS or self._has_given_up:
                 return call(*args, **options)
             return self._record(block, part, method, call, args, options)
         finally:
@@ -110,11 +120,18 @@ class _Transcript:
         self, block: Block, part: str, method: str, call: Any, args: Any, options: dict[str, Any]
     ) -> Any:
         self._block = block
-        if method == "spawn":
-            args = (partial(*args),)
-        args = [self._traced(each) for each in args]
-        options = {name: self._traced(each) for name, each in options.items()}
-        text = self._call(part, method, call, args, options)
+        try:
+            given = [
+                self._traced(each) for each in ([partial(*args)] if method == "spawn" else args)
+            ]
+            named = {name: self._traced(each) for name, each in options.items()}
+            text = self._call(part, method, call, given, named)
+            args, options = given, named
+        except Exception:
+            self._has_given_up = True
+        if self._has_given_up:
+            # The call itself says what is wrong with its arguments.
+            return call(*args, **options)
         try:
             result = call(*args, **options)
         except (UrError, ZeError):
@@ -148,12 +165,11 @@ class _Transcript:
 
     def _write(self, statement: str) -> None:
         self._statements += 1
-        if self._statements > _MAX_STATEMENTS:
-            raise _TooLong
+        self._has_given_up |= self._statements > _MAX_STATEMENTS
         self._block.statements.append(statement)
 
     def _call(self, part: str, method: str, call: Any, args: Any, options: dict[str, Any]) -> str:
-        parameters = inspect.signature(call).parameters
+        parameters = _parameters_of(call.__func__)
         numbers = [each for each in args if type(each) is int]
         is_2d = "height" in parameters and len(numbers) > 1
         reach = max(numbers[:-1]) * numbers[-1] if is_2d else max(numbers, default=0)
@@ -228,12 +244,24 @@ class _RecordedLock:
     def __init__(self, lock: Lock, record: Callable[..., Any]) -> None:
         self.acquire = partial(record, "acquire", lock.acquire)
         self.release = partial(record, "release", lock.release)
+        self._lock = lock
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._lock, name)
+
+    def __repr__(self) -> str:
+        return repr(self._lock)
 
     def __enter__(self) -> object:
         return self.acquire()
 
     def __exit__(self, *_: object) -> None:
         self.release()
+
+
+@cache
+def _parameters_of(method: Callable[..., object]) -> Mapping[str, inspect.Parameter]:
+    return inspect.signature(method).parameters
 
 
 def _polling_loop(method: str, text: str, args: Any, result: object) -> str | None:

@@ -61,6 +61,17 @@ class LogLines:
                 )
         yield from ((number - 1, text) for text in self._unended.values() if text)
 
+    def whole_text(self, max_mib: int) -> str:
+        """Return every line, in place of iterating."""
+        blocks, size = list[str](), 0
+        for block, _ in self._blocks():
+            if (size := size + len(block)) > max_mib * 2**20:
+                limit = f"{self.name} is larger than the limit of {max_mib} MiB"
+                raise InputError(f"{limit}. Give its end, as in tail -c 50M")
+            lines = io.StringIO(block, "\n") if '{"log"' in block else [block]
+            blocks += (self._unwrap(each) if each.startswith('{"') else each for each in lines)
+        return "".join([*blocks, *self._unended.values()])
+
     def _split(self, block: str, first: int) -> Iterator[Line]:
         # Only a line feed ends a line, so that a progress bar does not shift the numbers.
         for number, line in enumerate(io.StringIO(block, "\n"), first):

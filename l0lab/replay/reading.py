@@ -88,7 +88,8 @@ def read_log(path: str | os.PathLike[str], rank: int | None = None) -> Log:
         raise InputError(
             f"{lines.name} holds no UR call to replay.{cause} Record a usable log with {RECIPE}, "
             "or with SYCL_UR_TRACE=2. The output of UR_L0_DEBUG and UR_L0_LEAKS_DEBUG has no "
-            "argument values, and that of `urtrace --json` has no results."
+            "argument values, and that of `urtrace --json` has no results. `l0sim explain` "
+            "reads those, and aborts and backtraces."
         )
     # Only this variable makes an adapter trace its own steps, and it changes v1's batching too.
     is_traced = any(stream.scanner.saw_the_adapters_trace for stream in streams.values())

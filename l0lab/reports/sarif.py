@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from l0lab.reports.digest import Digest
+from l0lab.reports.text import naming
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.identity import Identity
 from l0sim import Frame, Location, Rule
@@ -67,7 +68,7 @@ def _result(found: ReportedFinding, subject: str) -> dict[str, Any]:
     return {
         "ruleId": found.rule,
         "level": found.severity,
-        "message": _message("\n".join([found.message, *found.details, *test])),
+        "message": _message("\n".join([found.message, *found.details, *test, *naming(found)])),
         "locations": [_location(main)],
         "relatedLocations": [
             {"id": number, "message": _message(label), **_location(line)}
@@ -77,7 +78,7 @@ def _result(found: ReportedFinding, subject: str) -> dict[str, Any]:
         "occurrenceCount": found.count,
         "partialFingerprints": {"l0sim/v1": hashlib.sha256(ascii(identity).encode()).hexdigest()},
         "suppressions": [{"kind": "external", "justification": found.reason}] * bool(found.reason),
-        "properties": {"blame": found.blame, "test": found.test},
+        "properties": {"blame": found.blame, "test": found.test, "entry": found.entry},
     }
 
 

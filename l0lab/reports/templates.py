@@ -1,13 +1,13 @@
-"""Pages that need no other file and run no script."""
+"""Fills in the templates of pages, texts and programs."""
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 
 def render_template(package: str, name: str, **values: object) -> str:
-    """Fill in a template of that package. Every value is escaped unless it is marked as safe."""
+    """Fill in a template of that package. In HTML, a value is escaped unless marked as safe."""
     templates = Environment(
         loader=PackageLoader(package, "."),
-        autoescape=True,
+        autoescape=".html" in name,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

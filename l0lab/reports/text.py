@@ -9,7 +9,7 @@ import click
 from adapter.presets import spans_of
 from l0lab.reports import quotes
 from l0lab.reports.live import render_piles
-from l0lab.results.finding import ReportedFinding
+from l0lab.results.finding import KnownBug, ReportedFinding
 from l0lab.results.run import Run
 from l0sim import format_ns
 
@@ -64,6 +64,27 @@ def explanation(finding: ReportedFinding) -> list[str]:
     return lines
 
 
+def describe_known(known: KnownBug) -> list[str]:
+    fix = f"fixed in {known.fixed_in}" if known.fixed_in else "not fixed in any release"
+    releases = f"{known.releases}; {fix}" if known.releases else f"none since {known.fixed_in}"
+    return [
+        f"releases: {releases}",
+        *[f"upstream: {known.link}"] * bool(known.link),
+        *[f"workaround: {', or '.join(known.workarounds)}"] * bool(known.workarounds),
+    ]
+
+
+def naming(finding: ReportedFinding) -> list[str]:
+    """Return the lines on its entry in the catalogue."""
+    if finding.known is None:
+        return []
+    if finding.known.confirmed:
+        first = f"known bug: {finding.entry}, as the model shows with and without it"
+    else:
+        first = f"known bug, a guess: {finding.entry}"
+    return [first, *(f"  {line}" for line in describe_known(finding.known))]
+
+
 def render_finding(finding: ReportedFinding, again: str | None = None) -> str:
     colour = "red" if finding.severity == "error" else "yellow"
     title = click.style(f"{finding.severity} {finding.rule}", fg=colour, bold=True)
@@ -80,6 +101,7 @@ def render_finding(finding: ReportedFinding, again: str | None = None) -> str:
         lines.append(f"blame: {CULPRITS[finding.blame]}")
     if finding.releases:
         lines.append(f"on: {spans_of(finding.releases)}")
+    lines += naming(finding)
     if again:
         lines.append(f"again: {again}")
     body = textwrap.indent("\n".join(lines), "  ")

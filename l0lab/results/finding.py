@@ -40,6 +40,23 @@ class ReportedSide:
 
 
 @frozen(kw_only=True)
+class KnownBug:
+    """What the catalogue has on the bug behind a finding."""
+
+    title: str
+    link: str | None
+    releases: str | None
+    """None if it was gone before the first that l0sim knows."""
+    fixed_in: str | None
+    workarounds: list[str]
+    confirmed: bool
+    """Whether the model draws the finding with the bug, and not without. Else it is a guess."""
+
+    def as_data(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@frozen(kw_only=True)
 class ReportedFinding:
     """A finding that refers to no live object. The fields are the keys of its JSON."""
 
@@ -66,6 +83,9 @@ class ReportedFinding:
     """The innermost line of the adapter's C++ among those."""
     test: str | None = None
     bytes: Span | None = None
+    entry: str | None = None
+    """The catalogue's name for its cause, which `known` tells of."""
+    known: KnownBug | None = None
 
     @classmethod
     def of(cls, found: Finding, with_stack: bool = True) -> "ReportedFinding":
@@ -113,6 +133,7 @@ class ReportedFinding:
             "source": _line_as_data(self.source),
             "adapter_source": _line_as_data(self.adapter_source),
             "sides": [side.as_data() for side in self.sides],
+            "known": self.known and self.known.as_data(),
             "bytes": self.bytes and self.bytes._asdict(),
             "stack": [_frame_as_data(frame) for frame in self.stack],
         }

@@ -12,6 +12,7 @@ from l0lab.results.live import Series
 
 FORMAT = 1
 """The version of every JSON report."""
+_NOT_REPORTED = "coverage", "choices", "queue_flags", "unwritten"
 
 
 @define(kw_only=True)
@@ -52,6 +53,8 @@ class Run:
     simulated_ns: int
     choices: bytes = field(default=b"", repr=False)
     """What the schedule recorded, for a search. It is no part of the report."""
+    queue_flags: int = field(default=0, repr=False)
+    """Those of all its queues, for a guess at a known bug. They are no part of the report."""
     unwritten: list[str] = field(factory=list, repr=False)
     """What went wrong with its output files. That is no part of the report either."""
 
@@ -92,7 +95,7 @@ class Run:
         return {
             "format": FORMAT,
             "verdict": self.verdict,
-            **asdict(self, recurse=False, filter=exclude("coverage", "choices", "unwritten")),
+            **asdict(self, recurse=False, filter=exclude(*_NOT_REPORTED)),
             "findings": [finding.as_data() for finding in self.findings],
             "suppressed": [finding.as_data() for finding in self.suppressed],
             "live": [series.as_data() for series in self.live],

@@ -69,7 +69,12 @@ class Rig:
         setup, machine = self.setup, self.machine
         with self.owning_up():
             ur = open_adapter(
-                machine, setup.adapter, env=setup.env, defects=setup.defects, pool=setup.pool
+                machine,
+                setup.adapter,
+                env=setup.env,
+                defects=setup.defects,
+                pool=setup.pool,
+                without=setup.without,
             )
         self._adapter = ur.adapter
         if not names_a_build(setup.adapter):

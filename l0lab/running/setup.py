@@ -61,6 +61,8 @@ class Setup:
     timeline: str | os.PathLike[str] | None = None
     moves_bytes: bool = True
     """Without it commands touch no memory, so sizes cost nothing. No option holds it."""
+    without: frozenset[str] = frozenset()
+    """Defects of its own that a preset leaves out. No option holds them."""
     profile: Profile | None = None
     """Stands in for the profile that `device` names. No option holds it."""
     observers: tuple[Callable[[Machine, Ur], None], ...] = ()
@@ -85,6 +87,7 @@ class Setup:
             baseline=other.baseline or self.baseline,
             timeline=self.timeline if other.timeline is None else other.timeline,
             moves_bytes=self.moves_bytes and other.moves_bytes,
+            without=self.without | other.without,
             profile=self.profile if other.profile is None else other.profile,
             observers=self.observers + other.observers,
         )

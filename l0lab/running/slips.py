@@ -13,6 +13,8 @@ from l0sim import Hang, InputError, ZeError
 _OURS = ("l0sim.", "adapter.", "l0lab.")
 _DEFECTS = "adapter.defects."
 _ENTRIES = "l0lab.catalogue.bugs."
+_RECORDER = "l0lab.programs.transcript"
+"""It only passes a call on."""
 _BEHIND_THE_API = (_DEFECTS, "adapter.v1.", "adapter.v2.", "adapter.common.", "adapter.offload.")
 # Only a user's plain thread has `threading` in its traceback.
 _LIBRARIES = sys.stdlib_module_names - {"threading"} | {"attr", "cattrs", "numpy", "simpy"}
@@ -84,4 +86,5 @@ def _is_in(frame: FrameType, packages: str | tuple[str, ...]) -> bool:
 
 
 def _is_a_librarys(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).partition(".")[0] in _LIBRARIES
+    name = str(frame.f_globals.get("__name__"))
+    return name.partition(".")[0] in _LIBRARIES or name == _RECORDER

@@ -51,6 +51,7 @@ def sum_up(
         peak_live=machine.peak_live,
         live=series_of(machine.registry.census),
         simulated_ns=machine.scheduler.now_ns,
+        queue_flags=machine.holdings.queue_flags if machine.holdings else 0,
         choices=bytes(machine.scheduler.schedule.choices),
     )
     run = suppress(run, setup.suppress) if setup.suppress else run

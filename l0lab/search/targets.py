@@ -13,6 +13,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from l0lab.catalogue import entries, find_entry, names_an_entry
+from l0lab.naming.sources import name_in_execution
 from l0lab.programs.features import features_of
 from l0lab.programs.generator import generate
 from l0lab.programs.interpreter import with_checked_reads
@@ -104,7 +105,7 @@ class ScriptTarget(Target):
     def sources(self, setup: Setup) -> Iterator[Source]:
         setup = Setup(adapter=self.setup.adapter) | setup
         for literal in (False, True):
-            yield from _source_of(transcribe(self.run, setup, literal=literal))
+            yield from _source_of(transcribe(self.run, setup, literal=literal)[1])
 
 
 @frozen
@@ -125,7 +126,7 @@ class LogTarget(Target):
         for part in self.log.parts:
             run = partial(replay, evolve(self.log, parts=[part]))
             for literal in (False, True) if len(self.log.parts) == 1 or run(setup).errors else ():
-                yield from _source_of(transcribe(run, setup, only_ur=True, literal=literal))
+                yield from _source_of(transcribe(run, setup, only_ur=True, literal=literal)[1])
 
 
 @frozen
@@ -161,11 +162,13 @@ class CommandTarget(Target):
     def run(self, setup: Setup) -> Run:
         from l0lab.native.execution import execute
 
-        run, status, signalled = execute(self.words, setup, stdout=subprocess.DEVNULL)
+        execution = execute(self.words, setup, stdout=subprocess.DEVNULL)
+        run, status, signalled, *_ = execution
         if signalled:
             # It was meant for the search. How the program took it is no fault of the program's.
             signal.raise_signal(signalled)
             raise KeyboardInterrupt
+        name_in_execution(execution, setup, None)
         if status and not run.errors:
             message = f"the program exited with status {status}"
             failure = ReportedFinding.after_the_run(PROGRAM_FAILED, run.simulated_ns, message)

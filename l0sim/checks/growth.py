@@ -63,6 +63,8 @@ class Holdings:
     """How many finished events that layer may leave on a list before it looks at them."""
     lends_events: bool = False
     """Whether each queue has its own set of events. Those with no pool always count as lent."""
+    queue_flags: int = 0
+    """That layer's flags, of all the queues that the program has had."""
 
 
 @define

@@ -217,7 +217,10 @@ class Scheduler:
         if thread.location is not None:
             return Call(thread.driver_function, thread.driver_subject, thread.location, True)
         frame = sys._getframe(1)
-        while frame.f_back and frame.f_globals.get("__name__", "").startswith("l0sim."):
+        while frame.f_back and (
+            frame.f_globals.get("__name__", "").startswith("l0sim.")
+            or "__tracebackhide__" in frame.f_globals
+        ):
             frame = frame.f_back
         location = self.pinned_location or Location(frame.f_code.co_filename, frame.f_lineno)
         return Call(thread.driver_function, thread.driver_subject, location, True)

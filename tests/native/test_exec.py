@@ -3,7 +3,6 @@
 import json
 import os
 import resource
-import shutil
 import signal
 import subprocess
 import sys
@@ -12,10 +11,10 @@ from pathlib import Path
 import pytest
 from c_rig import built
 from cli_rig import l0sim
+from reproducer_rig import real_loader
 from slip_rig import MISSPELT, slipping
 
 from l0sim import ZE_FUNCTIONS
-from l0sim.native import cached
 
 SOURCE = Path(__file__).with_name("stories.c")
 
@@ -38,16 +37,7 @@ def test_four_threads_copy_fill_and_use_barriers_on_two_devices(execute, stories
 @pytest.mark.parametrize("release", ["1.24.3", "1.33.1"])
 def test_behind_the_real_loader(execute, stories, release):
     """The older one calls its own table getters by name, so no preloaded one may have those."""
-
-    def install(directory):
-        micromamba = shutil.which("micromamba")
-        assert micromamba, "set L0SIM_TEST_LOADER to a libze_loader.so.1, or install micromamba"
-        create = "create", "-qy", "-p", directory / "env", "-c", "conda-forge"
-        subprocess.run([micromamba, *create, f"level-zero={release}"], check=True)
-
-    loader = (
-        os.environ.get("L0SIM_TEST_LOADER") or cached(f"tests/loader-{release}", install) / "env"
-    )
+    loader = os.environ.get("L0SIM_TEST_LOADER") or real_loader(release)
     layer = "--env=ZE_ENABLE_VALIDATION_LAYER=1", "--env=ZEL_ENABLE_BASIC_LEAK_CHECKER=1"
     run = execute("--loader", loader, *layer, stories, "threads")
     assert (run.status, run.rules) == (0, [])

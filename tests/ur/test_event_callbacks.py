@@ -96,7 +96,7 @@ def test_a_timeline_shows_the_call(tmp_path):
 
 @pytest.mark.parametrize("released", [False, True])
 def test_a_transcript_makes_the_call_again(released):
-    program = transcribe(lambda setup: run_scenario(asking(released), setup), Setup())
+    _, program = transcribe(lambda setup: run_scenario(asking(released), setup), Setup())
     assert "ur.event_set_callback(e0, ExecutionInfo.COMPLETE, work0)" in program.text()
     assert rules_of(run_scenario(program.scenario())) == ["UR-USE-AFTER-RELEASE"] * released
 

@@ -20,7 +20,7 @@ def record(words: Sequence[str], setup: Setup, path: str | None = None) -> Log:
         with TemporaryDirectory() as folder:
             return record(words, setup, os.path.join(folder, "program.log"))
     with SavedLog(path) as saved:
-        run, status, signalled = execute(words, setup, stdout=_STANDARD_ERROR, log=saved)
+        run, status, signalled, *_ = execute(words, setup, stdout=_STANDARD_ERROR, log=saved)
         if signalled:
             raise KeyboardInterrupt
         was_killed = KILLED in run.notes

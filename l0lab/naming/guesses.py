@@ -1,0 +1,86 @@
+"""The entry that a finding looks like, by what the entry's triggers drew on Intel's binary."""
+
+import re
+from collections.abc import Mapping
+
+from adapter import QueueFlag
+from adapter.intel.releases import RELEASES
+from l0lab.catalogue.entry import Entry
+from l0lab.catalogue.observations import Kind, Symptom, observations
+from l0lab.catalogue.risk import Reach
+from l0lab.results.finding import ReportedFinding
+from l0lab.results.run import Run
+from l0lab.symptoms.evidence import Evidence, usual_name
+from l0lab.symptoms.ranking import Fit, rank
+
+_FUNCTION = re.compile(r"\b(?:ur|ze)[A-Z]\w+")
+_OBJECT = re.compile(r"\bze_[a-z_]+(?=\[)|(?<=driver )[a-z ]+(?=s keep growing)|event_pool")
+_SAME_AS = {
+    "PROGRAM-CRASHED": "UR-CRASH",
+    "USM-FREE-IN-USE": "ZE-MEM-FREE-IN-USE",
+    "USM-USE-AFTER-FREE": "ZE-MEM-ACCESS",
+}
+_CONDITIONS = "run:", "flag:DISCARD", "flag:PROFILING"
+_LEAD = 5
+_MOST_LACKING = 14
+
+
+def kind_of(rule: str) -> str:
+    """A fault may have one rule in a scenario, and another in a program or inside a slab."""
+    return _SAME_AS.get(rule, rule)
+
+
+def symptom_of(finding: ReportedFinding) -> Symptom:
+    functions = _FUNCTION.findall(finding.message)
+    own = [usual_name(each) for each in functions if each.startswith("ur")][:1]
+    about = {*_OBJECT.findall(finding.message), *(f for f in functions if f.startswith("ze"))}
+    marks = (
+        kind_of(finding.rule),
+        *(f"in:{each}" for each in own),
+        *(f"of:{each}" for each in about),
+    )
+    return Symptom(Kind.FINDING, frozenset(marks))
+
+
+def words_of(run: Run) -> set[str]:
+    evidence = Evidence()
+    evidence.note_calls([*run.ur_calls, *run.ze_calls, "urContextCreate", "zeContextCreate"])
+    has_devices = re.search(r",|:(?!1$)|1550$", run.device)
+    has_threads = any("interleavings" in each for each in run.not_checked)
+    conditions = ["run:several devices"] * bool(has_devices) + ["run:threads"] * has_threads
+    flags = [f"flag:{flag.name}" for flag in QueueFlag if flag & run.queue_flags]
+    return evidence.words.union(conditions, flags, ["flag:any"], ["failure:any"] * bool(run.faults))
+
+
+def suspects(
+    finding: ReportedFinding,
+    run: Run,
+    adapter: str | None,
+    release: str | None,
+    variables: Mapping[str, str],
+) -> list[Fit]:
+    """Return the entries that the run can have met and that drew a like finding, the best first."""
+    evidence = Evidence(
+        symptoms=[symptom_of(finding)],
+        words=words_of(run),
+        adapters={adapter} if adapter else set(),
+        releases=[release] if release else list(RELEASES),
+        variables=dict(variables),
+    )
+    return rank(evidence)
+
+
+def guess(fits: list[Fit], run: Run, variables: Mapping[str, str]) -> Entry | None:
+    """Return the best, if the run had all that it takes and no other comes close."""
+    possible = [fit for fit in fits if _had_what_it_takes(fit, run, variables)]
+    if not possible or (possible[1:] and possible[0].score < possible[1].score + _LEAD):
+        return None
+    return possible[0].entry if possible[0].lacking < _MOST_LACKING else None
+
+
+def _had_what_it_takes(fit: Fit, run: Run, variables: Mapping[str, str]) -> bool:
+    seen, risk = observations()[fit.entry.name], fit.entry.risk
+    if risk and risk.reach is Reach.FAILURE and not run.faults:
+        return False
+    conditions = {word for word in seen.words if word.startswith(_CONDITIONS)}
+    return conditions <= words_of(run) and seen.variables.items() <= variables.items()
