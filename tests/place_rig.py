@@ -20,6 +20,6 @@ def copies_of(*command, **variables):
             self.machine.hooks.accessed.append(note)
 
     with patch.object(execution, "Rig", WatchedRig):
-        run, status, _ = execution.execute([str(word) for word in command], Setup(env=variables))
+        run, status, *_ = execution.execute([str(word) for word in command], Setup(env=variables))
     assert (status, run.errors) == (0, [])
     return copies

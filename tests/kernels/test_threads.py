@@ -33,7 +33,7 @@ def program():
 
 def run_of(*story, adapter="v1", schedule=None, env=()):
     env = {"UR_LOADER_USE_LEVEL_ZERO_V2": str(int(adapter == "v2")), **dict(env)}
-    run, status, _ = execution.execute([program(), *story], Setup(schedule=schedule, env=env))
+    run, status, *_ = execution.execute([program(), *story], Setup(schedule=schedule, env=env))
     assert status == 0
     return run
 

@@ -12,7 +12,7 @@ from l0lab.running.setup import Setup
 
 
 def run_under(schedule, *story):
-    run, status, _ = execute([str(built("turns.c")), *story], Setup(schedule=schedule))
+    run, status, *_ = execute([str(built("turns.c")), *story], Setup(schedule=schedule))
     assert status == 0
     return run
 
