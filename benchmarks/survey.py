@@ -58,6 +58,7 @@ REMEDIES = [
 ]
 """The mildest first."""
 MOST_WORKAROUNDS = 3
+PLACES = re.compile(r" at \S+:\d+|line \d+: ")
 SEEDS = [f"random:{seed}" for seed in range(20)]
 HANGS = "ZE-EVENT-NEVER-SIGNALLED", "ZE-LIST-NEVER-SUBMITTED", "HOST-DEADLOCK"
 
@@ -232,12 +233,17 @@ class Survey:
         )
         return Observation(
             adapter=runs[0].adapter if on_binary else f"{self.adapter} with the defect",
-            finding=f"{main.rule}: {main.message}",
+            finding=PLACES.sub("", f"{main.rule}: {main.message}"),
             variables=variables,
             workarounds=tuple(workarounds),
             symptoms=tuple(dict.fromkeys([*outward, *symptoms])),
             words=frozenset(words),
-            trials=trials,
+            trials={
+                suffix: Trial(
+                    each.options, *(PLACES.sub("", s) for s in (each.finding, each.printed))
+                )
+                for suffix, each in trials.items()
+            },
         )
 
 

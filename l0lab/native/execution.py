@@ -96,9 +96,10 @@ def execute(
         doubts = [_why_no_call(code, environment, bool(observer.calls))]
     doubts += adapters.doubts(environment.chosen_libraries, bool(observer.calls))
     run.could_not_judge(*doubts)
-    run.notes += _remarks(
-        code, setup, may_be_sycl or not observer.calls, server.waited_in_vain, grace_s
-    )
+    # A runtime that does not fit its UR crashes, or fails before it has given the device work.
+    is_off = (code or 0) < 0 or not any(map(is_an_append, machine.ze.calls))
+    may_misfit = is_off and (may_be_sycl or not observer.calls)
+    run.notes += _remarks(code, setup, may_misfit, server.waited_in_vain, grace_s)
     status = 128 - code if code and code < 0 else code or 0
     rig.write_timeline(run)
     signalled, variables = next(iter(program.signals), None), understood(environment.variables)
@@ -140,7 +141,7 @@ def _why_no_call(code: int | None, environment: Environment, used_ur: bool) -> s
 
 
 def _remarks(
-    code: int | None, setup: Setup, under_sycl: bool, waited_in_vain: bool, grace_s: float
+    code: int | None, setup: Setup, may_misfit: bool, waited_in_vain: bool, grace_s: float
 ) -> list[str]:
     remarks = [KILLED] * (code is None)
     if code is None and waited_in_vain:
@@ -148,7 +149,7 @@ def _remarks(
             f"Other threads made no difference in {grace_s:g} s, or in {NAPS} times that if they "
             "slept, and none was computing. --grace allows longer."
         )
-    if code and setup.adapter and under_sycl:
+    if code and setup.adapter and may_misfit:
         remarks.append(
             "A SYCL runtime works only with the UR release that it came with. For a SYCL program, "
             "leave out --adapter, add --log FILE, and replay that log on other releases."

@@ -1,4 +1,4 @@
-"""Backtraces from gdb, lldb, Valgrind, a sanitizer, glibc or LLVM's signal handler."""
+"""Backtraces from gdb, lldb, Valgrind, a sanitizer, glibc, LLVM's signal handler or Windows."""
 
 import re
 from typing import NamedTuple
@@ -10,9 +10,13 @@ _FRAME = re.compile(
     r"#(?P<number>\d{1,4}):?[ \t]{1,8}(?P<numbered>[^\n]{1,2000})"
     r"|\b(?P<verb>at|by) 0x[0-9A-F]{4,16}: (?P<valgrinds>[^\n]{1,2000})"
     r"|(?P<glibcs>\blib[\w.+-]{1,80}\([\w+]{0,500}\) ?\[0x[0-9a-f]{1,16}\])"
+    r"|(?P<bare>\b\d{1,3} {1,3}lib[\w.+-]{1,80} {1,60}0x[0-9a-f]{16}\b[^\n]{0,2000})"
+    r"|(?P<of_windows>\b\w{1,80}\.dll![^\n]{1,2000})"
 )
 _LOOKS_LIKE_ONE = re.compile(r"0x[0-9a-f]{2}|[\w>?] ?\(")
-_ADDRESS = re.compile(r"^(?:0x(?P<digits>[0-9a-f]+) +(?:in +)?)?(?:\S+`)?")
+_ADDRESS = re.compile(
+    r"^(?:\d+ +lib\S+ +)?(?:0x(?P<digits>[0-9a-f]+) *(?:in +)?)?(?:\S+`|\w+\.dll!)?"
+)
 _NAME = re.compile(r"(?:\(anonymous namespace\)|[^(])*")
 _TEMPLATE = re.compile(r"<[^<>]*>")
 _MANGLED = re.compile(r"\b_ZN?K?((?:\d+\w+))")
@@ -25,7 +29,9 @@ _OTHER_ADAPTER = re.compile(r"(?:ur_adapter_|adapters/)(?:cuda|hip|opencl|native
 _LOCK = re.compile(r"pthread_(?:mutex|rwlock)\w*lock|lll_lock_wait|shared_mutex")
 _WAIT = re.compile(r"sched_yield|[sS]ynchronize|ioctl|[wW]aitFor|nanosleep|[qQ]ueryStatus")
 _FATAL_FRAME = re.compile(r"\b(?:__GI_)?(?:abort|raise|die)\b|signal handler called|SignalHandler")
-_FATAL = re.compile(r"\bSIG(?:SEGV|ABRT|BUS|ILL)\b|Segmentation fault|Sanitizer: [\w-]")
+_FATAL = re.compile(
+    r"\bSIG(?:SEGV|ABRT|BUS|ILL)\b|Segmentation fault|[Aa]ccess violation|Sanitizer: [\w-]"
+)
 _HEAP = re.compile(
     r"heap-use-after-free|double free|free\(\): |malloc\(\): |corrupted (?:size|double-linked)"
     r"|Invalid (?:read|write) of size|malloc_printerr"
@@ -73,8 +79,8 @@ def _stacks(text: str) -> list[list[_Frame]]:
     stacks: list[list[_Frame]] = []
     last = -1
     for found in _FRAME.finditer(text):
-        line = found["numbered"] or found["valgrinds"] or found["glibcs"]
-        if not _LOOKS_LIKE_ONE.search(line):
+        line = found["numbered"] or found["valgrinds"] or found[0]
+        if not (found["of_windows"] or _LOOKS_LIKE_ONE.search(line)):
             continue
         number = int(found["number"]) if found["number"] else -1
         if not stacks or found["verb"] == "at" or 0 <= number <= last:
@@ -102,7 +108,7 @@ def _frame(line: str) -> _Frame:
     plain = name[0]
     for _ in range(8):
         plain = _TEMPLATE.sub("", plain)
-    words = re.findall(r"[\w~]+", re.split(r" (?:at |from |\+ |/)", plain)[0])
+    words = re.findall(r"[\w~]+", re.split(r" (?:at |from |\+ |/|Line )|\+0x", plain)[0])
     return _Frame(words[-1] if words else "", line, is_null)
 
 

@@ -20,7 +20,7 @@ _THE_DRIVER = re.compile(r"\bze[A-Z:_]|level.zero|\bL0\b", re.IGNORECASE)
 _FUNCTION = re.compile(r"\b(ur[A-Z]\w{1,80}|zex?[A-Z]\w{1,80})")
 _OTHER_BACKEND = re.compile(r"\b(?:cuda|hip|opencl|native_cpu) backend|UR (?:CUDA|HIP) ERROR", re.I)
 _PROBES = re.compile(
-    r"GetExtensionFunctionAddress|urAdapter|(?:Device|Platform|Kernel)Get|zes?Init|zes[A-Z]"
+    r"GetExtensionFunctionAddress|(?:Device|Platform|Adapter|Kernel)Get|zes?Init|zes[A-Z]"
 )
 _RUNS_OUT = "OUT_OF_HOST_MEMORY", "OUT_OF_DEVICE_MEMORY", "OUT_OF_RESOURCES"
 _NO_MEMORY = (
@@ -74,6 +74,9 @@ def read_error_codes(text: str, evidence: Evidence) -> None:
             if pattern is _OF_THE_DRIVER and not (is_alone or _THE_DRIVER.search(line)):
                 continue
             function = next(iter(_FUNCTION.findall(line)), None)
+            # That is how older releases end a leak table that does not balance.
+            if (function, code) == ("urAdapterRelease", "INVALID_MEM_OBJECT"):
+                continue
             if code and not (_PROBES.search(function or "") or _OTHER_BACKEND.search(line)):
                 # The driver's call comes first, and the program's tells more.
                 is_better = function and not (found.get(code) or "").startswith("ur")

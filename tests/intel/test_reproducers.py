@@ -46,10 +46,10 @@ def compiled(folder, text, release=LATEST):
     return build(source, release)
 
 
-def assert_fails_as_it_did(report, trial):
+def fails_as_it_did(report, trial):
     rules = {each["rule"] for each in report["findings"] if each["severity"] == "error"}
-    assert not trial.finding or trial.finding.partition(":")[0] in rules
-    assert not trial.printed or ("FAIL" in report["output"] or report["status"] > 128)
+    says_so = "FAIL" in report["output"] or report["status"] > 128
+    return trial.finding.partition(":")[0] in rules if trial.finding else says_so
 
 
 @pytest.fixture(scope="module")
@@ -61,14 +61,16 @@ def in_sycl(tmp_path_factory):
 @pytest.mark.parametrize("name", SURE)
 def test_what_default_settings_can_meet_fails_in_plain_sycl(in_sycl, name):
     trial = observations()[name].trials["cpp"]
-    assert_fails_as_it_did(execute([in_sycl, str(DEFAULT.index(name))], *trial.options), trial)
+    words, is_timed = [in_sycl, str(DEFAULT.index(name))], entries()[name].timing_dependent
+    others = ([*trial.options, "--schedule", f"random:{seed}"] for seed in range(30 * is_timed))
+    assert any(fails_as_it_did(execute(words, *each), trial) for each in (trial.options, *others))
 
 
 @pytest.mark.parametrize("name", IN_C)
 def test_a_trigger_fails_in_c_and_passes_with_its_workaround(tmp_path, name):
     seen = observations()[name]
     program = compiled(tmp_path, report_of_entry(entries()[name])["reproducer.c"])
-    assert_fails_as_it_did(execute(program, *seen.trials["c"].options), seen.trials["c"])
+    assert fails_as_it_did(execute(program, *seen.trials["c"].options), seen.trials["c"])
     for workaround in seen.workarounds[:1]:
         options = [
             each.removesuffix(":v1").removesuffix(":v2") for each in seen.trials["c"].options

@@ -148,8 +148,10 @@ def test_a_report_may_hold_several_symptoms():
         "/opt/lib/libur_adapter_level_zero.so.0(_ZN2ur10level_zero29{0}Em+0x2f)[0x7f01]",
         " #0 0x00007f01 ur::level_zero::{0}(unsigned long) (/opt/libur_adapter_level_zero.so+0x1)",
         "#0  ur::level_zero::{0} (NativeEvent=1, Properties=0x0) at level_zero/event.cpp:9",
+        "3  libur_adapter_level_zero.so.0 0x00007f531cc6bb5f ur::level_zero::{0}(long) + 31",
+        "ur_adapter_level_zero.dll!ur::level_zero::{0}(unsigned __int64 NativeEvent) Line 9",
     ],
-    ids=["lldb", "valgrind", "glibc", "llvm", "gdb with lines"],
+    ids=["lldb", "valgrind", "glibc", "llvm", "gdb with lines", "llvm with no tool", "windows"],
 )
 def test_each_debugger_has_the_same_crash(frames):
     text = "Segmentation fault\n" + frames.format("urEventCreateWithNativeHandle")
