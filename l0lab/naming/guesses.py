@@ -20,9 +20,11 @@ _SAME_AS = {
     "USM-FREE-IN-USE": "ZE-MEM-FREE-IN-USE",
     "USM-USE-AFTER-FREE": "ZE-MEM-ACCESS",
 }
+_THREADS = "run:threads"
 _CONDITIONS = "run:", "flag:DISCARD", "flag:PROFILING"
-_LEAD = 5
-_MOST_LACKING = 14
+_LEAD = 4
+_RARE = 2.5
+"""The weight of what one entry in twelve does."""
 
 
 def kind_of(rule: str) -> str:
@@ -47,7 +49,7 @@ def words_of(run: Run) -> set[str]:
     evidence.note_calls([*run.ur_calls, *run.ze_calls, "urContextCreate", "zeContextCreate"])
     has_devices = re.search(r",|:(?!1$)|1550$", run.device)
     has_threads = any("interleavings" in each for each in run.not_checked)
-    conditions = ["run:several devices"] * bool(has_devices) + ["run:threads"] * has_threads
+    conditions = ["run:several devices"] * bool(has_devices) + [_THREADS] * has_threads
     flags = [f"flag:{flag.name}" for flag in QueueFlag if flag & run.queue_flags]
     return evidence.words.union(conditions, flags, ["flag:any"], ["failure:any"] * bool(run.faults))
 
@@ -72,15 +74,25 @@ def suspects(
 
 def guess(fits: list[Fit], run: Run, variables: Mapping[str, str]) -> Entry | None:
     """Return the best, if the run had all that it takes and no other comes close."""
-    possible = [fit for fit in fits if _had_what_it_takes(fit, run, variables)]
+    possible = [fit for fit in fits if _had_what_it_takes(fit.entry, run, variables)]
     if not possible or (possible[1:] and possible[0].score < possible[1].score + _LEAD):
         return None
-    return possible[0].entry if possible[0].lacking < _MOST_LACKING else None
+    best = possible[0]
+    own = {kind_of(rule) for case in best.entry.cases for rule in case.rules_on(run.adapter)}
+    draws_its_rule = any(kind_of(error.rule) in own for error in run.errors)
+    return best.entry if draws_its_rule and best.rarest_lack < _RARE else None
 
 
-def _had_what_it_takes(fit: Fit, run: Run, variables: Mapping[str, str]) -> bool:
-    seen, risk = observations()[fit.entry.name], fit.entry.risk
-    if risk and risk.reach is Reach.FAILURE and not run.faults:
+def _had_what_it_takes(entry: Entry, run: Run, variables: Mapping[str, str]) -> bool:
+    seen, reach = observations()[entry.name], entry.risk and entry.risk.reach
+    has_threads = _THREADS in words_of(run)
+    if reach is Reach.FAILURE and not run.faults:
         return False
+    if _THREADS not in seen.words:
+        if entry.timing_dependent and run.schedule == "timed":
+            return False
+        # A race of threads can look like nearly any bug, and is likelier than one that few meet.
+        if has_threads and reach is Reach.DIRECT:
+            return False
     conditions = {word for word in seen.words if word.startswith(_CONDITIONS)}
     return conditions <= words_of(run) and seen.variables.items() <= variables.items()

@@ -34,8 +34,8 @@ class Fit(NamedTuple):
     entry: Entry
     score: float
     why: str
-    lacking: float
-    """The weight of what its trigger does, and the program is known not to."""
+    rarest_lack: float
+    """The weight of the rarest UR call that its trigger makes, and the program is known not to."""
 
 
 def rank(evidence: Evidence) -> list[Fit]:
@@ -62,7 +62,8 @@ def _fits(evidence: Evidence) -> Iterator[Fit]:
         score += sum(map(_weight, shared)) / 2
         score -= sum(_weight(word) * _IF_ABSENT[word in whole] for word in lacks)
         reasons = [*reversed(best)][:2] + _conditions(entry, seen, shared, evidence)
-        yield Fit(entry, score, " ".join(reasons), sum(map(_weight, whole)))
+        rarest = max((_weight(word) for word in whole if word.startswith("ur:")), default=0)
+        yield Fit(entry, score, " ".join(reasons), rarest)
 
 
 def _can_have(entry: Entry, evidence: Evidence) -> bool:

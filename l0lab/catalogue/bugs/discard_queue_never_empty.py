@@ -1,4 +1,4 @@
-"""An in-order discard queue never says that it is empty."""
+"""An in-order queue whose last command has no event never says that it is empty."""
 
 from adapter import QueueFlag, QueueInfo
 from l0lab.catalogue.entry import GENERATED, Case, Entry
@@ -7,8 +7,8 @@ from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
-def poll_after_a_fill(sim: Sim, with_event: bool) -> None:
-    ur, queue = sim.ur, sim.queue(QueueFlag.DISCARD_EVENTS | QueueFlag.SUBMISSION_IMMEDIATE)
+def poll_after_a_fill(sim: Sim, with_event: bool, flags: int = 0) -> None:
+    ur, queue = sim.ur, sim.queue(flags | QueueFlag.SUBMISSION_IMMEDIATE)
     event = ur.enqueue_usm_fill(queue, sim.usm("device", SIZE), b"\x07", SIZE, event=with_event)
     poll_until(sim, lambda: ur.queue_get_info(queue, QueueInfo.EMPTY), "the queue")
     ur.queue_finish(queue)
@@ -20,24 +20,29 @@ def no_event(sim: Sim) -> None:
     poll_after_a_fill(sim, False)
 
 
+def discarding(sim: Sim) -> None:
+    poll_after_a_fill(sim, False, QueueFlag.DISCARD_EVENTS)
+
+
 def an_event(sim: Sim) -> None:
     poll_after_a_fill(sim, True)
 
 
 ENTRY = Entry(
     name="discard-queue-never-empty",
-    title="An in-order discard queue never says that it is empty",
+    title="An in-order queue whose last command has no event never says that it is empty",
     adapter="v1",
     upstream=GENERATED,
-    risk=Risk(Reach.DIRECT, Harm.HANG, "polling an in-order queue with DISCARD_EVENTS"),
+    risk=Risk(Reach.DEFAULT, Harm.HANG, "a loop on ext_oneapi_empty after a command with no event"),
     story="""
         A discard queue resets the event of a command as soon as it is signalled, so that event
-        cannot say whether the command has ended. On immediate lists v1 then answers that the queue
-        is not empty, until the program finishes it. The plain adapter asks the lists, with a wait
-        of no length.
+        cannot say whether the command has ended. v1 does not ask it on any other in-order queue
+        either. On immediate lists it then answers that the queue is not empty, until the program
+        finishes it. The plain adapter asks the lists, with a wait of no length.
         """,
     cases=(
         Case("the last command has no event", no_event, draws="SCENARIO-EXPECTATION"),
-        Case("it has one", an_event, twin=True),
+        Case("the queue also discards events", discarding, draws="SCENARIO-EXPECTATION"),
+        Case("the last command has one", an_event, twin=True),
     ),
 )
