@@ -1,4 +1,4 @@
-"""Runs each entry on the last of Intel's binaries that has it, and notes what it shows.
+"""Runs each entry on the first and last of Intel's binaries that have it, and notes its signs.
 
     python benchmarks/survey.py [--keep FOLDER] [NAME...]
 
@@ -22,7 +22,7 @@ from tempfile import TemporaryDirectory
 import cattrs
 from attrs import evolve
 
-from adapter.intel.releases import choice_of
+from adapter.intel.releases import FIRST_WITH_V2, choice_of
 from l0lab import Setup, run_scenario
 from l0lab.catalogue import entries
 from l0lab.catalogue import observations as stored
@@ -30,6 +30,7 @@ from l0lab.catalogue.observations import Kind, Observation, Symptom, Trial
 from l0lab.catalogue.reproduction import reproduce
 from l0lab.naming.guesses import kind_of, symptom_of, words_of
 from l0lab.programs.interception import intercept_faults
+from l0lab.reproducers.c_program import as_c
 from l0lab.reproducers.report import programs_of
 from l0lab.running.adapter_names import plain_adapter
 from l0lab.symptoms.evidence import Evidence, usual_name
@@ -64,11 +65,13 @@ HANGS = "ZE-EVENT-NEVER-SIGNALLED", "ZE-LIST-NEVER-SUBMITTED", "HOST-DEADLOCK"
 
 
 class Survey:
-    def __init__(self, entry):
+    def __init__(self, entry, is_of_the_first=False):
         self.entry, self.case = entry, entry.cases[0]
         self.triggers = [each for each in entry.cases if not each.twin]
         self.adapter = plain_adapter(self.case.setup.adapter) or entry.adapter
         self.release = entry.span and entry.span.last
+        if is_of_the_first:
+            self.release = max(entry.span.first, FIRST_WITH_V2 * (self.adapter == "v2"))
         self.binary = self.release and f"intel:{self.release}:{self.adapter}"
 
     def schedules(self, case):
@@ -164,6 +167,17 @@ class Survey:
                 return Trial(tuple(setup.options()), finding, printed)
         return None
 
+    def texts_in_c(self, variables):
+        """Return what a user would paste of the case, if it fails."""
+        setup = evolve(self.case.setup, env=variables)
+        with TemporaryDirectory() as folder, suppress(InputError):
+            text = as_c(self.case.scenario, setup, self.adapter, self.release, self.entry.name)
+            (source := Path(folder, "c.c")).write_text(text)
+            program = build(source, self.release)
+            if trial := self.trial(program, self.faults(variables)):
+                return pasted(program, *trial.options)
+        return None
+
     def clears_the_program(self, workaround, program, trial):
         options = [each.removesuffix(f":{self.adapter}") for each in trial.options]
         report = execute(program, *options, *(f"--env={n}={v}" for n, v in workaround.items()))
@@ -171,8 +185,12 @@ class Survey:
             return False
         return not (report["status"] or report["inconclusive"] or any(self.failure_in(report)))
 
-    def run(self, folder):
+    def run(self):
         """Return all that has to be run, as plain data."""
+        with TemporaryDirectory() as folder:
+            return self.run_in(Path(folder))
+
+    def run_in(self, folder):
         variables = self.needed_variables()
         own = [
             outcome.before for outcome in reproduce(self.entry).outcomes if not outcome.case.twin
@@ -280,15 +298,28 @@ def symptoms_of_the_model(run, words):
             yield Symptom(Kind.CRASH, frozenset(where))
 
 
+def kept_in(keep, name, make):
+    if keep and Path(keep, name).exists():
+        return pickle.loads(Path(keep, name).read_bytes())
+    result = make()
+    if keep:
+        Path(keep, name).write_bytes(pickle.dumps(result))
+    return result
+
+
 def observe(keep, name):
-    survey, kept = Survey(entries()[name]), keep and Path(keep, name)
-    if kept and kept.exists():
-        return survey.observation(*pickle.loads(kept.read_bytes()))
-    with TemporaryDirectory() as folder:
-        results = survey.run(Path(folder))
-    if kept:
-        kept.write_bytes(pickle.dumps(results))
-    return survey.observation(*results)
+    entry = entries()[name]
+    survey = Survey(entry)
+    seen = survey.observation(*kept_in(keep, name, survey.run))
+    # Its first release may fail in another place, or with another code. It has other leaks, though.
+    kinds = {each.kind for each in seen.symptoms} & {Kind.ABORT, Kind.CRASH, Kind.HANG, Kind.ERROR}
+    if kinds and entry.span and entry.span.first != entry.span.last:
+        run_first = partial(Survey(entry, is_of_the_first=True).texts_in_c, seen.variables)
+        if texts := kept_in(keep, f"{name}.first", run_first):
+            read = read_evidence(texts["plain"]), read_evidence(texts["log"] + texts["debug"])
+            more = merged(each for one in read for each in one.symptoms if each.kind in kinds)
+            seen = evolve(seen, symptoms=tuple(dict.fromkeys([*seen.symptoms, *more])))
+    return seen
 
 
 def main(names, keep, jobs):

@@ -9,25 +9,20 @@ with the debug output too. A text in which the entry's kind of symptom does not 
 """
 
 import argparse
-import json
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from attrs import evolve
-from survey import Survey
+from survey import Survey, kept_in
 
-from adapter.intel.releases import FIRST_WITH_V2
 from l0lab.catalogue import entries
 from l0lab.catalogue.observations import Kind, observations
-from l0lab.reproducers.c_program import as_c
 from l0lab.reproducers.report import programs_of
 from l0lab.symptoms.explanation import Explanation
-from l0sim import InputError
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from reproducer_rig import amid_other_work, build, pasted
@@ -39,37 +34,32 @@ def outward_kinds(name):
     return {each.kind for each in observations()[name].symptoms} - {Kind.FINDING}
 
 
-def texts_of(keep, name):
+def texts_of(name):
     """Return those of each program that fails, by its language."""
-    if keep and (kept := Path(keep, name)).exists():
-        return json.loads(kept.read_text())
     entry, seen, texts = entries()[name], observations()[name], {}
-    survey, case = Survey(entry), entry.cases[0]
-    with TemporaryDirectory() as folder, suppress(InputError):
-        if "cpp" in seen.trials:
+    if "cpp" in seen.trials:
+        with TemporaryDirectory() as folder:
             (source := Path(folder, "cpp.cpp")).write_text(programs_of(entry, {})["cpp"])
-            texts["SYCL"] = pasted(build(source, survey.release), *seen.trials["cpp"].options)
-        survey.case = case = evolve(case, scenario=amid_other_work(case.scenario))
-        survey.release = max(entry.span.first, FIRST_WITH_V2 * (survey.adapter == "v2"))
-        survey.binary = f"intel:{survey.release}:{survey.adapter}"
-        setup = evolve(case.setup, env=seen.variables)
-        text = as_c(case.scenario, setup, survey.adapter, survey.release, name)
-        (source := Path(folder, "c.c")).write_text(text)
-        program = build(source, survey.release)
-        if trial := survey.trial(program, survey.faults(seen.variables)):
-            texts["C"] = pasted(program, *trial.options)
-            line = " ".join(f"{each}={value}" for each, value in seen.variables.items())
-            texts["C"]["plain"] = f"$ {line} ./app\n{texts['C']['plain']}"
-    if keep:
-        Path(keep, name).write_text(json.dumps(texts))
+            texts["SYCL"] = pasted(build(source, entry.span.last), *seen.trials["cpp"].options)
+    survey = Survey(entry, is_of_the_first=True)
+    survey.case = evolve(survey.case, scenario=amid_other_work(survey.case.scenario))
+    if in_c := survey.texts_in_c(seen.variables):
+        line = " ".join(f"{each}={value}" for each, value in seen.variables.items())
+        texts["C"] = in_c | {"plain": f"$ {line} ./app\n{in_c['plain']}"}
     return texts
+
+
+def kept_texts_of(keep, name):
+    return kept_in(keep, f"{name}.other", partial(texts_of, name))
 
 
 def main(names, keep):
     names = [name for name in names if outward_kinds(name) and entries()[name].span]
     tried, right = Counter(), Counter()
     with ProcessPoolExecutor() as pool:
-        for name, programs in zip(names, pool.map(partial(texts_of, keep), names), strict=True):
+        for name, programs in zip(
+            names, pool.map(partial(kept_texts_of, keep), names), strict=True
+        ):
             for language, texts in programs.items():
                 for form, parts in FORMS.items():
                     said = Explanation.of("".join(texts[part] for part in parts))

@@ -14,12 +14,14 @@ from adapter.defects.defect import FIRST
 from l0lab.catalogue import entries
 from l0lab.catalogue.entry import SYMPTOMS_OF_FREED_MEMORY, Entry
 from l0lab.catalogue.observations import Kind, Observation, Symptom, observations
-from l0lab.catalogue.risk import Reach
+from l0lab.catalogue.risk import Harm, Reach
 from l0lab.symptoms.evidence import Evidence
 
 _SYMPTOM = 10
 _BY_REACH = {Reach.DEFAULT: 0, Reach.VARIABLE: -1, Reach.DIRECT: -2, Reach.FAILURE: -4}
 _UNSHIPPED = -4
+_IF_REPORTED = 0.5
+"""Someone has met such a bug, where most others were only found by a search."""
 _FOR_A_VARIABLE = 4
 _IF_ABSENT = {True: 1.5, False: 0.1}
 """The share of its weight that a missing word costs, by whether its source is whole."""
@@ -88,6 +90,7 @@ def _likelihood(entry: Entry, seen: Observation, evidence: Evidence) -> float:
         score += math.log(sum(users[r] for r in users if span.covers(r)) / sum(users.values())) / 2
     elif releases:
         score += _UNSHIPPED
+    score += _IF_REPORTED * (" #" in entry.upstream and not entry.upstream.startswith("not fixed"))
     score += _FOR_A_VARIABLE * len(needed & evidence.variables.items())
     avoided = (each for each in seen.workarounds if each.items() <= evidence.variables.items())
     return score - _FOR_A_VARIABLE * any(avoided)
@@ -99,8 +102,14 @@ def _has_a_failure(evidence: Evidence) -> bool:
 
 def _likeness(entry: Entry, seen: Observation, shown: Symptom) -> tuple[float, str]:
     """Return how like the entry's symptoms this one is, where 1 is the same, and in what."""
-    if shown == _OUT_OF_MEMORY and entry.risk and entry.risk.reach is Reach.FAILURE:
-        return 0, ""  # It would follow from that, and not cause it.
+    if shown == _OUT_OF_MEMORY:
+        risk, piles_up = entry.risk, any(own.kind is Kind.GROWTH for own in seen.symptoms)
+        # What takes a failure would follow from this one, and not cause it.
+        if risk and risk.reach is Reach.FAILURE:
+            return 0, ""
+        if not piles_up:
+            grows = risk is not None and risk.harm is Harm.GROWTH
+            return 0.2 * grows, "It leaks, which uses memory up in a long run."
     found = [_compared(own, shown) for own in seen.symptoms]
     frees = entry.cases[0].on_intel == SYMPTOMS_OF_FREED_MEMORY or "HEAP" in str(
         entry.cases[0].draws
@@ -115,8 +124,6 @@ def _likeness(entry: Entry, seen: Observation, shown: Symptom) -> tuple[float, s
 def _compared(own: Symptom, shown: Symptom) -> tuple[float, str]:
     common = own.marks & shown.marks
     kinds = (Kind.HANG, Kind.CRASH) if shown.kind is Kind.STOP else (shown.kind,)
-    if own.kind is Kind.LEAK and shown == _OUT_OF_MEMORY:
-        return 0.2, "It leaks, which uses memory up in a long run."
     if own.kind not in kinds:
         return 0, ""
     match own.kind:

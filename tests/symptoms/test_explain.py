@@ -26,6 +26,9 @@ def table(heading="Check balance of create/destroy calls", **rows):
 
 TEXTS |= {
     "one leaked event": table(Context=(1, 1), EventPool=(1, 1), Event=(1, 0), Fence=(0, 0)),
+    "the loader's table": table(Context=(1, 1), EventPool=(1, 1))
+    + "zeEventCreate = 9 |\nzexCounterBasedEventCreate2 = 0 \\---> zeEventDestroy = 7\n"
+    + "zeMemAllocDevice = 2 \\---> zeMemFree = 2\n",
     "a kept context": table(Context=(1, 0), Module=(1, 0), Kernel=(1, 0), EventPool=(1, 0)),
     "an old table": table("ZE_DEBUG=4: check balance", Context=(1, 1), CommandQueue=(1, 0)),
     "a healthy table": table(Context=(1, 1), EventPool=(1, 1), Event=(3, 3)),
@@ -81,7 +84,8 @@ def l0sim(*words, **options):
         ("no times", "needs the profiling flag", "batched-queue-has-no-times"),
         ("a sanitizer", "crash in urEventCreateWithNativeHandle", "native-event-null-properties"),
         ("a stuck thread", "waits for the device", "batch-not-submitted-for-immediate-queue"),
-        ("one leaked event", "1 of 1 event", "barrier-without-event-leaks-last"),
+        ("one leaked event", "1 of 1 event", "events-wait-out-event-leak"),
+        ("the loader's table", "2 of 9 events", "barrier-without-event-leaks-last"),
     ],
 )
 def test_it_says_what_a_text_shows_and_what_fits(name, shows, entry):
@@ -119,7 +123,8 @@ def test_it_names_the_call_that_has_not_returned():
 
 
 def test_memory_that_runs_out_points_to_what_piles_up():
-    assert "profiling-events-never-reused" in names(TEXTS["no memory"])
+    assert names(TEXTS["no memory"])[0] == "command-buffer-events-pile-up"
+    assert "profiling-events-never-reused" in names("oneapi/compiler/2026.2 " + TEXTS["no memory"])
 
 
 def test_a_release_and_an_adapter_rule_entries_out():
