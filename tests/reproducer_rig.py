@@ -8,8 +8,10 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from sycl_rig import from_conda_forge
+
 from adapter.intel.installation import install
-from adapter.intel.releases import RELEASES, Release
+from adapter.intel.releases import RELEASES, Release, series_of
 from l0sim import KernelCode
 from l0sim.native import cached
 
@@ -33,8 +35,7 @@ def sycl_runtime(release):
 def build(source, release):
     """Return the program, which is beside its source."""
     # Releases of one series share their headers.
-    series = release.rpartition(".")[0]
-    runtime = sycl_runtime([each for each in RELEASES if each.startswith(f"{series}.")][-1])
+    runtime = sycl_runtime([each for each in RELEASES if series_of(each) == series_of(release)][-1])
     libraries, program = install(Release(release)).libraries, source.with_suffix("")
     paths = "-isystem", runtime / "include", "-isystem", runtime / "include/sycl"
     if source.suffix == ".c":
@@ -78,8 +79,7 @@ def real_loader(release="1.33.1"):
     """From 2025.2 it is the loader that prints the leak table and the driver's calls."""
 
     def install(folder):
-        create = "micromamba", "create", "-qy", "-p", folder / "env", "-c", "conda-forge"
-        subprocess.run([*create, f"level-zero={release}"], check=True)
+        from_conda_forge(folder / "env", f"level-zero={release}")
 
     return cached(f"tests/loader-{release}", install) / "env/lib/libze_loader.so.1"
 

@@ -25,13 +25,14 @@ def _once(name, install):
     return prefix
 
 
+def from_conda_forge(prefix, *packages):
+    micromamba = "micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"
+    subprocess.run([*micromamba, "-p", prefix, *packages], check=True)
+
+
 @cache
 def compiler():
-    def install(prefix):
-        micromamba = "micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"
-        subprocess.run([*micromamba, "-p", prefix, COMPILER], check=True)
-
-    return _once(COMPILER.replace("=", "-"), install)
+    return _once(COMPILER.replace("=", "-"), lambda prefix: from_conda_forge(prefix, COMPILER))
 
 
 @cache
@@ -96,8 +97,4 @@ def _digest(*things):
 def suite_tools():
     """GoogleTest, ctest and lit."""
 
-    def install(prefix):
-        micromamba = "micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"
-        subprocess.run([*micromamba, "-p", prefix, "gtest", "cmake", "lit"], check=True)
-
-    return _once("suite-tools", install)
+    return _once("suite-tools", lambda prefix: from_conda_forge(prefix, "gtest", "cmake", "lit"))

@@ -12,7 +12,7 @@ from attrs import frozen
 from adapter.intel.header import read_header
 from adapter.intel.installation import Installation, install
 from adapter.intel.interface import FORMS, Form
-from adapter.intel.releases import Release
+from adapter.intel.releases import Release, series_of
 from l0sim import InputError
 from l0sim.native import Sanitizer, sanitizer_of
 
@@ -36,7 +36,7 @@ class Build:
     def forms(self) -> Mapping[str, Form]:
         """The signatures of its functions. Raises `InputError` if one is not known."""
         if self.release:
-            return FORMS[self.release.rpartition(".")[0]]
+            return FORMS[series_of(self.release)]
         header = _find_header(self.files.libraries)
         return _read_once(header, header.stat().st_mtime_ns)
 

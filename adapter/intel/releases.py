@@ -47,6 +47,10 @@ class Release:
         return RELEASES.index(self.version) >= RELEASES.index(version)
 
 
+def series_of(release: str) -> str:
+    return release.rpartition(".")[0]
+
+
 def selecting(adapter: str | None) -> dict[str, str]:
     """Return the variables that make a loader pick that adapter."""
     if adapter is None:

@@ -4,7 +4,7 @@ from attrs import field, frozen
 
 from adapter import Defect
 from adapter.defects import defect_names, find_defect
-from adapter.defects.defect import LATEST, Span
+from adapter.defects.defect import Span
 from adapter.intel.releases import names_a_build
 from l0lab.catalogue.risk import Risk
 from l0lab.results.run import Run
@@ -99,10 +99,6 @@ class Entry:
         """The releases that have it."""
         defect = self.find_defect()
         return defect.shipped if defect else None
-
-    @property
-    def is_unfixed(self) -> bool:
-        return self.span is not None and self.span.last == LATEST
 
     @property
     def releases(self) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from adapter.intel.releases import FIRST_WITH_V2, RELEASES, choice_of
+from adapter.intel.releases import FIRST_WITH_V2, RELEASES, Release, choice_of
 from l0lab.catalogue.entry import Entry
 from l0lab.catalogue.observations import observations
 from l0lab.results.finding import KnownBug
@@ -38,7 +38,7 @@ def link_of(entry: Entry) -> str | None:
 def workarounds_of(entry: Entry, release: str | None = None) -> list[Mapping[str, str]]:
     """Return those that cleared its own triggers, less any that `release` cannot have."""
     seen = observations().get(entry.name)
-    has_v2 = release is None or RELEASES.index(release) >= RELEASES.index(FIRST_WITH_V2)
+    has_v2 = release is None or Release(release).is_at_least(FIRST_WITH_V2)
     return [each for each in seen.workarounds if has_v2 or each != choice_of("v2")] if seen else []
 
 

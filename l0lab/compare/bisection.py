@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
+from adapter.intel.releases import series_of
+
 
 def find_span(releases: Sequence[str], is_faulty: Callable[[str], bool]) -> tuple[str, str] | None:
     """Return the first and last faulty release, or None if no release is.
@@ -34,19 +36,15 @@ def find_span(releases: Sequence[str], is_faulty: Callable[[str], bool]) -> tupl
     return farthest(releases[position::-1]), farthest(releases[position:])
 
 
-def _series(release: str) -> str:
-    return release.rpartition(".")[0]
-
-
 def _likeliest_first(releases: Sequence[str]) -> Iterator[str]:
     """Most faults last for a whole series, so one of each comes before the patch releases."""
     yield from (releases[-1], releases[0])
-    yield from ([*series][-1] for _, series in groupby(releases, _series))
+    yield from ([*series][-1] for _, series in groupby(releases, series_of))
     yield from releases
 
 
 def _split(releases: Sequence[str], low: int, high: int) -> int:
     """Return an index between the two. A change is likeliest where a series ends."""
     between = range(low + 1, high)
-    edges = [n for n in between if _series(releases[n - 1]) != _series(releases[n + 1])]
+    edges = [n for n in between if series_of(releases[n - 1]) != series_of(releases[n + 1])]
     return (edges or between)[(len(edges or between) - 1) // 2]

@@ -74,7 +74,8 @@ def suspects(
 
 def guess(fits: list[Fit], run: Run, variables: Mapping[str, str]) -> Entry | None:
     """Return the best, if the run had all that it takes and no other comes close."""
-    possible = [fit for fit in fits if _had_what_it_takes(fit.entry, run, variables)]
+    words = words_of(run)
+    possible = [fit for fit in fits if _had_what_it_takes(fit.entry, run, words, variables)]
     if not possible or (possible[1:] and possible[0].score < possible[1].score + _LEAD):
         return None
     best = possible[0]
@@ -83,16 +84,17 @@ def guess(fits: list[Fit], run: Run, variables: Mapping[str, str]) -> Entry | No
     return best.entry if draws_its_rule and best.rarest_lack < _RARE else None
 
 
-def _had_what_it_takes(entry: Entry, run: Run, variables: Mapping[str, str]) -> bool:
+def _had_what_it_takes(
+    entry: Entry, run: Run, words: set[str], variables: Mapping[str, str]
+) -> bool:
     seen, reach = observations()[entry.name], entry.risk and entry.risk.reach
-    has_threads = _THREADS in words_of(run)
     if reach is Reach.FAILURE and not run.faults:
         return False
     if _THREADS not in seen.words:
         if entry.timing_dependent and run.schedule == "timed":
             return False
         # A race of threads can look like nearly any bug, and is likelier than one that few meet.
-        if has_threads and reach is Reach.DIRECT:
+        if _THREADS in words and reach is Reach.DIRECT:
             return False
     conditions = {word for word in seen.words if word.startswith(_CONDITIONS)}
-    return conditions <= words_of(run) and seen.variables.items() <= variables.items()
+    return conditions <= words and seen.variables.items() <= variables.items()

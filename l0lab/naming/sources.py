@@ -11,7 +11,7 @@ from attrs import evolve
 from adapter.assembly import default_adapter
 from adapter.common.settings import understood
 from adapter.defects.defect import LATEST
-from adapter.intel.releases import FIRST_WITH_V2, RELEASES, names_a_build
+from adapter.intel.releases import FIRST_WITH_V2, Release, names_a_build
 from adapter.intel.variables import settings_of_binary
 from l0lab.catalogue import entries
 from l0lab.catalogue.known import known_bug, workarounds_of
@@ -134,7 +134,7 @@ def _modelled(setup: Setup) -> Setup:
         return setup
     release = release_of(setup.adapter) or LATEST
     chosen = default_adapter(setup.load_profile(), settings_of_binary(setup.env, release))
-    has_v2 = RELEASES.index(release) >= RELEASES.index(FIRST_WITH_V2)
+    has_v2 = Release(release).is_at_least(FIRST_WITH_V2)
     adapter = plain_adapter(setup.adapter) or (chosen if has_v2 else "v1")
     return evolve(setup, adapter=f"{adapter}@{release}", env=understood(setup.env))
 

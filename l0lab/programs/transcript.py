@@ -12,7 +12,7 @@ from adapter.api.handles import Handle
 from adapter.contract.records import QUERIES
 from adapter.ur.functions import METHODS, RELEASED_BY, RETAINED_BY
 from l0lab.programs.blocks import Block
-from l0lab.programs.interception import NOT_CALLS, intercept, intercept_faults
+from l0lab.programs.interception import NOT_CALLS, inside_a_call, intercept, intercept_faults
 from l0lab.programs.source import Program
 from l0lab.programs.spelling import Spelling
 from l0lab.results.run import Run
@@ -104,17 +104,10 @@ class _Transcript:
         return Program(self._main.render(), Setup(moves_bytes=moves_bytes))
 
     def record(self, part: str, method: str, call: Any, /, *args: Any, **options: Any) -> Any:
-        thread = self._machine.host.current_thread
-        # What an adapter does inside the call is not the program's.
-        block = self._blocks.pop(thread, None)
-        if block is None:
-            return call(*args, **options)
-        try:
-            if method in NOT_CALLS or self._has_given_up:
+        with inside_a_call(self._blocks, self._machine.host.current_thread) as block:
+            if block is None or method in NOT_CALLS or self._has_given_up:
                 return call(*args, **options)
             return self._record(block, part, method, call, args, options)
-        finally:
-            self._blocks[thread] = block
 
     def _record(
         self, block: Block, part: str, method: str, call: Any, args: Any, options: dict[str, Any]

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from adapter.intel.interface import FORMS
-from adapter.intel.releases import FIRST_WITH_V2, RELEASES
+from adapter.intel.releases import FIRST_WITH_V2, RELEASES, series_of
 from l0lab.replay.call import LoggedCall
 from l0lab.replay.scanner import Style
 
@@ -28,10 +28,6 @@ _HEAP_BYTES = 2**32
 _EVENTS_TO_DECIDE = 4
 _EVENTS_KEPT = 64
 _FIRST_WITHOUT_WRAPPED_HANDLES = "2025.3"
-
-
-def series_of(release: str) -> str:
-    return release.rpartition(".")[0]
 
 
 def shows_sycl(call: LoggedCall) -> bool:

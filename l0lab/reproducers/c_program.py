@@ -14,9 +14,9 @@ from attrs import evolve
 
 from adapter import Ur, UrError
 from adapter.intel.interface import FORMS
-from adapter.intel.releases import choice_of
+from adapter.intel.releases import choice_of, series_of
 from adapter.ur.functions import METHODS
-from l0lab.programs.interception import NOT_CALLS, intercept, intercept_faults
+from l0lab.programs.interception import NOT_CALLS, inside_a_call, intercept, intercept_faults
 from l0lab.reports.templates import render_template
 from l0lab.reproducers.host_calls import HostCalls
 from l0lab.reproducers.listing import Listing, Routine, string
@@ -28,7 +28,7 @@ from l0sim import Machine, Thread, ZeError
 
 def as_c(scenario: Scenario, setup: Setup, adapter: str, release: str, title: str) -> str:
     """`adapter` is `v1` or `v2`. Raises `InputError` for a call that has no C form."""
-    recorder = _Recorder(release.rpartition(".")[0])
+    recorder = _Recorder(series_of(release))
     correct = evolve(setup, adapter=adapter, defects=(), pool=None, timeline=None, faults=())
     run_scenario(scenario, correct | Setup(observers=(recorder.attach,)))
     return recorder.program(title, release, variables_of(setup, adapter))
@@ -85,13 +85,8 @@ class _Recorder:
             self._ur.may_fail = kind == "device-lost"
 
     def _record(self, part: str, method: str, call: Any, /, *args: Any, **options: Any) -> Any:
-        thread = self._machine.host.current_thread
-        # What an adapter does inside the call is not the program's.
-        routine = self._routines.pop(thread, None)
-        if routine is None:
-            return call(*args, **options)
-        try:
-            if method in NOT_CALLS:
+        with inside_a_call(self._routines, self._machine.host.current_thread) as routine:
+            if routine is None or method in NOT_CALLS:
                 return call(*args, **options)
             if method == "spawn":
                 args = (partial(args[0], *args[1:]),)
@@ -110,8 +105,6 @@ class _Recorder:
                 self._listing.current = routine
                 self._write(part, method, bound, outcome)
             return outcome
-        finally:
-            self._routines[thread] = routine
 
     def _write(self, part: str, method: str, bound: inspect.BoundArguments, outcome: Any) -> None:
         given = dict(bound.arguments)

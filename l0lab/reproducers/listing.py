@@ -1,6 +1,7 @@
 """The functions and variables of a C program that is being written."""
 
 import itertools
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -155,12 +156,8 @@ def literal(data: bytes) -> str:
 
 def string(text: str) -> str:
     """Octal escapes have a fixed length, so plain characters may follow them."""
-    plain = (
-        chr(byte) if chr(byte).isascii() and (chr(byte).isalnum() or byte in b"_-:;=. ") else None
-        for byte in text.encode()
-    )
-    escaped = (each or f"\\{byte:03o}" for each, byte in zip(plain, text.encode(), strict=True))
-    return f'"{"".join(escaped)}"'
+    escaped = re.sub(rb"[^\w:;=. -]", lambda byte: b"\\%03o" % ord(byte[0]), text.encode())
+    return f'"{escaped.decode()}"'
 
 
 def _folded(statements: Sequence[str], indent: str) -> Iterator[str]:

@@ -60,10 +60,11 @@ def read_backtraces(text: str, evidence: Evidence) -> None:
     ours = [each for each in stacks if _is_ours(each)]
     distinct = [*{tuple(frame.name for frame in each): each for each in ours}.values()]
     evidence.has_threads |= len(ours) > 1
-    has_died = is_fatal(text)
-    for stack in distinct[:_MAX_STACKS]:
-        _judge(stack, has_died and stack is ours[0], is_of_the_heap(text), evidence)
-    if stacks and not ours and evidence.remarks:
+    if ours:
+        has_died, in_the_heap = is_fatal(text), is_of_the_heap(text)
+        for stack in distinct[:_MAX_STACKS]:
+            _judge(stack, has_died and stack is ours[0], in_the_heap, evidence)
+    elif stacks and evidence.remarks:
         evidence.remarks.append("The backtrace has no frame of the Level Zero adapter or driver.")
 
 

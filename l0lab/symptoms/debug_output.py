@@ -5,7 +5,7 @@ from collections import Counter, deque
 
 from l0lab.catalogue.observations import Kind
 from l0lab.symptoms.backtraces import is_fatal, is_of_the_heap
-from l0lab.symptoms.evidence import Evidence, usual_name, word_for
+from l0lab.symptoms.evidence import MANY_POOLS, Evidence, usual_name, word_for
 
 _NUMBER = r"(?:0x[0-9a-f]{1,16}|\d{1,20})\b"
 _LINE = re.compile(
@@ -46,7 +46,6 @@ _SIGNALLERS = {
 _SUBMISSIONS = ("zeCommandQueueExecuteCommandLists", "zeCommandListImmediateAppendCommandListsExp")
 _SPINS = 50
 _MANY_EVENTS = 200
-_MANY_POOLS = 8
 _TAIL = 3
 
 
@@ -118,10 +117,9 @@ def read_debug_output(text: str, evidence: Evidence) -> None:
     evidence.adapters |= {"v2"} if _V2.search(text) else {"v1"} if _V1.search(text) else set()
     evidence.is_a_log = "ur:urContextCreate" in evidence.words and "(.h" in text
 
-    known = len(evidence.symptoms)
     _judge_the_end(trace, text, evidence)
     _judge_growth(trace.calls, evidence)
-    if len(evidence.symptoms) == known and not known:
+    if not evidence.symptoms:
         busy = [name for name, _ in trace.calls.most_common() if "Append" in name or "Enq" in name]
         evidence.remarks.append(
             f"The debug output has {', '.join(busy[:3]) or 'no command'}, and does not end in a "
@@ -181,7 +179,7 @@ def _judge_growth(calls: Counter[str], evidence: Evidence) -> None:
     events = calls["zeEventCreate"] - calls["zeEventDestroy"] * (not calls["zeContextDestroy"])
     commands = sum(count for name, count in calls.items() if name.startswith("zeCommandListAppend"))
     piles = ["event"] * (events >= max(_MANY_EVENTS, commands // 4))
-    piles += ["event pool"] * (calls["zeEventPoolCreate"] >= _MANY_POOLS)
+    piles += ["event pool"] * (calls["zeEventPoolCreate"] >= MANY_POOLS)
     if piles and not any(each.kind in (Kind.GROWTH, Kind.LEAK) for each in evidence.symptoms):
         evidence.show(Kind.GROWTH, *piles)
         evidence.remarks.append(

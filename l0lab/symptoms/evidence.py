@@ -9,6 +9,8 @@ from adapter.ur.functions import FUNCTIONS
 from l0lab.catalogue.observations import Kind, Symptom
 from l0sim import concerns_work
 
+MANY_POOLS = 8
+"""With so many pools of events, they have piled up."""
 _OF_ANY_PROGRAM = ("Kernel", "Program", "Module", "Adapter", "Platform", "Device", "Loader")
 _WHOLE_FROM = {
     "ur": "ur:urContextCreate",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from l0lab.catalogue.observations import Kind
 from l0lab.reports.text import plural
-from l0lab.symptoms.evidence import Evidence
+from l0lab.symptoms.evidence import MANY_POOLS, Evidence
 
 ROWS = {
     "context": (("zeContextCreate",), ("zeContextDestroy",)),
@@ -36,7 +36,6 @@ _COUNT = re.compile(r"\b(zex?[A-Z]\w{1,40})[^\S\n]{1,40}=[^\S\n]{1,40}(\d{1,18})
 _EVENTS_IN_A_POOL = 256
 _MANY_EVENTS = {False: 16, True: 512}
 """By whether they are v2's, which makes 64 at a time for each queue."""
-_MANY_POOLS = 8
 _MAX_TABLES = 8
 
 
@@ -64,7 +63,7 @@ def judge_counts(table: Mapping[str, int], evidence: Evidence) -> None:
     if "event" in balances and "zexCounterBasedEventCreate2" not in table:
         evidence.words.add("table:the form of older releases")
     events, pools = _made(table, "event"), _made(table, "event pool")
-    if pools > -(-events // _EVENTS_IN_A_POOL) > 0 and pools < _MANY_POOLS:
+    if pools > -(-events // _EVENTS_IN_A_POOL) > 0 and pools < MANY_POOLS:
         evidence.words.add("table:several kinds of event")
     leaked = {kind: count for kind, count in balances.items() if count > 0}
     remarks = evidence.remarks
@@ -98,7 +97,7 @@ def judge_counts(table: Mapping[str, int], evidence: Evidence) -> None:
 
 def _judge_growth(events: int, pools: int, of_v2: bool, evidence: Evidence) -> None:
     piles = ["event"] * (events >= _MANY_EVENTS[of_v2])
-    piles += ["event pool"] * (pools >= _MANY_POOLS)
+    piles += ["event pool"] * (pools >= MANY_POOLS)
     if piles:
         evidence.show(Kind.GROWTH, *piles)
         evidence.remarks.append(

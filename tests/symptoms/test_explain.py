@@ -5,11 +5,10 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from cli_rig import l0sim
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from l0lab.cli import main
 from l0lab.symptoms.explanation import Explanation
 
 TEXTS = {path.stem: path.read_text() for path in (Path(__file__).parent / "texts").glob("*.log")}
@@ -69,10 +68,6 @@ def answer(text):
 
 def names(text):
     return [each["entry"] for each in answer(text)["candidates"]]
-
-
-def l0sim(*words, **options):
-    return CliRunner().invoke(main, [*map(str, words)], catch_exceptions=False, **options)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from cli_rig import l0sim
 
 from adapter.intel.releases import RELEASES
 from l0lab import Setup, run_scenario
@@ -12,7 +12,6 @@ from l0lab.catalogue import entries
 from l0lab.catalogue.known import link_of
 from l0lab.catalogue.observations import observations
 from l0lab.catalogue.risk import Reach
-from l0lab.cli import main
 from l0lab.naming.sources import name_known_bugs, run_and_name
 from l0lab.reproducers.sycl_program import as_sycl
 
@@ -31,10 +30,6 @@ def scenario(sim):
     ur.queue_finish(queue)
     ur.event_release(filled)
 """
-
-
-def l0sim(*words):
-    return CliRunner().invoke(main, [*map(str, words)], catch_exceptions=False)
 
 
 def errors_of(*words):

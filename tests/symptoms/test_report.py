@@ -3,18 +3,13 @@
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from cli_rig import l0sim
 
 from l0lab.catalogue import entries
-from l0lab.cli import main
 from l0lab.reproducers.listing import string
 from l0lab.reproducers.report import report_of_entry
 
 NAME = "finish-trusts-last-command"
-
-
-def l0sim(*words):
-    return CliRunner().invoke(main, words, catch_exceptions=False)
 
 
 def test_it_writes_a_text_and_two_programs_and_replaces_nothing(here):
