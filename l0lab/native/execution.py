@@ -64,8 +64,7 @@ def execute(
     adapters = UsedAdapters(machine, holdings)
 
     code = None
-    with DriverServer(machine, grace_s) as server:
-        observer.listen_to(server)
+    with DriverServer(machine, observer, grace_s) as server:
         environment.connect(server, saves_log=log is not None)
         with started(command, environment.variables, stdout) as program:
             with rig.running():

@@ -1,17 +1,16 @@
 """Follows the UR calls of native programs as they begin and return, for the contract checks."""
 
 from collections import Counter
-from typing import NamedTuple
 
 from attrs import define, field
 
 from adapter.contract.checker import Checker
-from l0lab.native.arguments import Arguments
-from l0lab.native.records import OpenCall, Recorder
+from l0lab.native.calls import NativeCall
+from l0lab.native.records import Recorder
 from l0lab.native.saved_log import SavedLog
 from l0lab.native.signatures import Signature, signature_of
 from l0sim import Call, Holdings, Machine, Thread
-from l0sim.native import DESCRIBE, Backtrace, Client, DriverServer, Life, Notification
+from l0sim.native import DESCRIBE, Backtrace, Client, Life
 
 
 @define(eq=False)
@@ -21,12 +20,9 @@ class _Process:
     """By the function's number and the address of its name, as a process may load UR twice."""
 
 
-class _Frame(NamedTuple):
-    call: OpenCall
-    notification: Notification
-
-
 class UrObserver:
+    """The server's `UrListener`."""
+
     def __init__(self, machine: Machine, holdings: Holdings) -> None:
         self.calls: Counter[str] = Counter()
         self.copy: SavedLog | None = None
@@ -35,13 +31,11 @@ class UrObserver:
         self.last_calls: dict[Life, Call] = {}
         self.checker = Checker(machine, holdings)
         self._machine = machine
+        self._scheduler = machine.scheduler
         self._holdings = holdings
         self._processes: dict[Client, _Process] = {}
-        self._stacks: dict[Thread, list[_Frame]] = {}
+        self._stacks: dict[Thread, list[NativeCall]] = {}
         """The open calls of each thread that has any."""
-
-    def listen_to(self, server: DriverServer) -> None:
-        server.on_ur_call, server.on_log = self._hear, self._save
 
     def finish(self) -> None:
         if self.copy is not None:
@@ -49,44 +43,58 @@ class UrObserver:
         if not (self._stacks or self._machine.faults.device_lost):
             self.checker.report_lost_work()
 
-    def _save(self, client: Client, text: str) -> None:
+    def take_log(self, client: Client, text: str) -> None:
         if self.copy is not None:
-            self.copy.take(client.life, self._machine.host.current_thread, text)
+            self.copy.take(client.life, self._scheduler.current, text)
 
-    def _hear(self, client: Client, heard: Notification) -> int:
+    def describe(self, client: Client, number: int, name: int, form: int) -> int:
+        function, printed = map(client.process.text, (name, form))
         process = self._processes.get(client) or self._admit(client)
-        thread = self._machine.host.current_thread
-        if heard.form:
-            name, printed = map(client.process.text, (heard.name, heard.form))
-            process.signatures[heard.number, heard.name] = signature_of(name, printed)
-            self.under_sycl |= _is_sycls(thread)
-            self._machine.blocks.under_sycl = self.under_sycl
-        if heard.lost_some:
+        process.signatures[number, name] = signature = signature_of(function, printed)
+        self.under_sycl |= _is_sycls(self._scheduler.current)
+        self._machine.blocks.under_sycl = self.under_sycl
+        # Where the parameters are only assumed, the program must not be the one to read them.
+        return len(signature.places) if printed else 0
+
+    def hear(
+        self,
+        client: Client,
+        number: int,
+        name: int,
+        arguments: int,
+        stack: int,
+        returns: int,
+        result: int,
+        lost_some: int,
+        *values: int,
+    ) -> int:
+        process = self._processes.get(client) or self._admit(client)
+        if lost_some:
             self._machine.blocks.has_unseen_blocks = True
             self._machine.sight.miss("the UR calls inside host functions, which cannot be heard")
-        signature = process.signatures.get((heard.number, heard.name))
+        signature = process.signatures.get((number, name))
         if signature is None:
             return DESCRIBE
 
-        stack = self._stacks.pop(thread, [])
+        thread = self._scheduler.current
+        calls = self._stacks.pop(thread, None) or []
         # The layer says nothing as an exception passes it, so the stack has to show that.
-        while stack and stack[-1].notification.stack <= heard.stack:
-            if heard.returns and stack[-1].notification.arguments == heard.arguments:
-                break
-            process.recorder.abandon(stack.pop().call)
-        if not heard.returns:
+        while calls and calls[-1].stack <= stack and not (returns and calls[-1].array == arguments):
+            process.recorder.abandon(calls.pop())
+        if not returns:
             assert thread.location is not None
             thread.call = call = Call(signature.function, None, thread.location)
             self.calls[call.function] += 1
             self.last_calls[client.life] = call
-            arguments = Arguments(client.process, signature, heard.arguments)
-            stack.append(_Frame(process.recorder.begin(call, arguments), heard))
-        elif stack and stack[-1].notification.arguments == heard.arguments:
-            thread.call = stack[-1].call.record.call
-            process.recorder.end(stack.pop().call, heard.result)
-        if stack:
-            self._stacks[thread] = stack
-        thread.call = stack[-1].call.record.call if stack else None
+            begun = NativeCall(client.process, signature, arguments, values, stack)
+            process.recorder.begin(call, begun)
+            calls.append(begun)
+        elif calls and calls[-1].array == arguments:
+            thread.call = calls[-1].record.call
+            process.recorder.end(calls.pop(), result)
+        if calls:
+            self._stacks[thread] = calls
+        thread.call = calls[-1].record.call if calls else None
         return 0
 
     def _admit(self, client: Client) -> _Process:

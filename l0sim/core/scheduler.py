@@ -105,6 +105,11 @@ class Scheduler:
         """When the next timed callback runs, or None if none that matters is left."""
         return int(self._due_ns) if self._timers and not self.stopped else None
 
+    @property
+    def is_still(self) -> bool:
+        """Whether nothing but the running thread can go on at the present time."""
+        return not self._runnable and self._due_ns > self.now_ns
+
     def use_os_threads(self) -> None:
         """Run each host thread on an OS thread of its own, as native code with locks needs."""
         if len(self.threads) > 1:
@@ -151,6 +156,8 @@ class Scheduler:
             if self._due_ns <= until:
                 self._resume_at(self.current, until)
                 self._give_way(self._next_thread())
+            if not self.schedule.orders_threads:
+                self.quiet_until_ns = _FAR_NS if self._due_ns == _NEVER else int(self._due_ns)
         self.now_ns = until
 
     def block(self, reason: object, deadline_ns: int | None = None) -> None:

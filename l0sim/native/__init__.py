@@ -26,7 +26,7 @@ from l0sim.native.shim import (
     stand_in_loader,
 )
 from l0sim.native.vigil import NAPS
-from l0sim.native.xpti import DESCRIBE, Notification, xpti_dispatcher
+from l0sim.native.xpti import DESCRIBE, xpti_dispatcher
 from l0sim.system.cache import cached, require_supported_system
 from l0sim.system.orphans import end_with_parent
 from l0sim.system.wheels import SUPPORT_LIBRARIES, Package, install_package
@@ -47,7 +47,6 @@ __all__ = [
     "Life",
     "NativeCrash",
     "NativeDriver",
-    "Notification",
     "Package",
     "Process",
     "Sanitizer",

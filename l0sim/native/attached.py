@@ -4,7 +4,7 @@ import ctypes
 import mmap
 import os
 from collections.abc import Callable, Sequence
-from ctypes import c_size_t
+from ctypes import c_size_t, c_uint64
 from functools import cache
 from typing import Any, ClassVar, TypeVar
 
@@ -23,11 +23,10 @@ from l0sim.native.guard import Guard
 from l0sim.native.process import Process
 from l0sim.native.sanitizers import THREAD, SanitizerLog
 from l0sim.native.shim import FRAMES, stand_in_loader
-from l0sim.spec.interface import SLOTS
 
 T = TypeVar("T")
 
-_CALLBACK = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_uint64, ctypes.POINTER(ctypes.c_uint64))
+_CALLBACK = ctypes.CFUNCTYPE(c_uint64, c_uint64, ctypes.POINTER(c_uint64), c_size_t)
 _HOST_FUNCTION = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 _MAP_FIXED, _MAP_NORESERVE = 0x10, 0x4000
 
@@ -128,9 +127,9 @@ class NativeDriver:
         """Return bytes that, as a kernel's argument, reach its body as `value`."""
         return self._dispatcher.caller.box(value)
 
-    def _serve(self, number: int, slots: Any) -> int:
+    def _serve(self, number: int, slots: Any, count: int) -> int:
         stack = self._latest_stack()
-        return self._crossings.call_in(self._dispatcher.dispatch, number, slots[:SLOTS], stack)
+        return self._crossings.call_in(self._dispatcher.dispatch, number, slots[:count], stack)
 
     def _latest_stack(self) -> Backtrace | None:
         known = self._backtraces

@@ -193,10 +193,9 @@ class Backtraces:
         known = self._known.get(place)
         if known is None:
             addresses, _, lines = place.partition(_END_OF_ADDRESSES)
-            known = Backtrace(self._life, self._finder_of(addresses), lines)
+            known = self._known[place] = Backtrace(self._life, self._finder_of(addresses), lines)
         if known.test != test:
-            known = known.in_test(test)
-        self._known[place] = known
+            known = self._known[place] = known.in_test(test)
         return known
 
     def _finder_of(self, addresses: bytes) -> Callable[[], list[Site]]:

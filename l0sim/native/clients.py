@@ -1,4 +1,4 @@
-"""The processes and threads at the other end of the server's sockets."""
+"""A process at the other end of the server's sockets."""
 
 import math
 import os
@@ -6,9 +6,7 @@ import select
 import socket
 import struct
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
-
-from attrs import define, field
+from contextlib import nullcontext
 
 from l0sim.core.errors import Hang, InputError
 from l0sim.core.scheduler import Thread
@@ -22,10 +20,10 @@ from l0sim.native.backtraces import Backtraces, Life
 from l0sim.native.crossings import GRACE_S
 from l0sim.native.dispatcher import Dispatcher
 from l0sim.native.exports import Exports
+from l0sim.native.mailboxes import Mailboxes
 from l0sim.native.notices import Notices
 from l0sim.native.ocloc import Ocloc
 from l0sim.native.process import Process
-from l0sim.native.shim import NOTICE
 from l0sim.native.standstill import Standstill
 from l0sim.native.vigil import Vigil, tasks_of
 from l0sim.native.watch.watcher import Watcher
@@ -43,24 +41,26 @@ class Client:
     def __init__(
         self,
         machine: Machine,
-        link: "Link",
+        pid: int,
+        control: socket.socket,
         hello: bytes,
         files: list[int],
         exports: Exports,
         grace_s: float,
     ) -> None:
         _, error, arena_address, entries_address, is_narrow, spare_file = _HELLO.unpack(hello)
-        if error or len(files) != 2:
+        if error or len(files) != 3:
             reason = os.strerror(error) if error else "too many files are open"
             raise InputError(f"the program cannot share its memory with l0sim: {reason}")
-        self.pid = link.pid
+        self.pid = pid
         self.life = Life()
+        self.mailboxes = Mailboxes(files[2])
         self.backtraces = Backtraces(self.pid, self.life)
         self.threads: dict[int, Thread] = {}
         """The simulated thread of each that has made a call, by its id."""
         self.standstill = Standstill(self.pid, grace_s)
         addresses = AddressSpace(arena_address, files[1], NARROW if is_narrow else WIDE)
-        self.notices = Notices(link.connection, self.life)
+        self.notices = Notices(control, self.life)
         services = self._call_back, self.notices.show, self.notices.open_into, self.pid
         self.process = Process(files[0], addresses, entries_address, *services, spare_file)
         machine.launcher.admit(self.life.tenant, addresses, self.notices)
@@ -70,7 +70,7 @@ class Client:
         """It sees the process's own accesses, once that has USM which it can touch."""
         self.on_close: Callable[[], None] = lambda: None
         self._machine = machine
-        self._control = link.connection
+        self._control = control
         self._grace_s = max(grace_s, GRACE_S)
 
     def pointer_at(self, address: int) -> Pointer | None:
@@ -119,25 +119,3 @@ class Client:
         answer = select.poll()
         answer.register(self._control, select.POLLIN)
         return bool(answer.poll(timeout_ms))
-
-
-@define(eq=False)
-class Link:
-    """A socket. It belongs to a thread of a client, or else to the client as a whole."""
-
-    connection: socket.socket
-    pid: int
-    client: Client | None = None
-    thread: Thread | None = None
-    thread_id: int = 0
-    request: bytes = field(default=b"", repr=False)
-    """The call that the thread is in, if any."""
-    closed: bool = False
-
-    def reply(self, result: int) -> None:
-        function, self.request = int.from_bytes(self.request[:8], "little"), b""
-        with suppress(OSError):  # The end of the process is noticed when the socket is read.
-            for notice in self.client.notices.due_after(function) if self.client else ():
-                self.connection.send(NOTICE.to_bytes(8, "little"))
-                self.connection.send(notice)
-            self.connection.send(result.to_bytes(8, "little"))

@@ -1,8 +1,7 @@
 """The one way from a C call to the Python driver, whichever process the caller is in."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple
 
 from l0sim.checks import rules as ze_rules
@@ -108,28 +107,18 @@ class Dispatcher:
             hooks.released.remove(self._ipc.hide)
             hooks.released.remove(caller.addresses.release)
 
-    def dispatch(self, number: int, slots: Iterable[int], stack: Stack | None) -> int:
+    def dispatch(self, number: int, slots: Sequence[int], stack: Stack | None) -> int:
         """Make a call on the current simulated thread, and return what C gets."""
-        name, thread = FUNCTIONS[number], self._machine.scheduler.current
+        machine, name = self._machine, FUNCTIONS[number]
+        thread = machine.scheduler.current
         thread.driver_function, thread.driver_subject, thread.within = name, None, stack
         if (call := thread.call) and (name in _GIVE_WORK or not call.gave_work):
             call.within, call.gave_work = stack, name in _GIVE_WORK
         try:
-            return self._serve(name, slots)
-        finally:
-            thread.within = None
-
-    def _serve(self, name: str, slots: Iterable[int]) -> int:
-        machine = self._machine
-        if name not in SERVED:
-            machine.ze.calls[name] += 1
-            problem = "is not modelled, and returned UNSUPPORTED_FEATURE"
-            machine.report(rules.UNSUPPORTED, problem, blame="unknown")
-            return ZeResult.UNSUPPORTED_FEATURE
-        conversion, body, face = SERVED[name]
-        try:
-            call = partial(body, self._faces[face] if face else self)
-            return conversion.run(self.caller, iter(slots), call)
+            if name not in SERVED:
+                return self._refuse(name)
+            conversion, body, face = SERVED[name]
+            return conversion.run(self.caller, slots, body, self._faces[face] if face else self)
         except ZeError as error:
             return error.result
         except Fault:
@@ -138,3 +127,11 @@ class Dispatcher:
                 problem = "was given an address at which the program has no memory"
                 machine.report(ze_rules.MEM_ACCESS, problem, f"The call returned {result.name}.")
             return result
+        finally:
+            thread.within = None
+
+    def _refuse(self, name: str) -> int:
+        self._machine.ze.calls[name] += 1
+        problem = "is not modelled, and returned UNSUPPORTED_FEATURE"
+        self._machine.report(rules.UNSUPPORTED, problem, blame="unknown")
+        return ZeResult.UNSUPPORTED_FEATURE

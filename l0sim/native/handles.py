@@ -1,7 +1,7 @@
 """The numbers by which C knows our objects."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 
 # Far from any real address, so that a program that reads through a handle stops at once.
@@ -19,6 +19,8 @@ class Handles:
     def __init__(self, permanent: Sequence[object]) -> None:
         """The `permanent` objects get the same numbers on every machine of one profile."""
         self._objects = dict(zip(count(_FIRST, _STEP), permanent, strict=False))
+        self.get: Callable[[int], object] = self._objects.get
+        """Returns the object, or None if the number is no handle."""
         self._numbers = {id(thing): number for number, thing in self._objects.items()}
         self._destroyed: deque[int] = deque()
 
@@ -30,10 +32,6 @@ class Handles:
             number = self._numbers[id(thing)] = next(_LATER)
             self._objects[number] = thing
         return number
-
-    def get(self, number: int) -> object:
-        """Return the object, or None if the number is no handle."""
-        return self._objects.get(number)
 
     def retire(self, thing: object) -> None:
         """Note that `thing` is destroyed. It is kept for a while, to name it in a finding."""

@@ -13,9 +13,9 @@ from enum import Enum, auto
 
 from l0sim.core.scheduler import Thread
 from l0sim.device.commands import Command
-from l0sim.native.clients import Link
+from l0sim.native.links import Link
 from l0sim.native.lull import Lull, Who, threads_of
-from l0sim.native.traffic import Desk, Step, is_a_blocking_wait, is_in_a_ur_wait, who_is
+from l0sim.native.traffic import Desk, Step, is_a_blocking_wait, is_in_a_ur_wait
 
 _RUNNING_S = 0.05
 _MOST_THREADS = 32
@@ -43,9 +43,13 @@ class Neighbours:
         self._alone_among: dict[int, int] = {}
         """How many threads each process had when the one in a call last had no neighbour."""
 
+    @property
+    def holds_any(self) -> bool:
+        return bool(self._held)
+
     def arrive(self, link: Link) -> None:
         if self._held:
-            self._lull.charge_a_call(who_is(link))
+            self._lull.charge_a_call(link.who)
         if link.thread is None:
             self._alone_among.clear()
 
@@ -64,14 +68,14 @@ class Neighbours:
             return
         count = 0
         with suppress(OSError):
-            count = os.stat(f"/proc/{link.pid}/task").st_nlink
-        if self._alone_among.get(link.pid) == count:
+            count = os.stat(f"/proc/{link.who.pid}/task").st_nlink
+        if self._alone_among.get(link.who.pid) == count:
             return
-        if len(neighbours := self._threads_of(link.pid)) > 1:
+        if len(neighbours := self._threads_of(link.who.pid)) > 1:
             self._holds_left -= 1
             self._hold(_Stop.SEEING)
         elif neighbours:
-            self._alone_among[link.pid] = count
+            self._alone_among[link.who.pid] = count
 
     def next_step(self) -> Step | None:
         if not self._held:
@@ -86,7 +90,7 @@ class Neighbours:
         return Step.LOOK_AGAIN
 
     def _hold_behind(self, other: _Stop, stop: _Stop, link: Link) -> None:
-        if any(each is other for each, _ in self._held) and who_is(link) not in self._helpers:
+        if any(each is other for each, _ in self._held) and link.who not in self._helpers:
             self._hold(stop)
 
     def _hold(self, stop: _Stop) -> None:
@@ -94,7 +98,7 @@ class Neighbours:
         self._desk.scheduler.block(self)
 
     def _outside(self) -> list[Who]:
-        inside = set(map(who_is, self._desk.in_call))
+        inside = {link.who for link in self._desk.in_call}
         pids = {who.pid for who in inside}
         return [who for pid in pids for who in self._threads_of(pid) if who not in inside]
 

@@ -4,7 +4,7 @@ import os
 import select
 import socket
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from l0sim.device.addresses import Window
 from l0sim.native.backtraces import Life
@@ -55,10 +55,12 @@ class Notices:
         numbers = struct.pack("=B3Q", WATCH, arena.address, arena.size, process.spare_file)
         self._at_once.append(numbers + os.fsencode(f"/proc/{os.getpid()}/fd/{board}\0{line}\0"))
 
-    def due_after(self, function: int) -> list[bytes]:
+    def due_after(self, function: int) -> Sequence[bytes]:
         """Take those of that call, and the rest if a real driver would print in that call."""
         for hook in self.before_reply:
             hook()
+        if not (self._at_once or self._waiting):
+            return ()
         due, self._at_once = self._at_once, []
         if self._waiting and (function in _PRINT_IN or self._life.was_aborted):
             due, self._waiting = due + self._waiting, []

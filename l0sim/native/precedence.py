@@ -15,17 +15,16 @@ operating system may, so no run is made that could not happen.
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import count
 from typing import NamedTuple
 
 from l0sim.core.sight import Watch
 from l0sim.device.commands import Command, Flag
 from l0sim.machine import Machine
 from l0sim.native import shim
-from l0sim.native.clients import Link
+from l0sim.native.links import Link
 from l0sim.native.lull import Lull, Who
 from l0sim.native.neighbours import Neighbours
-from l0sim.native.traffic import Desk, Step, who_is
+from l0sim.native.traffic import Desk, Step
 
 _PROGRAM_S = 0.5, 2.0
 _HOST_TASK_S = 2.0, 2.0
@@ -59,12 +58,12 @@ class Precedence:
         self._tasks = Lull(*_HOST_TASK_S, partial(machine.sight.miss, _TASK_RAN_ON))
         self._neighbours = Neighbours(desk, self._helpers)
         self._callers: Counter[int] = Counter()
-        self._answers = count()
+        self._answers = 0
         self._has_answered = self._holds_a_helper = False
         machine.hooks.seeing.append(self._hold_a_wait)
 
     def arrive(self, link: Link) -> None:
-        who = who_is(link)
+        who = link.who
         if who in self._helpers:
             if self._held_waits or (self._held_helpers and self._with_own_tasks):
                 self._tasks.charge_a_call(who)
@@ -73,28 +72,36 @@ class Precedence:
             if self._holds_a_helper:
                 self._program.charge_a_call(who)
             if link.thread is None:
-                self._callers[link.pid] += 1
-                if self._callers[link.pid] > 1:
+                self._callers[link.who.pid] += 1
+                if self._callers[link.who.pid] > 1:
                     self._machine.scheduler.schedule.leave_turns_to_chance()
         self._desk.admit(link)
 
     def leave(self, link: Link, result: int) -> None:
         self._neighbours.leave(link)
-        self._has_answered = self._holds_a_helper and who_is(link) not in self._helpers
+        self._has_answered = self._holds_a_helper and link.who not in self._helpers
+        self._answers += self._has_answered
+
+    def wants_no_step(self) -> bool:
+        if self._held_waits or self._neighbours.holds_any:
+            return False
+        if self._holds_a_helper:
+            return self._has_answered and self._answers % _ANSWERS_BETWEEN_LOOKS > 0
+        return not (self._desk.in_call or self._held_helpers)
 
     def hear(self, link: Link, news: int) -> None:
-        if news == shim.HOST_TASK_STARTS and who_is(link) in self._helpers:
+        if news == shim.HOST_TASK_STARTS and link.who in self._helpers:
             self._held_helpers.append(_Held(partial(self._desk.dismiss, link)))
             return
-        if news == shim.EXIT_STARTS and who_is(link) not in self._helpers:
+        if news == shim.EXIT_STARTS and link.who not in self._helpers:
             self._held_waits.append(_Held(partial(self._desk.dismiss, link)))
             return
         if news == shim.HAS_OWN_HOST_TASKS:
-            self._with_own_tasks.add(link.pid)
+            self._with_own_tasks.add(link.who.pid)
         elif news == shim.RUNS_HOST_TASKS:
             if self._note_work not in (listeners := self._machine.hooks.submitted):
                 listeners.append(self._note_work)
-            self._helpers.add(who_is(link))
+            self._helpers.add(link.who)
         self._desk.dismiss(link)
 
     def forget(self, pid: int) -> None:
@@ -107,7 +114,7 @@ class Precedence:
         if self._has_answered:
             # That thread is running, and most often makes its next call at once.
             self._has_answered = False
-            if next(self._answers) % _ANSWERS_BETWEEN_LOOKS and self._desk.pause():
+            if self._answers % _ANSWERS_BETWEEN_LOOKS and self._desk.pause():
                 return Step.LOOK_AGAIN
         if self._held_waits:
             return self._run_host_tasks()
@@ -116,7 +123,7 @@ class Precedence:
         if not self._helpers and not self._held_helpers:
             return None
         in_call = self._desk.in_call
-        helpers = [link for link in in_call if who_is(link) in self._helpers]
+        helpers = [link for link in in_call if link.who in self._helpers]
         program_waits = len(in_call) > len(helpers)
         if self._holds_a_helper != bool(helpers or self._held_helpers):
             self._holds_a_helper = not self._holds_a_helper
@@ -137,14 +144,14 @@ class Precedence:
         link = next((link for link in self._desk.in_call if link.thread is thread), None)
         if link is None:
             return
-        if who_is(link) not in self._helpers:
+        if link.who not in self._helpers:
             self._neighbours.hold_a_wait(link, commands)
         if not self._helpers or all(command.seen for command in commands):
             return
         held = _Held(partial(scheduler.wake, thread), commands)
-        if who_is(link) in self._helpers:
+        if link.who in self._helpers:
             self._held_helpers.append(held)
-        elif link.pid in self._with_own_tasks:
+        elif link.who.pid in self._with_own_tasks:
             self._held_waits.append(held)
         else:
             return
@@ -188,7 +195,7 @@ class Precedence:
                 return step
             if self._held_helpers:
                 return self._release(self._held_helpers[0])
-            waits = any(who_is(link) in self._helpers for link in desk.in_call)
+            waits = any(link.who in self._helpers for link in desk.in_call)
             if waits and (step := desk.run_device()):
                 return step
         self._tasks.restart_all()
@@ -201,7 +208,7 @@ class Precedence:
         for held in self._held_helpers:
             if not held.about_to_see:
                 return self._release(held)
-        inside = set(map(who_is, self._desk.in_call))
+        inside = {link.who for link in self._desk.in_call}
         has_run_out = any(map(self._tasks.is_overdue, self._helpers))
         if has_run_out or self._desk.is_still(self._tasks, lambda: self._helpers - inside):
             return None
@@ -214,5 +221,5 @@ class Precedence:
         return [who for who in callers if who not in helpers]
 
     def _callers_outside(self) -> list[Who]:
-        inside = set(map(who_is, self._desk.in_call))
+        inside = {link.who for link in self._desk.in_call}
         return [who for who in self._callers_with_helpers() if who not in inside]

@@ -4,6 +4,7 @@ import mmap
 import os
 import struct
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from attrs import define
@@ -14,6 +15,11 @@ from l0sim.spec.structures import HEADER, Layout
 _PAGE = mmap.PAGESIZE
 _MAX_READ = 1 << 30
 _MAX_CHAIN = 2**20
+
+
+@lru_cache(maxsize=256)
+def _layout(count: int, code: str) -> struct.Struct:
+    return struct.Struct(f"{count}{code}")
 
 
 class Fault(Exception):
@@ -49,9 +55,9 @@ class Process:
             self.memory = -1
 
     def read(self, address: int, size: int) -> bytes:
-        data = b""
         file, offset = self._locate(address, size)
         try:
+            data = os.pread(file, size if size < _MAX_READ else _MAX_READ, offset) if size else b""
             while len(data) < size:
                 part = os.pread(file, min(size - len(data), _MAX_READ), offset + len(data))
                 if not part:
@@ -74,16 +80,17 @@ class Process:
     def _locate(self, address: int, size: int) -> tuple[int, int]:
         """Return a file and an offset. Pages of USM may be guarded, so they go by their own."""
         arena = self.addresses.arenas[0]
-        if 0 <= address - arena.address <= arena.size - size and not self.ended:
+        if 0 <= address - arena.address <= arena.size - size and self.memory >= 0:
             return arena.file, address - arena.address
         return self.memory, address
 
     def load(self, address: int, code: str = "Q", count: int = 1) -> tuple[int, ...]:
         """Return `count` integers, of the type that `struct` knows as `code`."""
-        return struct.unpack(f"{count}{code}", self.read(address, count * struct.calcsize(code)))
+        layout = _layout(count, code)
+        return layout.unpack(self.read(address, layout.size))
 
     def store(self, address: int, code: str, *values: int) -> None:
-        self.write(address, struct.pack(f"{len(values)}{code}", *values))
+        self.write(address, _layout(len(values), code).pack(*values))
 
     def text(self, address: int) -> str:
         data = b""

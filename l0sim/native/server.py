@@ -22,14 +22,15 @@ from l0sim.core.scheduler import Thread
 from l0sim.machine import Machine
 from l0sim.native import news
 from l0sim.native.backtraces import Life
-from l0sim.native.clients import Client, Link
+from l0sim.native.clients import Client
 from l0sim.native.crossings import GRACE_S
 from l0sim.native.exports import Exports
+from l0sim.native.links import MAX_REQUEST_BYTES, Link
+from l0sim.native.lull import Who
 from l0sim.native.precedence import Precedence
 from l0sim.native.process import Fault
 from l0sim.native.shim import (
     CLOCK,
-    FRAMES,
     GATES_VARIABLE,
     GOODBYE,
     HELLO,
@@ -39,20 +40,20 @@ from l0sim.native.shim import (
     OCLOC_OUTPUTS,
     SOCKET_VARIABLE,
     THREAD_NEWS,
-    TOLD_BYTES,
+    UR_CALL,
+    UR_FORM,
 )
 from l0sim.native.spins import Spin
 from l0sim.native.traffic import Desk, Step, Traffic
 from l0sim.native.turns import Turns
 from l0sim.native.vigil import Task, Vigil, family_of, tasks_of
 from l0sim.native.watch.host_watch import HostWatch
-from l0sim.native.xpti import UR_CALL, Notification
-from l0sim.spec.interface import SLOTS
+from l0sim.native.xpti import UrListener
 from l0sim.spec.types import ZeResult
 
-_REQUEST = struct.Struct(f"{2 + SLOTS}Q")
 _HEAD = struct.Struct("3Q")
-_MAX_MESSAGE_BYTES = _REQUEST.size + max(8 * FRAMES, TOLD_BYTES)
+_PLACELESS = GOODBYE, CLOCK
+_NOT_READY = int(ZeResult.NOT_READY)
 _MAX_FILES = 2**16
 _ANSWER_S = 2.0
 _QUIET_S = 1.0
@@ -62,11 +63,7 @@ _QUIET_S = 1.0
 class DriverServer:
     """Serves the processes that load the shim with `environment`. Use it as a context manager."""
 
-    def __init__(self, machine: Machine, grace_s: float = GRACE_S) -> None:
-        self.on_log: Callable[[Client, str], None] = lambda _, __: None
-        """Gets what a client writes to `log_path`, on the simulated thread of the writer."""
-        self.on_ur_call: Callable[[Client, Notification], int] = lambda _, __: 0
-        """Hears of each UR call as it begins and as it returns, on the thread that makes it."""
+    def __init__(self, machine: Machine, listener: UrListener, grace_s: float = GRACE_S) -> None:
         self.clients: dict[int, Client] = {}
         """The processes that are connected, by their id."""
         self.lives: list[Life] = []
@@ -74,7 +71,10 @@ class DriverServer:
         self.waited_in_vain = False
         """Whether a hang was reported only after other threads had had their grace period."""
         self._machine = machine
+        self._listener = listener
         self._latest: Thread | None = None
+        self._invited: Link | None = None
+        """The one whose mailbox is open."""
         self._scheduler = scheduler = machine.scheduler
         self._grace_s = self._patience_s = grace_s
         self._in_call: dict[Link, None] = {}
@@ -94,7 +94,8 @@ class DriverServer:
         with ExitStack() as self._resources:
             self.directory = self._resources.enter_context(TemporaryDirectory(prefix="l0sim-"))
             """A folder that only this user can read, which lasts as long as the server."""
-            self._selector = self._resources.enter_context(selectors.DefaultSelector())
+            self._selector = self._resources.enter_context(selectors.EpollSelector())
+            self._all_sockets = self._selector.fileno()
             self.news = news.News(self.directory, self.clients, machine.findings)
             self.log_path = os.path.join(self.directory, "log")
             self.environment = {SOCKET_VARIABLE: self._listen(), LOG_VARIABLE: self.log_path}
@@ -167,33 +168,34 @@ class DriverServer:
             advice = "Each thread needs a file descriptor; see `ulimit -Hn`"
             raise InputError(f"cannot serve another thread: {error.strerror}. {advice}") from None
         credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-        link = Link(connection, struct.unpack("3i", credentials)[0])
+        link = Link(connection, Who(struct.unpack("3i", credentials)[0], 0))
         self._selector.register(connection, selectors.EVENT_READ, partial(self._receive, link))
 
     def _receive(self, link: Link) -> None:
         try:
-            data, files, _, _ = socket.recv_fds(link.connection, _MAX_MESSAGE_BYTES, 2)
+            data, files, _, _ = socket.recv_fds(link.connection, MAX_REQUEST_BYTES, 3)
         except OSError:
             data, files = b"", []
         kind = int.from_bytes(data[:8], "little")
         if not data:
             self._disconnect(link)
         elif kind in news.KINDS:
-            self.news.take(link.pid, data)
+            self.news.take(link.who.pid, data)
             self._disconnect(link)
         elif kind == THREAD_NEWS:
-            _, link.thread_id, what = _HEAD.unpack_from(data)
+            _, thread_id, what = _HEAD.unpack_from(data)
+            link.who = Who(link.who.pid, thread_id)
             self._traffic.hear(link, what)
         elif kind == HELLO:
-            client = Client(self._machine, link, data, files, self._exports, self._grace_s)
-            self.news.suites.admit(link.pid, client.life)
+            ends = link.who.pid, link.connection
+            client = Client(self._machine, *ends, data, files, self._exports, self._grace_s)
+            self.news.suites.admit(link.who.pid, client.life)
             self.lives.append(client.life)
             self._watch.admit(client)
-            self.clients[link.pid] = link.client = client
+            self.clients[link.who.pid] = link.client = client
             link.reply(0)
         elif link.thread is not None or link.client is None:
-            link.request = data
-            link.thread_id = _HEAD.unpack_from(data)[1]
+            link.take(data)
             self._traffic.arrive(link)
 
     def _admit(self, link: Link) -> None:
@@ -202,9 +204,9 @@ class DriverServer:
         self._in_call[link] = None
         self._calls += 1
         if link.thread is None:
-            link.client = self.clients.get(link.pid)
+            link.client = self.clients.get(link.who.pid)
             link.thread = self._scheduler.spawn(partial(self._serve, link), None)
-        else:
+        elif link.thread.waiting_for is not None:
             self._scheduler.wake(link.thread)
 
     def _dismiss(self, link: Link) -> None:
@@ -218,74 +220,94 @@ class DriverServer:
         self._in_call.pop(link, None)
         if link.thread is not None:
             if link.client is not None:
-                link.client.threads.pop(link.thread_id, None)
+                link.client.threads.pop(link.who.thread_id, None)
             if link.thread.waiting_for is self:
                 self._scheduler.wake(link.thread)
         elif link.client is not None:
             link.client.close()
             link.client.life.has_ended = True
             # After `exec`, a process comes back as a new client with the same id.
-            if self.clients.get(link.pid) is link.client:
-                del self.clients[link.pid]
-                self.news.suites.dismiss(link.pid)
-                self._traffic.forget(link.pid)
+            if self.clients.get(link.who.pid) is link.client:
+                del self.clients[link.who.pid]
+                self.news.suites.dismiss(link.who.pid)
+                self._traffic.forget(link.who.pid)
 
     def _serve(self, link: Link) -> None:
+        scheduler, traffic, client = self._scheduler, self._traffic, link.client
+        if client:
+            client.threads[link.who.thread_id] = scheduler.current
+            scheduler.current.tenant = client.life.tenant
         while not link.closed:
-            client = link.client
             result = self._answer(client, link) if client else ZeResult.UNINITIALIZED
-            self._traffic.leave(link, result)
-            link.reply(result)
+            traffic.leave(link, result)
+            if self._invited is None and not link.closed:
+                self._invited = link
+            link.reply(result, self._invited is link)
             self._in_call.pop(link, None)
-            if not link.closed:
-                self._scheduler.block(self)
+            # To block and be woken by the next call would come to the same.
+            is_next = self._invited is link and scheduler.is_still and traffic.wants_no_step()
+            if not (link.closed or (is_next and self._collect(True))):
+                scheduler.block(self)
 
     def _answer(self, client: Client, link: Link) -> int:
         self._watch.catch_up(client)
-        request = link.request
-        function, _, *slots = _REQUEST.unpack_from(request)
-        if function == GOODBYE:
-            client.life.exit_status = slots[0] & 0xFF
-            return 0
-        if function == CLOCK:
-            with suppress(Fault):
-                client.process.store(slots[0], "Q", *divmod(self._scheduler.now_ns, 10**9))
-            return 0
-        thread = client.threads[link.thread_id] = self._scheduler.current
-        thread.tenant = client.life.tenant
-        test = self.news.suites.test_of(client.pid)
-        thread.location = client.backtraces.of(request[_REQUEST.size :], test)
-        if function == UR_CALL:
-            with suppress(Fault):
-                return self.on_ur_call(client, Notification(*slots[: len(Notification._fields)]))
-            return 0
-        if function == LOG_TEXT:
-            with suppress(Fault):
-                self.on_log(client, client.process.read(*slots[:2]).decode(errors="replace"))
-            return 0
+        function, slots, thread = link.function, link.slots, self._scheduler.current
+        if function not in _PLACELESS:
+            test = self.news.suites.test_of(client.pid)
+            thread.location = client.backtraces.of(link.place, test)
+        if function < HELLO:
+            self._latest = thread
+            result = client.dispatcher.dispatch(function, slots, thread.location)
+            if result != _NOT_READY:
+                self._patience_s = self._grace_s
+            return result
+        try:
+            if function == UR_CALL:
+                return self._listener.hear(client, *slots)
+            return self._answer_the_shim(client, function, slots)
+        except Fault:
+            return ZeResult.INVALID_ARGUMENT * (function == OCLOC)
+
+    def _answer_the_shim(self, client: Client, function: int, slots: tuple[int, ...]) -> int:
+        thread = self._scheduler.current
+        if function == UR_FORM:
+            return self._listener.describe(client, *slots)
         if function == OCLOC:
             thread.driver_function, thread.driver_subject = "oclocInvoke", None
-            with suppress(Fault):
-                return client.ocloc.invoke(*slots[:5])
-            return ZeResult.INVALID_ARGUMENT
+            return client.ocloc.invoke(*slots[:5])
         if function == OCLOC_OUTPUTS:
-            with suppress(Fault):
-                client.ocloc.deliver(*slots[:3])
-            return 0
-        self._latest = thread
-        result = client.dispatcher.dispatch(function, slots, thread.location)
-        if result != ZeResult.NOT_READY:
-            self._patience_s = self._grace_s
-        return result
+            client.ocloc.deliver(*slots[:3])
+        elif function == GOODBYE:
+            client.life.exit_status = slots[0] & 0xFF
+        elif function == CLOCK:
+            client.process.store(slots[0], "Q", *divmod(self._scheduler.now_ns, 10**9))
+        elif function == LOG_TEXT:
+            self._listener.take_log(client, client.process.read(*slots).decode(errors="replace"))
+        return 0
 
-    def _poll(self, timeout_s: float | None) -> bool:
-        ready = self._selector.select(timeout_s)
+    def _collect(self, waits: bool) -> bool:
+        """Shut the open mailbox, and return whether it has brought a call."""
+        link, self._invited = self._invited, None
+        if link is None or link.mailbox is None or link.closed:
+            return False
+        if not (request := link.mailbox.collect(self._all_sockets if waits else -1)):
+            return False
+        link.take(request)
+        self._traffic.arrive(link)
+        return True
+
+    def _poll(self, timeout_s: float) -> bool:
+        has_come = self._collect(timeout_s > 0)
+        ready = self._selector.select(0 if has_come else timeout_s)
         for key, _ in ready:
             key.data()
-        return bool(ready)
+        return has_come or bool(ready)
 
     def _poll_briefly(self, timeout_s: float) -> bool:
         """The selector would round the time up to a millisecond."""
+        if self._collect(timeout_s > 0):
+            self._poll(0)
+            return True
         with suppress(ValueError):  # Its descriptor is too high for `select`.
             if timeout_s:
                 return bool(select.select([self._selector], [], [], timeout_s)[0]) and self._poll(0)
@@ -341,8 +363,8 @@ class DriverServer:
 
     def _threads_outside(self, pollers: Collection[int] = ()) -> list[Task]:
         """Return the threads that are in no call, of the processes that have one in a call."""
-        inside = {*pollers, *(link.thread_id for link in self._in_call)}
-        pids = {link.pid for link in self._in_call}
+        inside = {*pollers, *(link.who.thread_id for link in self._in_call)}
+        pids = {link.who.pid for link in self._in_call}
         if self._exports.has_events:
             # The signal may come from any process, even one that has yet to call the driver.
             pids.update(self.clients, family_of(self._desk.first_pid))
@@ -354,7 +376,9 @@ class DriverServer:
             self._spin = Spin(changes, self._grace_s, self._threads_outside)
         current = self._scheduler.current
         link = next((link for link in self._in_call if link.thread is current), None)
-        if not (link and link.client and self._spin.is_endless(polls, link.client, link.thread_id)):
+        if not (
+            link and link.client and self._spin.is_endless(polls, link.client, link.who.thread_id)
+        ):
             return False
         self.waited_in_vain = bool(self._spin.vigil and self._spin.vigil.had_threads)
         return True

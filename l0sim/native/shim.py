@@ -28,6 +28,11 @@ GTEST_EVENT = HELLO + 7
 PYTEST_PHASE = HELLO + 8
 TOLD_BYTES = 4096
 """The most that comes with one of those three, and the most that a thread's place takes."""
+UR_CALL, UR_FORM = HELLO + 9, HELLO + 10
+"""Their slots are the arguments of a `UrListener`."""
+MOST_SLOTS = 32
+MAILBOXES, MAILBOX_BYTES, MAILBOX_HEAD_BYTES = 256, 8192, 40
+"""The threads that come after those have only their sockets."""
 THREAD_NEWS = HELLO + 16
 THREAD_STARTS, HOST_TASK_STARTS, EXIT_STARTS, RUNS_HOST_TASKS, HAS_OWN_HOST_TASKS = range(5)
 """What that tells. The first three are gates, where the thread waits until it is let through."""
@@ -112,6 +117,10 @@ def constants_header() -> str:
     values = {
         "API_MINOR": API_MINOR,
         "SLOTS": SLOTS,
+        "MOST_SLOTS": MOST_SLOTS,
+        "MAILBOXES": MAILBOXES,
+        "MAILBOX_BYTES": MAILBOX_BYTES,
+        "MAILBOX_HEAD_BYTES": MAILBOX_HEAD_BYTES,
         "FRAMES": FRAMES,
         "GUARDED_SLOTS": GUARDED_SLOTS,
         "INTERRUPT": INTERRUPT,
@@ -142,6 +151,8 @@ def constants_header() -> str:
         "TASK_GATE": f'"{TASK_GATE}"',
         "GATES_VARIABLE": f'"{GATES_VARIABLE}"',
         "CLOCK": CLOCK,
+        "UR_CALL": UR_CALL,
+        "UR_FORM": UR_FORM,
         "OCLOC": OCLOC,
         "OCLOC_OUTPUTS": OCLOC_OUTPUTS,
         "ONEMKL": f'"{ONEMKL}"',

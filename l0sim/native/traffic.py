@@ -7,7 +7,8 @@ from typing import Protocol
 from attrs import define
 
 from l0sim.core.scheduler import Scheduler
-from l0sim.native.clients import Client, Link
+from l0sim.native.clients import Client
+from l0sim.native.links import Link
 from l0sim.native.lull import Lull, Who
 from l0sim.spec.interface import FUNCTIONS
 
@@ -35,6 +36,9 @@ class Traffic(Protocol):
     def leave(self, link: Link, result: int) -> None:
         """Return once the call, whose simulated thread this is, may be answered."""
 
+    def wants_no_step(self) -> bool:
+        """Whether the thread that has just been answered may simply make its next call."""
+
     def hear(self, link: Link, news: int) -> None:
         """Take one of the shim's `THREAD_NEWS`, and see to it that its link is dismissed."""
 
@@ -44,12 +48,8 @@ class Traffic(Protocol):
         """Return None to leave it to the server, which nothing may then be held back from."""
 
 
-def who_is(link: Link) -> Who:
-    return Who(link.pid, link.thread_id)
-
-
 def is_a_blocking_wait(link: Link) -> bool:
-    return int.from_bytes(link.request[:8], "little") in _WAITS
+    return link.function in _WAITS
 
 
 def is_in_a_ur_wait(link: Link) -> bool:

@@ -14,9 +14,9 @@ from l0sim.core.choices import MOST_TURNS
 from l0sim.device.commands import Command
 from l0sim.machine import Machine
 from l0sim.native import shim
-from l0sim.native.clients import Link
+from l0sim.native.links import Link
 from l0sim.native.lull import Lull, Who, threads_of
-from l0sim.native.traffic import Desk, Step, is_a_blocking_wait, is_in_a_ur_wait, who_is
+from l0sim.native.traffic import Desk, Step, is_a_blocking_wait, is_in_a_ur_wait
 from l0sim.spec.types import ZeResult
 
 _RUNNING_S, _SLEEPING_S = 0.5, 2.0
@@ -54,7 +54,7 @@ class Turns:
         machine.hooks.ending.append(self._open_gates_for_a_host_function)
 
     def arrive(self, link: Link) -> None:
-        self._is_midway |= who_is(link) == self._current
+        self._is_midway |= link.who == self._current
         if not is_in_a_ur_wait(link):
             self._outside_ur_waits.add(link)
         self._stop(link, partial(self._desk.admit, link))
@@ -63,18 +63,21 @@ class Turns:
         scheduler = self._desk.scheduler
         enters_a_wait = link in self._outside_ur_waits and is_in_a_ur_wait(link)
         self._outside_ur_waits.discard(link)
-        stops = enters_a_wait or is_a_blocking_wait(link) or who_is(link) != self._current
+        stops = enters_a_wait or is_a_blocking_wait(link) or link.who != self._current
         if stops and not self._has_given_up:
             self._stop(link, partial(scheduler.wake, scheduler.current))
             scheduler.block(self)
         self._has_polled = result == ZeResult.NOT_READY
         self._awaited, self._is_settled, self._is_running = None, False, True
 
+    def wants_no_step(self) -> bool:
+        return False
+
     def hear(self, link: Link, news: int) -> None:
         if news == shim.EXIT_STARTS:
-            self._exiting.add(who_is(link))
+            self._exiting.add(link.who)
         if news in (shim.THREAD_STARTS, shim.HOST_TASK_STARTS, shim.EXIT_STARTS):
-            self._at_gates.add(who_is(link))
+            self._at_gates.add(link.who)
             self._stop(link, partial(self._desk.dismiss, link))
         else:
             self._desk.dismiss(link)
@@ -90,7 +93,7 @@ class Turns:
             return Step.LOOK_AGAIN
         if not self._stopped:
             return None
-        waiting = {w: link for link in desk.in_call if (w := who_is(link)) not in self._stopped}
+        waiting = {w: link for link in desk.in_call if (w := link.who) not in self._stopped}
         while True:
             if self._awaited in waiting.values():
                 if step := desk.run_device():
@@ -103,12 +106,12 @@ class Turns:
                 return Step.LOOK_AGAIN
 
     def _stop(self, link: Link, go_on: Callable[[], None]) -> None:
-        who = who_is(link)
+        who = link.who
         # The second is from a signal handler, and the thread is not really where it seems to be.
         if self._has_given_up or who in self._stopped:
             go_on()
             return
-        self._pids.add(link.pid)
+        self._pids.add(link.who.pid)
         self._stopped[who] = go_on
         self._lull.restart(who)
         self._is_settled = False
@@ -144,7 +147,7 @@ class Turns:
         if sum(map(len, threads.values())) > _MOST_THREADS:
             self._give_up()
             return []
-        inside = {*self._stopped, *map(who_is, self._desk.in_call)}
+        inside = {*self._stopped, *(link.who for link in self._desk.in_call)}
         return [who for each in threads.values() for who in each if who not in inside]
 
     def _choose(self, waiting: list[Who]) -> Who:

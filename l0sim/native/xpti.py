@@ -1,14 +1,15 @@
 """The XPTI dispatcher through which a program's UR calls are heard, and what it sends."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Protocol
 
+from l0sim.native.clients import Client
 from l0sim.native.shim import FLAGS, cached_library, constants_header
 
-UR_CALL = 2**32
-"""In place of a driver function's number. The slots are a `Notification`."""
 DESCRIBE = 1
-"""The answer that has a notification sent again, with its `form`."""
+"""The answer that has a function described, and then its notification sent again."""
+_FIRST_VALUE = 7
+"""The slot at which the `values` of a notification start."""
 
 _FORM_BYTES = 4096
 _FAIL_WITHOUT_A_DISPATCHER = """
@@ -27,22 +28,37 @@ _GIVE_NOTHING_WITHOUT_ONE = """
 """
 
 
-class Notification(NamedTuple):
-    """A UR call begins or returns. The addresses are the program's."""
+class UrListener(Protocol):
+    """It is called on the simulated thread of the program's. The addresses are the program's."""
 
-    number: int
-    name: int
-    """The address of the function's name, which is the same for each call."""
-    arguments: int
-    """That of an array with the address of each argument."""
-    stack: int
-    """Where the thread's stack stood. That is lower for a call inside another."""
-    returns: int
-    result: int
-    lost_some: int
-    """Whether the process has made UR calls inside a host function, where none can be sent."""
-    form: int
-    """If not null, that of text which names its parameters as a log does, or else is empty."""
+    def describe(self, client: Client, number: int, name: int, form: int) -> int:
+        """Take the text that names a function's parameters as a log does, or else is empty.
+
+        Return for how many of them the function's notifications are to bring `values`.
+        """
+
+    def hear(
+        self,
+        client: Client,
+        number: int,
+        name: int,
+        arguments: int,
+        stack: int,
+        returns: int,
+        result: int,
+        lost_some: int,
+        *values: int,
+    ) -> int:
+        """Take a UR call as it begins, or as it `returns`. Return 0 or `DESCRIBE`.
+
+        `name` is the same for each call of a function. `arguments` is an array with the address of
+        each, and `values` are the eight bytes at each, if they are at hand. `stack` is lower for a
+        call inside another. With `lost_some`, the process has made UR calls inside a host function,
+        where none can be sent.
+        """
+
+    def take_log(self, client: Client, text: str) -> None:
+        """Take what it has written to the server's `log_path`."""
 
 
 def xpti_dispatcher() -> Path:
@@ -52,12 +68,7 @@ def xpti_dispatcher() -> Path:
         path.name: path.read_text()
         for path in (folder / "shim.h", folder / "xpti.h", *folder.glob("xpti/*.c"))
     }
-    values = {
-        "UR_CALL": UR_CALL,
-        "DESCRIBE": DESCRIBE,
-        "FORM_BYTES": _FORM_BYTES,
-        "FORM_SLOT": Notification._fields.index("form"),
-    }
+    values = {"DESCRIBE": DESCRIBE, "FORM_BYTES": _FORM_BYTES, "FIRST_VALUE": _FIRST_VALUE}
     defines = "".join(f"#define {name} {value}\n" for name, value in values.items())
     sources["constants.h"] = constants_header() + defines
     sources["passed_on.h"] = "".join(

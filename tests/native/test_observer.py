@@ -3,7 +3,7 @@
 import ctypes
 import os
 from contextlib import contextmanager
-from types import SimpleNamespace
+from functools import partial
 
 import pytest
 from finding_rig import each_twin
@@ -11,7 +11,7 @@ from finding_rig import each_twin
 from l0lab.native.observer import UrObserver
 from l0sim import Holdings, Location, Machine
 from l0sim.device.addresses import AddressSpace
-from l0sim.native import DESCRIBE, Life, Notification, Process, xpti_dispatcher
+from l0sim.native import DESCRIBE, Life, Process, xpti_dispatcher
 
 CONTEXT, QUEUE, EVENT = 0x1000, 0x2000, 0x3000
 
@@ -21,8 +21,7 @@ class Program:
 
     def __init__(self, memory):
         self.machine = Machine()
-        self.observer, self._server = UrObserver(self.machine, Holdings()), SimpleNamespace()
-        self.observer.listen_to(self._server)
+        self.observer = UrObserver(self.machine, Holdings())
         self.process, self.life = Process(memory, AddressSpace(), *[None] * 6), Life()
         self.thread = self.machine.host.current_thread
         self.thread.location = Location("app.c", 1)
@@ -42,9 +41,10 @@ class Program:
 
         def notify(returns):
             places = ctypes.addressof(name), ctypes.addressof(kept[2]), stack
-            heard = Notification(0, *places, returns, 0, lost_some, 0)
-            if self._server.on_ur_call(self, heard) == DESCRIBE:
-                self._server.on_ur_call(self, heard._replace(form=ctypes.addressof(kept[3])))
+            heard = partial(self.observer.hear, self, 0, *places, returns, 0, lost_some)
+            if heard() == DESCRIBE:
+                self.observer.describe(self, 0, places[0], ctypes.addressof(kept[3]))
+                heard()
 
         notify(False)
         return lambda: notify(True)

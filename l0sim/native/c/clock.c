@@ -8,9 +8,8 @@
 
 EXPORT int clock_gettime(clockid_t clock, struct timespec *time) {
   NEXT(clock_gettime);
-  if (clock == CLOCK_MONOTONIC_RAW && is_called_by(__builtin_return_address(0), ADAPTER)) {
-    const uint64_t slots[SLOTS] = {(uintptr_t)time};
-    if (!forward(CLOCK, slots)) return 0;
-  }
+  if (clock == CLOCK_MONOTONIC_RAW && is_called_by(__builtin_return_address(0), ADAPTER) &&
+      !forward(CLOCK, &(uint64_t){(uintptr_t)time}, 1))
+    return 0;
   return next(clock, time);
 }

@@ -3,7 +3,7 @@
 
 #include <execinfo.h>
 
-typedef uint64_t dispatcher(uint64_t function, const uint64_t *slots);
+typedef __typeof__(forward) dispatcher;
 static dispatcher *dispatch = forward;
 
 static int takes_stacks;
@@ -47,7 +47,7 @@ uint64_t serve(uint64_t function, const uint64_t *slots) {
   if (takes_stacks) latest.size = backtrace(latest.frames, FRAMES) * sizeof *latest.frames;
   int in_python = dispatch != forward;
   ignore_races(in_python);
-  uint64_t result = dispatch(function, slots);
+  uint64_t result = dispatch(function, slots, SLOTS);
   heed_races(in_python);
   escape = outer;
   return result;

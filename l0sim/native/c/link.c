@@ -12,12 +12,14 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "mailbox.h"
 #include "places.h"
 
 struct request {
-  uint64_t function, thread, slots[SLOTS];
-  char place[PLACE_BYTES];
+  uint64_t function, thread, mailbox, count;
+  uint64_t slots[MOST_SLOTS + PLACE_BYTES / 8]; /* The place follows the last. */
 };
+_Static_assert(sizeof(struct request) <= sizeof((struct mailbox *)0)->request, "it must fit");
 
 struct room {
   uint64_t host_bytes, device_bytes, first_address, step, tries;
@@ -30,6 +32,9 @@ static int control = -1; /* The process's own socket, on which host functions ar
 static int has_worker;
 static __thread int own = -1;
 static __thread int own_id;
+static struct mailbox *mailboxes;
+static int mailboxes_taken;
+static __thread int own_mailbox; /* 0 is none. */
 __thread int is_worker;
 
 static void close_own(void *unused) {
@@ -43,7 +48,9 @@ static void forget_parent(void) {
   if (own >= 0) close(own);
   if (control >= 0) close(control);
   own = control = -1;
-  has_worker = 0;
+  if (mailboxes) munmap(mailboxes, MAILBOXES * sizeof *mailboxes);
+  mailboxes = NULL;
+  has_worker = mailboxes_taken = own_mailbox = 0;
   pthread_mutex_init(&lock, NULL);
 }
 
@@ -51,8 +58,7 @@ static void forget_parent(void) {
    way has had no chance to release what it holds. */
 static void say_goodbye(int status, void *unused) {
   (void)unused;
-  const uint64_t slots[SLOTS] = {status};
-  if (control >= 0) forward(GOODBYE, slots);
+  if (control >= 0) forward(GOODBYE, &(uint64_t){status}, 1);
 }
 
 __attribute__((constructor)) static void prepare(void) {
@@ -109,16 +115,27 @@ static char *reserve_addresses(const struct room *room) {
   }
 }
 
+static int map_mailboxes(int file) {
+  const size_t size = MAILBOXES * sizeof *mailboxes;
+  void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (start == MAP_FAILED) return 0;
+  if (mailboxes) munmap(mailboxes, size); /* Of an introduction that failed. */
+  mailboxes = start;
+  return !ftruncate(file, size);
+}
+
 /* Lets l0sim into this process's memory, and into the arena that holds host and shared USM. The
    range of device memory has no access, so a host that touches it crashes, as it would for real. */
 static int introduce(void) {
-  int files[2] = {open("/proc/self/mem", O_RDWR | O_CLOEXEC), memfd_create("usm", MFD_CLOEXEC)};
+  int files[] = {open("/proc/self/mem", O_RDWR | O_CLOEXEC), memfd_create("usm", MFD_CLOEXEC),
+                 memfd_create("mailboxes", MFD_CLOEXEC)};
   const struct room wide = WIDE_ROOM, narrow = NARROW_ROOM;
   const int is_narrow = dlsym(RTLD_DEFAULT, THREAD_SANITIZER) != NULL;
   const struct room *room = is_narrow ? &narrow : &wide;
   char *arena = MAP_FAILED;
   int link = -1, shared = MAP_SHARED | MAP_FIXED | MAP_NORESERVE;
-  if (files[0] >= 0 && files[1] >= 0 && !ftruncate(files[1], room->host_bytes))
+  if (files[0] >= 0 && files[1] >= 0 && files[2] >= 0 && !ftruncate(files[1], room->host_bytes) &&
+      map_mailboxes(files[2]))
     arena = reserve_addresses(room);
   int ready = arena != MAP_FAILED &&
               mmap(arena, room->host_bytes, PROT_READ | PROT_WRITE, shared, files[1], 0) == arena;
@@ -143,7 +160,7 @@ static int introduce(void) {
     link = -1;
     if (arena != MAP_FAILED) munmap(arena, room->host_bytes + room->device_bytes);
   }
-  close(files[0]);
+  close(files[0]), close(files[2]);
   if (link < 0) close(files[1]); /* Else it stays, as the descriptor that an IPC handle has. */
   return link;
 }
@@ -169,7 +186,10 @@ static void join(uint64_t function) {
   pthread_mutex_lock(&lock);
   int is_first = control < 0;
   if (is_first) control = introduce();
-  if (control >= 0 && own < 0 && (own = dial()) >= 0) pthread_setspecific(closer, &closer);
+  if (control >= 0 && own < 0 && (own = dial()) >= 0) {
+    pthread_setspecific(closer, &closer);
+    own_mailbox = mailboxes_taken + 1 < MAILBOXES ? ++mailboxes_taken : 0;
+  }
   if (control >= 0 && function == HOST_FUNCTION && !has_worker)
     has_worker = start_own_thread(run_host_functions, WORKER_NAME);
   pthread_mutex_unlock(&lock);
@@ -208,13 +228,33 @@ static __attribute__((noinline)) int take_notice(void) {
   return 1;
 }
 
-static int get_result(uint64_t *result) {
-  while (get(own, result, sizeof *result))
-    if (*result != NOTICE || !take_notice()) return *result != NOTICE;
-  return 0;
+/* Returns whether the result is there. Else l0sim will send it. */
+static __attribute__((noinline)) int await_answer(struct mailbox *box) {
+  for (const uint64_t until = ticks() + MOMENT; state_of(box) == ASKED; yield())
+    if (ticks() > until && change_state(box, ASKED, ASKED_AND_ASLEEP)) return 0;
+  note_delay(box);
+  return 1;
 }
 
-uint64_t forward(uint64_t function, const uint64_t *slots) {
+static int post(struct mailbox *box, const struct request *request, size_t size) {
+  if (state_of(box) != INVITING) return 0;
+  memcpy(box->request, request, box->size = size);
+  box->posted_at = ticks();
+  return change_state(box, INVITING, ASKED);
+}
+
+static int exchange(const struct request *request, size_t size, uint64_t *result) {
+  struct mailbox *box = &mailboxes[request->mailbox];
+  const int is_posted = request->mailbox && post(box, request, size);
+  if (!is_posted && !put(own, request, size)) return 0;
+  if (is_posted && await_answer(box)) *result = box->result;
+  else if (!get(own, result, sizeof *result)) return 0;
+  while (*result == NOTICE)
+    if (!take_notice() || !get(own, result, sizeof *result)) return 0;
+  return 1;
+}
+
+uint64_t forward(uint64_t function, const uint64_t *slots, size_t count) {
   if (!address.sun_path[0]) return UNINITIALIZED;
   /* l0sim is waiting for the host function to return, and Level Zero forbids calls from one. */
   if (is_worker) return UNSUPPORTED_FEATURE;
@@ -223,12 +263,16 @@ uint64_t forward(uint64_t function, const uint64_t *slots) {
   /* This puts the caller's registers on the stack, where l0sim can see a loop's count change. */
   __builtin_unwind_init();
   struct request request;
-  request.function = function, request.thread = own_id;
-  memcpy(request.slots, slots, sizeof request.slots);
-  size_t size = offsetof(struct request, place) + take_place(NULL, request.place);
+  request.function = function, request.thread = own_id, request.count = count;
+  memcpy(request.slots, slots, count * sizeof *slots);
+  char *place = (char *)(request.slots + count);
+  size_t size = place + take_usual_place(place) - (char *)&request;
   uint64_t result, began_ns = is_a_timed_wait(function) ? real_ns() : 0;
+  /* A call from a signal handler must not find it. */
+  request.mailbox = own_mailbox, own_mailbox = 0;
   if (own < 0) result = UNINITIALIZED;
-  else if (!put(own, &request, size) || !get_result(&result)) result = DEVICE_LOST;
+  else if (!exchange(&request, size, &result)) result = DEVICE_LOST;
+  own_mailbox = request.mailbox;
   obey_orders();
   sit_out(result, began_ns, began_ns ? slots[1] : 0);
   errno = saved;

@@ -19,18 +19,18 @@ EXPORT int oclocInvoke(uint32_t count, char **words, uint32_t sources, char **te
   NEXT(oclocInvoke);
   if (next)
     return next(count, words, sources, texts, lengths, a, b, c, d, e, outputs, data, sizes, names);
-  if (!outputs) return forward(OCLOC, (uint64_t[SLOTS]){count, (uintptr_t)words});
+  if (!outputs) return forward(OCLOC, (uint64_t[SLOTS]){count, (uintptr_t)words}, SLOTS);
   struct outputs *made = calloc(1, sizeof *made);
   *outputs = 0;
   if (!made) return OUT_OF_MEMORY;
   const uint64_t command[SLOTS] = {count, (uintptr_t)words, sources ? (uintptr_t)*texts : 0,
                                    sources ? *lengths : 0, (uintptr_t)made->sizes};
-  int status = forward(OCLOC, command);
+  int status = forward(OCLOC, command, SLOTS);
   made->names[0] = "main.spv", made->names[1] = "stdout.log";
   for (int i = 0; i < 2; i++) made->data[i] = calloc(made->sizes[i] + 1, 1);
   *data = made->data, *sizes = made->sizes, *names = made->names;
   const uint64_t rooms[SLOTS] = {command[4], (uintptr_t)made->data[0], (uintptr_t)made->data[1]};
-  forward(OCLOC_OUTPUTS, rooms);
+  forward(OCLOC_OUTPUTS, rooms, SLOTS);
   if (!made->data[0] || !made->data[1]) return OUT_OF_MEMORY;
   *outputs = 2;
   return status;

@@ -14,6 +14,9 @@
    the place of the interrupted instruction; then no lock is awaited and nothing is allocated. */
 size_t take_place(ucontext_t *context, char place[PLACE_BYTES]);
 
+/* The same for a thread that is on its own stack, and likely to come by that way again. */
+size_t take_usual_place(char place[PLACE_BYTES]);
+
 /* The rest is for the files that make up a place. */
 
 #define END_OF_ADDRESSES UINTPTR_MAX
@@ -40,6 +43,16 @@ static inline void write_text(struct writer *out, const char *text) {
   do write_byte(out, *text);
   while (*text++);
 }
+
+/* A function that has made a call: where that returns to, and where the stack then stands. */
+struct frame {
+  uintptr_t address, top;
+};
+
+/* With no address, `caller` says that a place ends at `frame`. */
+void learn_frame(struct frame frame, struct frame caller);
+/* Stores the addresses from `frame` on, and returns how many, or 0 unless all have been learnt. */
+size_t recall_frames(struct frame frame, char *addresses, size_t most);
 
 /* Whether that is the start of the function in which Python runs its frames. */
 int is_the_interpreter(uintptr_t function);

@@ -94,4 +94,4 @@ ssize_t write_parts(__typeof__(writev) *next, int file, const struct iovec *part
 void settle_touches(void);
 
 /* Sends a call to the l0sim process, and waits for its result. */
-uint64_t forward(uint64_t function, const uint64_t *slots);
+uint64_t forward(uint64_t function, const uint64_t *slots, size_t count);

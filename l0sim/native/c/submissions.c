@@ -60,7 +60,7 @@ static struct submission **link_to(uintptr_t command) {
 
 static __attribute__((noinline)) void remember(void *command, uintptr_t maker) {
   uintptr_t place[PLACE_BYTES / sizeof(uintptr_t)], *first = place;
-  char *end = (char *)place + take_place(NULL, (char *)place);
+  char *end = (char *)place + take_usual_place((char *)place);
   while (*first != maker && *first != END_OF_ADDRESSES) first++;
   struct submission *made = malloc(sizeof *made + (end - (char *)first));
   if (!made) return;

@@ -27,8 +27,8 @@ char *look_up(const char *name) {
 }
 
 /* For the XPTI dispatcher, which is a library of its own. */
-EXPORT uint64_t l0sim_forward(uint64_t function, const uint64_t *slots) {
-  return forward(function, slots);
+EXPORT uint64_t l0sim_forward(uint64_t function, const uint64_t *slots, size_t count) {
+  return forward(function, slots, count);
 }
 
 /* Under SYCL_UR_TRACE the runtime sets the log's variable itself, and a tracing tool may set the
@@ -58,8 +58,8 @@ static FILE *open_copy(__typeof__(fopen) *next) {
 static size_t pass_on(const void *text, size_t size) {
   NEXT(fwrite);
   if (copy && next(text, 1, size, copy)) fflush(copy);
-  const uint64_t slots[SLOTS] = {(uintptr_t)text, size};
-  if (size) forward(LOG_TEXT, slots);
+  const uint64_t slots[] = {(uintptr_t)text, size};
+  if (size) forward(LOG_TEXT, slots, 2);
   return size;
 }
 

@@ -19,7 +19,7 @@ struct traced_call {
   const uint32_t *result;
 };
 
-uint64_t l0sim_forward(uint64_t function, const uint64_t *slots);
+uint64_t l0sim_forward(uint64_t function, const uint64_t *slots, size_t count);
 
 /* Prints a function's arguments as the loader that holds `name` would log them, all being null. */
 void print_form(uint32_t id, const char *name, char *text, size_t room);
@@ -39,14 +39,35 @@ static void *theirs(const char *function) {
   static int looked;             \
   if (!looked) next = (__typeof__(name) *)theirs(#name), looked = 1
 
+/* For each function's number, the address of its name and above that how many arguments to send. */
+static _Atomic uint64_t forms[1024];
+#define COUNT_SHIFT 56
+
+static _Atomic uint64_t *form_of(const struct traced_call *call) {
+  return &forms[call->id % (sizeof forms / sizeof *forms)];
+}
+
 /* This is not inlined, to keep its buffer off the stack of each call. */
-static __attribute__((noinline)) void describe(const struct traced_call *call, uint64_t *slots) {
+static __attribute__((noinline)) void describe(const struct traced_call *call) {
   char form[FORM_BYTES] = "";
   int saved = errno;
   print_form(call->id, call->name, form, sizeof form - 1);
   errno = saved;
-  slots[FORM_SLOT] = (uintptr_t)form;
-  l0sim_forward(UR_CALL, slots);
+  const uint64_t slots[] = {call->id, (uintptr_t)call->name, (uintptr_t)form};
+  const uint64_t count = l0sim_forward(UR_FORM, slots, 3);
+  if (count <= MOST_SLOTS - FIRST_VALUE) *form_of(call) = count << COUNT_SHIFT | slots[1];
+}
+
+/* Inlined, so that it adds no frame to a backtrace. */
+static inline __attribute__((always_inline))
+uint64_t notify(const struct traced_call *call, int returns, int lost_some) {
+  uint64_t slots[MOST_SLOTS] = {call->id, (uintptr_t)call->name, (uintptr_t)call->arguments,
+                                (uintptr_t)__builtin_frame_address(0), returns,
+                                returns ? *call->result : 0, lost_some};
+  const uint64_t form = *form_of(call) ^ slots[1];
+  const size_t count = returns || form << (64 - COUNT_SHIFT) ? 0 : form >> COUNT_SHIFT;
+  for (size_t i = 0; i < count; i++) __builtin_memcpy(&slots[FIRST_VALUE + i], call->arguments[i], 8);
+  return l0sim_forward(UR_CALL, slots, FIRST_VALUE + count);
 }
 
 EXPORT uint8_t xptiRegisterStream(const char *name) {
@@ -70,11 +91,8 @@ EXPORT uint32_t xptiNotifySubscribers(uint8_t stream, uint16_t type, void *paren
   static _Atomic int lost_some;
   int returns = type == WITH_ARGUMENTS_END;
   if (streams[stream] && (returns || type == WITH_ARGUMENTS_BEGIN)) {
-    uint64_t slots[SLOTS] = {call->id, (uintptr_t)call->name, (uintptr_t)call->arguments,
-                             (uintptr_t)__builtin_frame_address(0), returns,
-                             returns ? *call->result : 0, lost_some};
-    uint64_t answer = l0sim_forward(UR_CALL, slots);
-    if (answer == DESCRIBE) describe(call, slots);
+    uint64_t answer = notify(call, returns, lost_some);
+    if (answer == DESCRIBE) describe(call), notify(call, returns, lost_some);
     if (answer == UNSUPPORTED_FEATURE) lost_some = 1;
   }
   return next ? next(stream, type, parent, event, instance, call) : 0;

@@ -1,0 +1,55 @@
+"""The pages through which the threads of a process make calls in a row: see `c/mailbox.h`."""
+
+import ctypes
+import mmap
+import os
+from functools import cache
+from pathlib import Path
+
+from l0sim.native.shim import (
+    FLAGS,
+    MAILBOX_BYTES,
+    MAILBOX_HEAD_BYTES,
+    MAILBOXES,
+    cached_library,
+    constants_header,
+)
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    folder = Path(__file__).with_name("c")
+    paths = folder / "mailbox.h", folder / "server/mailboxes.c"
+    sources = {path.name: path.read_text() for path in paths} | {"constants.h": constants_header()}
+    return ctypes.CDLL(str(cached_library("libl0sim_mailboxes.so.1", sources, [*FLAGS])))
+
+
+class Mailbox:
+    def __init__(self, memory: mmap.mmap, offset: int) -> None:
+        self._memory = memory
+        self._start = offset + MAILBOX_HEAD_BYTES
+        self._address = ctypes.byref(ctypes.c_char.from_buffer(memory, offset))
+        self._result = ctypes.c_uint64()
+        self._answer, self._collect = _library().answer, _library().collect
+
+    def answer(self, result: int, invites: bool) -> int:
+        """Return whether the thread has it. If it `invites` another call, `collect` must follow."""
+        self._result.value = result
+        return self._answer(self._address, self._result, invites)  # type: ignore[no-any-return]
+
+    def collect(self, others: int = -1) -> bytes:
+        """Return the next call, or nothing. It waits a moment, until `others` can be read."""
+        return self._memory[self._start : self._start + self._collect(self._address, others)]
+
+
+class Mailboxes(dict[int, Mailbox | None]):
+    """Those of one process, by their numbers. 0 is none."""
+
+    def __init__(self, file: int) -> None:
+        self._memory = mmap.mmap(file, MAILBOXES * MAILBOX_BYTES)
+        os.close(file)
+
+    def __missing__(self, number: int) -> Mailbox | None:
+        is_valid = 0 < number < MAILBOXES
+        box = self[number] = Mailbox(self._memory, number * MAILBOX_BYTES) if is_valid else None
+        return box
