@@ -49,7 +49,6 @@ _CHATTER = re.compile(
 class Builds:
     def __init__(self) -> None:
         self._workers: dict[tuple[Path, bool], Worker] = {}
-        self._folder = cache_directory() / "kernels"
 
     def library(self) -> Path:
         """Return the OpenCL runtime, which is installed on first use. Raises `NotRun`."""
@@ -137,6 +136,10 @@ class Builds:
         digests = [hashlib.sha256(each).digest() for each in inputs]
         key = repr((_FORMAT, RUNTIME_VERSION, *settings, digests))
         return self._folder / hashlib.sha256(key.encode()).hexdigest()
+
+    @cached_property
+    def _folder(self) -> Path:
+        return cache_directory() / "kernels"
 
     @cached_property
     def _installation(self) -> Path | str:

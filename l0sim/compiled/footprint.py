@@ -1,7 +1,7 @@
 """Turns the marks that a launch has left into the accesses that the checks take."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from attrs import frozen
@@ -11,12 +11,14 @@ from l0sim.compiled.windows import Stretch, Window, Windows
 from l0sim.compiled.worker.layout import PAGE_BYTES, PLANE_BYTES, Kind
 from l0sim.compiled.worker.shadow import MIXED, Harvest, Pages, Rows
 from l0sim.core.places import Location
+from l0sim.device.addresses import AddressSpace
 from l0sim.device.backing import Bytes
 from l0sim.device.masks import Mask
 from l0sim.device.memory import Access, Pointer
 
 _LEAST_ROWS = 3
 """Any two ranges of one size are evenly spaced, and are clearer as two."""
+_MOST_KEPT, _MOST_COPIES_KEPT = 256, 8
 _WRITES = Kind.WRITE, Kind.ATOMIC_WRITE
 _ATOMIC = Kind.ATOMIC_READ, Kind.ATOMIC_WRITE
 
@@ -76,10 +78,13 @@ class Footprint:
         self._kernel = kernel
         self._windows = windows
         patches, copies = harvest
+        self.may_recur = len(copies) <= _MOST_COPIES_KEPT * PAGE_BYTES
+        """Whether it is small, and the same marks will always mean the same."""
         for start, shape, pages in patches:
             kept = b"" if isinstance(pages, int) else copies
             marks = _Marks(Kind(start // PLANE_BYTES), kernel, pages, kept)
             if isinstance(shape, tuple):
+                self.may_recur = False
                 self._add_bits(marks, start, np.frombuffer(shape[0], np.uint8), shape[1])
             else:
                 for rows in shape:
@@ -148,12 +153,42 @@ class Footprint:
             return base
         if window.is_shared:
             return None
+        self.may_recur = False  # Blocks come and go.
         before = (base + -1).block
         is_at_hand = self._kernel.goes_further or any(
             each.block is before for each in self._windows.pointers
         )
         is_in_doubt = before is not None and before is not base.block and is_at_hand
         return None if is_in_doubt and not all(s.is_traced for s in marks.sites()) else base
+
+
+class Footprints:
+    """A loop launches the same kernels on the same memory, so the latest ones are kept."""
+
+    def __init__(self, addresses: AddressSpace) -> None:
+        self._addresses = addresses
+        self._addresses_at = addresses.changes
+        self._windows: dict[tuple[object, ...], Windows] = {}
+        self._latest: dict[Windows, tuple[Harvest, Footprint]] = {}
+
+    def windows_of(
+        self, kernel: KernelSites, pointers: Sequence[Pointer], variables: Mapping[int, Pointer]
+    ) -> Windows:
+        """`variables` are those of the kernel's build."""
+        if self._addresses_at != self._addresses.changes or len(self._windows) > _MOST_KEPT:
+            self._addresses_at, self._windows, self._latest = self._addresses.changes, {}, {}
+        key = kernel, *variables.items(), *pointers
+        if (windows := self._windows.get(key)) is None:
+            windows = self._windows[key] = Windows(self._addresses, pointers, variables)
+        return windows
+
+    def of(self, windows: Windows, kernel: KernelSites, harvest: Harvest) -> Footprint:
+        if (latest := self._latest.get(windows)) and latest[0] == harvest:
+            return latest[1]
+        footprint = Footprint(kernel, windows, harvest)
+        if footprint.may_recur:
+            self._latest[windows] = harvest, footprint
+        return footprint
 
 
 def line_of(kernel: KernelSites, marks: Iterable[int]) -> Location | None:

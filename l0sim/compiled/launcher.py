@@ -2,9 +2,9 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from attrs import define, field
@@ -12,13 +12,14 @@ from attrs import define, field
 from l0sim.compiled import mishaps, rules
 from l0sim.compiled.builds import Builds
 from l0sim.compiled.failures import Died, NotRun, TimedOut, Unwanted
-from l0sim.compiled.footprint import Footprint, line_of
+from l0sim.compiled.footprint import line_of
 from l0sim.compiled.launch import Reach, WatchedLaunch, pointers_in
 from l0sim.compiled.marking.sites import KernelSites
 from l0sim.compiled.names import readable
 from l0sim.compiled.programs import CompiledKernel, CompiledModule
-from l0sim.compiled.runner import Build, Grid, Owner, Runner
+from l0sim.compiled.runner import Grid, Owner, Ready, Runner
 from l0sim.compiled.spirv import Variable
+from l0sim.compiled.worker.opencl import Argument
 from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
 from l0sim.core.scheduler import Scheduler, Tenant
@@ -33,6 +34,7 @@ from l0sim.device.registry import Registry
 
 KERNEL_TIMEOUT_S = 600.0
 _MOST_NAMED = 8
+_FAILURES = NotRun, Unwanted, Died, TimedOut
 
 
 class ThisProcess:
@@ -52,10 +54,11 @@ class _Launch(NamedTuple):
     op: Op
     code: CompiledKernel
     tenant: Tenant
-    run: Callable[[Grid, float], Footprint | None]
+    kernel: Ready
+    arguments: Sequence[Argument]
+    pointers: Sequence[Pointer]
     grid: Grid
     late_groups: Callable[[], Sequence[int]] | None
-    build: Build
 
 
 @define(eq=False)
@@ -74,11 +77,7 @@ class Launcher:
     _unfinished: dict[Tenant, dict[Command, None]] = field(init=False, factory=dict)
     _missed: set[tuple[str, str]] = field(init=False, factory=set)
     _runners: dict[Tenant, Runner] = field(init=False, factory=dict)
-
-    @cached_property
-    def _builds(self) -> Builds:
-        self._scheduler.on_stop.append(self._close)
-        return Builds()
+    _builds: Builds = field(init=False, factory=Builds)
 
     @property
     def unfinished(self) -> list[Command]:
@@ -87,6 +86,8 @@ class Launcher:
 
     def admit(self, tenant: Tenant, addresses: AddressSpace, owner: Owner) -> None:
         """Have a process's kernels run in its own addresses."""
+        if not self._runners:
+            self._scheduler.on_stop.append(self._close)
         marks = Watch.KERNELS in self._sight.watched
         addresses.lets_kernels_stray = marks and Watch.BLOCKS in self._sight.watched
         self._runners[tenant] = Runner(self._builds, addresses, owner, marks)
@@ -110,13 +111,13 @@ class Launcher:
         """
         code, tenant = kernel.code, self._scheduler.current.tenant
         assert isinstance(code, CompiledKernel)
-        grid = Grid(*map(_in_3d, (kernel.offset, groups, kernel.group_size), (0, 1, 1)))
+        grid = Grid((*kernel.offset, 0, 0, 0)[:3], _in_3d(groups), _in_3d(kernel.group_size))
         op.call = self._scheduler.caller()
         if not self.was_used:
             self.was_used = True
             self._hooks.submitted.append(self._submitted)
             self._hooks.ending.append(self._ending)
-        with self._watching(op, code, tenant):
+        try:
             runner = self._runner(tenant)
             if code.entry is None:
                 holds = "only native code for a GPU" if code.program.native else "no code"
@@ -126,16 +127,16 @@ class Launcher:
             if 0 in groups:
                 return
             arguments = code.encode(kernel.arguments, runner.addresses)
-            build = runner.prepare(code.program, code.entry, grid)
-            sites = build.sites_of(code.entry)
-            pointers = [*pointers_in(arguments, runner.addresses)] if sites else []
-            run = partial(runner.run, code.program, code.entry, arguments, pointers)
-            launch = _Launch(op, code, tenant, run, grid, late_groups, build)
-            if sites:
-                reach = Reach(pointers, sites.goes_further)
-                op.late_effect = WatchedLaunch(partial(self._run, launch), reach)
-            else:
-                op.effect = partial(self._run, launch, None)
+            ready = runner.prepare(code.program, code.entry, grid.group_size)
+        except _FAILURES as failure:
+            return self._report(failure, op, code, tenant, None)
+        pointers = [*pointers_in(arguments, runner.addresses)] if ready.sites else []
+        launch = _Launch(op, code, tenant, ready, arguments, pointers, grid, late_groups)
+        if ready.sites:
+            reach = Reach(pointers, ready.sites.goes_further)
+            op.late_effect = WatchedLaunch(partial(self._run, launch), reach)
+        else:
+            op.effect = partial(self._run, launch, None)
 
     def pointer_to(self, module: CompiledModule, variable: Variable) -> Pointer:
         """Return device memory that stands for a module's variable."""
@@ -146,7 +147,7 @@ class Launcher:
             allocation.name = f"{module}.{allocation.name}"
             allocation.device, allocation.context = module.device, module.context
             # If it cannot be built, each launch will say so.
-            with suppress(NotRun, Unwanted, Died, TimedOut):
+            with suppress(*_FAILURES):
                 self._runner(self._scheduler.current.tenant).publish(program, variable)
         return program.in_usm[variable]
 
@@ -167,9 +168,9 @@ class Launcher:
         self._skip(self._scheduler.caller(), f"{code} was not built", reason, outcome)
 
     def _submitted(self, command: Command) -> None:
-        match command.op.handles:
-            case [Kernel(code=CompiledKernel()), *_]:
-                self._unfinished.setdefault(command.stream.tenant, {})[command] = None
+        first = command.op.handles[0] if command.op.handles else None
+        if isinstance(first, Kernel) and isinstance(first.code, CompiledKernel):
+            self._unfinished.setdefault(command.stream.tenant, {})[command] = None
 
     def _ending(self, command: Command) -> None:
         self._unfinished.get(command.stream.tenant, {}).pop(command, None)
@@ -186,23 +187,24 @@ class Launcher:
 
     def _run(self, launch: _Launch, command: Command | None) -> None:
         """It has a `command` if it is to tell its accesses."""
-        op, code, tenant, run, grid, late_groups, build = launch
+        op, code, tenant, kernel, arguments, pointers, grid, late_groups = launch
         if late_groups:
             grid = grid._replace(groups=late_groups())
-        if tenant not in self._runners or 0 in grid.groups:
+        runner, sites = self._runners.get(tenant), kernel.sites
+        if runner is None or 0 in grid.groups:
             return
-        assert code.entry is not None
-        sites = build.sites_of(code.entry)
-        with self._watching(op, code, tenant, sites):
-            footprint = run(grid, self._timeout_s)
-            if build.why_plain:
-                self._miss(code, "reads and writes", build.why_plain)
-            if sites and footprint and command:
-                for way in sorted(sites.unseen):
-                    self._miss(code, f"touches through {way}", "that leaves no mark")
-                if not footprint.is_whole:
-                    self._miss(code, "touches far from its pointers", "that cannot be placed")
-                self._executor.touch(command, footprint.accesses)
+        try:
+            footprint = runner.run(code.program, kernel, arguments, pointers, grid, self._timeout_s)
+        except _FAILURES as failure:
+            return self._report(failure, op, code, tenant, sites)
+        if kernel.build.why_plain:
+            self._miss(code, "reads and writes", kernel.build.why_plain)
+        if sites and footprint and command:
+            for way in sorted(sites.unseen):
+                self._miss(code, f"touches through {way}", "that leaves no mark")
+            if not footprint.is_whole:
+                self._miss(code, "touches far from its pointers", "that cannot be placed")
+            self._executor.touch(command, footprint.accesses)
 
     def _miss(self, code: CompiledKernel, what: str, reason: str) -> None:
         """Only the first few kernels are named, as a library may have thousands."""
@@ -215,26 +217,27 @@ class Launcher:
             else:
                 self._sight.miss("some accesses of further kernels, for such reasons")
 
-    @contextmanager
-    def _watching(
-        self, op: Op, code: CompiledKernel, tenant: Tenant, sites: KernelSites | None = None
-    ) -> Iterator[None]:
-        try:
-            yield
-        except Unwanted:
-            self._not_run(op, code, tenant, "its process ended first")
-        except NotRun as reason:
-            self._not_run(op, code, tenant, str(reason))
-        except TimedOut:
-            self._fail(op, code, tenant, mishaps.of_timeout(self._timeout_s))
-        except Died as death:
+    def _report(
+        self,
+        failure: Exception,
+        op: Op,
+        code: CompiledKernel,
+        tenant: Tenant,
+        sites: KernelSites | None,
+    ) -> None:
+        if isinstance(failure, Died):
             runner = self._runners[tenant]
-            mishap = mishaps.of_death(death, runner.addresses)
-            mishap = mishap.at(line_of(sites, death.marks) if sites else None)
-            runner.owner.print(death.output)
+            mishap = mishaps.of_death(failure, runner.addresses)
+            mishap = mishap.at(line_of(sites, failure.marks) if sites else None)
+            runner.owner.print(failure.output)
             if mishap.rule is rules.ASSERT:
-                runner.owner.abort(death.errors)
+                runner.owner.abort(failure.errors)
             self._fail(op, code, tenant, mishap)
+        elif isinstance(failure, TimedOut):
+            self._fail(op, code, tenant, mishaps.of_timeout(self._timeout_s))
+        else:
+            reason = "its process ended first" if isinstance(failure, Unwanted) else str(failure)
+            self._not_run(op, code, tenant, reason)
 
     def _not_run(self, op: Op, code: CompiledKernel, tenant: Tenant, reason: str) -> None:
         if tenant in self._runners:
@@ -280,5 +283,5 @@ class Launcher:
             runner.close()
 
 
-def _in_3d(extents: Sequence[int], rest: int) -> tuple[int, ...]:
-    return (*extents, rest, rest, rest)[:3]
+def _in_3d(extents: Sequence[int]) -> tuple[int, ...]:
+    return (*extents, 1, 1, 1)[:3]

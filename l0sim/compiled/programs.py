@@ -18,6 +18,7 @@ from l0sim.device.memory import Allocation, MemoryType, Pointer
 from l0sim.device.objects import Module
 
 MAX_ARGUMENT_BYTES = 2**16
+_VALUE, _POINTER = Passing.VALUE, Passing.POINTER
 _OF_THE_COMPILER = re.compile(rb"(_Z\d+)?(__|llvm\.)")
 
 
@@ -126,6 +127,11 @@ _WANTED = {
 
 def _encode(parameter: Parameter, value: object, addresses: AddressSpace) -> Argument:
     passing, size, code = parameter
+    # The usual two from C come first, as to ask for an abstract class is slow.
+    if type(value) is bytes and passing is _VALUE and len(value) == size <= MAX_ARGUMENT_BYTES:
+        return "value", value
+    if type(value) is Pointer and passing is _POINTER:
+        return "pointer", addresses.address_of(value)
     if passing is Passing.OPAQUE:
         raise NotRun("it takes an image, a sampler or another type that is not modelled")
     if size > MAX_ARGUMENT_BYTES:

@@ -4,17 +4,17 @@ import weakref
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import count
+from operator import mul
 from typing import Any, NamedTuple, Protocol
 
 from l0sim.compiled.builds import Builds, gist
 from l0sim.compiled.failures import Died, NotRun, TimedOut
-from l0sim.compiled.footprint import Footprint
+from l0sim.compiled.footprint import Footprint, Footprints
 from l0sim.compiled.marking.rewriting import Legend
 from l0sim.compiled.marking.sites import KernelSites
 from l0sim.compiled.programs import Program
 from l0sim.compiled.spirv import EntryPoint, Variable
 from l0sim.compiled.styles import Style, Styles
-from l0sim.compiled.windows import Windows
 from l0sim.compiled.worker.opencl import Argument
 from l0sim.compiled.workers import Worker
 from l0sim.device.addresses import AddressSpace
@@ -55,14 +55,22 @@ class Build(NamedTuple):
     variables: dict[int, Pointer]
     """The stand-ins of its variables, by their addresses in the worker."""
 
-    def sites_of(self, entry: EntryPoint) -> KernelSites | None:
-        return self.legend.kernels[entry.name] if self.legend else None
+
+class Ready(NamedTuple):
+    """A kernel that is built and loaded, for groups of one size."""
+
+    build: Build
+    name: bytes
+    sites: KernelSites | None
+    """None if it leaves no marks."""
+    has_groups: bool
 
 
 class _Loaded(NamedTuple):
     styles: Styles
     builds: dict[Style, Build | str]
     """Or why there is none."""
+    kernels: dict[tuple[EntryPoint, Sequence[int]], Ready]
 
 
 class Runner:
@@ -78,62 +86,68 @@ class Runner:
         self._numbers = count()
         self._loaded: weakref.WeakKeyDictionary[Program, _Loaded] = weakref.WeakKeyDictionary()
         self._gone: list[int] = []
+        self._footprints = Footprints(addresses)
+        self._addresses_at = -1
 
-    def prepare(self, program: Program, entry: EntryPoint, grid: Grid) -> Build:
-        """Have the program built and loaded for that launch. Raises `NotRun` or `Unwanted`."""
-        return self._build_of(program, self._styles(program).of_launch(entry, grid.group_size))
+    def prepare(self, program: Program, entry: EntryPoint, group_size: Sequence[int]) -> Ready:
+        """Have the program built and loaded for such a launch. Raises `NotRun` or `Unwanted`."""
+        styles, _, kernels = self._load_styles(program)
+        if (ready := kernels.get((entry, group_size))) is None:
+            build = self._build_of(program, styles.of_launch(entry, group_size))
+            sites = build.legend.kernels[entry.name] if build.legend else None
+            ready = Ready(build, entry.name, sites, styles.has_groups(entry))
+            kernels[entry, group_size] = ready
+        return ready
 
     def publish(self, program: Program, variable: Variable) -> None:
         """Give a variable's USM the value that it has by now."""
         address = self.addresses.address_of(program.in_usm[variable])
-        number = self._build_of(program, self._styles(program).of_variables()).number
+        number = self._build_of(program, self._load_styles(program).styles.of_variables()).number
         self._update()
         self._ask("publish", number, variable.name, address, variable.size)
 
     def run(
         self,
         program: Program,
-        entry: EntryPoint,
+        kernel: Ready,
         arguments: Sequence[Argument],
         pointers: Sequence[Pointer],
         grid: Grid,
         limit_s: float,
     ) -> Footprint | None:
         """Run a kernel to its end. `pointers` are among its arguments. Raises any of `failures`."""
-        build = self.prepare(program, entry, grid)
-        sites = build.sites_of(entry)
-        windows = Windows(self.addresses, pointers, build.variables) if sites else None
+        build, name, sites, has_groups = kernel
+        windows = self._footprints.windows_of(sites, pointers, build.variables) if sites else None
         variables = [
             (variable.name, self.addresses.address_of(pointer), variable.size)
             for part in (program, *program.libraries)
             for variable, pointer in part.in_usm.items()
         ]
-        whole = [groups * size for groups, size in zip(grid.groups, grid.group_size, strict=True)]
-        has_groups = self._styles(program).has_groups(entry)
-        sizes = grid.offset, whole, grid.group_size if has_groups else ()
+        offset, groups, group_size = grid
+        sizes = offset, [*map(mul, groups, group_size)], group_size if has_groups else ()
         self._update()
         try:
-            request = build.number, entry.name, arguments, sizes, variables, windows and windows.aim
+            request = build.number, name, arguments, sizes, variables, windows and windows.aim
             harvest = self._ask("run", *request, limit_s=limit_s)
         except NotRun as refusal:
             raise NotRun(f"the runtime for the CPU refused it: {refusal}") from None
         assert self._worker is not None
         if output := self._worker.take_output():
             self.owner.print(output)
-        return Footprint(sites, windows, harvest) if sites and windows else None
+        return self._footprints.of(windows, sites, harvest) if sites and windows else None
 
     def close(self) -> None:
         if self._worker:
             self._worker.close()
 
-    def _styles(self, program: Program) -> Styles:
-        if program not in self._loaded:
+    def _load_styles(self, program: Program) -> _Loaded:
+        if (loaded := self._loaded.get(program)) is None:
             images = [image for part in (program, *program.libraries) for image in part.images]
-            self._loaded[program] = _Loaded(Styles(images), {})
-        return self._loaded[program].styles
+            loaded = self._loaded[program] = _Loaded(Styles(images), {}, {})
+        return loaded
 
     def _build_of(self, program: Program, style: Style) -> Build:
-        styles, builds = self._loaded[program]
+        styles, builds, _ = self._loaded[program]
         if style not in builds:
             try:
                 builds[style] = self._build(program, styles.modules(), style)
@@ -196,6 +210,9 @@ class Runner:
             raise NotRun(f"the worker cannot start: {self._cannot_start}")
 
     def _update(self) -> None:
+        if self._addresses_at == self.addresses.changes and not self._gone:
+            return
+        self._addresses_at = self.addresses.changes
         closed, opened, windows = self.addresses.take_changes()
         gone = [self._gone.pop() for _ in range(len(self._gone))]
         if closed or opened or windows or gone:

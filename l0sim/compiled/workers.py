@@ -1,19 +1,21 @@
 """Starts a worker process, asks it for things and ends it."""
 
 import os
+import pickle
 import select
 import signal
+import socket
 import subprocess
 import sys
 import time
 import weakref
 from collections.abc import Callable, Sequence
-from multiprocessing import Pipe
+from io import BufferedReader
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import IO, Any, NoReturn
 
 from l0sim.compiled.failures import Died, NotRun, TimedOut, Unwanted
+from l0sim.compiled.worker.messages import send
 
 _START = (
     "import sys; sys.path.append(sys.argv[1]); from worker.main import serve; "
@@ -28,7 +30,9 @@ class Worker:
         """It inherits `files`, and loads the OpenCL runtime in `library` on first use."""
         try:
             self._output, self._errors = (open(os.memfd_create(n), "a+b", 0) for n in "12")  # noqa: SIM115
-            self._link, theirs = Pipe()
+            ours, theirs = socket.socketpair()
+            self._link = open(ours.detach(), "r+b", 0)  # noqa: SIM115
+            self._answers = BufferedReader(self._link)
             with theirs:
                 words = Path(__file__).parent, library, theirs.fileno(), os.getpid()
                 # In a session of its own, it does not get the Ctrl-C that is for the program.
@@ -54,10 +58,10 @@ class Worker:
     ) -> Any:
         """Return the result of a method of `Service`. Any exception but `NotRun` ends it."""
         try:
-            self._link.send((method, arguments))
+            send(self._link, (method, arguments))
             self._wait(limit_s, is_wanted)
-            outcome, value = self._link.recv()
-        except (OSError, EOFError, UnpicklingError):
+            outcome, value = pickle.load(self._answers)
+        except (OSError, EOFError, pickle.UnpicklingError):
             self._process.kill()
             self._died(-self._process.wait(), None)
         except BaseException:

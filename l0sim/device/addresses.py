@@ -111,6 +111,8 @@ class AddressSpace:
 
         The checks then name the bytes, and the program goes on.
         """
+        self.changes = 0
+        """Counts up whenever an address comes to stand for something else."""
         self._host, self._device = map(_Region, self.arenas)
         self._addresses: dict[Allocation, int] = {}
         self._freed: deque[Allocation] = deque()
@@ -121,7 +123,7 @@ class AddressSpace:
     def address_of(self, pointer: Pointer) -> int:
         allocation = pointer.allocation
         if allocation not in self._addresses:
-            self._addresses[allocation] = self._place(allocation)
+            self.pin(allocation, self._place(allocation))
         return self._addresses[allocation] + pointer.offset
 
     def known_address(self, allocation: Allocation) -> int | None:
@@ -142,16 +144,18 @@ class AddressSpace:
         return self._region(address).stretch_at(address)
 
     def pin(self, allocation: Allocation, address: int) -> None:
+        self.changes += 1
         self._addresses[allocation] = address
 
     def reserve(self, allocation: Allocation) -> int:
         """Give it addresses behind which there is nothing, until `show` puts something there."""
         address = self._device.add(allocation, max(allocation.alignment, PAGE_BYTES))
-        self._addresses[allocation] = address
+        self.pin(allocation, address)
         return address
 
     def show(self, window: Window) -> None:
         """Have kernels see that."""
+        self.changes += 1
         self._windows.pop(window[:2], None)
         self._windows[window[:2]] = window
 
@@ -165,6 +169,7 @@ class AddressSpace:
         address = self._addresses.get(allocation)
         if address is None:
             return
+        self.changes += 1
         allocation.backing.release()
         if not self.lets_kernels_stray and self._opened.pop(address, None) is None:
             self._closed.append((address, _in_pages(allocation.size)))

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from l0sim.device.objects import Context
 
 _WINDOW_BYTES = 2**18
-"""Masks are compared in parts, so that memory stays flat and an early hit is cheap."""
+"""Fills and masks go in parts, so that memory stays flat and an early hit is cheap."""
 _SOME_BIT = re.compile(rb"[^\0]")
 
 
@@ -150,8 +150,12 @@ class Pointer:
 
     def fill(self, pattern: bytes, size: int) -> None:
         """Repeat `pattern` over `size` bytes from here, with no check."""
-        repeats = -(-size // len(pattern))
-        self.allocation.backing.store(self.offset, (pattern * repeats)[:size])
+        store = self.allocation.backing.store
+        if size <= _WINDOW_BYTES:
+            return store(self.offset, (pattern * -(-size // len(pattern)))[:size])
+        part = memoryview(pattern * -(-_WINDOW_BYTES // len(pattern)))
+        for done in range(0, size, len(part)):
+            store(self.offset + done, part[: size - done])
 
 
 class Origin(Protocol):

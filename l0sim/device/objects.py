@@ -1,11 +1,11 @@
 """The objects behind Level Zero handles."""
 
 import math
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import MutableMapping, Sequence
+from operator import attrgetter
 from typing import ClassVar, NamedTuple
 
-from attrs import define, field
+from attrs import Factory, define, field
 
 from l0sim.core.calls import Call
 from l0sim.core.findings import Side
@@ -114,7 +114,8 @@ class EventPool(Handle):
     kind = label = "event_pool"
     event_kind: EventKind
     count: int
-    slots: dict[int, Flag] = field(factory=dict)
+    slots: MutableMapping[int, Flag]
+    """Unless processes share it, a slot that nothing can reach is dropped, being as good as new."""
     events: dict["Event", None] = field(factory=dict)
     occupants: dict[int, "Event"] = field(factory=dict)
     is_imported: bool = False
@@ -140,12 +141,15 @@ class Event(Handle):
     """The list that its latest signal was appended to."""
     captured: "CapturedSignal | None" = None
     """Its latest signal in a capture that has not ended."""
+    takes_timestamps: bool = field(init=False)
+    slot_flag: Flag = field(init=False, default=Factory(attrgetter("flag"), takes_self=True))
+    """Its `flag`, but for while it is an implicit counter."""
 
     def has(self, flag: CounterFlag) -> bool:
         return bool(self.event_kind.counter_flags & flag.value)
 
-    @cached_property
-    def takes_timestamps(self) -> bool:
+    @takes_timestamps.default
+    def _has_a_timestamp_flag(self) -> bool:
         return bool(self.event_kind.flags & _TIMESTAMP_FLAGS)
 
     @property

@@ -10,7 +10,8 @@ _FIRST = 0x0AB0_0000_0000
 # of such a map depends only on its own insertions, and not on how many other handles were made.
 _STEP = 64 * 13 * 29
 _LATER = count(_FIRST + (_STEP << 14), _STEP)
-_DESTROYED_TO_REMEMBER = 1 << 16
+_DESTROYED_TO_REMEMBER = 1 << 12
+"""Each keeps its last command alive. An older one is still refused, though not by name."""
 
 
 class Handles:

@@ -33,6 +33,8 @@ class UseCheck:
 
     def judge(self, occasion: Occasion, accesses: Sequence[Access]) -> bool:
         """Return whether it has reported any."""
+        if sound := _each_in_its_block(accesses, occasion.step):
+            return sum(self._use(occasion, piece, block) for piece, block in sound) > 0
         by_base: defaultdict[int, list[Piece]] = defaultdict(list)
         is_wrong = False
         for access in accesses:
@@ -146,6 +148,20 @@ class UseCheck:
         self._words.use_after_free(occasion.user, piece, block)
         _note_misuse(occasion, piece, block.start, block.end)
         return True
+
+
+def _each_in_its_block(accesses: Sequence[Access], step: int) -> list[tuple[Piece, Block]]:
+    """Return nothing unless each lies in a live block, as does the pointer that it is from."""
+    found = []
+    for access in accesses:
+        start = access.pointer
+        base, block = (access.origin and access.origin.base) or start, start.block_at(step)
+        if not (block and access.size and block.is_live(step) and access.end <= block.end):
+            return []
+        if base.allocation is not start.allocation or not block.start <= base.offset < block.end:
+            return []
+        found.append((Piece(access, start.offset, block), block))
+    return found
 
 
 def _is_over(command: Command) -> bool:

@@ -6,6 +6,7 @@ A request is a method of `Service` and its arguments. The answer is `done` and t
 
 import ctypes
 import os
+import pickle
 import resource
 import threading
 import time
@@ -13,11 +14,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from ctypes import c_void_p
 from functools import cached_property
-from multiprocessing.connection import Connection
+from io import BufferedReader
 
 from .clang import to_spirv
 from .memory import Memory, Range
-from .opencl import Argument, Refusal, Runtime
+from .messages import send
+from .opencl import Argument, Kernel, Refusal, Runtime
 from .shadow import Harvest, Shadow, View
 from .signals import FatalSignals
 
@@ -29,8 +31,9 @@ class Service:
         self._library = library
         self._signals = signals
         self._memory = Memory()
-        self._programs: dict[int, tuple[c_void_p, dict[bytes, c_void_p]]] = {}
+        self._programs: dict[int, tuple[c_void_p, dict[bytes, Kernel]]] = {}
         self._shadow: Shadow | None = None
+        self._aim: object = None
         self._flush = ctypes.CDLL(None).fflush
 
     @cached_property
@@ -86,7 +89,7 @@ class Service:
         self._memory.update(closed, opened)
         for number in gone:
             program, kernels = self._programs.pop(number)
-            self._runtime.release(program, [*kernels.values()])
+            self._runtime.release(program, [each.handle for each in kernels.values()])
 
     def publish(self, program: int, name: bytes, address: int, size: int) -> None:
         """Copy a program's variable to the USM that stands for it."""
@@ -107,8 +110,9 @@ class Service:
         One that was rewritten needs an `aim`, and its marks are returned.
         """
         shadow = self._shadow if aim else None
-        if shadow and aim:
+        if shadow and aim and aim != self._aim:
             shadow.aim(*aim)
+            self._aim = aim
         runtime, (program, kernels) = self._runtime, self._programs[number]
         if name not in kernels:
             kernels[name] = runtime.kernel(program, name)
@@ -117,7 +121,7 @@ class Service:
             own, own_size = runtime.variable(program, variable)
             copies.append((own, address, min(size, own_size)))
             ctypes.memmove(*copies[-1])
-        runtime.run(kernels[name], arguments, *sizes)
+        runtime.run(kernels[name], arguments, sizes)
         for own, address, size in copies:
             ctypes.memmove(address, own, size)
         self._flush(None)
@@ -133,16 +137,17 @@ class Service:
 def serve(library: str, socket: int, parent: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-    link = Connection(socket)
-    signals = FatalSignals(lambda *fault: link.send(("signal", service.last_words(*fault))))
+    link = open(socket, "r+b", 0)  # noqa: SIM115
+    requests = BufferedReader(link)
+    signals = FatalSignals(lambda *fault: send(link, ("signal", service.last_words(*fault))))
     service: Service = Service(library, signals)
     try:
         while True:
-            method, arguments = link.recv()
+            method, arguments = pickle.load(requests)
             try:
-                link.send(("done", getattr(service, method)(*arguments)))
+                send(link, ("done", getattr(service, method)(*arguments)))
             except Refusal as refusal:
-                link.send(("refused", str(refusal)))
+                send(link, ("refused", str(refusal)))
     except (EOFError, OSError):
         os._exit(0)
 

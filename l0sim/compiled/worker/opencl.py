@@ -9,11 +9,23 @@ Argument = tuple[str, Any]
 """`pointer` and an address, `local` and a size, or `value` and its bytes."""
 
 _ALL_DEVICES = 0xFFFF_FFFF
+_QUEUE_PROPERTIES, _RUNS_ON_THE_CALLER = 0x1093, 1 << 31
+"""The second is of cl_intel_exec_by_local_thread."""
 _BINARY_SIZES, _BINARIES, _BUILD_LOG = 0x1165, 0x1166, 0x1183
 
 
 class Refusal(Exception):
     """The runtime returned an error. The message is a clause that says so."""
+
+
+class Kernel:
+    """It keeps what it was last launched with, as most of that comes again."""
+
+    def __init__(self, handle: c_void_p) -> None:
+        self.handle = handle
+        self.arguments: dict[int, Argument] = {}
+        self.sizes: Sequence[Sequence[int]] = ()
+        self.arrays: list[object] = []
 
 
 class Runtime:
@@ -24,8 +36,10 @@ class Runtime:
         self._call("clGetPlatformIDs", 1, byref(platform), None)
         self._call("clGetDeviceIDs", platform, c_size_t(_ALL_DEVICES), 1, byref(self._device), None)
         self._context = self._make("clCreateContext", None, 1, byref(self._device), None, None)
+        # The caller then takes part, and a kernel of one group wakes no other thread.
+        properties = (c_size_t * 3)(_QUEUE_PROPERTIES, _RUNS_ON_THE_CALLER, 0)
         self._queue = self._make(
-            "clCreateCommandQueueWithProperties", self._context, self._device, None
+            "clCreateCommandQueueWithProperties", self._context, self._device, properties
         )
 
     def build(self, images: Sequence[bytes], options: str) -> bytes:
@@ -59,8 +73,8 @@ class Runtime:
             self._call("clReleaseKernel", kernel)
         self._call("clReleaseProgram", program)
 
-    def kernel(self, program: c_void_p, name: bytes) -> c_void_p:
-        return self._make("clCreateKernel", program, name)
+    def kernel(self, program: c_void_p, name: bytes) -> Kernel:
+        return Kernel(self._make("clCreateKernel", program, name))
 
     def variable(self, program: c_void_p, name: bytes) -> tuple[int, int]:
         """Return the address and the size of a program's variable."""
@@ -69,18 +83,28 @@ class Runtime:
         self._call(function, self._device, program, name, byref(size), byref(address))
         return address.value, size.value
 
-    def run(self, kernel: c_void_p, arguments: Sequence[Argument], *sizes: Sequence[int]) -> None:
+    def run(
+        self, kernel: Kernel, arguments: Sequence[Argument], sizes: Sequence[Sequence[int]]
+    ) -> None:
         """Run it to its end. `sizes` are the offset, the whole range and a group or none."""
-        for index, (kind, value) in enumerate(arguments):
-            if kind == "pointer":
-                self._call("clSetKernelArgSVMPointer", kernel, index, c_void_p(value))
-            elif kind == "local":
-                self._call("clSetKernelArg", kernel, index, c_size_t(value), None)
-            else:
-                self._call("clSetKernelArg", kernel, index, c_size_t(len(value)), value)
-        triples = [(c_size_t * 3)(*each) if each else None for each in sizes]
-        self._call("clEnqueueNDRangeKernel", self._queue, kernel, 3, *triples, 0, None, None)
+        for index, argument in enumerate(arguments):
+            if kernel.arguments.get(index) != argument:
+                self._set_argument(kernel.handle, index, *argument)
+                kernel.arguments[index] = argument
+        if kernel.sizes != sizes:
+            kernel.sizes = sizes
+            kernel.arrays = [(c_size_t * 3)(*each) if each else None for each in sizes]
+        launch = self._queue, kernel.handle, 3, *kernel.arrays
+        self._call("clEnqueueNDRangeKernel", *launch, 0, None, None)
         self._call("clFinish", self._queue)
+
+    def _set_argument(self, kernel: c_void_p, index: int, kind: str, value: Any) -> None:
+        if kind == "pointer":
+            self._call("clSetKernelArgSVMPointer", kernel, index, c_void_p(value))
+        elif kind == "local":
+            self._call("clSetKernelArg", kernel, index, c_size_t(value), None)
+        else:
+            self._call("clSetKernelArg", kernel, index, c_size_t(len(value)), value)
 
     def _link(self, programs: list[c_void_p]) -> None:
         """Add the linked program to `programs`. One that failed is there for its log."""

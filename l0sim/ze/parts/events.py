@@ -1,6 +1,7 @@
 """Event pools and the host's calls on events."""
 
-from collections.abc import Sequence
+from collections.abc import MutableMapping, Sequence
+from weakref import WeakValueDictionary
 
 from attrs import define
 
@@ -86,7 +87,8 @@ class Events:
             self._report.refuse(rules.CB_FLAGS, ZeResult.UNSUPPORTED_FEATURE, problem)
         counter_flags = 0 if counter_based is None else counter_based or CounterFlag.IMMEDIATE
         kind = EventKind(context, int(flags), int(counter_flags), interrupt, tuple(devices))
-        return self._registry.add(EventPool(kind, count), context)
+        slots: MutableMapping[int, Flag] = {} if flags & _IPC else WeakValueDictionary()
+        return self._registry.add(EventPool(kind, count, slots), context)
 
     @destroys("zeEventPoolDestroy")
     def event_pool_destroy(self, pool: EventPool) -> None:
@@ -206,9 +208,9 @@ class Events:
         event.signalled_in = None
         for hook in self._hooks.resetting:
             hook(event)
-        if event.implicit_counter and event.pool:
+        if event.implicit_counter:
             # Waiters copied the counter and its value, so the reset does not reach them.
-            event.flag = event.pool.slots[event.slot]
+            event.flag = event.slot_flag
             event.implicit_counter = False
         event.flag.is_set = event.flag.awaited = event.seen_by_host = False
         event.flag.timer = None
