@@ -38,6 +38,8 @@ class Context(handles.Context):
         """What its queues have freed in their order, and have yet to give back."""
         self._next_number = itertools.count().__next__
         self._queues: list[handles.Queue] = []
+        self._most_queues = 0
+        """With more, the destroyed ones are dropped, which keeps that linear."""
         self._batching: list[handles.Queue] = []
 
     @property
@@ -61,7 +63,10 @@ class Context(handles.Context):
         return not all(queue.destroyed for queue in self._queues)
 
     def note_queue(self, queue: handles.Queue) -> None:
-        self._queues = [*_alive(self._queues), queue]
+        self._queues.append(queue)
+        if len(self._queues) > self._most_queues:
+            self._queues = [*_alive(self._queues)]
+            self._most_queues = 2 * len(self._queues)
 
     def note_batching(self, queue: handles.Queue) -> None:
         """Note a queue that holds commands back, which the driver then knows nothing of."""

@@ -136,30 +136,22 @@ class OrderCheck:
 
 def _first_unordered(command: Command, promises: Sequence[Promise], barriers: bool) -> Op | None:
     """Return work under `promises` that `command` does not follow. With `barriers`, look past."""
-    needed: dict[Command, Op] = {}
     pending, visited = list(promises), set()
     while pending:
         promise = pending.pop()
-        if promise in visited or _has_witness(command, promise):
+        if promise.witnesses and any(map(command.follows, promise.witnesses.values())):
             continue
-        visited.add(promise)
+        for op in promise.ops:
+            if op.latest is None or not command.follows(op.latest):
+                return op
         # Work is judged against what it follows when it ends, so only markers are looked through.
-        if not promise.ops:
+        if not promise.ops and promise not in visited:
+            visited.add(promise)
             pending += promise.after
             if barriers and promise.barrier:
                 pending.append(promise.barrier)
-        for op in promise.ops:
-            if op.latest is None:
-                return op
-            needed[op.latest] = op
-    if missed := command.first_not_followed(needed):
-        return needed[missed]
     for promise in promises:
         if not promise.ops and (barriers or not promise.barrier):
             promise.witnesses = promise.witnesses or {}
             promise.witnesses[command.stream, command.op.is_work] = command
     return None
-
-
-def _has_witness(command: Command, promise: Promise) -> bool:
-    return any(map(command.follows, (promise.witnesses or {}).values()))

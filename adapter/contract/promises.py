@@ -22,6 +22,7 @@ from l0sim import Call, Intent, Machine, Op
 
 _OUT_OF_ORDER = int(QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE)
 _SPARE_PROMISES = 8
+_PLAIN_WORK = Role.SINGLE_COMMAND  # To get a member from its enumeration is slow.
 
 
 @define
@@ -97,7 +98,9 @@ class PromiseCheck:
             links.append(frontier.barrier.intent)
         if wait and self._events.imported:
             links += self._behind_imports(wait)
-        if record.role is Role.EXECUTION:
+        if record.role is _PLAIN_WORK:
+            pass
+        elif record.role is Role.EXECUTION:
             self.lineage.note_execution(record.operand, intent)
         elif record.role is Role.COMMAND:
             self.lineage.note_other_call(record)
@@ -115,15 +118,16 @@ class PromiseCheck:
     def commit(self, record: Record) -> None:
         """Judge a command whose call has succeeded, and make later ones follow it."""
         promise, role = self._open.pop(record.call), record.role
-        event = record.given if role is Role.BARRIER and record.given else record.made
+        is_barrier = role is not _PLAIN_WORK and role is Role.BARRIER
+        event = record.given if is_barrier and record.given else record.made
         if isinstance(event, Event):
             # An events-wait for the whole queue may be done by the host, with no op of its own.
-            by_the_host = not record.wait and role is Role.EVENTS_WAIT
+            by_the_host = role in MARKERS and not (is_barrier or record.wait)
             # So may a map. What it appended and waited for then served an event of its wait list.
             if not (promise.ops or role in MARKERS):
                 by_the_host = all(op.ordered_before_host for op in promise.controls if op.signal)
             self._events.bind(event, promise, not by_the_host)
-        if len(promise.ops) != 1 and role is Role.SINGLE_COMMAND:
+        if len(promise.ops) != 1 and role is _PLAIN_WORK:
             self._order.require_single(promise)
         if promise.queue in self._capture.begun:
             self._capture.require_recorded(promise)
@@ -145,11 +149,13 @@ class PromiseCheck:
             else:
                 # A command of another thread that returned meanwhile is not covered.
                 frontier.keep_after(promise.turn)
-        if frontier.out_of_order and role is Role.BARRIER:
+        if frontier.out_of_order and is_barrier:
             frontier.barrier = promise
         intent, intents = promise.intent, self._intents
         promise.turn = intent.turn = self._turn = self._turn + 1
-        if role is Role.ORDERED_FREE:
+        if role is _PLAIN_WORK:
+            pass
+        elif role is Role.ORDERED_FREE:
             self.lineage.note_free(record.operand, intent)
         elif role is Role.ORDERED_ALLOCATION:
             self.lineage.note_allocation(record.result, intent)

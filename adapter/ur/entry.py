@@ -14,7 +14,7 @@ from adapter.contract.records import Record, Role
 from adapter.ur.arguments import LISTS, Refusals
 from adapter.ur.declaration import UrFunction
 from adapter.ur.functions import FUNCTIONS
-from l0sim import Call, Declared, Machine, Where, ZeError, ZeResult
+from l0sim import Call, Declared, Machine, Where, ZeError, ZeResult, file_and_line
 
 _FROM_DRIVER = {
     ZeResult.INVALID_NULL_HANDLE: UrResult.INVALID_NULL_HANDLE,
@@ -64,7 +64,7 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
     function, method, part = FUNCTIONS[declared.declaration.name], declared.method, declared.part
     name, role, makes = function.name, function.role, function.makes
     objects, event_list, optional = function.objects, function.event_list, function.optional_handle
-    signature = inspect.signature(method)
+    signature, records = inspect.signature(method), role is Role.RECORDING
     operand = function.positional.index("size") if role is Role.ALLOCATION else 1
     # These are looked up by place: the objects, and those up to the operand unless optional.
     required = [each for each in signature.parameters.values() if each.default is each.empty]
@@ -79,7 +79,7 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
             # A thin layer over UR hides itself, in pytest's way, to show its caller's line.
             while "__tracebackhide__" in frame.f_globals and frame.f_back:
                 frame = frame.f_back
-            where = frame.f_code.co_filename, frame.f_lineno
+            where = file_and_line(frame)
         if len(args) < placed:
             args, options = _by_place(signature, args, options)
         record = Record()
@@ -93,7 +93,7 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
             record.operand = args[operand]
         if "blocking" in options:
             record.blocking = options["blocking"]
-        elif role is Role.RECORDING:
+        elif records:
             record.sync_points = options.get("after", ())
 
         thread = scheduler.current

@@ -8,6 +8,7 @@ from l0lab.programs import fault_moves, memory_moves, native_moves, recording_mo
 from l0lab.programs.moves import (
     MOVES,
     SIZE,
+    Move,
     Span,
     add_queue,
     add_usm,
@@ -48,8 +49,13 @@ _VARIABLES = (
 )
 
 
-def generate(seed: int, features: frozenset[str], steps: int = 40) -> Program:
-    """Return the program of that seed. It ends by reading all of its memory on the host."""
+def generate(
+    seed: int, features: frozenset[str], steps: int = 40, favourite: Move | None = None
+) -> Program:
+    """Return the program of that seed. It ends by reading all of its memory on the host.
+
+    A `favourite` takes most of the steps.
+    """
     dice = Dice(seed)
     devices = 1 + ("devices" in features and dice.chance(0.5))
     cards = _CARDS[devices - 1]
@@ -61,17 +67,17 @@ def generate(seed: int, features: frozenset[str], steps: int = 40) -> Program:
     }
     # A few features at a time reach deeper into each than all at once would.
     chosen = frozenset(f for f in sorted(features) if f == "core" or dice.chance(0.5))
-    w = Writer(dice, chosen, [], [])
+    w = Writer(dice, features if favourite else chosen, [], [])
     w.env, w.machine = env, machine
     for _ in range(2 + dice.below(3)):
         add_queue(w, devices)
     _add_memory(w, devices)
-    if "kernels" in chosen:
+    if "kernels" in w.features:
         code = 'KernelCode("add_one", add_one_to, reads=(0,), writes=(0,))'
         w.lines += [_KERNEL, f"add_one = sim.kernel({code})"]
-    if "buffers" in chosen:
+    if "buffers" in w.features:
         memory_moves.add_buffers(w)
-    _take_steps(w, steps)
+    _take_steps(w, steps, favourite)
     if "rounds" in chosen and dice.chance(0.15):
         _repeat_a_round(w)
     if "threads" in chosen and dice.chance(0.5):
@@ -98,8 +104,9 @@ def _add_memory(w: Writer, devices: int) -> None:
             w.enqueue(queue, call, Touch(writes=memory.cells))
 
 
-def _take_steps(w: Writer, steps: int) -> None:
+def _take_steps(w: Writer, steps: int, favourite: Move | None = None) -> None:
     moves = [move for move in MOVES if move.feature in w.features for _ in range(move.weight)]
+    moves += [favourite] * 2 * len(moves) if favourite else []
     for _ in range(steps):
         w.dice.pick(moves).write(w)
 

@@ -18,7 +18,7 @@ from adapter import EventStatus
 from l0lab.running.rules import WRONG_BYTES
 from l0lab.running.runner import Scenario
 from l0lab.running.sim import Sim
-from l0sim import Call, KernelCode, Location, Pointer
+from l0sim import Call, KernelCode, Location, Pointer, file_and_line
 
 __tracebackhide__ = True
 Action = Callable[[], object]
@@ -242,4 +242,4 @@ def with_checked_reads(scenario: Scenario) -> Scenario:
 
 def _reading_line() -> Location:
     frame = sys._getframe(2)
-    return Location(frame.f_code.co_filename, frame.f_lineno)
+    return Location(*file_and_line(frame))

@@ -6,7 +6,7 @@ from typing import Literal
 
 from adapter import Buffer, Context, Device, Kernel, Queue, Ur
 from l0lab.running import rules
-from l0sim import Call, Gate, InputError, KernelCode, Location, Machine, Pointer
+from l0sim import Call, Gate, InputError, KernelCode, Location, Machine, Pointer, file_and_line
 
 __tracebackhide__ = True
 _SHOWN_BYTES = 8
@@ -135,7 +135,7 @@ class Sim:
 
 def _callers_line() -> Location:
     frame = sys._getframe(2)
-    return Location(frame.f_code.co_filename, frame.f_lineno)
+    return Location(*file_and_line(frame))
 
 
 def _hex(data: bytes) -> str:

@@ -55,5 +55,7 @@ def add_methods(
     """Give `facade` the method that `entered` makes of each function, under the part's name."""
     for function in functions:
         method = update_wrapper(entered(function), function.method)
+        # Python tunes code to the objects that it meets, so each function gets its own copy.
+        method.__code__ = method.__code__.replace()  # type: ignore[attr-defined]
         method.__qualname__ = f"{facade.__name__}.{method.__name__}"
         setattr(facade, method.__name__, method)

@@ -17,6 +17,7 @@ from attrs import define, field
 from l0sim.core.calls import Call
 from l0sim.core.errors import Hang
 from l0sim.core.fibers import Fiber, GreenletFiber, OsFiber
+from l0sim.core.lines import file_and_line
 from l0sim.core.places import Location, Place, Stack
 from l0sim.core.schedule import Schedule
 
@@ -229,7 +230,7 @@ class Scheduler:
             or "__tracebackhide__" in frame.f_globals
         ):
             frame = frame.f_back
-        location = self.pinned_location or Location(frame.f_code.co_filename, frame.f_lineno)
+        location = self.pinned_location or Location(*file_and_line(frame))
         return Call(thread.driver_function, thread.driver_subject, location, True)
 
     def _hand_to_simpy(self, time_ns: int, callback: Callable[[], None]) -> None:

@@ -15,10 +15,13 @@ class Deferred:
         self.commands: OrderedDict[Command, None] = OrderedDict()
         self._scheduler = scheduler
         self._end = end
+        self._start: Flag | None = None
+        self._trail: dict[Command | Flag, Command | Flag] = {}
+        """What each waited for in the last search. To start each afresh would be quadratic."""
 
     def end_for(self, flag: Flag) -> bool:
         """End one that `flag` depends on."""
-        command = _next_needed(flag) if self.commands else None
+        command = self._next_needed(flag) if self.commands else None
         return command is not None and command in self.commands and self._end_now(command)
 
     def end_for_threads(self) -> bool:
@@ -35,6 +38,25 @@ class Deferred:
         # With nothing due, a hang is next. Ending all that can end leaves only the true cause.
         return self.end_for_threads() or (self._scheduler.next_due_ns is None and self.end_oldest())
 
+    def _next_needed(self, flag: Flag) -> Command | None:
+        """Follow who waits for whom, to a command that is running."""
+        trail = self._trail
+        if flag is not self._start:
+            self._start = flag
+            trail.clear()
+        item: Command | Flag = flag
+        while trail:
+            waiter, awaited = trail.popitem()
+            if _awaited_by(waiter) is awaited:
+                item = waiter
+                break
+        while isinstance(item, Flag) or not item.started:
+            if item in trail or (following := _awaited_by(item)) is None:
+                trail.clear()
+                return _search_from(flag)
+            trail[item], item = following, following
+        return item
+
     def _end_now(self, command: Command) -> bool:
         del self.commands[command]
         command.start_ns = self._scheduler.now_ns
@@ -42,8 +64,14 @@ class Deferred:
         return True
 
 
-def _next_needed(flag: Flag) -> Command | None:
-    """Follow who waits for whom, to a command that is running."""
+def _awaited_by(item: Command | Flag) -> Command | Flag | None:
+    """Return None unless there is just one."""
+    if isinstance(item, Flag):
+        return next(iter(item.setters)) if len(item.setters) == 1 else None
+    return None if item.started else item.stream.blocker()
+
+
+def _search_from(flag: Flag) -> Command | None:
     pending: list[Command | Flag | None] = [flag]
     visited = set()
     while pending:

@@ -12,28 +12,19 @@ neither chain is a *leaf*, which remembers where each chain first came to follow
 """
 
 from collections import OrderedDict, deque
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from attrs import define, field
 
+from l0sim.device.clocks import LARGE, Clock, Layers, Ranks, beyond, extended, unseen_in
+from l0sim.device.clocks import Chain as Chain
 from l0sim.device.intents import NEVER, Intent
 
 N = TypeVar("N", bound="Node")
 
 _SMALL_CLOCK = 8
-
-
-class Chain:
-    """Nodes of which each follows the one before."""
-
-    __slots__ = ("seen_at", "seen_rank")
-
-    def __init__(self) -> None:
-        self.seen_rank = self.seen_at = 0
-
-
-_NO_CLOCK: dict[Chain, int] = {}
+_NO_CLOCK: Ranks = {}
 
 
 @define(eq=False, repr=False)
@@ -45,8 +36,8 @@ class Node:
     issued_at: int
     epoch: int
     """The last step of the host that it follows. At first, that is `issued_at`."""
-    clock: dict[Chain, int] = field(init=False, default=_NO_CLOCK)
-    joins: dict[Chain, int] | None = field(init=False, default=None)
+    clock: Clock = field(init=False, default=_NO_CLOCK)
+    joins: Ranks | None = field(init=False, default=None)
     listed_in: "list[Unseen[Any]]" = field(init=False, factory=list)
     rank: int = field(init=False, default=0)
     """Counts up as nodes are placed, which is once all that they follow is known."""
@@ -90,8 +81,11 @@ class Node:
         clock = self.clock
         if earlier.chain is not None:
             return clock.get(earlier.chain, 0) >= earlier.rank
-        joins = earlier.joins
-        return joins is not None and any(clock.get(c, 0) >= rank for c, rank in joins.items())
+        # Where very many follow it, the latest are the likeliest to be asked about.
+        for chain, rank in reversed(earlier.joins.items()) if earlier.joins else ():
+            if clock.get(chain, 0) >= rank:
+                return True
+        return False
 
     def is_or_follows(self, other: "Node") -> bool:
         return other is self or self.follows(other)
@@ -122,17 +116,12 @@ class Node:
         """Whether the program asked for it to follow other work of the same call."""
         return True
 
-    def first_not_followed(self, earlier: Collection[N]) -> N | None:
-        """Return the first of those nodes that this one is not ordered after."""
-        return next((node for node in earlier if not self.follows(node)), None)
-
     def follows_past_of(self, other: "Node") -> bool:
         """Whether this node is sure to follow all that `other` follows."""
-        clock = self.clock
         return self.follows(other) or (
             not other.seen
             and self.epoch >= other.epoch
-            and all(clock.get(chain, 0) >= rank for chain, rank in other.clock.items())
+            and not any(beyond(other.clock, self.clock))
         )
 
 
@@ -165,26 +154,31 @@ class Order:
             if after:
                 node.clock, node.epoch = after[0].clock, max(node.epoch, after[0].epoch)
             return
-        clock: dict[Chain, int] = {}
-        merged = _NO_CLOCK
+        base: Clock = _NO_CLOCK
         for earlier in after:
             if earlier.epoch > node.epoch:
                 node.epoch = earlier.epoch
             if earlier.chain is None:
                 earlier.joins = earlier.joins or {}
                 earlier.joins.setdefault(chain, rank)
-            if not clock:
-                merged = earlier.clock
-                clock = merged.copy()
-            elif earlier.clock is not merged:
-                merged = earlier.clock
+            if len(earlier.clock) >= len(base):
+                base = earlier.clock
+        if isinstance(base, Layers) or len(base) > LARGE:
+            news = [(chain, rank)]
+            for earlier in after:
+                if earlier.chain is None or base.get(earlier.chain, 0) < earlier.rank:
+                    news += beyond(earlier.clock, base)
+            node.clock = extended(base, news, node.epoch)
+            return
+        clock, merged = base.copy(), base
+        for earlier in after:
+            if earlier.clock is not merged:
+                merged = earlier.clock  # type: ignore[assignment]  # None is larger than `base`.
                 for other, reached in merged.items():
                     if other not in clock or clock[other] < reached:
                         clock[other] = reached
         if len(after) > 1 and len(clock) > _SMALL_CLOCK:
-            # The epoch speaks for these. Without this, a clock would keep every dead list.
-            epoch = node.epoch
-            clock = {c: r for c, r in clock.items() if r > c.seen_rank or c.seen_at > epoch}
+            clock = unseen_in(clock, node.epoch)
         clock[chain] = rank
         node.clock = clock
 
