@@ -1,5 +1,6 @@
 """The `l0sim` command. Each subcommand is a module of `l0lab.commands`, imported on use."""
 
+import gc
 import signal
 import sys
 from collections.abc import Iterator
@@ -61,6 +62,8 @@ def _give_up(message: str, error: BaseException, status: int) -> NoReturn:
 
 
 class _Commands(click.Group):
+    _owns_the_process = False
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -70,6 +73,10 @@ class _Commands(click.Group):
                 return None
             ctx.fail(f"unknown command {cmd_name!r}. Valid: {', '.join(_COMMANDS)}")
         command: click.Command = import_module(f"l0lab.commands.{cmd_name}").command
+        if self._owns_the_process:
+            # What was imported stays to the end, so no collection need look at it.
+            gc.freeze()
+            gc.enable()
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -81,6 +88,8 @@ class _Commands(click.Group):
             # With arguments of its caller's, this is not the process's own command.
             if not args and options.get("args") is None:
                 restart_for_a_sanitizer(sys.argv[1:])
+                self._owns_the_process = True
+                gc.disable()
             with _unwinding_on_sigterm():
                 return super().main(*args, **options)
         except MemoryError as error:

@@ -12,6 +12,7 @@ from l0sim.checks.leaks import line_of as line_of
 from l0sim.checks.leaks import listing as listing
 from l0sim.compiled.launcher import KERNEL_TIMEOUT_S as KERNEL_TIMEOUT_S
 from l0sim.compiled.spirv import SPIRV_MAGIC
+from l0sim.compiled.workers import SpareWorker as SpareWorker
 from l0sim.core import choices as choices
 from l0sim.core.calls import Call as Call
 from l0sim.core.declarations import Declaration as Declaration
@@ -46,6 +47,8 @@ from l0sim.core.places import Where as Where
 from l0sim.core.places import source_of as source_of
 from l0sim.core.scheduler import Thread
 from l0sim.core.sight import Watch as Watch
+from l0sim.core.transcripts import Transcript as Transcript
+from l0sim.core.transcripts import Transcripts as Transcripts
 from l0sim.core.units import format_bytes as format_bytes
 from l0sim.core.units import format_ns as format_ns
 from l0sim.device.blocks import Block as Block

@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -47,13 +47,14 @@ def execute(
     grace_s: float = GRACE_S,
     stdout: int | None = None,
     log: SavedLog | None = None,
+    prepare: Callable[[Machine], None] = lambda _: None,
 ) -> Execution:
     setup = setup or Setup()
     require_supported_system("l0sim exec")
     if setup.defects or setup.pool:
         raise InputError("--defect and --pool change the Python adapter, which exec does not use")
     rig = Rig(setup)
-    machine = rig.machine
+    prepare(machine := rig.machine)
     environment = Environment(setup, loader)
     holdings = Holdings()
     interval = settings_of_binary(environment.variables).event_threshold

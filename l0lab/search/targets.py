@@ -5,12 +5,13 @@ import os
 import signal
 import subprocess
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import chdir, suppress
 from functools import cached_property, partial
 from pathlib import Path
+from uuid import UUID, uuid4
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from l0lab.catalogue import entries, find_entry, names_an_entry
 from l0lab.naming.sources import name_in_execution
@@ -27,7 +28,8 @@ from l0lab.running.rules import PROGRAM_FAILED
 from l0lab.running.runner import Scenario, run_scenario
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
-from l0sim import InputError
+from l0lab.search.reruns import RERUNS
+from l0sim import InputError, Machine
 
 Source = tuple[str, Setup]
 """A scenario file, and what else it needs."""
@@ -158,11 +160,16 @@ class CommandTarget(Target):
     """An unmodified program. Its own output is dropped, and a status other than 0 is an error."""
 
     words: tuple[str, ...]
+    _search: UUID = field(init=False, factory=uuid4)
+    """A worker may outlive a search, and the program be another by the next."""
 
     def run(self, setup: Setup) -> Run:
+        return RERUNS.run(self._search, setup, partial(self._execute, setup))
+
+    def _execute(self, setup: Setup, prepare: Callable[[Machine], None]) -> Run:
         from l0lab.native.execution import execute
 
-        execution = execute(self.words, setup, stdout=subprocess.DEVNULL)
+        execution = execute(self.words, setup, stdout=subprocess.DEVNULL, prepare=prepare)
         run, status, signalled, *_ = execution
         if signalled:
             # It was meant for the search. How the program took it is no fault of the program's.

@@ -20,6 +20,7 @@ from l0sim.compiled.programs import CompiledKernel, CompiledModule
 from l0sim.compiled.runner import Grid, Owner, Ready, Runner
 from l0sim.compiled.spirv import Variable
 from l0sim.compiled.worker.opencl import Argument
+from l0sim.compiled.workers import SpareWorker
 from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
 from l0sim.core.scheduler import Scheduler, Tenant
@@ -71,6 +72,7 @@ class Launcher:
     _why_off: str | None
     _timeout_s: float
     _sight: Sight = field(factory=lambda: Sight(()))
+    spare_worker: SpareWorker | None = field(init=False, default=None)
     was_used: bool = field(init=False, default=False)
     skipped: int = field(init=False, default=0)
     """How many launches were not run, and builds were refused."""
@@ -90,7 +92,7 @@ class Launcher:
             self._scheduler.on_stop.append(self._close)
         marks = Watch.KERNELS in self._sight.watched
         addresses.lets_kernels_stray = marks and Watch.BLOCKS in self._sight.watched
-        self._runners[tenant] = Runner(self._builds, addresses, owner, marks)
+        self._runners[tenant] = Runner(self._builds, addresses, owner, marks, self.spare_worker)
 
     def dismiss(self, tenant: Tenant) -> None:
         """Let go of a process that has ended. What it has launched only takes time."""

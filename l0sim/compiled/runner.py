@@ -1,5 +1,6 @@
 """Runs the kernels of one process, in a worker that has that process's USM."""
 
+import os
 import weakref
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,7 +9,7 @@ from operator import mul
 from typing import Any, NamedTuple, Protocol
 
 from l0sim.compiled.builds import Builds, gist
-from l0sim.compiled.failures import Died, NotRun, TimedOut
+from l0sim.compiled.failures import Died, NotRun, TimedOut, Unwanted
 from l0sim.compiled.footprint import Footprint, Footprints
 from l0sim.compiled.marking.rewriting import Legend
 from l0sim.compiled.marking.sites import KernelSites
@@ -16,7 +17,7 @@ from l0sim.compiled.programs import Program
 from l0sim.compiled.spirv import EntryPoint, Variable
 from l0sim.compiled.styles import Style, Styles
 from l0sim.compiled.worker.opencl import Argument
-from l0sim.compiled.workers import Worker
+from l0sim.compiled.workers import SpareWorker, Worker
 from l0sim.device.addresses import AddressSpace
 from l0sim.device.memory import Pointer
 
@@ -74,10 +75,18 @@ class _Loaded(NamedTuple):
 
 
 class Runner:
-    def __init__(self, builds: Builds, addresses: AddressSpace, owner: Owner, marks: bool) -> None:
+    def __init__(
+        self,
+        builds: Builds,
+        addresses: AddressSpace,
+        owner: Owner,
+        marks: bool,
+        spare: SpareWorker | None,
+    ) -> None:
         """With `marks`, it finds out what kernels touch."""
         self.addresses = addresses
         self._marks = marks
+        self._spare = spare
         self.owner = owner
         self.skipped_a_kernel = False
         self._builds = builds
@@ -137,8 +146,11 @@ class Runner:
         return self._footprints.of(windows, sites, harvest) if sites and windows else None
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.close()
+        worker, self._worker, self._cannot_start = self._worker, None, "its run has ended"
+        if worker and self._spare:
+            self._spare.keep(worker)
+        elif worker:
+            worker.close()
 
     def _load_styles(self, program: Program) -> _Loaded:
         if (loaded := self._loaded.get(program)) is None:
@@ -197,9 +209,10 @@ class Runner:
         return ""
 
     def _start(self) -> None:
-        if self._worker is None:
-            arenas = [(arena.file, arena.address, arena.size) for arena in self.addresses.arenas]
-            self._worker = Worker(self._builds.library(), [file for file, *_ in arenas])
+        if self._worker is None and not self._cannot_start:
+            files = f"/proc/{os.getpid()}/fd"
+            arenas = [(f"{files}/{a.file}", a.address, a.size) for a in self.addresses.arenas]
+            self._worker = (self._spare and self._spare.take()) or Worker(self._builds.library())
             try:
                 self._ask("start", arenas)
             except (NotRun, TimedOut) as refusal:
@@ -219,5 +232,6 @@ class Runner:
             self._ask("update", closed, opened, windows, gone)
 
     def _ask(self, method: str, *arguments: object, limit_s: float = _REQUEST_LIMIT_S) -> Any:
-        assert self._worker is not None
+        if self._worker is None:
+            raise Unwanted
         return self._worker.ask(method, *arguments, limit_s=limit_s, is_wanted=self.owner.is_alive)

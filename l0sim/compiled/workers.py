@@ -9,7 +9,8 @@ import subprocess
 import sys
 import time
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, NoReturn
@@ -22,12 +23,13 @@ _START = (
     "serve(sys.argv[2], *map(int, sys.argv[3:]))  # l0sim's kernel worker"
 )
 _LOOK_MS = 100
+_TO_FORGET_S = 10
 _NOT_INHERITED = ("LD_PRELOAD", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONINSPECT")
 
 
 class Worker:
-    def __init__(self, library: Path, files: Sequence[int] = (), **settings: str) -> None:
-        """It inherits `files`, and loads the OpenCL runtime in `library` on first use."""
+    def __init__(self, library: Path, **settings: str) -> None:
+        """It loads the OpenCL runtime in `library` on first use."""
         try:
             self._output, self._errors = (open(os.memfd_create(n), "a+b", 0) for n in "12")  # noqa: SIM115
             ours, theirs = socket.socketpair()
@@ -42,7 +44,7 @@ class Worker:
                     stdin=subprocess.DEVNULL,
                     stdout=self._output,
                     stderr=self._errors,
-                    pass_fds=(theirs.fileno(), *files),
+                    pass_fds=[theirs.fileno()],
                     start_new_session=True,
                 )
         except OSError as error:
@@ -94,6 +96,25 @@ class Worker:
         death = Died(cause, address, _drain(self._output), _drain(self._errors), marks)
         self.close()
         raise death
+
+
+class SpareWorker:
+    """Keeps a worker from one run for the next, as it takes a while to load its runtime."""
+
+    def __init__(self) -> None:
+        self._worker: Worker | None = None
+
+    def take(self) -> Worker | None:
+        worker, self._worker = self._worker, None
+        return worker
+
+    def keep(self, worker: Worker) -> None:
+        if self._worker is None and worker.close.alive:
+            with suppress(NotRun, Died, TimedOut):
+                worker.ask("forget", limit_s=_TO_FORGET_S, is_wanted=lambda: True)
+                self._worker = worker
+                return
+        worker.close()
 
 
 def _environment(libraries: Path) -> dict[str, str]:

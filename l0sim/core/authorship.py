@@ -8,7 +8,8 @@ SYSTEM = r"lib(ze_|stdc\+\+|c\.so|c-\d|pthread|gcc_s|[atl]san\.|clang_rt\.)"
 INTERPRETER = re.compile(r"(lib)?python(\d|$)")
 _RUNTIME = re.compile(
     rf"{SYSTEM}|{INTERPRETER.pattern}|ld-linux|_ctypes\.|lib(ur_|umf|sycl(-preview|-jit)?\.|ffi|xpti"
-    r"|DPCTL|mkl_|onem(kl|ath)|ccl\.|dnnl|tbb|[gi]?omp(\d|target|\.)|intlc|irc\.|imf|svml|m\.so|c\+\+|gtest)"
+    r"|DPCTL|mkl_|onem(kl|ath)|ccl\.|dnnl|tbb|[gi]?omp(\d|target|\.)|intlc|irc\.|imf|svml|m\.so|c\+\+|gtest"
+    r"|OpenCL\.|intelocl\.|common_clang\.)"
 )
 _OF_THE_SYSTEM = re.compile(r"(/usr)?/lib(64)?/|/opt/intel/")
 _HEADER = re.compile(

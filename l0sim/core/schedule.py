@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
 from l0sim.core.choices import (
@@ -22,7 +22,7 @@ _MEAN_TURNS = ((2, 2), (4, 4), (8, 8), (32, 32), (2, 32), (2, 1000), (2, 1000))
 """How long a thread keeps its turn, and when midway. Faults need a fine weave, or a long lead."""
 
 
-class _Thread(Protocol):
+class SomeThread(Protocol):
     @property
     def needs_waking(self) -> bool: ...
 
@@ -45,7 +45,7 @@ class Schedule:
         """Return how long a command runs, or None to end it only when the host needs it."""
         return cost_ns
 
-    def thread_stall_ns(self, current: _Thread, threads: Sequence[_Thread]) -> int:
+    def thread_stall_ns(self, current: SomeThread, threads: Sequence[SomeThread]) -> int:
         """Return how long the running thread lets the others overtake it."""
         return 0
 
@@ -75,7 +75,7 @@ class _Lazy(Schedule):
         return None
 
 
-class _Chosen(Schedule):
+class ChosenSchedule(Schedule):
     """Every freedom goes through `choose`, and is recorded. Zero is the ordinary choice."""
 
     follows_costs = False
@@ -84,8 +84,10 @@ class _Chosen(Schedule):
 
     def __init__(self) -> None:
         self.choices = bytearray()
+        self.on_choice: Callable[[Freedom, object, Sequence[object], bool, int], None] | None = None
+        """Hears of each freedom, its actor, the threads, whether it is midway, and the choice."""
 
-    def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
+    def choose(self, freedom: Freedom, actor: object, threads: Sequence[SomeThread]) -> int:
         raise NotImplementedError
 
     def choose_thread(self, threads: Sequence[object], is_midway: bool) -> int:
@@ -94,32 +96,34 @@ class _Chosen(Schedule):
     def next_thread(self, threads: Sequence[object], is_midway: bool) -> int:
         choice = self.choose_thread(threads, is_midway)
         self.choices.append(pack_choice(Freedom.ORDER, choice, len(threads)))
+        if self.on_choice:
+            self.on_choice(Freedom.ORDER, None, threads, is_midway, choice)
         return choice
 
     def start_delay_ns(self) -> int:
-        return STALLS_NS[self._record(Freedom.DELAY, None, ())]
+        return STALLS_NS[self.decide(Freedom.DELAY, None, ())]
 
     def run_ns(self, cost_ns: int, stream: object = None) -> int | None:
-        return (cost_ns, 0, 10 * cost_ns, 100 * cost_ns, None)[
-            self._record(Freedom.RUN, stream, ())
-        ]
+        return (cost_ns, 0, 10 * cost_ns, 100 * cost_ns, None)[self.decide(Freedom.RUN, stream, ())]
 
-    def thread_stall_ns(self, current: _Thread, threads: Sequence[_Thread]) -> int:
-        return STALLS_NS[self._record(Freedom.STALL, current, threads)]
+    def thread_stall_ns(self, current: SomeThread, threads: Sequence[SomeThread]) -> int:
+        return STALLS_NS[self.decide(Freedom.STALL, current, threads)]
 
-    def _record(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
+    def decide(self, freedom: Freedom, actor: object, threads: Sequence[SomeThread]) -> int:
         choice = self.choose(freedom, actor, threads)
         self.choices.append(freedom << 4 | choice)  # `pack_choice`, inlined for speed.
+        if self.on_choice:
+            self.on_choice(freedom, actor, threads, False, choice)
         return choice
 
 
-class _Random(_Chosen):
+class _Random(ChosenSchedule):
     def __init__(self, seed: int) -> None:
         super().__init__()
         self._random = random.Random(seed).random  # The one method whose sequence Python promises.
         self._mean_turns: tuple[int, ...] = ()
 
-    def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
+    def choose(self, freedom: Freedom, actor: object, threads: Sequence[SomeThread]) -> int:
         if freedom is Freedom.RUN:
             return int(self._random() * OPTIONS[freedom])
         # Half of all delays and stalls are none.
@@ -146,7 +150,7 @@ class _Priorities(_Random):
         self._drops = {int(self._random() * steps) for _ in range(_PCT_DEPTH - 1)}
         self._ordered_at = -1
 
-    def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
+    def choose(self, freedom: Freedom, actor: object, threads: Sequence[SomeThread]) -> int:
         if len(self.choices) in self._drops:
             if freedom is Freedom.DELAY:
                 self._drops.add(len(self.choices) + 1)
@@ -173,13 +177,13 @@ class _Priorities(_Random):
         return self._priorities[actor]
 
 
-class _Replayed(_Chosen):
+class _Replayed(ChosenSchedule):
     def __init__(self, choices: Iterable[Choice]) -> None:
         super().__init__()
         self._values = {(freedom, turn): value for freedom, turn, value in choices}
         self._turns = [0] * len(Freedom)
 
-    def choose(self, freedom: Freedom, actor: object, threads: Sequence[_Thread]) -> int:
+    def choose(self, freedom: Freedom, actor: object, threads: Sequence[SomeThread]) -> int:
         self._turns[freedom] += 1
         return self._values.get((freedom, self._turns[freedom] - 1), 0)
 

@@ -3,6 +3,7 @@
 import os
 import re
 from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from copy import copy
 from functools import cache, cached_property, lru_cache, partial
@@ -201,11 +202,27 @@ class Backtraces:
     def _finder_of(self, addresses: bytes) -> Callable[[], list[Site]]:
         """Many lines of Python share one native stack, and many of those the same addresses."""
         if addresses not in self._sites:
-            if not self._seen.issuperset(words := array("Q", addresses)):
-                self._seen.update(words)
+            new = set(array("Q", addresses)) - self._seen
+            self._seen |= new
+            if not self._are_in_known_files(new):
                 self._read_maps()
             self._sites[addresses] = cache(partial(_sites_at, addresses, self._maps))
         return self._sites[addresses]
+
+    def _are_in_known_files(self, addresses: set[int]) -> bool:
+        """To ask for a few mappings is far quicker than to read all."""
+        mappings = _mappings(self._maps)
+        found = {bisect_left(mappings, (each + 1,)) - 1: each for each in sorted(addresses)}
+        for index, highest in found.items():
+            if index < 0 or highest >= mappings[index][1]:
+                return False
+            start, end, _, path = mappings[index]
+            try:
+                if os.readlink(f"/proc/{self._pid}/map_files/{start:x}-{end:x}") != path:
+                    return False
+            except OSError:
+                return False
+        return True
 
     def _read_maps(self) -> None:
         """Libraries come and go, and the process may be gone by the time of the report."""

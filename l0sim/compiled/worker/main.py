@@ -52,15 +52,21 @@ class Service:
         except OSError as error:
             raise Refusal(str(error)) from None
 
-    def start(self, arenas: Sequence[tuple[int, int, int]]) -> None:
+    def start(self, arenas: Sequence[tuple[str, int, int]]) -> None:
         """Map each file at its address, before the runtime can take any of those."""
         for arena in arenas:
             self._memory.attach(*arena)
         _ = self._runtime
 
+    def forget(self) -> None:
+        """Let go of all that a process had, so that `start` can come again."""
+        self.update((), (), (), [*self._programs])
+        self._memory.detach()
+        self._memory = Memory()
+
     def make_shadow(self, scanner: str) -> None:
         try:
-            self._shadow = Shadow(scanner)
+            self._shadow = self._shadow or Shadow(scanner)
         except OSError as error:
             raise Refusal(error.strerror or str(error)) from None
 

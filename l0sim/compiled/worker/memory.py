@@ -44,9 +44,17 @@ class Memory:
         self._guarded: int | None = 0
         """How many ranges are open, or None once everything is."""
 
-    def attach(self, file: int, address: int, size: int) -> None:
-        map_sparse("the program's USM", address, size, file, _NO_ACCESS)
+    def attach(self, path: str, address: int, size: int) -> None:
+        try:
+            with open(path, "r+b", 0) as file:
+                map_sparse("the program's USM", address, size, file.fileno(), _NO_ACCESS)
+        except OSError as error:
+            raise Refusal(f"the program's USM cannot be opened: {error.strerror}") from None
         self._arenas.append((address, size))
+
+    def detach(self) -> None:
+        for address, size in self._arenas:
+            self._libc.munmap(c_void_p(address), c_size_t(size))
 
     def show(self, address: int, size: int, path: str, offset: int, access: int) -> None:
         """Put a part of another file in place of what is at those addresses."""

@@ -6,12 +6,14 @@ import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from l0sim.core.authorship import is_users_module
 
 _MAPPING = re.compile(r"(\w+)-(\w+) ..(.). (\w+) \S+ \d+ +(/.*)")
 _C_LIBRARY = re.compile(r"libc[.-](so|\d)")
+_COPY_NAME = re.compile(rb"__real_mem")
 _COPY_POINTER = re.compile(rb"__real_mem(?:cpy|move)_impl [bBdD] (\w+)")
 _IS_RELOCATED_AT, _IS_RELOCATED = 16, 3  # ET_DYN, in the ELF header.
 
@@ -46,14 +48,17 @@ def copy_pointers_in(mappings: list[Mapping]) -> Iterator[int]:
     for path in dict.fromkeys(each.path for each in mappings if each.is_code):
         if is_users_module(path) or os.path.basename(path).startswith("libintlc."):
             with suppress(OSError, ValueError, KeyError):
-                yield from _copy_pointers_of(path, bases[path])
+                status = os.stat(path)
+                is_relocated, values = _copy_pointers_of(path, status.st_ino, status.st_mtime_ns)
+                yield from (value + bases[path] * is_relocated for value in values)
 
 
-def _copy_pointers_of(path: str, base: int) -> list[int]:
+@lru_cache(maxsize=256)
+def _copy_pointers_of(path: str, *_version: int) -> tuple[bool, list[int]]:
     with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
         # The names of symbols come last in a file.
-        if content.rfind(b"__real_mem", max(len(content) - 2**26, 0)) < 0:
-            return []
-        shift = base if content[_IS_RELOCATED_AT] == _IS_RELOCATED else 0
+        if not _COPY_NAME.search(content, max(len(content) - 2**26, 0)):
+            return False, []
+        is_relocated = content[_IS_RELOCATED_AT] == _IS_RELOCATED
     symbols = subprocess.run(["nm", "-Pp", path], capture_output=True).stdout
-    return [shift + int(value, 16) for value in _COPY_POINTER.findall(symbols)]
+    return is_relocated, [int(value, 16) for value in _COPY_POINTER.findall(symbols)]
