@@ -148,7 +148,7 @@ class Scheduler:
         until = self.now_ns + ns
         if until < self.quiet_until_ns:
             pass
-        elif len(self.threads) == 1:
+        elif len(self.threads) == 1 or self._is_alone_but_for_main():
             while self._due_ns <= until:
                 self._step()
             self.quiet_until_ns = _FAR_NS if self._due_ns == _NEVER else int(self._due_ns)
@@ -232,6 +232,11 @@ class Scheduler:
             frame = frame.f_back
         location = self.pinned_location or Location(*file_and_line(frame))
         return Call(thread.driver_function, thread.driver_subject, location, True)
+
+    def _is_alone_but_for_main(self) -> bool:
+        """A token counts a stall at each step of a native program, even with one thread."""
+        is_exempt = self.main_is_the_programs or self.schedule.orders_threads or self._runnable
+        return len(self.threads) == 2 and not is_exempt
 
     def _hand_to_simpy(self, time_ns: int, callback: Callable[[], None]) -> None:
         env = self._env

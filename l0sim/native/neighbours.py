@@ -35,7 +35,7 @@ class Neighbours:
         self._desk = desk
         self._helpers = helpers
         self._lull = Lull(_RUNNING_S, 0)
-        self._held: deque[tuple[_Stop, Thread]] = deque()
+        self.held: deque[tuple[_Stop, Thread]] = deque()
         self._holds_left = _MOST_HOLDS
         self._in_ur_waits: set[Link] = set()
         self._bystanders: set[Who] = set()
@@ -43,12 +43,8 @@ class Neighbours:
         self._alone_among: dict[int, int] = {}
         """How many threads each process had when the one in a call last had no neighbour."""
 
-    @property
-    def holds_any(self) -> bool:
-        return bool(self._held)
-
     def arrive(self, link: Link) -> None:
-        if self._held:
+        if self.held:
             self._lull.charge_a_call(link.who)
         if link.thread is None:
             self._alone_among.clear()
@@ -78,7 +74,7 @@ class Neighbours:
             self._alone_among[link.who.pid] = count
 
     def next_step(self) -> Step | None:
-        if not self._held:
+        if not self.held:
             return None
         outside = self._outside()
         # One that polls may always have a call on its way, so it is not enough to pass it over.
@@ -86,15 +82,15 @@ class Neighbours:
         if has_run_out or self._desk.is_still(self._lull, self._outside):
             self._bystanders.update(outside)
             self._lull.restart_all()
-            self._desk.scheduler.wake(self._held.popleft()[1])
+            self._desk.scheduler.wake(self.held.popleft()[1])
         return Step.LOOK_AGAIN
 
     def _hold_behind(self, other: _Stop, stop: _Stop, link: Link) -> None:
-        if any(each is other for each, _ in self._held) and link.who not in self._helpers:
+        if any(each is other for each, _ in self.held) and link.who not in self._helpers:
             self._hold(stop)
 
     def _hold(self, stop: _Stop) -> None:
-        self._held.append((stop, self._desk.scheduler.current))
+        self.held.append((stop, self._desk.scheduler.current))
         self._desk.scheduler.block(self)
 
     def _outside(self) -> list[Who]:

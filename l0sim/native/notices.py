@@ -21,7 +21,7 @@ class Notices:
     """The `Owner` of a client's kernels."""
 
     def __init__(self, control: socket.socket, life: Life) -> None:
-        self.before_reply: list[Callable[[], None]] = []
+        self.before_reply: Callable[[], None] = lambda: None
         self._life = life
         self._control = control
         self._waiting: list[bytes] = []
@@ -57,8 +57,7 @@ class Notices:
 
     def due_after(self, function: int) -> Sequence[bytes]:
         """Take those of that call, and the rest if a real driver would print in that call."""
-        for hook in self.before_reply:
-            hook()
+        self.before_reply()
         if not (self._at_once or self._waiting):
             return ()
         due, self._at_once = self._at_once, []

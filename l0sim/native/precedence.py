@@ -82,12 +82,15 @@ class Precedence:
         self._has_answered = self._holds_a_helper and link.who not in self._helpers
         self._answers += self._has_answered
 
-    def wants_no_step(self) -> bool:
-        if self._held_waits or self._neighbours.holds_any:
+    def lets_straight_in(self, link: Link) -> bool:
+        if self._held_waits or self._neighbours.held:
             return False
-        if self._holds_a_helper:
-            return self._has_answered and self._answers % _ANSWERS_BETWEEN_LOOKS > 0
-        return not (self._desk.in_call or self._held_helpers)
+        if not self._holds_a_helper:
+            return not (self._desk.in_call or self._held_helpers)
+        if not (self._has_answered and self._answers % _ANSWERS_BETWEEN_LOOKS):
+            return False
+        self._program.charge_a_call(link.who)
+        return True
 
     def hear(self, link: Link, news: int) -> None:
         if news == shim.HOST_TASK_STARTS and link.who in self._helpers:

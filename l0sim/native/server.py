@@ -206,7 +206,7 @@ class DriverServer:
         if link.thread is None:
             link.client = self.clients.get(link.who.pid)
             link.thread = self._scheduler.spawn(partial(self._serve, link), None)
-        elif link.thread.waiting_for is not None:
+        else:
             self._scheduler.wake(link.thread)
 
     def _dismiss(self, link: Link) -> None:
@@ -245,8 +245,11 @@ class DriverServer:
             link.reply(result, self._invited is link)
             self._in_call.pop(link, None)
             # To block and be woken by the next call would come to the same.
-            is_next = self._invited is link and scheduler.is_still and traffic.wants_no_step()
-            if not (link.closed or (is_next and self._collect(True))):
+            is_next = self._invited is link and scheduler.is_still
+            if is_next and traffic.lets_straight_in(link) and self._collect(True):
+                self._in_call[link] = None
+                self._calls += 1
+            elif not link.closed:
                 scheduler.block(self)
 
     def _answer(self, client: Client, link: Link) -> int:
@@ -285,27 +288,28 @@ class DriverServer:
             self._listener.take_log(client, client.process.read(*slots).decode(errors="replace"))
         return 0
 
-    def _collect(self, waits: bool) -> bool:
-        """Shut the open mailbox, and return whether it has brought a call."""
+    def _collect(self, waits: bool) -> Link | None:
+        """Shut the open mailbox, and return its link if it has brought a call."""
         link, self._invited = self._invited, None
         if link is None or link.mailbox is None or link.closed:
-            return False
+            return None
         if not (request := link.mailbox.collect(self._all_sockets if waits else -1)):
-            return False
+            return None
         link.take(request)
-        self._traffic.arrive(link)
-        return True
+        return link
 
     def _poll(self, timeout_s: float) -> bool:
-        has_come = self._collect(timeout_s > 0)
+        if has_come := self._collect(timeout_s > 0):
+            self._traffic.arrive(has_come)
         ready = self._selector.select(0 if has_come else timeout_s)
         for key, _ in ready:
             key.data()
-        return has_come or bool(ready)
+        return bool(has_come or ready)
 
     def _poll_briefly(self, timeout_s: float) -> bool:
         """The selector would round the time up to a millisecond."""
-        if self._collect(timeout_s > 0):
+        if link := self._collect(timeout_s > 0):
+            self._traffic.arrive(link)
             self._poll(0)
             return True
         with suppress(ValueError):  # Its descriptor is too high for `select`.

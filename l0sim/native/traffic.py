@@ -36,8 +36,8 @@ class Traffic(Protocol):
     def leave(self, link: Link, result: int) -> None:
         """Return once the call, whose simulated thread this is, may be answered."""
 
-    def wants_no_step(self) -> bool:
-        """Whether the thread that has just been answered may simply make its next call."""
+    def lets_straight_in(self, link: Link) -> bool:
+        """Whether a thread that has just been answered needs no `next_step` and no `arrive`."""
 
     def hear(self, link: Link, news: int) -> None:
         """Take one of the shim's `THREAD_NEWS`, and see to it that its link is dismissed."""

@@ -70,7 +70,7 @@ class Turns:
         self._has_polled = result == ZeResult.NOT_READY
         self._awaited, self._is_settled, self._is_running = None, False, True
 
-    def wants_no_step(self) -> bool:
+    def lets_straight_in(self, link: Link) -> bool:
         return False
 
     def hear(self, link: Link, news: int) -> None:

@@ -62,6 +62,8 @@ class Guards:
         """Work that the program has asked for, and that its adapter has yet to submit."""
         self.roaming: set[Command | Op] = set()
         """Those that may touch any memory."""
+        self.has_changed = False
+        """Whether anything has happened since `publish`."""
         self._told: dict[Command, list[Guard]] = {}
         self._unwaited = Unwaited(self._forget, machine.arbiter.intents)
         self._addresses = addresses
@@ -85,6 +87,7 @@ class Guards:
         self.batched[op] = self._hold_for(op, op)
 
     def unbatch(self, op: Op) -> None:
+        self.has_changed = True
         self.roaming.discard(op)
         self.release(self.batched.pop(op, ()))
 
@@ -94,6 +97,7 @@ class Guards:
             self._unwaited.add(command)
 
     def expect_no_more(self, command: Command) -> None:
+        self.has_changed = True
         self.roaming.discard(command)
         self.release(self.pending.pop(command, ()))
 
@@ -154,11 +158,13 @@ class Guards:
         self._count(guard, 1)
 
     def publish(self) -> None:
+        self.has_changed = False
         in_use = (span_of(area.start, area.end) for area in self._by_area)
         if not self._pages.publish(bool(self.roaming), in_use):
             self._sight.miss(gaps.SCATTERED)
 
     def _hold_for(self, work: Command | Op, op: Op) -> list[Guard]:
+        self.has_changed = True
         guards, reach = self.hold(Ground.ANNOUNCED, op.accesses), reach_of(op)
         if op.on_host or (reach and reach.goes_further):
             self.roaming.add(work)
@@ -180,6 +186,7 @@ class Guards:
         return alike[key]
 
     def _count(self, guard: Guard, change: int) -> None:
+        self.has_changed = True
         self._pages.count(guard.span, guard.cover, guard.area.writes, change)
 
     def _forget(self, command: Command) -> None:

@@ -64,7 +64,7 @@ class HostWatch:
             return
         self._clients[client.life.tenant] = client
         plain = self._plain[client.life.tenant] = PlainMemory(self._machine, client.process)
-        client.notices.before_reply += plain.take_in_writes, self._guard_batches
+        client.notices.before_reply = partial(self._before_reply, client, plain)
         client.on_close = partial(self._dismiss, client)
 
     def _dismiss(self, client: Client) -> None:
@@ -75,11 +75,12 @@ class HostWatch:
 
     def catch_up(self, client: Client | None = None) -> None:
         """Judge what was touched so far. Another process may have told the caller to go ahead."""
-        for watcher in [*self._guarding]:
-            watcher.catch_up()
-            if not (watcher.guards or watcher.held_answer):
-                del self._guarding[watcher]
-        if client and client.watcher:
+        if client is None or len(self._clients) > 1:
+            for watcher in [*self._guarding]:
+                watcher.catch_up()
+                if not (watcher.guards or watcher.held_answer):
+                    del self._guarding[watcher]
+        if client and client.watcher and client.watcher.board.has_touches:
             client.watcher.catch_up()
 
     def _use_idle_host(self, otherwise: Callable[[], bool]) -> bool:
@@ -107,7 +108,6 @@ class HostWatch:
                 next(self._paths),
             )
             client.notices.start_watch(client.process, watcher.board.file, watcher.line.path)
-            client.notices.before_reply.append(watcher.publish)
 
     def _watcher_of(self, tenant: Tenant | None = None) -> Watcher | None:
         """By default, that of the process whose call this is."""
@@ -121,11 +121,15 @@ class HostWatch:
         if op.is_work and op.home and op.home.stream is None and (watcher := self._watcher_of()):
             self._recorded.append((watcher, op))
 
-    def _guard_batches(self) -> None:
+    def _before_reply(self, client: Client, plain: PlainMemory) -> None:
+        if plain.overwritten:
+            plain.take_in_writes()
         while self._recorded:
             watcher, op = self._recorded.pop()
             if op in self._machine.arbiter.intents.held_back:
                 watcher.guards.batch(op)
+        if client.watcher and client.watcher.guards.has_changed:
+            client.watcher.publish()
 
     def _submitted(self, command: Command) -> None:
         if not command.op.is_work:

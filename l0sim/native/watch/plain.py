@@ -55,7 +55,8 @@ class PlainMemory:
         self._samples: dict[Area, _Sample] = {}
         self._grid = Grid()
         self._accesses: dict[Command, list[Access]] = {}
-        self._overwritten: set[Area] = set()
+        self.overwritten: set[Area] = set()
+        """What `take_in_writes` has yet to."""
         self._era = 0
         """Counts host functions, which may validly write anything."""
         self._by_the_program = Unwaited(self._waited, machine.arbiter.intents)
@@ -85,8 +86,8 @@ class PlainMemory:
 
     def take_in_writes(self) -> None:
         """Call this before the program goes on."""
-        while self._overwritten:
-            if (area := self._overwritten.pop()) in self._samples:
+        while self.overwritten:
+            if (area := self.overwritten.pop()) in self._samples:
                 self._take(area)
 
     def _overwriting(self, command: Command, access: Access) -> None:
@@ -96,7 +97,7 @@ class PlainMemory:
         area = _area_of(access)
         if self._samples[area].digest is not None:
             self._take(area)
-        self._overwritten.add(area)
+        self.overwritten.add(area)
         for other in self._grid.near(area):
             self._samples[other].digest = None
 

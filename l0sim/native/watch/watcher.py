@@ -95,7 +95,7 @@ class Watcher:
             self.catch_up()
         finally:
             self._host_function = None
-            self.guards.roaming.discard(host_function)
+            self.guards.expect_no_more(host_function)
 
     def close(self) -> None:
         self.catch_up()
@@ -153,6 +153,7 @@ class Watcher:
     def _judge_touches(self) -> list[Touch]:
         touches = self.board.take_touches()
         self._credit -= len(touches)
+        self.guards.has_changed = True
         self.judge.take(touches, self._host_function)
         spans = self._spans_of(touches)
         for each in (self.quarantine, self.edges):
