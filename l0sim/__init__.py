@@ -35,6 +35,7 @@ from l0sim.core.inputs import load_named as load_named
 from l0sim.core.inputs import read_input as read_input
 from l0sim.core.inputs import read_text as read_text
 from l0sim.core.inputs import read_toml as read_toml
+from l0sim.core.lines import NEAR_BYTES as NEAR_BYTES
 from l0sim.core.lines import file_and_line as file_and_line
 from l0sim.core.locks import Gate as Gate
 from l0sim.core.locks import Lock

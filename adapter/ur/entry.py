@@ -14,7 +14,7 @@ from adapter.contract.records import Record, Role
 from adapter.ur.arguments import LISTS, Refusals
 from adapter.ur.declaration import UrFunction
 from adapter.ur.functions import FUNCTIONS
-from l0sim import Call, Declared, Machine, Where, ZeError, ZeResult, file_and_line
+from l0sim import NEAR_BYTES, Call, Declared, Machine, Where, ZeError, ZeResult, file_and_line
 
 _FROM_DRIVER = {
     ZeResult.INVALID_NULL_HANDLE: UrResult.INVALID_NULL_HANDLE,
@@ -79,7 +79,8 @@ def entry_point(declared: Declared[UrFunction]) -> Callable[..., Any]:
             # A thin layer over UR hides itself, in pytest's way, to show its caller's line.
             while "__tracebackhide__" in frame.f_globals and frame.f_back:
                 frame = frame.f_back
-            where = file_and_line(frame)
+            is_near = frame.f_lasti <= NEAR_BYTES  # That case is inlined.
+            where = (frame.f_code.co_filename, frame.f_lineno) if is_near else file_and_line(frame)
         if len(args) < placed:
             args, options = _by_place(signature, args, options)
         record = Record()

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from adapter.intel.builds import find_build
@@ -27,12 +28,13 @@ _TRACING_LAYER = "UR_LAYER_TRACING"
 
 
 class Environment:
-    """Ours, with the user's choices, and then what the shim needs."""
+    """The shell's, with the user's choices, and then what the shim needs."""
 
-    def __init__(self, setup: Setup, loader: str | None) -> None:
+    def __init__(self, shell: Mapping[str, str], setup: Setup, loader: str | None) -> None:
         if "" in setup.env:
             raise InputError("--env takes NAME=VALUE, and the name is missing")
-        self.variables = {**os.environ, **setup.env}
+        self.variables = {**shell, **setup.env}
+        self._shell = shell
         self.chosen_libraries: Path | None = None
         self._chosen = set(setup.env)
         self._loader = None if loader is None else _find_loader(loader)
@@ -72,7 +74,7 @@ class Environment:
         ours = (
             os.fsencode(f"{name}={value}\0")
             for name, value in variables.items()
-            if name in self._chosen or os.environ.get(name) != value
+            if name in self._chosen or self._shell.get(name) != value
         )
         (folder / VARIABLES_FILE).write_bytes(b"".join(ours))
 

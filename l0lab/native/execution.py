@@ -43,6 +43,7 @@ def execute(
     command: Sequence[str],
     setup: Setup | None = None,
     *,
+    shell: Mapping[str, str] = os.environ,
     loader: str | None = None,
     grace_s: float = GRACE_S,
     stdout: int | None = None,
@@ -55,7 +56,7 @@ def execute(
         raise InputError("--defect and --pool change the Python adapter, which exec does not use")
     rig = Rig(setup)
     prepare(machine := rig.machine)
-    environment = Environment(setup, loader)
+    environment = Environment(shell, setup, loader)
     holdings = Holdings()
     interval = settings_of_binary(environment.variables).event_threshold
     if interval != Settings().event_threshold:

@@ -29,6 +29,7 @@ from l0lab.running.runner import Scenario, run_scenario
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
 from l0lab.search.reruns import RERUNS
+from l0lab.search.shell import Shell
 from l0sim import InputError, Machine
 
 Source = tuple[str, Setup]
@@ -162,6 +163,11 @@ class CommandTarget(Target):
     words: tuple[str, ...]
     _search: UUID = field(init=False, factory=uuid4)
     """A worker may outlive a search, and the program be another by the next."""
+    _shell: Shell = field(init=False, eq=False)
+
+    @_shell.default
+    def _this_shell(self) -> Shell:
+        return Shell.here(self.words[0])
 
     def run(self, setup: Setup) -> Run:
         return RERUNS.run(self._search, setup, partial(self._execute, setup))
@@ -169,7 +175,10 @@ class CommandTarget(Target):
     def _execute(self, setup: Setup, prepare: Callable[[Machine], None]) -> Run:
         from l0lab.native.execution import execute
 
-        execution = execute(self.words, setup, stdout=subprocess.DEVNULL, prepare=prepare)
+        with self._shell.entered() as variables:
+            execution = execute(
+                self.words, setup, shell=variables, stdout=subprocess.DEVNULL, prepare=prepare
+            )
         run, status, signalled, *_ = execution
         if signalled:
             # It was meant for the search. How the program took it is no fault of the program's.

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from types import CodeType, FrameType
 
-_NEAR = 1024
+NEAR_BYTES = 1024
 """Up to this offset into a function's code, `f_lineno` is quick."""
 _MOST_TABLES = 64
 
@@ -14,7 +14,7 @@ _tables: dict[int, tuple[CodeType, list[int], list[int]]] = {}
 def file_and_line(frame: FrameType) -> tuple[str, int]:
     """Return the file and the line."""
     code = frame.f_code
-    if frame.f_lasti <= _NEAR:
+    if frame.f_lasti <= NEAR_BYTES:
         return code.co_filename, frame.f_lineno
     if id(code) not in _tables:
         if len(_tables) >= _MOST_TABLES:

@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 
+from l0sim.device.grids import Area, Grid
 from l0sim.device.history import History
 from l0sim.device.masks import Mask
 from l0sim.device.memory import Access, Allocation, MemoryType, Pointer
@@ -120,3 +121,38 @@ def test_the_work_is_linear_in_the_launches_in_flight(shape, queue_count, monkey
         node = queues.add(n % queue_count)
         assert not any(history.record(node, access, 0) for access in SHAPES[shape](n))
     assert len(steps) < 60 * COUNT
+
+
+def test_a_grid_finds_all_that_share_a_byte_whatever_their_pitches():
+    rng, grid, filed = random.Random(0), Grid(), {}
+    for _ in range(1500):
+        pitch, height = rng.choice([16, 32, 48, 50, rng.randint(9, 90)]), rng.choice([1, 2, 9, 40])
+        access = Access.of_rows(MEMORY + rng.randrange(900), pitch, rng.randint(1, 8), height, True)
+        area = Area.of(access if rng.random() < 0.8 else (access := access._replace(pitch=0)))
+        found = [*grid.near(area)]
+        assert len(found) == len(set(found))
+        assert {each for each in filed if filed[each].overlaps(access)} <= set(found) <= set(filed)
+        if area not in filed:
+            grid.add(area)
+            filed[area] = access
+        if len(filed) > 60:
+            grid.remove(gone := rng.choice([*filed]))
+            del filed[gone]
+
+
+@pytest.mark.parametrize("stray", [None, *range(0, 200, 23)])
+def test_a_phase_that_follows_all_but_one_write_of_the_last_races_with_that_one(stray):
+    queues, history = Queues(), History()
+    writers = [queues.add(n) for n in range(200)]
+    for n, writer in enumerate(writers):
+        assert not history.record(writer, Access(MEMORY + n, 1, True), 0)
+    queues.add("barrier", *range(200))
+    for n in range(20):
+        reader = queues.add(("early", n), "barrier")
+        assert not history.record(reader, Access(MEMORY, 200 - n, False), 0)
+    assert any(site.is_settled for site in history._index._sites.values())
+    queues.add("leaky barrier", *(n for n in range(200) if n != stray))
+    for n in range(20):
+        reader = queues.add(("late", n), "leaky barrier")
+        rivals = history.record(reader, Access(MEMORY, 200 + n, False), 0)
+        assert [use.node for use in rivals] == ([] if stray is None else [writers[stray]])

@@ -1,7 +1,10 @@
 """What the clocks of happens-before keep, and what they say of a node that has no place yet."""
 
+import random
+
 import pytest
 
+from l0sim.device.clocks import Layers
 from l0sim.device.ordering import Chain, Node, Order
 
 LISTS = 20
@@ -31,3 +34,23 @@ def test_nothing_follows_a_node_that_has_no_place_yet(has_a_place):
     earlier = placed(order) if has_a_place else Node([], Chain(), 0, 0)
     later = placed(order, [earlier] if has_a_place else [])
     assert later.follows(earlier) == has_a_place
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_large_clocks_agree_with_a_search_of_the_links(seed):
+    rng, order, chains = random.Random(seed), Order(), [Chain() for _ in range(200)]
+    last, nodes, before, seen = {}, [], {}, set()
+    for _ in range(600):
+        chain, step = rng.choice(chains), order.advance()
+        after = [*filter(None, [last.get(chain)]), *rng.sample(nodes[-30:], min(len(nodes), 2))]
+        node = last[chain] = Node([each for each in after if not each.seen], chain, step, step)
+        order.place(node, node.after)
+        before[node] = seen.union(after, *map(before.get, after))
+        assert {each for each in nodes if node.follows(each)} == before[node]
+        other = rng.choice(nodes[-5:] or [node])
+        assert before[other] <= before[node] or not node.follows_past_of(other)
+        nodes.append(node)
+        if seed % 2 and rng.random() < 0.01:
+            order.see(waited := rng.choice(nodes))
+            seen |= {waited, *before[waited]}
+    assert any(isinstance(node.clock, Layers) for node in nodes)
