@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -31,6 +32,16 @@ def seconds_of(command, variables):
     return parts | {"all of them": total, "the rest": time.perf_counter() - start - total}
 
 
+@contextmanager
+def cache_without_kernels():
+    """Give the variables of a cache that has all else."""
+    with TemporaryDirectory() as folder:
+        for entry in cache_directory().iterdir():
+            if entry.name != "kernels":
+                Path(folder, entry.name).symlink_to(entry)
+        yield {"L0SIM_CACHE": folder}
+
+
 def main(rounds):
     from sycl_rig import compiled, on_the_cpu
 
@@ -38,11 +49,8 @@ def main(rounds):
     cpu = on_the_cpu(program) | {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu"}
     Builds().library()
     subprocess.run([*EXEC, "true"], capture_output=True, check=True)
-    with TemporaryDirectory() as folder:
-        for entry in cache_directory().iterdir():
-            if entry.name != "kernels":
-                Path(folder, entry.name).symlink_to(entry)
-        ours, times = {"L0SIM_CACHE": folder}, defaultdict(lambda: ([], []))
+    with cache_without_kernels() as ours:
+        folder, times = ours["L0SIM_CACHE"], defaultdict(lambda: ([], []))
         first = seconds_of([*EXEC, program], ours)["the rest"]
         built = {path: path.stat().st_mtime_ns for path in Path(folder, "kernels").iterdir()}
         for _ in range(rounds):

@@ -1,5 +1,5 @@
-// usage: launches SHAPE COUNT. Prints the seconds that a stream of tiny kernels took on an in-order
-// queue, with a wait after every 50. The first 50 build the kernel, and are not timed.
+// usage: launches empty|device COUNT. Prints the seconds that a stream of tiny kernels took on an
+// in-order queue, with a wait after every 50. The first 50 build the kernel, and are not timed.
 #include <chrono>
 #include <sycl/sycl.hpp>
 
@@ -7,8 +7,7 @@ int main(int, char **words) {
   const std::string shape = words[1];
   const int count = std::stoi(words[2]), warm_up = 50, items = 64;
   sycl::queue q{sycl::property::queue::in_order{}};
-  int *data = shape == "shared" ? sycl::malloc_shared<int>(items, q)
-                                : sycl::malloc_device<int>(items, q);
+  int *data = sycl::malloc_device<int>(items, q);
   q.fill(data, 0, items).wait();
   auto start = std::chrono::steady_clock::now();
   for (int launch = 1; launch <= warm_up + count; launch++) {

@@ -1,12 +1,14 @@
 """Runs the tests that dpctl and dpnp ship, on `opencl:cpu` and under `l0sim exec`.
 
-    python benchmarks/python_suites.py [--sample 2000] [--seed 0] [--adapter v1] [dpctl] [dpnp]
+    python benchmarks/python_suites.py [--sample 2000] [--seed 0] [--adapter v1] [--timed] [SUITE...]
 
 It installs both packages (3 GB). Which tests pass on the CPU is kept in l0sim's cache. Of those, it
 prints the share that pass under `exec` with no error finding, the causes of the rest, and what the
 reports list as not checked. A test that is skipped there counts against us. Tests run in batches.
 One that hangs or crashes is left out and its batch runs again. A batch with an error that names no
 test is halved until the test at fault is alone.
+
+With --timed, those tests run on the CPU again, and twice under `exec`: first with no kernel built.
 
 This file is also the pytest plugin that picks a batch's tests and records their outcomes.
 """
@@ -18,6 +20,7 @@ import random
 import re
 import subprocess
 import sys
+import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -141,6 +144,21 @@ class Suite:
             return results
 
 
+def compare_times(suite, tests):
+    from kernel_speed import cache_without_kernels
+
+    def seconds_of(simulated):
+        began = time.perf_counter()
+        failed = sum(map(bool, suite.run_all(simulated, tests).values()))
+        return time.perf_counter() - began, failed
+
+    with cache_without_kernels() as variables:
+        suite.on_l0sim |= variables
+        figures = [seconds_of(simulated) for simulated in (False, True, True)]
+    for name, (seconds, failed) in zip(("opencl:cpu", "exec", "exec again"), figures, strict=True):
+        print(f"  {name:12}{seconds:5.0f} s {seconds / figures[0][0]:5.2f}x, {failed} failed")
+
+
 def measure(package, options):
     from l0sim.native import cached
 
@@ -157,6 +175,8 @@ def measure(package, options):
     kept = cached(f"tests/{suite.python.parts[-3]}-{package}{sample}", run_on_the_cpu)
     passing, tried, shipped = json.loads((kept / "tests").read_text())
     print(f"{package}: {len(passing):,} pass on the CPU, of {tried:,} of {shipped:,}", flush=True)
+    if options.timed:
+        return compare_times(suite, passing)
     causes = defaultdict(Counter)
     for test, problem in suite.run_all(True, passing).items():
         if problem:
@@ -176,6 +196,7 @@ if __name__ == "__main__":
     parser.add_argument("--sample", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--adapter", choices=["v1", "v2"], default="v1")
+    parser.add_argument("--timed", action="store_true")
     parser.add_argument("--reports", metavar="FOLDER", help="keep each batch's report there")
     arguments = parser.parse_args()
     for name in arguments.packages:

@@ -1,11 +1,12 @@
-"""The figures of docs/speed.md on how time and memory grow, and on start-up.
+"""The figures of docs/speed.md on how time and memory grow, and on the steps of a round.
 
-Run `python benchmarks/scaling.py [replay] [flight] [queues] [help] [steps]`. Each size runs in a
-fresh process, and the time is its CPU time without start-up.
+Run `python benchmarks/scaling.py [replay] [shapes] [fill] [moves] [steps]`. Each run has a fresh
+process. Its time is CPU time, and its memory what it adds to the peak resident size, both without
+start-up. The exit status is 1 if ten times the work takes over twelve times either.
 """
 
+import gc
 import resource
-import subprocess
 import sys
 import time
 from collections import Counter
@@ -18,11 +19,18 @@ from tempfile import TemporaryDirectory
 
 import simpy
 
-from adapter import QueueFlag
 from l0lab import Setup, replay_log, run_scenario
+from l0lab.programs.features import features_of
+from l0lab.programs.generator import generate
+from l0lab.programs.moves import MOVES
 
-SMALL, LARGE = 10_000, 100_000
-BARRIER_EVERY = 100
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+import shape_rig
+
+COMMANDS, QUEUES, PREFIXES, STEPS, FILL_BYTES = 5_000, 1_000, 1_000, 200, 2**26
+"""The smaller sizes. The bytes of prefixes grow with the square of their number."""
+MOST_GROWTH = 12
+ADAPTERS = "v1", "v2"
 
 
 def write_log(path, rounds):
@@ -47,91 +55,102 @@ def write_log(path, rounds):
         call("urContextRelease", hContext="0x2000")
 
 
-def in_flight(count, barriers, sim):
-    """Nothing is waited for until the end. Each fill has bytes of its own, so none races."""
-    ur, queue = sim.ur, sim.queue(QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE)
-    memory = sim.usm("device", 8 * count)
-    for turn in range(count):
-        ur.enqueue_usm_fill(queue, memory + 8 * turn, b"*", 8)
-        if barriers and turn % BARRIER_EVERY == 0:
-            ur.enqueue_events_wait_with_barrier(queue)
-    ur.queue_finish(queue)
+def _peak_mib():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def ring(count, queues, sim):
-    """Each command waits for the one before, on the next queue. The host waits every 640."""
-    ur, devices = sim.ur, sim.devices
-    homes = [devices[index % len(devices)] for index in range(queues)]
-    lanes = [(sim.queue(0, device), sim.usm("device", 64, device)) for device in homes]
-    last = []
-    for turn in range(1, count + 1):
-        queue, memory = lanes[turn % queues]
-        event = ur.enqueue_usm_fill(queue, memory, b"*", 64, wait=last, event=True)
-        if last:
-            ur.event_release(last[0])
-        last = [event]
-        if turn % 640 == 0 or turn == count:
-            ur.event_wait(last)
-    ur.event_release(last[0])
-
-
-def _measure(work):
-    began = time.process_time()
-    run = work()
-    seconds = time.process_time() - began
+def _measure(work, size):
+    work(2)  # This imports what it needs.
+    gc.freeze()
+    began, before_mib = time.process_time(), _peak_mib()
+    run = work(size)
     assert run.findings + run.notes == [], run
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return time.process_time() - began, _peak_mib() - before_mib
 
 
-def compare(name, work_of):
-    """Print both sizes' seconds, their ratio and their peak MiB."""
-    figures = []
-    for size, repeats in ((SMALL, 3), (LARGE, 1)):
-        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-            figures.append(sorted(pool.map(_measure, [work_of(size)] * repeats))[repeats // 2])
-    (small_s, small_mib), (large_s, large_mib) = figures
-    times = f"{small_s:.2f} s | {large_s:.1f} s | {large_s / small_s:.1f}"
-    print(f"| {name} | {times} | {small_mib:.0f} MiB | {large_mib:.0f} MiB |", flush=True)
+def measured(work, size, repeats):
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        return min(pool.map(_measure, [work] * repeats, [size] * repeats))
 
 
-def compare_scenario(name, scenario, option, setup):
-    compare(name, lambda size: partial(run_scenario, partial(scenario, size, option), setup))
+def compare(name, work, size):
+    """Print the seconds and the MiB of both sizes, and return whether they are within the limit."""
+    (few_s, few_mib), (many_s, many_mib) = measured(work, size, 2), measured(work, 10 * size, 1)
+    ratios = many_s / few_s, max(many_mib, 1) / max(few_mib, 1)
+    cells = (
+        f"{size:,}",
+        f"{few_s:.2f} s",
+        f"{ratios[0]:.1f}",
+        f"{few_mib:.0f} MiB",
+        f"{ratios[1]:.1f}",
+    )
+    is_within = max(ratios) <= MOST_GROWTH
+    print("|", " | ".join((name, *cells)), "|", "OVER" * (not is_within), flush=True)
+    return is_within
+
+
+def _replay(folder, rounds):
+    return replay_log(Path(folder, f"{rounds}.log"), Setup(adapter="v1"))
 
 
 def replay():
     with TemporaryDirectory() as folder:
-        for size in (SMALL, LARGE):
-            write_log(Path(folder, f"{size}.log"), size)
-        compare(
-            "Replay, v1",
-            lambda size: partial(replay_log, Path(folder, f"{size}.log"), Setup(adapter="v1")),
-        )
+        for rounds in (2, COMMANDS, 10 * COMMANDS):
+            write_log(Path(folder, f"{rounds}.log"), rounds)
+        yield compare("A log of rounds, v1", partial(_replay, folder), COMMANDS)
 
 
-def flight():
-    for adapter, schedule, barriers in product(("v1", "v2"), ("timed", "lazy"), (False, True)):
-        name = f"In flight, {adapter}, `{schedule}`" + ", barriers" * barriers
-        compare_scenario(name, in_flight, barriers, Setup(adapter=adapter, schedule=schedule))
+def _run_shape(shape, setup, count):
+    return run_scenario(partial(shape, count=count), setup)
 
 
-def queues():
-    for adapter in ("v1", "v2"):
-        setup = Setup(adapter=adapter, device="pvc:8")
-        compare_scenario(f"64 queues on 8 devices, {adapter}", ring, 64, setup)
+def shapes():
+    for shape in (*shape_rig.OF_COMMANDS, *shape_rig.OF_QUEUES):
+        size = PREFIXES if "prefixes" in shape.__name__ else COMMANDS
+        size = QUEUES if shape in shape_rig.OF_QUEUES else size
+        device = "pvc:8" if shape is shape_rig.ring_of_queues else "pvc"
+        for adapter, schedule in product(ADAPTERS, ("timed", "lazy")):
+            work = partial(
+                _run_shape, shape, Setup(adapter=adapter, schedule=schedule, device=device)
+            )
+            yield compare(f"{shape.__name__}, {adapter}, {schedule}", work, size)
 
 
-def start_up():
-    commands = {
-        "l0sim --help": [Path(sys.executable).with_name("l0sim"), "--help"],
-        "import simpy, numpy, attrs": [sys.executable, "-c", "import simpy, numpy, attrs"],
-    }
-    best = dict.fromkeys(commands, float("inf"))
-    for _, (name, words) in product(range(15), commands.items()):
-        began = time.perf_counter()
-        subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
-        best[name] = min(best[name], time.perf_counter() - began)
-    for name, seconds in best.items():
-        print(f"| `{name}` | {seconds * 1000:.0f} ms |")
+def _fill(size):
+    def scenario(sim):
+        sim.ur.enqueue_usm_fill(queue := sim.queue(), sim.usm("device", size), b"*", size)
+        sim.ur.queue_finish(queue)
+
+    return run_scenario(scenario)
+
+
+def fill():
+    yield compare("One fill, in bytes", _fill, FILL_BYTES)
+
+
+def moves():
+    """Random programs that mostly make one move. Their work is their calls and their commands."""
+
+    def seconds_of_a_unit(move, adapter, steps):
+        program, commands = generate(1, frozenset({"core", move.feature}), steps, move), []
+        counter = (lambda machine, _: machine.hooks.submitted.append(lambda _: commands.append(0)),)
+        setup = program.setup | Setup(adapter=adapter, schedule="lazy", observers=counter)
+        scenario, times = program.scenario(), []
+        gc.freeze()
+        for _ in range(3):
+            commands.clear()
+            began = time.process_time()
+            run = run_scenario(scenario, setup)
+            times.append(time.process_time() - began)
+        return min(times) / (sum({**run.ur_calls, **run.ze_calls}.values()) + len(commands))
+
+    for move, adapter in product(MOVES, ADAPTERS):
+        if move.feature in features_of(adapter):
+            few, many = (seconds_of_a_unit(move, adapter, n) for n in (STEPS, 10 * STEPS))
+            is_within = 10 * many <= MOST_GROWTH * few
+            name = f"{move.write.__name__.strip('_')}, {adapter}"
+            print(f"| {name} | {10 * many / few:.1f} |", "OVER" * (not is_within), flush=True)
+            yield is_within
 
 
 def count_steps(name, step):
@@ -174,6 +193,5 @@ def steps():
 
 
 if __name__ == "__main__":
-    parts = {"replay": replay, "flight": flight, "queues": queues, "help": start_up, "steps": steps}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    parts = {each.__name__: each for each in (replay, shapes, fill, moves, steps)}
+    sys.exit(not all([held for part in sys.argv[1:] or parts for held in parts[part]() or ()]))

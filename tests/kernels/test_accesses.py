@@ -341,3 +341,12 @@ def test_nothing_is_rewritten_when_the_check_is_skipped(own_bench, monkeypatch):
     bench = own_bench(skipped_checks=[Watch.KERNELS])
     b = bench.memory()
     assert (bench.launch("filling", None, b), b.view(2)[1], bench.machine.sight.gaps) == ([], 7, {})
+
+
+def test_each_launch_on_the_same_memory_has_its_own_bytes(bench):
+    a, b = bench.memory(), bench.memory()
+    for items in 2, 2, 3, 2, 1, 1:
+        assert touched(bench.launch("bytes", a, b, items=items), a=a, b=b) == {
+            "read a": {3 * item for item in range(items)},
+            "write b": {2 * item + 1 for item in range(items)},
+        }

@@ -13,7 +13,7 @@ import pytest
 from adapter.intel.installation import install
 from adapter.intel.releases import Release
 from l0sim import InputError
-from l0sim.native import cached, stand_in_loader
+from l0sim.native import cached, mailboxes, stand_in_loader
 
 RUNTIME = "libintlc.so.5", "libimf.so", "libsvml.so", "libirng.so"
 UR = "libur_loader.so", "libur_loader.so.0", "libur_adapter_level_zero.so.0"
@@ -156,6 +156,7 @@ def test_the_shim_needs_a_compiler_and_builds_with_no_warning(cache, monkeypatch
         stand_in_loader()
     monkeypatch.setenv("CC", "cc -Wall -Wextra -Werror")
     assert stand_in_loader().is_file()
+    assert mailboxes._library.__wrapped__().collect
 
 
 def test_another_system_is_refused_plainly(monkeypatch):
