@@ -114,4 +114,5 @@ if __name__ == "__main__":
     parts = {each.__name__: each for each in (stream, start, search, memory)}
     with TemporaryDirectory() as bytecode:
         os.environ |= {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
-        sys.exit(not all([held for part in sys.argv[1:] or parts for held in parts[part]()]))
+        held = [each for part in sys.argv[1:] or parts for each in parts[part]()]
+    sys.exit(not all(held))

@@ -1,6 +1,6 @@
 """Runs the tests that dpctl and dpnp ship, on `opencl:cpu` and under `l0sim exec`.
 
-    python benchmarks/python_suites.py [--sample 2000] [--seed 0] [--adapter v1] [--timed] [SUITE...]
+    python benchmarks/python_suites.py [--sample N] [--seed N] [--adapter A] [--timed] [SUITE...]
 
 It installs both packages (3 GB). Which tests pass on the CPU is kept in l0sim's cache. Of those, it
 prints the share that pass under `exec` with no error finding, the causes of the rest, and what the

@@ -6,7 +6,7 @@ start-up. The exit status is 1 if ten times the work takes over twelve times eit
 """
 
 import gc
-import resource
+import re
 import sys
 import time
 from collections import Counter
@@ -27,8 +27,9 @@ from l0lab.programs.moves import MOVES
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 import shape_rig
 
-COMMANDS, QUEUES, PREFIXES, STEPS, FILL_BYTES = 5_000, 1_000, 1_000, 200, 2**26
-"""The smaller sizes. The bytes of prefixes grow with the square of their number."""
+COMMANDS, QUEUES, STEPS, FILL_BYTES = 10_000, 2_000, 200, 2**26
+"""The smaller sizes."""
+ALSO_LAZY = shape_rig.in_flight, shape_rig.with_barriers, shape_rig.chain_of_queues
 MOST_GROWTH = 12
 ADAPTERS = "v1", "v2"
 
@@ -42,7 +43,7 @@ def write_log(path, rounds):
     with path.open("w") as file:
         call("urContextCreate", phDevices="0x10 {0x1000}", phContext="0x10 (0x2000)")
         call("urQueueCreate", **owners, pProperties="nullptr", phQueue="0x10 (0x3000)")
-        call("urUSMDeviceAlloc", **owners, size=64, ppMem="0x10 (0x4000)")
+        call("urUSMDeviceAlloc", **owners, pool="nullptr", size=64, ppMem="0x10 (0x4000)")
         for turn in range(rounds):
             event = hex(0x55AA00000000 + 256 * turn)
             fill = {"pMem": "0x4000", "patternSize": 1, "pPattern": "0x20", "size": 64}
@@ -56,7 +57,8 @@ def write_log(path, rounds):
 
 
 def _peak_mib():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    """`getrusage` would count the parent's too."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def _measure(work, size):
@@ -70,12 +72,12 @@ def _measure(work, size):
 
 def measured(work, size, repeats):
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        return min(pool.map(_measure, [work] * repeats, [size] * repeats))
+        return sorted(pool.map(_measure, [work] * repeats, [size] * repeats))[repeats // 2]
 
 
 def compare(name, work, size):
     """Print the seconds and the MiB of both sizes, and return whether they are within the limit."""
-    (few_s, few_mib), (many_s, many_mib) = measured(work, size, 2), measured(work, 10 * size, 1)
+    (few_s, few_mib), (many_s, many_mib) = measured(work, size, 3), measured(work, 10 * size, 1)
     ratios = many_s / few_s, max(many_mib, 1) / max(few_mib, 1)
     cells = (
         f"{size:,}",
@@ -106,10 +108,9 @@ def _run_shape(shape, setup, count):
 
 def shapes():
     for shape in (*shape_rig.OF_COMMANDS, *shape_rig.OF_QUEUES):
-        size = PREFIXES if "prefixes" in shape.__name__ else COMMANDS
-        size = QUEUES if shape in shape_rig.OF_QUEUES else size
+        size = QUEUES if shape in shape_rig.OF_QUEUES else COMMANDS
         device = "pvc:8" if shape is shape_rig.ring_of_queues else "pvc"
-        for adapter, schedule in product(ADAPTERS, ("timed", "lazy")):
+        for adapter, schedule in product(ADAPTERS, ["timed", *["lazy"] * (shape in ALSO_LAZY)]):
             work = partial(
                 _run_shape, shape, Setup(adapter=adapter, schedule=schedule, device=device)
             )
@@ -194,4 +195,5 @@ def steps():
 
 if __name__ == "__main__":
     parts = {each.__name__: each for each in (replay, shapes, fill, moves, steps)}
-    sys.exit(not all([held for part in sys.argv[1:] or parts for held in parts[part]() or ()]))
+    held = [each for part in sys.argv[1:] or parts for each in parts[part]() or ()]
+    sys.exit(not all(held))

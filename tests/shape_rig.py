@@ -1,6 +1,7 @@
 """Correct programs of any size, in shapes that a simulator may well take quadratic time over."""
 
 from adapter import QueueFlag
+from l0sim import Access, KernelCode
 
 OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
 BARRIER_EVERY = 100
@@ -102,25 +103,37 @@ def columns_then_rows(sim, count):
     ur.queue_finish(queue)
 
 
+def _reader_of_prefixes(sim, queue, memory):
+    """A kernel that moves no bytes, as those would grow with the square of the count."""
+    kernel = sim.kernel(KernelCode("read", touches=lambda at, size: [Access(at, size, False)]))
+    sim.ur.kernel_set_arg_pointer(kernel, 0, memory)
+
+    def read(size):
+        sim.ur.kernel_set_arg_value(kernel, 1, size)
+        sim.ur.enqueue_kernel_launch(queue, kernel)
+
+    return read
+
+
 def prefixes_as_written(sim, count):
-    ur, queue = sim.ur, sim.queue()
-    memory, copy = sim.usm("device", count), sim.usm("device", count)
+    queue, memory = sim.queue(), sim.usm("device", count)
+    read = _reader_of_prefixes(sim, queue, memory)
     for turn in range(count):
-        ur.enqueue_usm_fill(queue, memory + turn, b"*", 1)
-        ur.enqueue_usm_memcpy(queue, copy, memory, turn + 1)
-    ur.queue_finish(queue)
+        sim.ur.enqueue_usm_fill(queue, memory + turn, b"*", 1)
+        read(turn + 1)
+    sim.ur.queue_finish(queue)
 
 
 def prefixes_after_a_barrier(sim, count):
     """The pieces are written in no order, and their readers have none either."""
-    ur, queue = sim.ur, sim.queue(OUT_OF_ORDER)
-    memory, copies = sim.usm("device", count), sim.usm("device", count * count)
+    queue, memory = sim.queue(OUT_OF_ORDER), sim.usm("device", count)
+    read = _reader_of_prefixes(sim, queue, memory)
     for turn in range(count):
-        ur.enqueue_usm_fill(queue, memory + turn, b"*", 1)
-    ur.enqueue_events_wait_with_barrier(queue)
+        sim.ur.enqueue_usm_fill(queue, memory + turn, b"*", 1)
+    sim.ur.enqueue_events_wait_with_barrier(queue)
     for turn in range(count):
-        ur.enqueue_usm_memcpy(queue, copies + turn * (turn + 1) // 2, memory, turn + 1)
-    ur.queue_finish(queue)
+        read(turn + 1)
+    sim.ur.queue_finish(queue)
 
 
 OF_COMMANDS = (
