@@ -60,7 +60,7 @@ def _report_crash(
         call, when = fault, f" inside {fault.function}"
     elif inside and not fault:
         call, when = inside[-1], f" inside {inside[-1].function}"
-    elif latest := server.last_call:
+    elif latest := server.answers.last_call:
         call = evolve(fault, function=latest.function) if fault else None
         when = f" after {latest.function}"
         evidence += [Side("last", latest, _UNSEEN)] * (not fault)

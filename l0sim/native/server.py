@@ -16,11 +16,10 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from tempfile import TemporaryDirectory
 
-from l0sim.core.calls import Call
 from l0sim.core.errors import Hang, InputError
-from l0sim.core.scheduler import Thread
 from l0sim.machine import Machine
 from l0sim.native import news
+from l0sim.native.answers import Answers
 from l0sim.native.backtraces import Life
 from l0sim.native.clients import Client
 from l0sim.native.crossings import GRACE_S
@@ -28,21 +27,7 @@ from l0sim.native.exports import Exports
 from l0sim.native.links import MAX_REQUEST_BYTES, Link
 from l0sim.native.lull import Who
 from l0sim.native.precedence import Precedence
-from l0sim.native.process import Fault
-from l0sim.native.shim import (
-    CLOCK,
-    GATES_VARIABLE,
-    GOODBYE,
-    HELLO,
-    LOG_TEXT,
-    LOG_VARIABLE,
-    OCLOC,
-    OCLOC_OUTPUTS,
-    SOCKET_VARIABLE,
-    THREAD_NEWS,
-    UR_CALL,
-    UR_FORM,
-)
+from l0sim.native.shim import GATES_VARIABLE, HELLO, LOG_VARIABLE, SOCKET_VARIABLE, THREAD_NEWS
 from l0sim.native.spins import Spin
 from l0sim.native.traffic import Desk, Step, Traffic
 from l0sim.native.turns import Turns
@@ -52,7 +37,6 @@ from l0sim.native.xpti import UrListener
 from l0sim.spec.types import ZeResult
 
 _HEAD = struct.Struct("3Q")
-_PLACELESS = GOODBYE, CLOCK
 _NOT_READY = int(ZeResult.NOT_READY)
 _MAX_FILES = 2**16
 _ANSWER_S = 2.0
@@ -71,8 +55,6 @@ class DriverServer:
         self.waited_in_vain = False
         """Whether a hang was reported only after other threads had had their grace period."""
         self._machine = machine
-        self._listener = listener
-        self._latest: Thread | None = None
         self._invited: Link | None = None
         """The one whose mailbox is open."""
         self._scheduler = scheduler = machine.scheduler
@@ -97,6 +79,7 @@ class DriverServer:
             self._selector = self._resources.enter_context(selectors.EpollSelector())
             self._all_sockets = self._selector.fileno()
             self.news = news.News(self.directory, self.clients, machine.findings)
+            self.answers = Answers(scheduler, listener, self.news.suites.test_of)
             self.log_path = os.path.join(self.directory, "log")
             self.environment = {SOCKET_VARIABLE: self._listen(), LOG_VARIABLE: self.log_path}
             self.environment[GATES_VARIABLE] = self._traffic.gates
@@ -105,13 +88,6 @@ class DriverServer:
             )
             self.environment |= self._watch.environment
             self._resources = self._resources.pop_all()
-
-    @property
-    def last_call(self) -> Call | None:
-        """The latest driver call of any thread."""
-        if (thread := self._latest) and thread.location:
-            return Call(thread.driver_function, thread.driver_subject, thread.location)
-        return None
 
     def __enter__(self) -> "DriverServer":
         return self
@@ -238,7 +214,10 @@ class DriverServer:
             client.threads[link.who.thread_id] = scheduler.current
             scheduler.current.tenant = client.life.tenant
         while not link.closed:
-            result = self._answer(client, link) if client else ZeResult.UNINITIALIZED
+            self._watch.catch_up(client)
+            result = self.answers.of(client, link) if client else ZeResult.UNINITIALIZED
+            if link.function < HELLO and result != _NOT_READY:
+                self._patience_s = self._grace_s
             traffic.leave(link, result)
             if self._invited is None and not link.closed:
                 self._invited = link
@@ -251,42 +230,6 @@ class DriverServer:
                 self._calls += 1
             elif not link.closed:
                 scheduler.block(self)
-
-    def _answer(self, client: Client, link: Link) -> int:
-        self._watch.catch_up(client)
-        function, slots, thread = link.function, link.slots, self._scheduler.current
-        if function not in _PLACELESS:
-            test = self.news.suites.test_of(client.pid)
-            thread.location = client.backtraces.of(link.place, test)
-        if function < HELLO:
-            self._latest = thread
-            result = client.dispatcher.dispatch(function, slots, thread.location)
-            if result != _NOT_READY:
-                self._patience_s = self._grace_s
-            return result
-        try:
-            if function == UR_CALL:
-                return self._listener.hear(client, *slots)
-            return self._answer_the_shim(client, function, slots)
-        except Fault:
-            return ZeResult.INVALID_ARGUMENT * (function == OCLOC)
-
-    def _answer_the_shim(self, client: Client, function: int, slots: tuple[int, ...]) -> int:
-        thread = self._scheduler.current
-        if function == UR_FORM:
-            return self._listener.describe(client, *slots)
-        if function == OCLOC:
-            thread.driver_function, thread.driver_subject = "oclocInvoke", None
-            return client.ocloc.invoke(*slots[:5])
-        if function == OCLOC_OUTPUTS:
-            client.ocloc.deliver(*slots[:3])
-        elif function == GOODBYE:
-            client.life.exit_status = slots[0] & 0xFF
-        elif function == CLOCK:
-            client.process.store(slots[0], "Q", *divmod(self._scheduler.now_ns, 10**9))
-        elif function == LOG_TEXT:
-            self._listener.take_log(client, client.process.read(*slots).decode(errors="replace"))
-        return 0
 
     def _collect(self, waits: bool) -> Link | None:
         """Shut the open mailbox, and return its link if it has brought a call."""

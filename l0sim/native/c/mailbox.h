@@ -17,7 +17,7 @@ enum { SHUT, INVITING, ASKED, ASKED_AND_ASLEEP };
 #define SHUNNED_FOR_A_DELAY 20
 
 struct mailbox {
-  uint64_t state, result, size, posted_at, shunned_until;
+  uint64_t state, result, size, posted_at, shunned_until, others_wait;
   char request[MAILBOX_BYTES - MAILBOX_HEAD_BYTES];
 };
 _Static_assert(sizeof(struct mailbox) == MAILBOX_BYTES, "Python finds the request by its offset");
