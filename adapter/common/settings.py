@@ -287,8 +287,8 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
 def understood(environment: Mapping[str, str]) -> dict[str, str]:
     """Return those of a binary's variables that a Python adapter accepts."""
     known = {}
-    for name, value in environment.items():
+    for name in filter(known_variables().__contains__, environment):
         with suppress(InputError):
-            read_settings({name: value})
-            known[name] = value
+            read_settings({name: environment[name]})
+            known[name] = environment[name]
     return known

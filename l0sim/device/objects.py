@@ -1,7 +1,7 @@
 """The objects behind Level Zero handles."""
 
 import math
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import ClassVar, NamedTuple
 
@@ -114,8 +114,8 @@ class EventPool(Handle):
     kind = label = "event_pool"
     event_kind: EventKind
     count: int
-    slots: MutableMapping[int, Flag]
-    """Unless processes share it, a slot that nothing can reach is dropped, being as good as new."""
+    shared_slots: dict[int, Flag] = field(factory=dict)
+    """Only a pool for IPC keeps its own."""
     events: dict["Event", None] = field(factory=dict)
     occupants: dict[int, "Event"] = field(factory=dict)
     is_imported: bool = False

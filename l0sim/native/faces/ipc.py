@@ -120,7 +120,7 @@ class IpcFace:
                 f"{original}, which is destroyed" if isinstance(original, EventPool) else ""
             )
         kind = original.event_kind._replace(context=context)
-        copy = EventPool(kind, original.count, original.slots, is_imported=True)
+        copy = EventPool(kind, original.count, original.shared_slots, is_imported=True)
         self._caller.handle_out(pool, self._registry.add(copy, context))
 
     @answers("zeEventPoolCloseIpcHandle")

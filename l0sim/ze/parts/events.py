@@ -1,9 +1,9 @@
 """Event pools and the host's calls on events."""
 
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Sequence
 from weakref import WeakValueDictionary
 
-from attrs import define
+from attrs import define, field
 
 from l0sim.checks import rules
 from l0sim.checks.arguments import ArgumentCheck
@@ -61,6 +61,10 @@ class Events:
     _sharing: SharingCheck
     _check: ArgumentCheck
     _report: Reporter
+    _slots: WeakValueDictionary[tuple[EventPool, int], Flag] = field(
+        init=False, factory=WeakValueDictionary
+    )
+    """A slot that nothing can reach is as good as new, and would keep its last command alive."""
 
     @creates("zeEventPoolCreate", "context", _POOL_DESC, "devices >", needs=Needs.EVERYTHING)
     def event_pool_create(
@@ -87,8 +91,7 @@ class Events:
             self._report.refuse(rules.CB_FLAGS, ZeResult.UNSUPPORTED_FEATURE, problem)
         counter_flags = 0 if counter_based is None else counter_based or CounterFlag.IMMEDIATE
         kind = EventKind(context, int(flags), int(counter_flags), interrupt, tuple(devices))
-        slots: MutableMapping[int, Flag] = {} if flags & _IPC else WeakValueDictionary()
-        return self._registry.add(EventPool(kind, count, slots), context)
+        return self._registry.add(EventPool(kind, count), context)
 
     @destroys("zeEventPoolDestroy")
     def event_pool_destroy(self, pool: EventPool) -> None:
@@ -125,16 +128,17 @@ class Events:
         self._check.flags(scopes, EventScope)
         kind = pool.event_kind
         # The slot outlives its event, so a late signal of the old one reaches the new one.
-        flag = pool.slots.get(index)
-        if flag is None:
-            flag = pool.slots[index] = Flag(None)
+        if kind.flags & _IPC:
+            flag = pool.shared_slots.setdefault(index, Flag(None))
+        else:
+            flag = self._slots.setdefault((pool, index), Flag(None))
         may_become_counter = not kind.flags & _IPC
         event = flag.owner = Event(kind, pool, index, flag, may_become_counter, scopes=scopes)
         event.has_signal_scope = bool(signal_scope)
         if not pool.is_imported:
             flag.is_set = bool(kind.counter_flags)
             flag.source = flag.cleared_by = None
-            flag.timer = None
+            flag.timer, flag.awaited, flag.failed_polls = None, False, 0
         pool.occupants[index] = event
         pool.events[event] = None
         return self._registry.add(event, pool.context)
@@ -174,6 +178,9 @@ class Events:
         del pool.events[event]
         if pool.occupants.get(event.slot) is event:
             del pool.occupants[event.slot]
+        if not pool.events:
+            # An emptied dict keeps its size, and an adapter may leak pools by the thousand.
+            pool.events, pool.occupants = {}, {}
 
     @queries("zeEventGetEventPool", c_only=True)
     def event_get_event_pool(self, event: Event) -> EventPool | None:
