@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 _FEW_PITCHES = 4
 _MOST_ROWS = 4096
+_FAR = 2**64
 
 
 class Area(NamedTuple):
@@ -72,7 +73,10 @@ class _Cells(Generic[T]):
 class _Cell(dict[tuple[int, int, Area], None]):
     """Its bounds spare a look at each of many ranges that end just short of another."""
 
-    low, high = 2**64, -(2**64)
+    __slots__ = ("high", "low")
+
+    def __init__(self) -> None:
+        self.low, self.high = _FAR, -_FAR
 
 
 class _Ranges:
