@@ -2,7 +2,8 @@
 
 Run `python benchmarks/scaling.py [replay] [shapes] [fill] [moves] [steps]`. Each run has a fresh
 process. Its time is CPU time, and its memory what it adds to the peak resident size, both without
-start-up. The exit status is 1 if ten times the work takes over twelve times either.
+start-up. The two sizes take turns, and the quickest of each counts. The exit status is 1 if ten
+times the work takes over twelve times either.
 """
 
 import gc
@@ -27,10 +28,10 @@ from l0lab.programs.moves import MOVES
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 import shape_rig
 
-COMMANDS, QUEUES, STEPS, FILL_BYTES = 10_000, 2_000, 200, 2**26
+COMMANDS, QUEUES, STEPS, FILL_BYTES = 5_000, 1_000, 200, 2**26
 """The smaller sizes."""
 ALSO_LAZY = shape_rig.in_flight, shape_rig.with_barriers, shape_rig.chain_of_queues
-MOST_GROWTH = 12
+MOST_GROWTH, REPEATS = 12, 3
 ADAPTERS = "v1", "v2"
 
 
@@ -70,14 +71,11 @@ def _measure(work, size):
     return time.process_time() - began, _peak_mib() - before_mib
 
 
-def measured(work, size, repeats):
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        return sorted(pool.map(_measure, [work] * repeats, [size] * repeats))[repeats // 2]
-
-
 def compare(name, work, size):
     """Print the seconds and the MiB of both sizes, and return whether they are within the limit."""
-    (few_s, few_mib), (many_s, many_mib) = measured(work, size, 3), measured(work, 10 * size, 1)
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        taken = [*pool.map(partial(_measure, work), [size, 10 * size] * REPEATS)]
+    (few_s, few_mib), (many_s, many_mib) = min(taken[::2]), min(taken[1::2])
     ratios = many_s / few_s, max(many_mib, 1) / max(few_mib, 1)
     cells = (
         f"{size:,}",
@@ -138,7 +136,7 @@ def moves():
         setup = program.setup | Setup(adapter=adapter, schedule="lazy", observers=counter)
         scenario, times = program.scenario(), []
         gc.freeze()
-        for _ in range(3):
+        for _ in range(REPEATS):
             commands.clear()
             began = time.process_time()
             run = run_scenario(scenario, setup)
