@@ -1,6 +1,7 @@
 """The few OpenCL calls that build and run a kernel on the CPU."""
 
 import ctypes
+import time
 from collections.abc import Sequence
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from typing import Any
@@ -11,6 +12,7 @@ Argument = tuple[str, Any]
 _ALL_DEVICES = 0xFFFF_FFFF
 _QUEUE_PROPERTIES, _RUNS_ON_THE_CALLER = 0x1093, 1 << 31
 """The second is of cl_intel_exec_by_local_thread."""
+_BRIEF_S = 200e-6
 _BINARY_SIZES, _BINARIES, _BUILD_LOG = 0x1165, 0x1166, 0x1183
 
 
@@ -26,6 +28,7 @@ class Kernel:
         self.arguments: dict[int, Argument] = {}
         self.sizes: Sequence[Sequence[int]] = ()
         self.arrays: list[object] = []
+        self.was_brief = False
 
 
 class Runtime:
@@ -36,11 +39,11 @@ class Runtime:
         self._call("clGetPlatformIDs", 1, byref(platform), None)
         self._call("clGetDeviceIDs", platform, c_size_t(_ALL_DEVICES), 1, byref(self._device), None)
         self._context = self._make("clCreateContext", None, 1, byref(self._device), None, None)
-        # The caller then takes part, and a kernel of one group wakes no other thread.
-        properties = (c_size_t * 3)(_QUEUE_PROPERTIES, _RUNS_ON_THE_CALLER, 0)
-        self._queue = self._make(
-            "clCreateCommandQueueWithProperties", self._context, self._device, properties
-        )
+        self._queues = [
+            self._make("clCreateCommandQueueWithProperties", self._context, self._device, each)
+            for each in (None, (c_size_t * 3)(_QUEUE_PROPERTIES, _RUNS_ON_THE_CALLER, 0))
+        ]
+        """The second wakes no other thread, which suits only a brief kernel."""
 
     def build(self, images: Sequence[bytes], options: str) -> bytes:
         """Return the binary of SPIR-V modules that are linked together."""
@@ -92,11 +95,12 @@ class Runtime:
                 self._set_argument(kernel.handle, index, *argument)
                 kernel.arguments[index] = argument
         if kernel.sizes != sizes:
-            kernel.sizes = sizes
+            kernel.sizes, kernel.was_brief = sizes, False
             kernel.arrays = [(c_size_t * 3)(*each) if each else None for each in sizes]
-        launch = self._queue, kernel.handle, 3, *kernel.arrays
-        self._call("clEnqueueNDRangeKernel", *launch, 0, None, None)
-        self._call("clFinish", self._queue)
+        queue, began_s = self._queues[kernel.was_brief], time.perf_counter()
+        self._call("clEnqueueNDRangeKernel", queue, kernel.handle, 3, *kernel.arrays, 0, None, None)
+        self._call("clFinish", queue)
+        kernel.was_brief = time.perf_counter() - began_s < _BRIEF_S
 
     def _set_argument(self, kernel: c_void_p, index: int, kind: str, value: Any) -> None:
         if kind == "pointer":
