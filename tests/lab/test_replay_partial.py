@@ -180,7 +180,9 @@ def test_a_fill_of_40_gib_needs_no_memory(tmp_path):
     assert peak_bytes(tmp_path, log.end()) < 2**24
 
 
-def test_memory_does_not_grow_with_the_length_of_a_log(tmp_path):
+def test_memory_does_not_grow_with_the_length_of_a_log(tmp_path, monkeypatch):
+    # Up to half a megabyte of garbage waits for each collection, which would swamp what is kept.
+    monkeypatch.setattr("l0lab.running.collector._YOUNG_OBJECTS", 700)
     log = Log()
     queue, memory = log.queue(), log.usm()
     start = log.text
