@@ -3,7 +3,6 @@
 It shares no code with the adapters or the device, so it can judge the bytes that they give.
 """
 
-import sys
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -17,8 +16,8 @@ from numpy.typing import NDArray
 from adapter import EventStatus
 from l0lab.running.rules import WRONG_BYTES
 from l0lab.running.runner import Scenario
-from l0lab.running.sim import Sim
-from l0sim import Call, KernelCode, Location, Pointer, file_and_line
+from l0lab.running.sim import Sim, callers_line
+from l0sim import Call, KernelCode, Pointer
 
 __tracebackhide__ = True
 Action = Callable[[], object]
@@ -192,7 +191,7 @@ def sequential_reads(scenario: Scenario) -> dict[int, deque[bytes]]:
     """Return what each line's `host.read` gives, in order."""
     reads: defaultdict[int, deque[bytes]] = defaultdict(deque)
     host = SimpleNamespace(
-        read=lambda memory, size: reads[_reading_line().line].append(memory.data[:size].tobytes()),
+        read=lambda memory, size: reads[callers_line().line].append(memory.data[:size].tobytes()),
         write=_write,
         malloc=_new,
         spawn=lambda body: body(),
@@ -220,7 +219,7 @@ def with_checked_reads(scenario: Scenario) -> Scenario:
         expected, host = sequential_reads(scenario), sim.host
 
         def read(pointer: Pointer, size: int) -> None:
-            data, where = host.read(pointer, size), _reading_line()
+            data, where = host.read(pointer, size), callers_line()
             if data != (right := expected[where.line].popleft()):
                 message = f"host.read({pointer}) gave other bytes than the calls give in sequence"
                 details = f"got      {data.hex()}", f"expected {right.hex()}"
@@ -238,8 +237,3 @@ def with_checked_reads(scenario: Scenario) -> Scenario:
         scenario(sim)
 
     return checked
-
-
-def _reading_line() -> Location:
-    frame = sys._getframe(2)
-    return Location(*file_and_line(frame))

@@ -69,7 +69,7 @@ class Sim:
             pointer = allocate(self.context, device or self.device, size)
         else:
             raise InputError.unknown("kind of USM", str(kind), ("host", "device", "shared"))
-        self._usm.append((pointer, _callers_line()))
+        self._usm.append((pointer, callers_line()))
         return pointer
 
     def kernel(
@@ -103,7 +103,7 @@ class Sim:
             actual, expected = _hex(actual[start:]), _hex(expected[start:])
         else:
             actual, expected = repr(actual), repr(expected)
-        call = Call("expect", None, _callers_line())
+        call = Call("expect", None, callers_line())
         message = f"{what}: got {actual}, expected {expected}"
         self.machine.findings.add(rules.EXPECTATION, call, message, *details, cause=call.location)
         return False
@@ -133,7 +133,7 @@ class Sim:
         ur.finish()
 
 
-def _callers_line() -> Location:
+def callers_line() -> Location:
     frame = sys._getframe(2)
     return Location(*file_and_line(frame))
 

@@ -93,7 +93,7 @@ class Turns:
             return Step.LOOK_AGAIN
         if not self._stopped:
             return None
-        waiting = {w: link for link in desk.in_call if (w := link.who) not in self._stopped}
+        waiting = {link.who: link for link in desk.in_call if link.who not in self._stopped}
         while True:
             if self._awaited in waiting.values():
                 if step := desk.run_device():
