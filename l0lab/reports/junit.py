@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from l0lab.reports.digest import Digest
+from l0lab.reports.xml_text import legal_in_xml
 
-_NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _GROUP_AND_NAME = re.compile(r"(.+?)::(.+)|([\w/]+)\.(\w\S*)")
 
 
@@ -34,5 +34,4 @@ def render_junit(digest: Digest) -> str:
     SubElement(suite, "system-out").text = digest.outcome
     ElementTree.indent(root)
     text = ElementTree.tostring(root, "unicode")
-    legal = _NOT_IN_XML.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{legal}\n'
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{legal_in_xml(text)}\n'

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from html import escape
 
+from l0lab.reports.xml_text import legal_in_xml
+
 INK, GRID, MUTED = "#1c2430", "#dfe3e8", "#5c6673"
 # Each differs in shape too, for readers who cannot tell the colours apart.
 _MARKS = (
@@ -15,15 +17,17 @@ _MARKS = (
 )
 
 
-def figure(title: str, width: int, height: int, parts: Iterable[str]) -> str:
+def figure(title: str, width: int, height: int, parts: Iterable[str], *, fits: bool = True) -> str:
     heading = text(12, 22, title, "start", style='font-weight="600" font-size="15"')
-    return picture(title, width, height, [box(0, 0, width, height, "#fff"), heading, *parts])
+    background = box(0, 0, width, height, "#fff")
+    return picture(title, width, height, [background, heading, *parts], fits=fits)
 
 
-def picture(title: str, width: int, height: int, parts: Iterable[str]) -> str:
-    """Return a figure with no heading and no background."""
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img" '
+def picture(title: str, width: int, height: int, parts: Iterable[str], *, fits: bool = True) -> str:
+    """Return a figure with no heading and no background. Unless it `fits`, a browser scrolls it."""
+    size = f'viewBox="0 0 {width} {height}"' + ("" if fits else f' width="{width}"')
+    return legal_in_xml(
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} role="img" '
         f'font-family="system-ui, sans-serif" font-size="12.5"><title>{escape(title)}</title>\n'
         + "\n".join([*parts, "</svg>\n"])
     )
@@ -64,3 +68,10 @@ def line(x1: float, y1: float, x2: float, y2: float, colour: str) -> str:
 
 def box(x: float, y: float, width: float, height: float, colour: str) -> str:
     return f'<path d="M{x:.1f} {y:.1f}h{width:.1f}v{height:.1f}h{-width:.1f}z" fill="{colour}"/>'
+
+
+def arrow(x1: float, y1: float, x2: float, y2: float, colour: str) -> str:
+    """Return one that leaves and arrives pointing to the right."""
+    bend = (x1 + x2) / 2
+    curve = f"M{x1:.1f} {y1:.1f}C{bend:.1f} {y1:.1f} {bend:.1f} {y2:.1f} {x2:.1f} {y2:.1f}"
+    return f'<path d="{curve}m-6 -4l6 4l-6 4" fill="none" stroke="{colour}"/>'

@@ -13,8 +13,10 @@ from adapter.intel.releases import names_a_build
 from adapter.pooling.registry import is_built_in
 from l0lab.errors import InternalError
 from l0lab.reports.files import write_text
+from l0lab.reports.perfetto import render_trace
 from l0lab.reports.text import render_findings
 from l0lab.reports.timeline import Timeline
+from l0lab.reports.timeline_picture import render_picture
 from l0lab.results.coverage import Omission
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
@@ -136,8 +138,12 @@ class Rig:
         """Write it if one is wanted. A failure is kept in the run."""
         if self._timeline is None or self.setup.timeline is None:
             return
-        trace = self._timeline.render([*run.findings, *run.suppressed])
+        path, recording = os.fspath(self.setup.timeline), self._timeline.recording()
+        if path.lower().endswith(".svg"):
+            text = render_picture(recording, next(iter([*run.errors, *run.findings]), None))
+        else:
+            text = render_trace(recording, [*run.findings, *run.suppressed])
         try:
-            write_text(os.fspath(self.setup.timeline), trace)
+            write_text(path, text)
         except InputError as error:
             run.unwritten.append(str(error))
