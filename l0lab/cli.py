@@ -5,28 +5,38 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from typing import Any, NoReturn
 
 import click
 
+from l0lab.commands.help import LazyGroup
 from l0lab.commands.restart import restart_for_a_sanitizer
 from l0lab.errors import OWN_ERROR_STATUS, InternalError
 from l0lab.reports.streams import give_up_stdout, say
 
-_COMMANDS = {
-    "bugs": "List the catalogue of upstream bugs, or show one entry in full.",
-    "rules": "List the rules that the checks apply, or show one.",
-    "steps": "List the steps of the Python adapters that a defect can replace.",
-    "repro": "Run a catalogue entry before and after its fix.",
-    "run": "Run a scenario written in Python.",
-    "replay": "Run the calls in a log from UR's tracing layer.",
-    "explain": "Say what an abort, backtrace, leak table or debug output means.",
-    "explore": "Search schedules or random programs for a failure, and shrink it.",
-    "bench": "Benchmark event pooling, the cost model or the simulator itself.",
-    "diff": "Show where the driver calls of two adapters first part.",
-    "bisect": "Name the first and last of Intel's releases that have a fault.",
-    "exec": "Run an unmodified Level Zero, UR or SYCL program on the simulated device.",
+_JOBS = {
+    "Check a program": {
+        "exec": "Run an unmodified SYCL, dpnp, UR or Level Zero program.",
+        "replay": "Run the calls in a log from UR's tracing layer.",
+        "run": "Run a scenario: UR calls written in Python.",
+        "explore": "Search schedules for a failure, and shrink it.",
+    },
+    "Track down an adapter's bug": {
+        "explain": "Say what a pasted abort, backtrace or leak table means.",
+        "bugs": "List the catalogue of known bugs, or show one.",
+        "repro": "Run a known bug before and after its fix.",
+        "bisect": "Name the first and last of Intel's releases with a fault.",
+        "diff": "Show where the driver calls of two adapters first part.",
+    },
+    "Measure": {"bench": "Benchmark event pooling, the cost model or l0sim itself."},
+    "Look up": {
+        "rules": "List the checks' rules, or show one with examples.",
+        "steps": "List the steps of the Python adapters that a defect can replace.",
+    },
+    "Set up": {
+        "doctor": "Say what is installed and what is missing.",
+        "prefetch": "Download and build everything now, for an offline machine.",
+    },
 }
 _NOT_OUR_BUGS = click.ClickException, click.Abort, click.exceptions.Exit, MemoryError, OSError
 
@@ -61,27 +71,16 @@ def _give_up(message: str, error: BaseException, status: int) -> NoReturn:
     sys.exit(status)
 
 
-class _Commands(click.Group):
+class _Commands(LazyGroup):
     _owns_the_process = False
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            if ctx.resilient_parsing:
-                return None
-            ctx.fail(f"unknown command {cmd_name!r}. Valid: {', '.join(_COMMANDS)}")
-        command: click.Command = import_module(f"l0lab.commands.{cmd_name}").command
+        command = super().get_command(ctx, cmd_name)
         if self._owns_the_process:
             # What was imported stays to the end, so no collection need look at it.
             gc.freeze()
             gc.enable()
         return command
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(_COMMANDS.items()))
 
     def main(self, *args: Any, **options: Any) -> Any:
         try:
@@ -115,11 +114,20 @@ class _Commands(click.Group):
             _give_up(f"{own.trace}\nInternal error: {own}", own, OWN_ERROR_STATUS)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    package="l0lab.commands",
+    noun="command",
+    jobs=_JOBS,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="l0sim")
 def main() -> None:
-    """Reproduce Unified Runtime adapter bugs on a simulated Level Zero GPU.
+    """Find races, leaks and adapter bugs on a simulated Intel GPU.
 
-    Start with `l0sim repro --all`. The exit status is 0 with no error finding, 1 with one, 2
-    for bad usage or input, and 70 for a bug in l0sim itself.
+    Start with `l0sim exec -- ./your_program`, or with `l0sim repro --all`. `l0sim COMMAND --help`
+    has examples.
+
+    The exit status is 0 with no error finding, 1 with one, 2 for bad usage or input, 70 for a bug
+    in l0sim itself, and 130 or 143 after Ctrl-C or SIGTERM.
     """

@@ -80,6 +80,7 @@ from l0sim.device.waiting import FOREVER
 from l0sim.host import Host
 from l0sim.machine import Machine
 from l0sim.profiles.loading import DEFAULT_DEVICE as DEFAULT_DEVICE
+from l0sim.profiles.loading import built_in_profiles as built_in_profiles
 from l0sim.profiles.loading import load_profile
 from l0sim.profiles.schema import Profile
 from l0sim.spec.types import (

@@ -5,7 +5,7 @@ from pathlib import Path
 from attrs import frozen
 
 from adapter.intel.releases import FIRST_WITH_V2, Release
-from l0sim.native import SUPPORT_LIBRARIES, Package, install_package, require_supported_system
+from l0sim.native import SUPPORT_LIBRARIES, Download, Package
 
 _KEPT = r"lib(hwloc|umf|ur_loader|ur_adapter_level_zero(_v2)?)\.so[.\d]*"
 _MEMORY_LIBRARIES = ("libhwloc.so", "libumf.so")
@@ -26,11 +26,14 @@ class Installation:
         return [self.libraries / name for name in (*SUPPORT_LIBRARIES, *_MEMORY_LIBRARIES)]
 
 
-def install(release: Release) -> Installation:
-    """Return the release's files, downloaded on first use. A failure is an `InputError`."""
-    require_supported_system("Intel's adapter")
+def download_of(release: Release) -> Download:
     version = release.version
     needed = [*_MEMORY_LIBRARIES, "libur_loader.so.0", "libur_adapter_level_zero.so.0"]
     needed += ["libur_adapter_level_zero_v2.so.0"] * release.is_at_least(FIRST_WITH_V2)
     package = Package(f"intel-cmplr-lib-ur=={version}", _KEPT, needed)
-    return Installation(install_package(f"Intel's adapter {version}", version, package))
+    return Download(f"Intel's adapter {version}", version, package)
+
+
+def install(release: Release) -> Installation:
+    """Return the release's files, downloaded on first use. A failure is an `InputError`."""
+    return Installation(download_of(release).install())

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import click
 
+from l0lab.commands.help import Command
 from l0lab.commands.options import device_option, find_modules_here, running_users_code
 from l0lab.commands.outputs import Outputs, output_options
 from l0lab.commands.reporting import again, conclude, guard_outputs
@@ -19,7 +20,14 @@ from l0lab.search.targets import find_target
 from l0sim import InputError
 
 
-@click.command("bisect")
+@click.command(
+    "bisect",
+    cls=Command,
+    examples=[
+        "l0sim bisect blocking-copy-left-in-batch",
+        "l0sim bisect app.log --adapter v2 --rule UR-BARRIER",
+    ],
+)
 @click.argument("name", metavar="TARGET")
 @click.option(
     "--adapter",
@@ -44,7 +52,13 @@ def command(
 ) -> None:
     """Name the first and last of Intel's releases on which TARGET has a fault.
 
-    TARGET is an entry's name, a script or a log. Exits with 1 if a release has it, else 0.
+    TARGET is an entry's name, a script or a log. It follows --rule, or else the entry's, or else
+    the first error that a release draws. It takes faulty releases to be consecutive, and tries all
+    of them only to say that none is. An entry also gets its twins, and other schedules if it
+    depends on timing.
+
+    Exits with 1 if a release has it, else 0. The JSON report has `rule`, `first_faulty`,
+    `last_faulty`, `fixed_in`, and `tried` with each release's `run`.
     """
     if rule is not None and rule not in all_rules():
         raise InputError.unknown("rule", rule, all_rules())

@@ -10,6 +10,7 @@ from l0lab.catalogue import entries, find_entry
 from l0lab.catalogue.entry import Entry
 from l0lab.catalogue.known import known_bug, workarounds_of
 from l0lab.catalogue.text import render_catalogue, render_entry
+from l0lab.commands.help import Command
 from l0lab.commands.options import find_modules_here, json_option, running_users_code
 from l0lab.commands.reporting import conclude
 from l0lab.naming.sources import adapter_behind, run_and_name
@@ -24,7 +25,15 @@ from l0sim import InputError
 _KEYS = "name", "title", "adapter", "upstream", "releases", "needs_expectation", "timing_dependent"
 
 
-@click.command("bugs")
+@click.command(
+    "bugs",
+    cls=Command,
+    examples=[
+        "l0sim bugs",
+        "l0sim bugs finish-trusts-last-command            # its story, releases and workarounds",
+        "l0sim bugs event-cache-mixed-kinds --report out",
+    ],
+)
 @click.argument("name", required=False)
 @click.option(
     "--report",
@@ -38,7 +47,14 @@ _KEYS = "name", "title", "adapter", "upstream", "releases", "needs_expectation",
 def command(
     name: str | None, folder: str | None, adapter: str | None, json_path: str | None
 ) -> None:
-    """List the catalogue of upstream bugs, or show the entry NAME in full."""
+    """List the catalogue of upstream bugs, or show the entry NAME in full.
+
+    --report writes report.md, reproducer.c against that release's ur_api.h, and for a bug that
+    default settings can meet, reproducer.cpp in plain SYCL. It replaces no file. A program prints
+    FAIL and exits with 1 at wrong bytes, a wrong answer, a failed call or a wait of 30 s. A leak
+    shows with UR_L0_LEAKS_DEBUG=1. A scenario with calls that have no C form is refused, and an
+    injected fault is only marked.
+    """
     find_modules_here([name or ""])
     if adapter is not None and not (folder and (name or "").endswith(".py")):
         raise InputError("--adapter goes with SCRIPT.py and --report")

@@ -2,6 +2,7 @@
 
 import click
 
+from l0lab.commands.help import Command
 from l0lab.commands.options import device_option, find_modules_here, running_users_code
 from l0lab.commands.outputs import Outputs, output_options
 from l0lab.commands.reporting import conclude, guard_outputs
@@ -14,7 +15,14 @@ from l0lab.search.targets import find_target
 from l0sim import InputError
 
 
-@click.command("diff")
+@click.command(
+    "diff",
+    cls=Command,
+    examples=[
+        "l0sim diff mine.py --adapter intel:2025.2.2 --adapter intel:2025.3.0",
+        "l0sim diff app.log --adapter ./build:v2 --adapter v2",
+    ],
+)
 @click.argument("name", metavar="TARGET")
 @click.option(
     "--adapter",
@@ -43,7 +51,13 @@ def command(
 ) -> None:
     """Show where the driver calls of two adapters first part.
 
-    TARGET is an entry's name, a script or a log. Exits with 0 if the calls are the same, else 1.
+    TARGET is an entry's name, a script or a log. It compares every append and the calls on events,
+    pools, lists, queues, fences and graphs, with their arguments. It leaves out discovery,
+    allocation, the set-up of kernels, getters, and the order within a run of list destroys. The
+    default schedule is eager, under which an adapter's own time changes no poll.
+
+    Exits with 0 if the calls are the same, else 1. The JSON report has `same`, `shared_calls`,
+    `before`, and two `sides` with `adapter`, `calls`, `after` and `run`.
     """
     if len(adapters) != 2:
         raise InputError("give --adapter twice, as in --adapter v1 --adapter intel:2026.2.1")

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 
 import click
 
+from l0lab.commands.help import Command
 from l0lab.commands.options import (
     baseline_option,
     kernel_options,
@@ -29,18 +30,32 @@ from l0sim.native import GRACE_S
 
 _OWN_HELP = {
     "adapter": "intel:RELEASE or the path of a build, with :v1 or :v2 if you like. It goes on the "
-    "program's library path.",
+    "program's library path. A SYCL runtime works only with its own release, so give it none.",
     "env": "Set a variable, on top of those that the program inherits. Repeatable.",
 }
 
 
-@click.command("exec", context_settings={"allow_interspersed_args": False})
+@click.command(
+    "exec",
+    cls=Command,
+    context_settings={"allow_interspersed_args": False},
+    examples=[
+        "l0sim exec -- ./app",
+        "l0sim exec --device bmg -- venv/bin/python app.py        # dpnp, on an Arc B580",
+        "l0sim exec --require-verdict --junit out.xml -- ./tests  # in CI",
+    ],
+)
 @click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True)
 @run_options
 @baseline_option
 @kernel_options
 @click.option("--log", metavar="FILE", help="Save the program's UR calls, for replay and explore.")
-@click.option("--loader", metavar="PATH", help="Run behind this real libze_loader.so.1.")
+@click.option(
+    "--loader",
+    metavar="PATH",
+    help="Run behind this real libze_loader.so.1, so that Intel's validation layer can be "
+    "switched on. Intel's adapters do not load on 1.9.9 or older.",
+)
 @click.option(
     "--grace",
     metavar="SECONDS",
@@ -61,9 +76,14 @@ def command(
     require_verdict: bool,
     outputs: Outputs,
 ) -> None:
-    """Run an unmodified Level Zero, UR or SYCL program on the simulated device.
+    """Run an unmodified SYCL, dpnp, UR or Level Zero program on the simulated device.
 
-    The report goes to standard error. The exit status is the program's own, unless that is 0.
+    The program inherits the environment and the three streams. The report goes to standard error,
+    also after a crash, a hang or Ctrl-C. With a report on standard output, the program's own goes
+    to standard error.
+
+    The exit status is the program's own (128 plus a signal's number), unless that is 0. The JSON
+    report has it as `status`.
     """
     if log == "-":
         raise click.BadParameter(

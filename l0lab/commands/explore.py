@@ -10,6 +10,7 @@ import click
 from adapter.assembly import default_adapter
 from adapter.common.settings import read_settings
 from adapter.defects import find_defect
+from l0lab.commands.help import Command
 from l0lab.commands.options import (
     baseline_option,
     find_modules_here,
@@ -41,7 +42,7 @@ _FILE_STEM = "shrunk_scenario"
 _MAX_LISTED_LINES = 60
 
 
-class _Explore(click.Command):
+class _Explore(Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # click drops the `--` that tells a program from an entry, a script or a log.
         cut = args.index("--") if "--" in args else len(args)
@@ -50,7 +51,15 @@ class _Explore(click.Command):
         return rest
 
 
-@click.command("explore", cls=_Explore)
+@click.command(
+    "explore",
+    cls=_Explore,
+    examples=[
+        "l0sim explore app.log",
+        "l0sim explore -- ./app                 # also varies the order of its threads",
+        "l0sim explore --generate --adapter v2  # random valid programs",
+    ],
+)
 @click.argument("name", metavar="[TARGET | -- COMMAND...]", required=False)
 @click.option("--generate", is_flag=True, help="Search random valid programs instead of a TARGET.")
 @click.option(
@@ -60,8 +69,22 @@ class _Explore(click.Command):
     help="The most schedules, or generated programs, to try.  [default: 1000]",
 )
 @click.option("--seconds", metavar="S", type=click.IntRange(1), help="Stop searching after this.")
-@click.option("--seed", metavar="N", type=click.IntRange(0, 10**12), default=0, show_default=True)
-@click.option("--strategy", type=click.Choice(STRATEGIES), default="mixed", show_default=True)
+@click.option(
+    "--seed",
+    metavar="N",
+    type=click.IntRange(0, 10**12),
+    default=0,
+    show_default=True,
+    help="Another sample of schedules, or the first generated program.",
+)
+@click.option(
+    "--strategy",
+    type=click.Choice(STRATEGIES),
+    default="mixed",
+    show_default=True,
+    help="mixed tries timed, lazy and eager, then random and pct in turn. exhaustive tries every "
+    "schedule within --bound, and suits small cases.",
+)
 @click.option(
     "--bound",
     metavar="N",
@@ -76,7 +99,7 @@ class _Explore(click.Command):
     "--output",
     metavar="FILE",
     callback=output_path,
-    help=f"For the scenario.  [default: {_FILE_STEM}.py]",
+    help=f"For the scenario. The default is numbered if it exists.  [default: {_FILE_STEM}.py]",
 )
 @click.option("--rank", type=click.IntRange(0), help="The MPI rank to take from a shared log.")
 @click.option("--fault", "faults", metavar="KIND:N", multiple=True, help="Inject this in each run.")
@@ -107,7 +130,12 @@ def command(
 ) -> None:
     """Search for a schedule that fails, then shrink it to a token and a short scenario.
 
-    TARGET is a catalogue entry's name, a script or a log. Ctrl-C keeps what was found.
+    TARGET is a catalogue entry's name, a script or a log. A COMMAND's standard output is dropped, a
+    status other than 0 is a failure, and only its schedule is shrunk. Ctrl-C or a lost worker keeps
+    the smallest failure so far.
+
+    The JSON report has `schedules`, the number tried; `failure`, which is null or a run with its
+    `token`, `scenario` and `scenario_file`; and `problem`, what stopped it early.
     """
     if (name is not None) + bool(words) + generate != 1:
         raise InputError("give one of: an entry's name, SCRIPT.py, a log, --generate, -- COMMAND")

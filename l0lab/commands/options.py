@@ -14,7 +14,7 @@ from l0lab.commands.variables import read_variables
 from l0lab.reports.files import is_open_as
 from l0lab.running.runner import users_code
 from l0lab.running.setup import Setup
-from l0sim import DEFAULT_DEVICE, KERNEL_TIMEOUT_S, InputError, Watch
+from l0sim import DEFAULT_DEVICE, KERNEL_TIMEOUT_S, InputError, Watch, built_in_profiles
 
 
 def output_path(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
@@ -57,8 +57,9 @@ _SETUP_OPTIONS = (
     click.option(
         "--adapter",
         metavar="NAME",
-        help="v1, v2, v1@RELEASE, v2@RELEASE, intel:RELEASE[:v1|:v2] or the path of a build. "
-        "By default the device decides.",
+        help="v1 or v2: a model with no bug. v1@RELEASE, v2@RELEASE: with that release's bugs. "
+        "intel:RELEASE[:v1|:v2]: Intel's binary. Or the path of a build. By default the device "
+        "decides between v1 and v2.",
     ),
     click.option(
         "--defect",
@@ -76,11 +77,14 @@ _SETUP_OPTIONS = (
     click.option(
         "--device",
         metavar="PROFILE",
-        help="pvc, pvc-1550, pvc-1550-composite, dg2, bmg, bmg-no-peer, lnl or FILE.toml; "
-        ":N for N cards; "
-        f"bmg,lnl for different ones. {DEFAULT_DEVICE} by default.",
+        help=f"{', '.join(built_in_profiles())} or FILE.toml; :N for N cards; bmg,lnl for "
+        f"different ones. {DEFAULT_DEVICE} by default.",
     ),
-    click.option("--schedule", metavar="NAME", help="timed (default), eager, lazy or random:SEED."),
+    click.option(
+        "--schedule",
+        metavar="NAME",
+        help="timed (default), eager, lazy, random:SEED, pct:SEED or a token from explore.",
+    ),
     click.option("--pool", metavar="NAME", help="An event pooling strategy, or module:Class."),
 )
 
@@ -99,7 +103,12 @@ _RUN_OPTIONS = (
     ),
     skip_check_option,
     click.option("--suppress", metavar="FILE", help="Set aside the known findings in a TOML file."),
-    click.option("--timeline", metavar="FILE", help="Write a trace that Perfetto can open."),
+    click.option(
+        "--timeline",
+        metavar="FILE",
+        help="Write a trace that Perfetto can open, or with FILE.svg a picture of the commands "
+        "around the first finding.",
+    ),
 )
 
 
@@ -167,7 +176,8 @@ def kernel_options(command: Callable[..., None]) -> Callable[..., None]:
         "--kernels",
         type=click.Choice(("on", "off")),
         default="on",
-        help="With off, compiled kernels take simulated time and are not run.",
+        help="With off, compiled kernels take simulated time and are not run, and nothing is "
+        "installed for them.",
     )
     @click.option(
         "--kernel-timeout",

@@ -12,7 +12,8 @@ def executor_options(command: Callable[..., None]) -> Callable[..., None]:
     click.option(
         "--scheduler",
         metavar="ADDRESS",
-        help="Run on this Dask scheduler's workers. They need l0sim, and are sent your files.",
+        help="Run on this Dask scheduler's workers. They need l0sim, and are sent your scripts, "
+        "their modules, logs and profiles. A COMMAND must be there already.",
     )(command)
     click.option(
         "--jobs",

@@ -2,6 +2,7 @@
 
 import click
 
+from l0lab.commands.help import Command
 from l0lab.commands.options import (
     baseline_option,
     checks_option,
@@ -27,7 +28,15 @@ A log does not hold the program's environment, so set its UR_L0_ variables here 
 """
 
 
-@click.command("replay", help=_HELP)
+@click.command(
+    "replay",
+    cls=Command,
+    help=_HELP,
+    examples=[
+        "l0sim replay app.log",
+        "l0sim replay app.log --adapter v1@2025.2.2  # on one release's model",
+    ],
+)
 @click.argument("path", metavar="LOG")
 @run_options
 @baseline_option

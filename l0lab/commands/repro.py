@@ -9,6 +9,7 @@ from l0lab.catalogue import entries, find_entry
 from l0lab.catalogue.entry import Entry
 from l0lab.catalogue.reproduction import Reproduction, reproduce
 from l0lab.catalogue.text import render_reproduction, render_verdicts, said_of
+from l0lab.commands.help import Command
 from l0lab.commands.options import find_modules_here, run_options, running_users_code
 from l0lab.commands.outputs import Outputs, output_options
 from l0lab.commands.reporting import again, conclude, guard_outputs
@@ -22,7 +23,15 @@ from l0sim import InputError
 _SECOND = "the second adapter"
 
 
-@click.command("repro")
+@click.command(
+    "repro",
+    cls=Command,
+    examples=[
+        "l0sim repro blocking-copy-left-in-batch",
+        "l0sim repro --all --adapter ./build  # which of them your build has",
+        "l0sim repro event-cache-mixed-kinds --before ./old --after ./new",
+    ],
+)
 @click.argument("names", metavar="NAME...", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Run every entry, and print a line each.")
 @click.option("--after", metavar="NAME", help="The release, preset or build that has the fix.")
@@ -33,11 +42,14 @@ def command(
 ) -> None:
     """Run catalogue entries before and after their fix, side by side.
 
-    NAME may be module:OBJECT, for an entry of your own. A preset such as --adapter v1@2025.0.3
-    runs as it is, against the plain adapter. Of a release or a build, it says whether that has
-    each bug. With --all, an adapter's :v1 or :v2 leaves out the entries of the other.
+    NAME may be module:OBJECT, for an entry of your own. A preset such as --adapter v1@2025.0.3 runs
+    as it is, against the plain adapter. Of a release or a build, it says whether that has each bug.
+    With --all, an adapter's :v1 or :v2 leaves out the entries of the other. An entry that depends
+    on timing also gets random:0 to random:99, unless --schedule is given.
 
-    Exits with 0 when each draws its own rule before its fix, and not after.
+    Exits with 0 when each draws its own rule before its fix, and not after. The JSON report has
+    `bugs`, each with `name`, `reproduced`, the runs `before` and `after`, and `cases`. On a release
+    or a build it adds `has_bug` and `has_bug_after`, which are null where it cannot tell.
     """
     if bool(names) == everything:
         raise InputError(f"give either --all or some of: {', '.join(entries())}")

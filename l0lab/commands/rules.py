@@ -2,13 +2,14 @@
 
 import click
 
+from l0lab.commands.help import Command
 from l0lab.examples import examples_as_text
 from l0lab.reports.text import CULPRITS, table, wrap
 from l0lab.running.rulebook import all_rules
 from l0sim import InputError, Rule
 
 
-@click.command("rules")
+@click.command("rules", cls=Command, examples=["l0sim rules", "l0sim rules ZE-MEM-RACE"])
 @click.argument("name", metavar="[ID]", required=False)
 def command(name: str | None) -> None:
     """List the rules that the checks apply, or show the rule ID with its limits and examples."""

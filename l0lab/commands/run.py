@@ -6,6 +6,7 @@ from contextlib import chdir
 import click
 
 from l0lab.catalogue import entries, names_an_entry
+from l0lab.commands.help import Command
 from l0lab.commands.options import (
     baseline_option,
     checks_option,
@@ -23,7 +24,15 @@ from l0lab.running.setup import Setup
 from l0lab.search.targets import EntryTarget
 
 
-@click.command("run")
+@click.command(
+    "run",
+    cls=Command,
+    examples=[
+        "l0sim run mine.py",
+        "l0sim run mine.py --adapter intel:2026.2.1:v2  # on Intel's binary",
+        "l0sim run mine.py --fault device-lost:3        # on an error path",
+    ],
+)
 @click.argument("script", metavar="SCRIPT.py")
 @run_options
 @baseline_option

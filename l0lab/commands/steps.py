@@ -6,13 +6,21 @@ import textwrap
 import click
 
 from adapter.steps import steps_of
+from l0lab.commands.help import Command
 from l0lab.reports.text import table
 from l0sim import InputError
 
 _ADAPTERS = "v1", "v2"
 
 
-@click.command("steps")
+@click.command(
+    "steps",
+    cls=Command,
+    examples=[
+        "l0sim steps v2",
+        "l0sim steps lists_behind_barrier  # its code, and how to import it",
+    ],
+)
 @click.argument("name", metavar="[v1 | v2 | STEP]", required=False)
 def command(name: str | None) -> None:
     """List the steps that a defect can replace, or show what the step STEP does now."""

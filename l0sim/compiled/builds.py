@@ -8,11 +8,12 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
+from l0sim.compiled import runtime
 from l0sim.compiled.dialect import COMPILER_OPTIONS
 from l0sim.compiled.failures import Died, NotRun, TimedOut
 from l0sim.compiled.marking import rewriting
@@ -21,20 +22,10 @@ from l0sim.compiled.styles import Style
 from l0sim.compiled.workers import Worker
 from l0sim.core.errors import InputError
 from l0sim.spec.types import ZeError
-from l0sim.system.c_compiler import compile_c
-from l0sim.system.cache import cache_directory, cached, require_supported_system
-from l0sim.system.wheels import Package, install_package
+from l0sim.system.cache import cache_directory
 
-RUNTIME_VERSION = "2026.2.1"
 _LEAST_BUILD_LIMIT_S, _BYTES_BUILT_A_SECOND = 20, 1024
 """Far below the compiler's real pace. A malformed module can send it round in circles."""
-_LIBRARY, _CLANG = "libintelocl.so", "libcommon_clang.so"
-_RUNTIME = Package(
-    f"intel-opencl-rt=={RUNTIME_VERSION}",
-    r"lib(intelocl|common_clang|ocl_svml_\w+|tbb|tbbmalloc)\.so[.\d]*|cl\w+\.(rtl|o)|cl\.cfg",
-    (_LIBRARY, _CLANG, "libtbb.so.12", "clbltfnshared.rtl"),
-)
-_SCANNER = Path(__file__).with_name("worker") / "scan.c"
 _FORMAT = 1
 """That of the cache's files, and of the settings that they were built with."""
 _MAX_CACHE_BYTES = 2 * 2**30
@@ -54,7 +45,7 @@ class Builds:
         """Return the OpenCL runtime, which is installed on first use. Raises `NotRun`."""
         if isinstance(self._installation, str):
             raise NotRun(f"there is no runtime to run it on: {self._installation}")
-        return self._installation / _LIBRARY
+        return self._installation / runtime.LIBRARY
 
     def binary_of(
         self, images: Sequence[bytes], options: str, style: Style, is_wanted: Callable[[], bool]
@@ -85,11 +76,8 @@ class Builds:
 
     def scanner(self) -> Path:
         """Return the library with which a worker reads the marks. Raises `NotRun`."""
-        digest = hashlib.sha256(_SCANNER.read_bytes()).hexdigest()[:16]
-        words = "-shared", "-fPIC", "-O2", "-pthread", str(_SCANNER), "-o", "scan.so"
-        build = partial(compile_c, "the reader of kernels' accesses", words)
         try:
-            return cached(f"shim/{digest}", build) / "scan.so"
+            return runtime.scanner()
         except InputError as error:
             raise NotRun(gist(str(error))) from None
 
@@ -97,7 +85,7 @@ class Builds:
         self, source: bytes, options: str, is_wanted: Callable[[], bool]
     ) -> tuple[bytes, bytes]:
         """Return the module, or nothing if the source is at fault, and the log. Raises `NotRun`."""
-        clang = self.library().with_name(_CLANG)
+        clang = self.library().with_name(runtime.CLANG)
         path = self._path_of([source], options, COMPILER_OPTIONS)
         if module := _stored_in(path):
             return module, b""
@@ -134,7 +122,7 @@ class Builds:
 
     def _path_of(self, inputs: Sequence[bytes], *settings: object) -> Path:
         digests = [hashlib.sha256(each).digest() for each in inputs]
-        key = repr((_FORMAT, RUNTIME_VERSION, *settings, digests))
+        key = repr((_FORMAT, runtime.VERSION, *settings, digests))
         return self._folder / hashlib.sha256(key.encode()).hexdigest()
 
     @cached_property
@@ -145,9 +133,7 @@ class Builds:
     def _installation(self) -> Path | str:
         """Or what went wrong, so that it is tried just once."""
         try:
-            require_supported_system("Intel's OpenCL runtime")
-            what = f"Intel's OpenCL runtime for CPUs {RUNTIME_VERSION}"
-            return install_package(what, f"opencl-{RUNTIME_VERSION}", _RUNTIME)
+            return runtime.OPENCL_RUNTIME.install()
         except InputError as error:
             return gist(str(error))
 

@@ -2,7 +2,14 @@
 
 from l0sim.core.findings import Rule
 
-NOT_RUN = Rule("SIM-KERNEL-NOT-RUN", "warning", "A compiled kernel is run, and not only timed")
+NOT_RUN = Rule(
+    "SIM-KERNEL-NOT-RUN",
+    "warning",
+    "A compiled kernel is run, and not only timed",
+    limit="The launch computes nothing, so the run is inconclusive and a later fault of a kernel "
+    "is only a warning. A module may have 1 GiB and an argument 64 KiB. A build gets 20 s, "
+    "and one more for each KiB.",
+)
 FAULT = Rule(
     "KERNEL-FAULT",
     "error",
@@ -12,5 +19,11 @@ FAULT = Rule(
     "in a freed one, is left to the rules on blocks.",
 )
 ASSERT = Rule("KERNEL-ASSERT", "error", "A kernel's assertions hold", blame="program")
-TIMEOUT = Rule("KERNEL-TIMEOUT", "error", "A kernel ends within `--kernel-timeout`")
+TIMEOUT = Rule(
+    "KERNEL-TIMEOUT",
+    "error",
+    "A kernel ends within `--kernel-timeout`",
+    limit="Kernels run one at a time and to their end, so one that waits for the host or for "
+    "another kernel times out.",
+)
 CRASHED = Rule("KERNEL-CRASHED", "error", "The worker that runs a kernel outlives it")

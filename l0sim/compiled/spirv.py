@@ -14,6 +14,7 @@ from attrs import define, field, frozen
 from l0sim.spec.types import ZeError, ZeResult
 
 SPIRV_MAGIC = (0x07230203).to_bytes(4, "little")
+"""The shortest module, whose kernels only take time."""
 MAX_MODULE_BYTES = 2**30
 _MAGIC_WORD = int.from_bytes(SPIRV_MAGIC, "little")
 HEADER_WORDS = 5

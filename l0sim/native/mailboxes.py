@@ -16,12 +16,16 @@ from l0sim.native.shim import (
 )
 
 
-@cache
-def _library() -> ctypes.CDLL:
+def mailbox_library() -> Path:
     folder = Path(__file__).with_name("c")
     paths = folder / "mailbox.h", folder / "server/mailboxes.c"
     sources = {path.name: path.read_text() for path in paths} | {"constants.h": constants_header()}
-    return ctypes.CDLL(str(cached_library("libl0sim_mailboxes.so.1", sources, [*FLAGS])))
+    return cached_library("libl0sim_mailboxes.so.1", sources, [*FLAGS])
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    return ctypes.CDLL(str(mailbox_library()))
 
 
 class Mailbox:

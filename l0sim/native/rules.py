@@ -2,8 +2,18 @@
 
 from l0sim.core.findings import Rule
 
-UNSUPPORTED = Rule("SIM-UNSUPPORTED", "warning", "The program calls only what l0sim models")
-HOST_FUNCTION_STUCK = Rule("HOST-FUNCTION-STUCK", "error", "A host function returns")
+UNSUPPORTED = Rule(
+    "SIM-UNSUPPORTED",
+    "warning",
+    "The program calls only what l0sim models",
+    limit="The call gives UNSUPPORTED_FEATURE.",
+)
+HOST_FUNCTION_STUCK = Rule(
+    "HOST-FUNCTION-STUCK",
+    "error",
+    "A host function returns",
+    limit="It gets `--grace`, but at least 5 s, and up to 60 times that while it computes.",
+)
 SANITIZER_MEMORY = Rule(
     "SANITIZER-MEMORY", "error", "Code that is built with AddressSanitizer draws no report"
 )

@@ -111,13 +111,13 @@ def location_of(path: str, line: int) -> Location:
 
 def _tool_for(path: str) -> list[str]:
     """addr2line starts faster, but that of binutils 2.40 loses inlined calls in Clang's DWARF 5."""
-    if (is_users_module(path) or not shutil.which("addr2line")) and (llvm := _llvm_symbolizer()):
+    if (is_users_module(path) or not shutil.which("addr2line")) and (llvm := llvm_symbolizer()):
         return [llvm, "--output-style=GNU"]
     return ["addr2line"]
 
 
 @cache
-def _llvm_symbolizer() -> str | None:
+def llvm_symbolizer() -> str | None:
     """Intel's compiler has one, in a folder that is not on the path."""
     folders = [*os.get_exec_path(), *(f"{each}/compiler" for each in os.get_exec_path() if each)]
     return shutil.which("llvm-symbolizer", path=os.pathsep.join(folders))

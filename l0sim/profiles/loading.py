@@ -27,6 +27,10 @@ _TYPE_NAMES = {int: "a whole number", str: "a string", bool: "true or false"}
 Table = dict[str, Any]
 
 
+def built_in_profiles() -> list[str]:
+    return list(_BUILT_IN)
+
+
 def load_profile(name: str | Path) -> Profile:
     """Return the built-in profile `name`, or the one in that TOML file.
 

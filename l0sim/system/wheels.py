@@ -16,9 +16,10 @@ from tempfile import TemporaryDirectory
 from attrs import frozen
 
 from l0sim.core.errors import InputError
-from l0sim.system.cache import cached
+from l0sim.system.cache import cache_directory, cached, require_supported_system
 from l0sim.system.orphans import end_with_parent
 
+_VENDOR = "intel"
 _SIZE = re.compile(r"\s*Downloading .*?([^/\s-]+)-[^/\s]+\.whl (\(.+\))")
 
 
@@ -46,27 +47,39 @@ _SUPPORT = Package(
 )
 
 
-def install_package(what: str, folder: str, package: Package) -> Path:
-    """Return the folder with its libraries, downloaded on first use. Raises `InputError`."""
+@frozen
+class Download:
+    """A package, with the support libraries, in a folder of the cache."""
 
-    def fill(directory: Path) -> None:
-        _say(f"installing {what} into {directory.with_name(folder)}")
+    title: str
+    folder: str
+    package: Package
+
+    @property
+    def is_installed(self) -> bool:
+        return self._is_whole(cache_directory() / _VENDOR / self.folder)
+
+    def install(self) -> Path:
+        """Return the folder with its libraries, downloaded on first use. Raises `InputError`."""
+        require_supported_system(self.title)
+        return cached(f"{_VENDOR}/{self.folder}", self._fill, self._is_whole)
+
+    def _is_whole(self, path: Path) -> bool:
+        return not (self.package.missing_in(path) or _SUPPORT.missing_in(path))
+
+    def _fill(self, directory: Path) -> None:
+        _say(f"installing {self.title} into {directory.with_name(self.folder)}")
         _say("it is Intel's software, under Intel's own licences. Read them in licences/ there")
         support = cached(
-            f"intel/runtime-{_SUPPORT_VERSION}",
+            f"{_VENDOR}/runtime-{_SUPPORT_VERSION}",
             partial(_download, _SUPPORT),
             lambda path: not _SUPPORT.missing_in(path),
         )
         for name in SUPPORT_LIBRARIES:
             (directory / name).symlink_to(Path("..", support.name, name))
-        _download(package, directory)
+        _download(self.package, directory)
         shutil.copytree(support / "licences", directory / "licences", dirs_exist_ok=True)
-        _say(f"installed {what}")
-
-    def is_whole(path: Path) -> bool:
-        return not (package.missing_in(path) or _SUPPORT.missing_in(path))
-
-    return cached(f"intel/{folder}", fill, is_whole)
+        _say(f"installed {self.title}")
 
 
 def _download(package: Package, directory: Path) -> None:
@@ -91,7 +104,7 @@ def _run_pip(package: Package, wheels: str) -> None:
     options = ["--only-binary=:all:", "--no-cache-dir", "--disable-pip-version-check"]
     said = []
     with subprocess.Popen(
-        [*_pip(), "download", *options, "--dest", wheels, package.requirement],
+        [*pip_command(), "download", *options, "--dest", wheels, package.requirement],
         env=_environment(package.with_dependencies, wheels),
         stdin=subprocess.DEVNULL,
         stdout=2 if os.isatty(2) else subprocess.PIPE,
@@ -111,7 +124,7 @@ def _run_pip(package: Package, wheels: str) -> None:
         raise InputError("\n".join([f"pip could not download {package.requirement}", *said[-2:]]))
 
 
-def _pip() -> list[str]:
+def pip_command() -> list[str]:
     if any(importlib.metadata.distributions(name="pip")):
         # Without -P, a pip.py in the current folder would run.
         return [sys.executable, "-P", "-m", "pip"]

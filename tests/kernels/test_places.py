@@ -22,7 +22,7 @@ WITHOUT_LINES = *HOST_ONLY, "-g0"
 def _with_the_compiler_on_the_path(monkeypatch):
     """As its user has it. The llvm-symbolizer that comes with it reads DWARF 5."""
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{compiler()}/bin")
-    symbols._llvm_symbolizer.cache_clear()
+    symbols.llvm_symbolizer.cache_clear()
 
 
 def line_with(text):

@@ -9,6 +9,7 @@ from l0lab.bench.hardware.cases import CREDIT, PUBLISHED, Case, read_cases
 from l0lab.bench.hardware.fitting import Fit
 from l0lab.bench.hardware.simulation import simulate
 from l0lab.bench.hardware.unknowns import PRIORS, values_in, with_values
+from l0lab.commands.help import Command
 from l0lab.commands.options import json_option
 from l0lab.commands.reporting import conclude, guard_outputs
 from l0lab.reports.progress import Progress
@@ -17,7 +18,14 @@ from l0lab.running.setup import Setup
 from l0sim import DEFAULT_DEVICE, InputError, Profile, load_profile
 
 
-@click.command("hardware")
+@click.command(
+    "hardware",
+    cls=Command,
+    examples=[
+        "l0sim bench hardware",
+        "l0sim bench hardware --cases mine.csv --fit mine.toml  # a profile of your card",
+    ],
+)
 @click.option(
     "--cases",
     "cases_path",
@@ -38,7 +46,11 @@ from l0sim import DEFAULT_DEVICE, InputError, Profile, load_profile
 def command(
     cases_path: str | None, device: str | None, fit_path: str | None, json_path: str | None
 ) -> None:
-    """Simulate Intel's compute benchmarks, and compare the times with measured ones."""
+    """Simulate Intel's compute benchmarks, and compare the times with measured ones.
+
+    The JSON report has `cases`, each with `benchmark`, `adapter`, `parameters`, `measured_us` and
+    `simulated_us`.
+    """
     path = str(PUBLISHED) if cases_path is None else cases_path
     if fit_path == "-":
         raise InputError("--fit takes a file, as standard output has the report")

@@ -19,6 +19,7 @@ from l0lab.bench.pooling.plots import ranking_plot
 from l0lab.bench.pooling.ranking import rank
 from l0lab.bench.pooling.study import Study, run_study
 from l0lab.bench.pooling.terminal import render_study
+from l0lab.commands.help import Command
 from l0lab.commands.options import find_modules_here, json_option, output_path
 from l0lab.commands.parallel import executor_options
 from l0lab.commands.reporting import conclude, files_of_command, guard_outputs
@@ -33,7 +34,15 @@ from l0sim import DEFAULT_DEVICE, InputError
 _MOST_JOBS_BY_DEFAULT = 4
 
 
-@click.command("pooling")
+@click.command(
+    "pooling",
+    cls=Command,
+    examples=[
+        "l0sim bench pooling --html pooling.html",
+        "l0sim bench pooling --pool my_pools:Mine --workload app.log",
+        "l0sim bench pooling --adapter v2 --pool queue-pools --vary burst=1,8,64",
+    ],
+)
 @click.argument("words", metavar="[-- COMMAND...]", nargs=-1)
 @click.option(
     "--workload",
@@ -54,7 +63,8 @@ _MOST_JOBS_BY_DEFAULT = 4
     "--vary",
     metavar="NAME=A,B,...",
     multiple=True,
-    help="Run each strategy or workload that has this parameter with each value. Repeatable.",
+    help="Run each strategy or workload that has this parameter with each value. Repeatable, "
+    "for up to 64 combinations.",
 )
 @click.option(
     "--adapter",
@@ -118,10 +128,18 @@ def command(
 ) -> None:
     """Compare event pooling strategies by simulated host time and by memory.
 
-    A COMMAND is run once on the simulated device, and its UR calls become the workload.
+    A COMMAND is run once on the simulated device, and its UR calls become the workload. A release
+    or a build keeps its own cache, and is compared by counts. With no workload named, it uses up to
+    four cores.
 
-    Exits with 1 on a regression or what the baseline cannot be compared with, if a strategy given
-    with --pool is unsafe or none is safe, and if your own workload has an error.
+    Exits with 1 if a strategy given with --pool is unsafe or none is safe, and if your own workload
+    has an error. Against a baseline it also does if the mean, p99 or a peak has risen, a strategy
+    has become unsafe, or a row cannot be compared. Another scale, device or variable exits with 2.
+
+    In the JSON report, `results` has a row for each adapter, workload and strategy, and `sweep` the
+    same at other costs. `ranking` has each strategy's rank and spread, `curves` the points of
+    --vary, `losses` the runs that yours loses to upstream's, and `inherited` the faults of a
+    release or of your program.
     """
     if not math.isfinite(tolerance):
         raise InputError(f"--tolerance takes a percentage, not {tolerance}")

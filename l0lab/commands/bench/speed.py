@@ -7,6 +7,7 @@ import simpy
 from attrs import asdict
 
 from l0lab.bench.speed.timing import Speed, measure
+from l0lab.commands.help import Command
 from l0lab.commands.options import json_option
 from l0lab.commands.reporting import conclude
 from l0lab.reports.files import check_outputs
@@ -14,7 +15,13 @@ from l0lab.reports.text import table
 from l0lab.results.run import FORMAT
 
 
-@click.command("speed")
+@click.command(
+    "speed",
+    cls=Command,
+    examples=[
+        "l0sim bench speed",
+    ],
+)
 @click.option(
     "--rounds",
     type=click.IntRange(1, 1_000_000),
@@ -33,7 +40,8 @@ from l0lab.results.run import FORMAT
 def command(rounds: int, samples: int, json_path: str | None) -> None:
     """Time one round on v1 (fill with an event, wait, release) beside one bare SimPy timeout.
 
-    The figures are real CPU time on this machine, so they differ from run to run.
+    The figures are real CPU time on this machine, so they differ from run to run. The JSON report
+    has `bare_simpy_ns`, `round_checked_ns` and `round_unchecked_ns`.
     """
     check_outputs({"--json": json_path})
     speed = measure(rounds, samples)
