@@ -5,7 +5,7 @@ NATIVE := tests/native tests/intel
 KERNELS := tests/kernels
 LOG := examples/mixed-kinds-2025.0.3.log
 
-.PHONY: demo dpnp test test-native lint generate mutants
+.PHONY: demo dpnp test test-native lint site generate mutants
 
 # The first replay has the bug, so it must exit with 1.
 demo: $(VENV)/has-all
@@ -33,13 +33,17 @@ lint: $(VENV)/has-all $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The stubs of the two APIs, and the tables in docs/.
+# A broken link fails this. Open site/index.html.
+site: $(VENV)/has-site
+	$(BIN)/sphinx-build --quiet --fresh-env --nitpicky --fail-on-warning docs site
+
+# The stubs of the two APIs, and the pages in docs/reference.
 generate: $(VENV)/has-all $(VENV)/has-lint
 	$(BIN)/python -m l0lab.generate
 	$(BIN)/ruff check --quiet --select I --fix $$(find l0sim adapter -name '*.pyi')
 	$(BIN)/ruff format --quiet $$(find l0sim adapter -name '*.pyi')
 
-# Plants faults in a copy of the core, and counts those that its tests notice: docs/testing.md.
+# Plants faults in a copy of the core, and counts those that its tests notice.
 mutants: $(VENV)/has-all $(VENV)/has-test $(VENV)/has-mutants
 	$(BIN)/python benchmarks/mutants.py $(SEED:%=--seed %) $(COUNT:%=--count %)
 

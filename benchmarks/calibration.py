@@ -2,9 +2,9 @@
 
     python benchmarks/calibration.py
 
-It rewrites l0sim/profiles/pvc.toml, docs/calibration.md with its plot, and the costs in
-docs/devices.md. Leaving each row out takes a fit for each, and most of the time. Run
-benchmarks/pooling.py after it.
+It rewrites l0sim/profiles/pvc.toml, and docs/reference/calibration.md with its plot. Leaving each
+row out takes a fit for each, about 20 minutes in all. Then run `make generate` and
+benchmarks/pooling.py.
 """
 
 import math
@@ -19,16 +19,14 @@ from l0lab.bench.hardware.plot import comparison_plot
 from l0lab.bench.hardware.report import microseconds, signed
 from l0lab.bench.hardware.simulation import Outcome, median_error, simulate
 from l0lab.bench.hardware.unknowns import PRIORS, with_followers, with_values
+from l0lab.generate.manual.devices import COST
 from l0lab.reports.files import write_text
-from l0lab.reports.pages import markdown, rewrite_blocks
+from l0lab.reports.pages import Page, markdown
 from l0lab.reports.progress import Progress
 from l0sim import load_profile
 
 ROOT = Path(__file__).resolve().parent.parent
 PROFILE, DOCS = ROOT / "l0sim" / "profiles" / "pvc.toml", ROOT / "docs"
-COST = re.compile(
-    r"^(\w+) = (\d+)  # (measured|fitted|assumed)( \[\d\])?(?:: (.*))?$", re.MULTILINE
-)
 WORST = 5
 
 
@@ -37,19 +35,6 @@ def rewrite_profile(values: Mapping[str, int]) -> None:
     for name, value in with_followers(values).items():
         text = re.sub(rf"(?m)^{name} = \d+", f"{name} = {value}", text)
     write_text(str(PROFILE), text)
-
-
-def cost_tables() -> dict[str, str]:
-    sections = re.split(r"(?m)^\[costs.*", PROFILE.read_text("utf-8"))[1:]
-    headings = ["In `[costs]`", "Value", "Mark", "Meaning"], ["Call", "ns", "Mark", "Basis"]
-    tables = {}
-    for block, heading, section in zip(("costs", "calls"), headings, sections, strict=True):
-        rows = [
-            [f"`{name}`", f"{int(value):,}", mark + source, note[:1].upper() + note[1:]]
-            for name, value, mark, source, note in COST.findall(section)
-        ]
-        tables[block] = markdown([heading, *rows], "<><<")
-    return tables
 
 
 def summary(columns: Mapping[str, Sequence[Outcome]]) -> str:
@@ -70,13 +55,18 @@ def brief(case: Case) -> str:
     return " ".join([case.benchmark, *words])
 
 
-def family_table() -> str:
-    rows = [["`benchmark`", "`adapter`", "Parameters, with their defaults"]]
-    for name, family in FAMILIES.items():
-        adapters = ["none"] * bool(family.direct) + ["v1", "v2"] * bool(family.through_adapter)
-        defaults = " ".join(f"`{key}={each.default}`" for key, each in family.parameters.items())
-        rows.append([f"`{name}`", ", ".join(adapters), defaults])
-    return markdown(rows, "<<<")
+def page_of(errors: str, worst: str, costs: str) -> str:
+    page = Page(
+        "Calibration",
+        "Simulated times against published ones. [Figures](../figures.md#times) has the method.",
+        "![Simulated against measured times, and each row's error](../images/calibration.svg)",
+        errors,
+    )
+    page.add("The rows that are predicted worst", worst)
+    page.add(
+        "How loose each fitted cost is", "[Devices](devices.md#costs) has their values.", costs
+    )
+    return page.render("python benchmarks/calibration.py")
 
 
 def main() -> None:
@@ -98,27 +88,18 @@ def main() -> None:
         times = map(microseconds, (case.measured_us, fitted[row].simulated_us))
         errors = map(signed, (fitted[row].error, left_out[row].error))
         worst_rows.append([str(number), brief(case), case.adapter, *times, *errors])
-    costs = [
-        [f"`{name}`", f"{PRIORS[name]:,}", f"{fit.values[name]:,}", f"{math.exp(spread):.2f}"]
+    costs = [["Cost", "Prior", "Fitted within a factor of"]] + [
+        [f"`{name}`", f"{PRIORS[name]:,}", f"{math.exp(spread):.2f}"]
         for name, spread in fit.spreads.items()
     ]
-    blocks = {
-        "summary": summary(
-            {
-                "Fitted to all rows": fitted,
-                "Fitted without the row": left_out,
-                "The priors": unfitted,
-            }
-        ),
-        "worst": markdown(worst_rows, "<<<>>>>"),
-        "fitted": markdown([["Cost", "Prior", "Fitted", "Within a factor of"], *costs]),
-        "families": family_table(),
-    }
+    errors = summary(
+        {"Fitted to all rows": fitted, "Fitted without the row": left_out, "The priors": unfitted}
+    )
+    page = page_of(errors, markdown(worst_rows, "<<<>>>>"), markdown(costs))
     rewrite_profile(fit.values)
-    rewrite_blocks(DOCS / "devices.md", "calibration", cost_tables())
-    rewrite_blocks(DOCS / "calibration.md", "calibration", blocks)
+    write_text(str(DOCS / "reference" / "calibration.md"), page)
     write_text(str(DOCS / "images" / "calibration.svg"), comparison_plot(fitted, left_out, worst))
-    print(blocks["summary"], blocks["worst"], sep="\n\n")
+    print(errors)
     marks = {name: mark for name, _, mark, *_ in COST.findall(PROFILE.read_text("utf-8"))}
     if wrong := [name for name in PRIORS if (marks[name] == "fitted") != (name in fit.informed)]:
         print(f"\nOnly what the rows bear on is fitted. Change the marks of {', '.join(wrong)}.")

@@ -2,7 +2,7 @@
 
     python benchmarks/capture_state.py
 
-It prints the table in docs/graphs.md. Every figure is simulated, and the same on any computer.
+It prints the table in docs/figures.md. Every figure is simulated, and the same on any computer.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""How many faults planted in the core its own tests notice. The figure in docs/testing.md.
+"""How many faults planted in the core its own tests notice.
 
 The operators are mutmut's. Its runner is not used, as that passes over decorated classes and
 functions, which are most of the core. Everything happens in temporary copies of the checkout.

@@ -1,4 +1,4 @@
-"""Run the pooling benchmark, and rewrite the figures and plots of docs/pooling.md.
+"""Run the pooling benchmark, and write docs/reference/pooling-results.md with its plot.
 
 Run it on an idle machine after any change to the costs, the adapters, the strategies or the
 workloads. It installs Intel's newest release on first use.
@@ -12,7 +12,6 @@ import sys
 import time
 from pathlib import Path
 
-from adapter.pooling.arguments import spelt
 from l0lab.bench.pooling import answer, tables
 from l0lab.bench.pooling.curve_plot import curve_plot
 from l0lab.bench.pooling.curves import curves
@@ -21,11 +20,11 @@ from l0lab.bench.pooling.ranking import rank
 from l0lab.bench.pooling.results import Result
 from l0lab.bench.pooling.study import Study, run_study
 from l0lab.bench.pooling.sweep import PROFILE, SWEEP, Point
-from l0lab.bench.pooling.workloads import HALVES, SUMMARIES, WORKLOADS
+from l0lab.bench.pooling.workloads import HALVES
 from l0lab.bench.pooling.workloads.recorded import RECORDED
 from l0lab.executors import open_executor
 from l0lab.reports.files import write_text
-from l0lab.reports.pages import markdown, rewrite_blocks
+from l0lab.reports.pages import Page, markdown
 from l0lab.reports.text import wrap
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -146,21 +145,24 @@ def default_run() -> str:
 
 def main() -> None:
     both = [study_of(Choices(workloads=[half], pools=[*SHOWN, TUNED])) for half in HALVES]
-    half_of = {name: half for half, names in HALVES.items() for name in names}
-    names = {name: spelt(name, each.parameters) for name, each in WORKLOADS.items()}
-    workloads = [
-        [f"`{names.get(name, name)}`", half_of.get(name, "-"), text]
-        for name, text in SUMMARIES.items()
-    ]
-    blocks = {adapter: halves(adapter, *both) for adapter in UPSTREAM} | {
-        "recorded": recorded(),
-        "effects": effects(),
-        "workloads": markdown([["`--workload`", "Half", "What it does"], *workloads], "<<<"),
-        "time": default_run(),
-    }
+    page = Page(
+        "Pooling results",
+        "These are simulated, on `pvc`. [The guide](../guides/pooling.md) has the method, and what "
+        f"follows from them. {default_run()}",
+        "Times are those of the held-out workloads, relative to the adapter's own strategy. Memory "
+        "is summed over them, and `*` marks what nothing beats on both.",
+    )
+    for adapter in UPSTREAM:
+        page.add(f"On {adapter}", halves(adapter, *both))
+    page.add(
+        "Real programs, beside Intel's adapters",
+        f"Peak events / peak pools / driver calls for each command, with Intel's {RELEASE}.",
+        recorded(),
+    )
+    page.add("Upstream's effects", effects())
     bursts()
-    rewrite_blocks(ROOT / "docs/pooling.md", "pooling", blocks)
-    print(blocks["time"])
+    path = ROOT / "docs/reference/pooling-results.md"
+    write_text(str(path), page.render("python benchmarks/pooling.py"))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The figures of docs/speed.md on how time and memory grow, and on the steps of a round.
+"""The figures of docs/figures.md on how time and memory grow, and on the steps of a round.
 
 Run `python benchmarks/scaling.py [replay] [shapes] [fill] [moves] [steps]`. Each run has a fresh
 process. Its time is CPU time, and its memory what it adds to the peak resident size, both without

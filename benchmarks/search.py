@@ -1,4 +1,4 @@
-"""How well `l0sim explore` finds bugs. The figures in docs/search.md come from here.
+"""How well `l0sim explore` finds bugs. The figures in docs/figures.md come from here.
 
 python benchmarks/search.py schedules   # schedules needed for each timing-dependent entry
 python benchmarks/search.py programs    # generated programs needed for each defect

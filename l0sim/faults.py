@@ -1,4 +1,4 @@
-"""Failures that the driver is told to have. docs/faults.md describes them for users."""
+"""Failures that the driver is told to have."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -71,7 +71,15 @@ def _parse(spec: str) -> _Fault:
 
 
 class Faults:
-    """The faults of one machine. Get them as `Machine.faults`. With none, nothing listens."""
+    """The faults of one machine. Get them as `Machine.faults`.
+
+    A spec is `KIND:N`, or `KIND:N:FUNCTION` to count only that function. N counts from 1 over the
+    driver calls that can fail so, which is assumed and not measured. `out-of-host-memory`,
+    `out-of-device-memory` and `out-of-resources` fail that one call, the last with UNKNOWN. After
+    `device-lost` no device ends any work, and all but destroys, frees and getters fail.
+    `stall:N[:TIME]` stops the engine of the N-th copy, fill or kernel, for ever or for a time such
+    as `2ms`.
+    """
 
     def __init__(
         self,

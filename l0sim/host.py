@@ -35,6 +35,7 @@ class Host:
 
     @property
     def now_ns(self) -> int:
+        """The simulated clock."""
         return self._scheduler.now_ns
 
     @property
@@ -71,7 +72,7 @@ class Host:
         return thread.result
 
     def lock(self, name: str | None = None) -> Lock:
-        """Return a new mutex."""
+        """Return a new mutex, for `with`."""
         if name is None:
             name = f"lock[{self._locks}]"
             self._locks += 1

@@ -57,6 +57,7 @@ class Machine:
         skipped_checks: Collection[Watch] = (),
     ) -> None:
         self.profile = device if isinstance(device, Profile) else load_profile(device)
+        """Its `Profile`: with different cards, the first one's."""
         self.moves_bytes = moves_bytes
         self.checks = checks
         self.sight = Sight(set(Watch).difference(skipped_checks) if checks else ())
@@ -64,11 +65,13 @@ class Machine:
         self.scheduler = scheduler = Scheduler(parse_schedule(schedule))
         self.hooks = hooks = Hooks()
         self.findings = Findings(lambda: scheduler.now_ns)
+        """It yields each `Finding` so far."""
         self.report = report = Reporter(self.findings, scheduler, checks)
         self.registry = registry = Registry(scheduler, hooks)
         executor = Executor(scheduler, hooks, checks)
         waits = Waits(scheduler, executor, hooks, costs.host_wake_ns)
         self.host = Host(scheduler, executor, hooks, report, costs)
+        """Its `Host`."""
         why_off = None if kernels and moves_bytes else "kernels are switched off"
         self.launcher = Launcher(
             scheduler,
@@ -82,8 +85,10 @@ class Machine:
         )
         parts = scheduler, executor, waits, registry, report, hooks, self.launcher
         self.ze = Driver(self.profile, *parts, moves_bytes, pedantic)
+        """Its `Driver`."""
         specs = (faults,) if isinstance(faults, str) else faults
         self.faults = Faults(specs, self.ze.calls, scheduler, executor, registry, hooks)
+        """Its `Faults`."""
 
         self.arbiter = Arbiter(executor.order, self.sight, readable)
         self.blocks = BlockCheck(
@@ -143,12 +148,10 @@ class Machine:
     def finish(
         self, kept_contexts: Collection[Call] = (), judges: Callable[[Call], bool] = lambda _: True
     ) -> None:
-        """End a program that ran to its end: join its threads, and report what it leaked.
-
-        A layer above the driver passes the calls that made the contexts that it has reported
-        itself. What lives in those is not reported again, nor what a call made that `judges`
-        turns down.
-        """
+        """End a program that ran to its end: join its threads, and report what it leaked."""
+        # A layer above the driver passes the calls that made the contexts that it has reported
+        # itself. What lives in those is not reported again, nor what a call made that `judges`
+        # turns down.
         self.join_threads()
         self.ran_to_its_end = True
         if self.checks:

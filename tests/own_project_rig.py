@@ -4,14 +4,9 @@ import re
 import subprocess
 import sys
 
-from cli_rig import ROOT
+from page_rig import blocks
 
-BUG, TEST = (
-    next(block for block in re.findall(r"```python\n(.*?)```", text, re.DOTALL) if mark in block)
-    for text in [(ROOT / "docs/pytest.md").read_text()]
-    for mark in ("Defect(", "before=")
-)
-ENTRY = re.findall(r"```python\n(.*?)```", (ROOT / "docs/pytest.md").read_text(), re.DOTALL)[-1]
+TEST, BUG, ENTRY = blocks("docs/guides/regression-tests.md", "python")
 """All three are the manual's own."""
 
 

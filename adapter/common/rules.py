@@ -16,4 +16,5 @@ USE_AFTER_FREE = Rule(
     "error",
     "The adapter does not touch an object that it has destroyed",
     blame="adapter",
+    limit="The UR-HEAP rules see only the Python adapters. A C++ build needs AddressSanitizer.",
 )

@@ -169,59 +169,95 @@ def _aliased(default: object, parse: Callable[[str], object], suffix: str) -> An
 
 @frozen
 class Settings:
-    """docs/variables.md lists the variables. None leaves the choice to the device or release."""
+    """What the variables say. None leaves the choice to the device or release."""
 
     trace_level: int = _named(0, _integer, "SYCL_UR_TRACE", "SYCL_PI_TRACE")
+    """With 2 or -1, an idle queue batches too."""
     immediate_mode: int = _aliased(-1, _between(-1, 2), "USE_IMMEDIATE_COMMANDLISTS")
+    """0: regular lists. 1: immediate ones. 2: immediate ones for each thread. -1: by device."""
     in_order_lists: bool | None = _named(None, _switch, _UR + "USE_DRIVER_INORDER_LISTS")
+    """The driver orders in-order queues. Only 2025.0.0 to 2025.0.3 do that by default."""
     counter_events: bool = _named(True, _switch, _UR + "USE_DRIVER_COUNTER_BASED_EVENTS")
+    """With the driver's in-order lists, immediate queues use counter-based events."""
     compute_batch: BatchPolicy = _aliased(BatchPolicy(), _batch_policy, "BATCH_SIZE")
+    """A fixed size, or `0:start:max:step:early:full`. By default it is `0:4:64:1:3:8`."""
     copy_batch: BatchPolicy = _aliased(BatchPolicy(), _batch_policy, "COPY_BATCH_SIZE")
+    """The size of a batch for a copy engine, in the same form."""
     pool_size: int = _named(
         256,
         _between(1, 2**31 - 1),
         _UR + "MAX_NUMBER_OF_EVENTS_PER_EVENT_POOL",
         "ZE_MAX_NUMBER_OF_EVENTS_PER_EVENT_POOL",
     )
+    """The slots of each of the driver's event pools."""
     no_event_cache: bool = _aliased(False, _switch, "DISABLE_EVENTS_CACHING")
+    """Each command gets a new event and a new pool."""
     reuse_discarded: bool = _aliased(True, _switch, "REUSE_DISCARDED_EVENTS")
+    """Two events alternate on an in-order queue that discards its events."""
     scope_mode: int = _aliased(0, _between(0, 2), "DEVICE_SCOPE_EVENTS")
+    """0: the host can see every event. 1: it gets a proxy on demand. 2: one for each batch."""
     filter_wait_lists: bool = _named(False, _switch, _PI + "FILTER_EVENT_WAIT_LIST")
+    """Poll each dependency, and drop those that have finished."""
     list_threshold: int = _aliased(20, _threshold, "COMMANDLISTS_CLEANUP_THRESHOLD")
+    """How many regular lists a queue has before a clean-up. Negative is never."""
     event_threshold: int = _aliased(
         1000, _threshold, "IMMEDIATE_COMMANDLISTS_EVENT_CLEANUP_THRESHOLD"
     )
+    """How many events an immediate list has before a clean-up. Negative is never."""
     group_completions: bool = _named(
         False, _switch, _UR + "IMMEDIATE_COMMANDLISTS_BATCH_EVENT_COMPLETIONS"
     )
+    """Poll one barrier for each group of events."""
     group_size: int = _named(
         256, _between(1, 2**31 - 1), _UR + "IMMEDIATE_COMMANDLISTS_EVENTS_PER_BATCH"
     )
+    """The events in one such group."""
     max_groups: int = _named(10, _between(1, 2**31 - 1), _UR + "IMMEDIATE_COMMANDLISTS_BATCH_MAX")
+    """The most such groups."""
     barrier_on_all_engines: bool = _aliased(True, _switch, "USE_MULTIPLE_COMMANDLIST_BARRIERS")
+    """A barrier covers every engine."""
     barrier_by_signal: bool = _named(True, _switch, _UR + "IN_ORDER_BARRIER_BY_SIGNAL")
+    """A barrier on an in-order queue is a wait and a signal."""
     compute_engine: int = _aliased(0, _integer, "USE_COMPUTE_ENGINE")
+    """The index of the engine to use. Negative is all."""
     copy_engines: range | None = _aliased(None, _copy_engines, "USE_COPY_ENGINE")
+    """0: none. 1: all. Or `low:high`. By default the device decides."""
     copy_engine_in_order: bool = _aliased(True, _switch, "USE_COPY_ENGINE_FOR_IN_ORDER_QUEUE")
+    """An in-order queue may use a copy engine."""
     copy_engine_for_d2d: bool = _aliased(False, _switch, "USE_COPY_ENGINE_FOR_D2D_COPY")
+    """A copy from device to device memory may use a copy engine."""
     copy_engine_for_fill: bool = _aliased(False, _switch, "USE_COPY_ENGINE_FOR_FILL")
+    """A fill may use a copy engine."""
     serialize: int = _named(0, _between(0, 3), _UR + "SERIALIZE", "ZE_SERIALIZE")
+    """With the bit 2, every command blocks. The bit 1 has no effect."""
     finish_holds_lock: bool = _aliased(False, _switch, "QUEUE_FINISH_HOLD_LOCK")
+    """A finish keeps the queue's lock while it waits."""
     unlock_to_wait: bool = _named(True, _switch, _UR + "QUEUE_SYNCHRONIZE_NON_BLOCKING")
+    """Other waits let go of the queue's lock."""
     eager_init: bool = _named(False, _switch, _UR + "EAGER_INIT", "SYCL_EAGER_INIT")
+    """Lists are made with the queue."""
     track_indirect_access: bool = _aliased(False, _switch, "TRACK_INDIRECT_ACCESS_MEMORY")
+    """It is not modelled: the Python adapters accept only 0."""
     single_thread: bool = _aliased(False, _switch, "SINGLE_THREAD_MODE")
+    """The adapter takes no locks."""
     append_command_buffers: bool | None = _named(
         None, _switch, _UR + "CMD_BUFFER_USE_IMMEDIATE_APPEND_PATH"
     )
+    """Append a command buffer to the queue's immediate list. Only 2025.1 on PVC does by default."""
     relaxed_limits: bool = _named(False, _switch, _UR + "ENABLE_RELAXED_ALLOCATION_LIMITS")
+    """v1's device USM may exceed the largest allocation. Its shared USM, and v2's, always may."""
     force_batched: bool = _named(False, _switch, _UR + "V2_FORCE_BATCHED")
+    """Every queue of v2 is batched."""
     no_copy_offload: bool = _named(False, _switch, _UR + "V2_FORCE_DISABLE_COPY_OFFLOAD")
+    """v2's lists get no hint to offload copies."""
     no_launch_with_arguments: bool = _named(
         False, _switch, _UR + "V2_DISABLE_ZE_LAUNCH_KERNEL_WITH_ARGS"
     )
+    """v2 sets arguments and then launches, even on a driver from 1.14.36035 on."""
     loader_v2: bool | None = _named(None, _switch, "UR_LOADER_USE_LEVEL_ZERO_V2")
+    """Choose v2, or with 0 v1. By default it is v2 if any GPU is BMG, LNL or newer, from 2025.3."""
     sycl_v2: bool | None = _named(None, _switch, "SYCL_UR_USE_LEVEL_ZERO_V2")
+    """Another name for that choice. It is v2 if either is on."""
     fatal: Unreadable | None = None
     """A value that aborts a preset's release as it loads."""
 

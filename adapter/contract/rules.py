@@ -20,9 +20,25 @@ COMPLETE_TOO_EARLY = Rule(
 USE_AFTER_RELEASE = Rule(
     "UR-USE-AFTER-RELEASE", "error", "A released handle is not used again", blame="program"
 )
-LEAK = Rule("UR-LEAK", "error", "Every handle is released and all USM is freed", blame="program")
+LEAK = Rule(
+    "UR-LEAK",
+    "error",
+    "Every handle is released and all USM is freed",
+    blame="program",
+    limit="There is one finding for each root, which lists what it keeps alive. Under `exec`, "
+    "leaks are judged only in a process that exits with 0 or runs all its tests, and not "
+    "under Python, which need not free what is alive at exit. If a SYCL program calls "
+    "`exit`, only its USM is judged. Under SYCL, a handle's blame is unknown, as the "
+    "runtime may have lost it.",
+)
 CONTEXT_KEPT = Rule(
-    "UR-CONTEXT-KEPT", "warning", "A context is released before the program ends", blame="runtime"
+    "UR-CONTEXT-KEPT",
+    "warning",
+    "A context is released before the program ends",
+    blame="runtime",
+    limit="SYCL never releases its default context, nor the programs, kernels and queues that it "
+    "caches there, with up to two events for each. Any other event, USM or buffer is a "
+    "UR-LEAK. What an adapter leaks in such a context shows only as ZE-GROWTH.",
 )
 QUERY_WRONG = Rule(
     "UR-QUERY-WRONG", "error", "A query answers for the event's own command", blame="adapter"
@@ -60,5 +76,9 @@ NOT_REUSABLE = Rule(
     blame="program",
 )
 CALLBACK = Rule(
-    "UR-CALLBACK", "error", "An event's callback is called once, in time", blame="adapter"
+    "UR-CALLBACK",
+    "error",
+    "An event's callback is called once, in time",
+    blame="adapter",
+    limit="Not judged under `exec`. Intel's v1 and v2 refuse callbacks.",
 )

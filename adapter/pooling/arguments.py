@@ -31,7 +31,7 @@ def parse_value(text: str) -> Value:
     return text.strip() if (node := _parsed(text)) is None else _value(node)
 
 
-def spelt(name: str, arguments: Arguments) -> str:
+def spelt(name: str, arguments: Mapping[str, object]) -> str:
     given = ", ".join(f"{parameter}={value!r}" for parameter, value in arguments.items())
     return f"{name}({given})" if given else name
 

@@ -9,7 +9,11 @@ from adapter.pooling.strategy import PoolStrategy
 
 
 class KeyedLifo(PoolStrategy):
-    """One unbounded last-in, first-out list for each key, under one lock."""
+    """One unbounded stack for each key, under one lock. It keeps internal events too.
+
+    It grows by `burst`. An event is reset outside the lock: when it is taken, or with `reset_early`
+    when it is released.
+    """
 
     def __init__(self, source: EventSource, burst: int = 1, reset_early: bool = False) -> None:
         super().__init__(source)
@@ -86,7 +90,10 @@ class Bounded(KeyedLifo):
 
 
 class ThreadShards(KeyedLifo):
-    """Each thread keeps `limit` events a key with no lock, and trades half with a shared list."""
+    """Each thread keeps `limit` events a key with no lock, and trades half with a shared list.
+
+    A thread that ends strands them.
+    """
 
     def __init__(self, source: EventSource, limit: int = 32, reset_early: bool = False) -> None:
         super().__init__(source, reset_early=reset_early)

@@ -35,6 +35,7 @@ class DriverPool:
     key: EventKey
     ze: ZeEventPool
     size: int
+    """Its slots."""
     used: int = 0
     """How many of its slots have an event."""
     _returned: list[int] = field(factory=list)
@@ -55,6 +56,7 @@ class PooledEvent:
     """A driver event and the slot that it occupies if it has a pool."""
 
     key: EventKey
+    """What it is interchangeable with."""
     ze: ZeEvent
     pool: ZeEventPool | None = None
     index: int = 0

@@ -7,6 +7,7 @@ RACE = Rule(
     "error",
     "An event passes between threads in a strategy only through a lock or an atomic",
     blame="adapter",
+    limit="A race on a strategy's other data, such as a counter, is seen only by what it leads to.",
 )
 EVENT_IN_USE = Rule(
     "POOL-EVENT-IN-USE",

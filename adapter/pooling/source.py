@@ -44,7 +44,7 @@ class EventSource(ABC):
         return self._host.lock(name)
 
     def atomic(self, name: str, value: object = None) -> Atomic:
-        """Return a new atomic variable. Each operation on it costs simulated time."""
+        """Return a variable with `load`, `store`, `exchange`, `add` and `compare_exchange`."""
         return self._host.atomic(name, value)
 
     @property
@@ -76,6 +76,7 @@ class EventSource(ABC):
         return DriverPool(key, self._pool_for(key, size), size)
 
     def destroy_pool(self, pool: DriverPool) -> None:
+        """Destroy a pool from `create_pool`."""
         self._ze.event_pool_destroy(pool.ze)
 
     def create(self, key: EventKey, pool: DriverPool | None = None) -> PooledEvent:
@@ -97,6 +98,7 @@ class EventSource(ABC):
                 return
 
     def destroy(self, event: PooledEvent) -> None:
+        """Destroy an event, and free its slot."""
         if self.on_use:
             self.on_use(event, "destroyed")
         if event.home is None:

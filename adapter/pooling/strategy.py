@@ -10,11 +10,13 @@ from adapter.pooling.source import EventSource
 class PoolStrategy(ABC):
     """Decides which driver events are kept for reuse. Each context has one.
 
-    Several threads may call it at once, and any call on `source` lets the others run.
+    Several threads may call it at once, and any call on `source` lets the others run. Further
+    parameters of `__init__` are its arguments, as in `--pool 'pools:Mine(limit=8)'`.
     """
 
     def __init__(self, source: EventSource) -> None:
         self.source = source
+        """The `EventSource` that makes, resets and destroys its events."""
 
     @abstractmethod
     def acquire(self, key: EventKey, queue: object) -> PooledEvent:

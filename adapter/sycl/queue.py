@@ -29,6 +29,7 @@ class Handler:
         self._queue = queue
 
     def depends_on(self, *events: Event) -> None:
+        """Make the action follow these events."""
         self.dependencies += events
 
     def accessor(self, buffer: Buffer) -> Buffer:
@@ -37,15 +38,19 @@ class Handler:
         return buffer
 
     def fill(self, destination: Pointer, pattern: bytes, size: int) -> None:
+        """The action is a fill of USM."""
         self._set(self._ur.enqueue_usm_fill, destination, pattern, size)
 
     def memcpy(self, destination: Pointer, source: Pointer, size: int) -> None:
+        """The action is a copy of USM."""
         self._set(self._ur.enqueue_usm_memcpy, destination, source, size)
 
     def parallel_for(self, size: Sequence[int], kernel: Kernel, *arguments: object) -> None:
+        """The action is a launch."""
         self._set(self._ur.enqueue_kernel_launch_with_args_exp, kernel, size, arguments)
 
     def host_task(self, task: Callable[[], object]) -> None:
+        """The action is a call of `task` on the host."""
         self._require_no_action()
         self.task = task
 
@@ -89,24 +94,29 @@ class SyclQueue:
         return ur.event_create_with_native_handle(None, queue.context) if event else None
 
     def begin_recording(self) -> None:
+        """Record its commands in a graph. A host task or an accessor then raises `SyclError`."""
         self._ur.queue_begin_graph_capture_exp(self._queue)
         self._capture.recording.add(self._queue)
 
     def end_recording(self) -> Graph:
         # The driver ends a capture even when it refuses the graph.
+        """Return the UR graph."""
         self._capture.recording.discard(self._queue)
         return self._ur.queue_end_graph_capture_exp(self._queue)
 
     def get_native(self) -> NativeQueue:
+        """Return a driver list of the queue."""
         self._capture.gave_native_handle = True
         return self._ur.queue_get_native_handle(self._queue)
 
 
 class SyclContext:
-    """What the SYCL queues of one context share.
+    """What the SYCL queues of one context share. It models only whether a queue records a graph.
 
-    `capture_state` is `ask-every-time`, `cached-flag` or `ask-while-possible`. The default is the
-    first, unless a defect replaces it.
+    `capture_state` is how they know that. `ask-every-time` asks UR for each host task or accessor,
+    and is the default unless a defect replaces it. `cached-flag` trusts SYCL's own begin and end.
+    `ask-while-possible` asks while one of them records, or once `get_native` has been called, so it
+    misses a capture that began through UR directly or on an imported list.
     """
 
     def __init__(self, ur: Ur, capture_state: str | None = None) -> None:
@@ -120,4 +130,5 @@ class SyclContext:
         self._capture = kind(ur)
 
     def queue(self, queue: Queue) -> SyclQueue:
+        """Return a SYCL view of a UR queue."""
         return SyclQueue(self._ur, queue, self._capture)

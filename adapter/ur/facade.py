@@ -22,10 +22,13 @@ from l0sim import Call, Holdings, Machine, Pointer
 
 
 class Ur(UrMethods):
-    """Unified Runtime over one adapter. Get one from `open_adapter`.
+    """Unified Runtime over one adapter. Get one as `sim.ur`, or from `open_adapter`.
 
     `urQueueFinish` is `queue_finish`, and so on. Outputs are return values, and an error result
-    raises `UrError`. An enqueue takes `wait=[events]`, and returns its event if `event=True`.
+    raises `UrError`. An enqueue takes `wait=[events]`, and returns its event if `event=True`. Every
+    launch takes `local_size=` and `offset=`, and its `properties` are a list of `(LaunchProperty,
+    value)`. An append to a command buffer takes `after=[sync points]`, and returns its own if
+    `sync_point=True`. Getting a native handle never passes on ownership.
     """
 
     def __init__(self, machine: Machine, backend: Backend) -> None:
@@ -56,10 +59,8 @@ class Ur(UrMethods):
         self._entrance = Entrance(machine, checker, parts, self.calls)
 
     def finish(self, under_sycl: bool = False) -> None:
-        """End a program that ran to its end: join its threads, and report what it leaked.
-
-        What a SYCL runtime caches is no leak, if the calls were made `under_sycl`.
-        """
+        """End a program that ran to its end: join its threads, and report what it leaked."""
+        # What a SYCL runtime caches is no leak, if the calls were made `under_sycl`.
         machine, checker = self._machine, self._checker
         machine.join_threads()
         if not machine.faults.device_lost:

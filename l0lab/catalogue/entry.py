@@ -59,7 +59,11 @@ class Case:
 
 @frozen(kw_only=True)
 class Entry:
-    """A bug, with the scenarios that show it on `adapter`."""
+    """A bug, with the scenarios that show it on `adapter`.
+
+    It is reproduced if each trigger draws its own rule before the fix, no twin draws an error, and
+    no case draws one after it.
+    """
 
     name: str
     title: str

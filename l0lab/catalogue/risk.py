@@ -7,11 +7,15 @@ from attrs import frozen
 
 class Reach(Enum):
     DEFAULT = "default settings"
-    """A SYCL program in `l0lab/reproducers/sycl` shows it."""
+    """A plain SYCL program shows it on the latest release, with no variable but the choice of its
+    adapter. It may take two cards, or a property of a queue.
+    """
     VARIABLE = "a variable"
+    """It takes one of the adapter's variables."""
     DIRECT = "direct calls"
-    """Of UR, or of Level Zero beside it. No SYCL program of ours makes the calls that it takes."""
+    """It takes calls of UR, or of Level Zero beside it, that no SYCL program of ours makes."""
     FAILURE = "a driver call that fails"
+    """Memory has to run out, or the device has to be lost."""
 
 
 class Harm(Enum):

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from l0lab.generate.facades import FACADES
-from l0lab.generate.manual import DOCS, refreshed
+from l0lab.generate.manual import PAGES, REFERENCE, text_of
 from l0lab.generate.stubs import stub_of, stub_path
 from l0lab.reports.files import write_text
 
@@ -13,5 +13,5 @@ def _rewrite(path: Path, text: str) -> None:
 
 for facade in FACADES:
     _rewrite(stub_path(facade), stub_of(facade))
-for page in sorted(DOCS.glob("*.md")):
-    _rewrite(page, refreshed(page.read_text("utf-8")))
+for name in PAGES:
+    _rewrite(REFERENCE / name, text_of(name))

@@ -12,12 +12,19 @@ class ReportedSide:
     """Another call that has a part in a finding."""
 
     role: str
+    """Such as `appended`, or `first` and `second` in a race."""
     call: str
+    """Its function and subject."""
     place: str
+    """Where it was made, as text."""
     source: Location | None
+    """That place as `file` and `line`, or null."""
     stack: list[Frame]
+    """Its native frames."""
     adapter_source: Location | None = None
+    """The adapter's own line among those, or null."""
     access: Touch | None = None
+    """If it touched memory: `kind`, `writes`, `atomic`, `kernel`, and the `source` inside that."""
 
     @classmethod
     def of(cls, side: Side) -> "ReportedSide":
@@ -44,11 +51,15 @@ class KnownBug:
     """What the catalogue has on the bug behind a finding."""
 
     title: str
+    """What goes wrong."""
     link: str | None
+    """Upstream's issue or fix, if there is one."""
     releases: str | None
-    """None if it was gone before the first that l0sim knows."""
+    """Those that have it, or null if it was gone before the first that l0sim knows."""
     fixed_in: str | None
+    """The first release without it, if there is one."""
     workarounds: list[str]
+    """Variables with which it does not show."""
     confirmed: bool
     """Whether the model draws the finding with the bug, and not without. Else it is a guess."""
 
@@ -61,31 +72,47 @@ class ReportedFinding:
     """A finding that refers to no live object. The fields are the keys of its JSON."""
 
     rule: str
+    """The id of the rule that was broken."""
     severity: str
+    """`error` or `warning`."""
     message: str
+    """What broke it."""
     details: list[str] = field(factory=list)
     """The evidence as sentences, one for each side among them."""
     at_ns: int
+    """The simulated time of its first occurrence."""
     locations: list[str] = field(factory=list)
+    """The first ten places where it happened, as text."""
     count: int = 1
+    """How often it happened."""
     reason: str | None = None
     """Why it is suppressed."""
     releases: list[str] = field(factory=list)
     """The presets that draw it, where a replay tried several and the plain adapter does not."""
     source: Location | None = None
-    """The user's own line at its first occurrence. Its file keeps the whole path, unlike JSON's."""
+    """The user's own line at its first occurrence, as `file` and `line`. It is null with no debug
+    information. In JSON, an absolute path is cut to the file's name.
+    """
     blame: Blame = "unknown"
+    """Whose fault it is: `program`, `runtime`, `adapter` or `unknown`."""
     objects: list[str] = field(factory=list)
+    """The names of those that it is about, such as `queue[0]`."""
     sides: list[ReportedSide] = field(factory=list)
+    """The other calls that have a part in it."""
     stack: list[Frame] = field(factory=list)
-    """The native frames under its first occurrence, innermost first."""
+    """The native frames under its first occurrence, innermost first: `module`, `offset`,
+    `function`, `source` and `is_users`.
+    """
     adapter_source: Location | None = None
     """The innermost line of the adapter's C++ among those."""
     test: str | None = None
+    """The test that caused it, in a native suite."""
     bytes: Span | None = None
+    """Those that a race or a misused block is about: `memory`, `offset` and `size`."""
     entry: str | None = None
-    """The catalogue's name for its cause, which `known` tells of."""
+    """The catalogue's name for its cause, where that is known."""
     known: KnownBug | None = None
+    """What the catalogue has on that entry."""
 
     @classmethod
     def of(cls, found: Finding, with_stack: bool = True) -> "ReportedFinding":

@@ -35,17 +35,27 @@ class Series:
     """One measure over time. The fields are the keys of its JSON."""
 
     holder: str
+    """`program` for what it holds of UR, or `driver`."""
     kind: str
+    """Such as `event`, `usm`, `buffer` or `allocation`."""
     unit: str
+    """`objects` or `bytes`."""
     peak: int
+    """The highest level."""
     peak_at_ns: int
+    """When that was first reached."""
     at_end: int
+    """What was left."""
     piles_up: bool
-    """Whether a large amount built up through much of the run. That may well be meant."""
+    """Whether it set a new high in four of the run's eighths, and reached 100 objects, or 8 with 64
+    MiB. That may well be meant, so it is no finding.
+    """
     made_by: list[Share]
+    """The three lines that had made most of the peak: `amount`, `function`, `place`, `source`."""
     step_ns: int
+    """The simulated time that each sample stands for."""
     samples: list[int]
-    """The highest level in each step, from time zero."""
+    """The highest level in each step, from time zero. There are at most 64."""
 
     def as_data(self) -> dict[str, Any]:
         return asdict(self, recurse=False) | {"made_by": [each.as_data() for each in self.made_by]}

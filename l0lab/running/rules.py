@@ -21,5 +21,11 @@ VARIABLE_MISREAD = Rule(
     "A variable's value means to Intel's release what it seems to mean",
 )
 RESULT_DIFFERS = Rule("REPLAY-RESULT-DIFFERS", "warning", "A replayed call gives its logged result")
-PROGRAM_CRASHED = Rule("PROGRAM-CRASHED", "error", "A native program does not crash")
+PROGRAM_CRASHED = Rule(
+    "PROGRAM-CRASHED",
+    "error",
+    "A native program does not crash",
+    limit="Touching device memory from the host crashes, as on a GPU. A bad instruction in the "
+    "user's own code is blamed on the program, and an abort is not.",
+)
 PROGRAM_FAILED = Rule("PROGRAM-FAILED", "error", "An explored program exits with 0")

@@ -37,7 +37,10 @@ def _loaded(source: str | os.PathLike[str] | Suppressions | None) -> Suppression
 
 @frozen(kw_only=True)
 class Setup:
-    """What the command line's options of the same names hold. None leaves the default."""
+    """What the command line's options of the same names hold. None leaves the default.
+
+    `a | b` lays `b` over `a`. The shell's variables are never read.
+    """
 
     adapter: str | None = None
     defects: tuple[str | Defect, ...] = field(default=(), converter=_defects)
@@ -57,7 +60,7 @@ class Setup:
     suppress: Suppressions | None = field(default=None, converter=_loaded)
     """Given as a path, which is read at once."""
     baseline: Baseline | None = field(default=None, converter=_baseline)
-    """The same."""
+    """Given as the path of a JSON report."""
     timeline: str | os.PathLike[str] | None = None
     moves_bytes: bool = True
     """Without it commands touch no memory, so sizes cost nothing. No option holds it."""

@@ -21,9 +21,13 @@ class Sim:
 
     def __init__(self, machine: Machine, ur: Ur) -> None:
         self.machine = machine
+        """The `Machine` under all of these."""
         self.ur = ur
+        """The UR API: a `Ur`."""
         self.ze = machine.ze
+        """The Level Zero API of the same machine: a `Driver`."""
         self.host = machine.host
+        """Memory, threads, locks and time: a `Host`."""
         self.notes: list[str] = []
         self._queues: list[Queue] = []
         self._kernels: list[Kernel] = []
@@ -34,6 +38,7 @@ class Sim:
 
     @property
     def devices(self) -> list[Device]:
+        """Every device."""
         if self._devices is None:
             with self._first_use:
                 self._devices = self._devices or self.ur.device_get()
@@ -41,6 +46,7 @@ class Sim:
 
     @property
     def device(self) -> Device:
+        """The first."""
         return self.devices[0]
 
     @property
@@ -53,6 +59,7 @@ class Sim:
         return self._context
 
     def queue(self, flags: int = 0, device: Device | None = None) -> Queue:
+        """Return a queue, which is in-order unless `flags` says otherwise."""
         self._queues.append(
             queue := self.ur.queue_create(self.context, device or self.device, flags)
         )
@@ -61,7 +68,7 @@ class Sim:
     def usm(
         self, kind: Literal["host", "device", "shared"], size: int, device: Device | None = None
     ) -> Pointer:
-        """Return `size` bytes, all zero."""
+        """Return `size` bytes of host, device or shared USM, all zero."""
         if kind == "host":
             pointer = self.ur.usm_host_alloc(self.context, size)
         elif kind in ("device", "shared"):
@@ -75,7 +82,11 @@ class Sim:
     def kernel(
         self, code: KernelCode | bytes, arguments: Sequence[object] = (), name: str = ""
     ) -> Kernel:
-        """Build `code` in a program of its own, and set its arguments. SPIR-V needs a `name`."""
+        """Build `code` in a program of its own, and set its arguments. SPIR-V needs a `name`.
+
+        A SPIR-V kernel takes USM, a buffer or None for a pointer, and a size for local memory. A
+        structure is `bytes`, a numpy value, or a tuple of those and pointers, with no padding.
+        """
         ur = self.ur
         il, name = (code, name) if isinstance(code, bytes) else ([code], code.name)
         program = ur.program_create_with_il(self.context, il)

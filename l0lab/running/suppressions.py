@@ -1,4 +1,4 @@
-"""Findings that a project already knows of. docs/rules.md describes the file."""
+"""Findings that a project already knows of."""
 
 import os
 from fnmatch import fnmatchcase
@@ -14,10 +14,20 @@ _PLAIN_BRACKETS = str.maketrans({"[": "[[]"})
 
 @frozen
 class Suppression:
+    """One `[[suppress]]` table. It is matched against each line of a finding.
+
+    The lines that it leaves are a finding of their own, so a known line never hides a new one. In a
+    glob, `*` is any text and `?` any character, and brackets stand for themselves.
+    """
+
     rule: str
+    """The rule's id. It is required."""
     reason: str
+    """Why the finding is accepted. It is required, and the report repeats it."""
     message: str = "*"
+    """A glob on the whole message."""
     location: str = "*"
+    """A glob on `FILE:LINE`, as the report prints it."""
 
     def __str__(self) -> str:
         globs = (("message", self.message), ("location", self.location))

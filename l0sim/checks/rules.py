@@ -29,7 +29,13 @@ CONTEXT_MIX = _rule(
 )
 CONTEXT_CHILDREN = _rule("ZE-CONTEXT-CHILDREN", "A context outlives its objects")
 LEAK = _rule("ZE-LEAK", "Every driver object is destroyed")
-GROWTH = _adapters("ZE-GROWTH", "Driver objects do not pile up while the program holds no more")
+GROWTH = _adapters(
+    "ZE-GROWTH",
+    "Driver objects do not pile up while the program holds no more",
+    limit="It takes a few hundred rounds to show. The events that one call makes are a burst, "
+    "and no growth by themselves. v2 destroys its events with their context, so one that "
+    "it leaks shows only here.",
+)
 
 LIST_THREADS = _adapters(
     "ZE-LIST-THREADS",
@@ -71,7 +77,13 @@ EVENT_WRITE_PENDING = _adapters(
     limit="The timestamp is taken to lie in the adapter's event, as it does in Intel's v2. A "
     "program's own calls are not judged.",
 )
-EVENT_NEVER_SIGNALLED = _rule("ZE-EVENT-NEVER-SIGNALLED", "Every wait has a signaller")
+EVENT_NEVER_SIGNALLED = _rule(
+    "ZE-EVENT-NEVER-SIGNALLED",
+    "Every wait has a signaller",
+    limit="A loop that polls may give up by itself. It is ended after 2,000,000 polls in which "
+    "nothing changed, or sooner if it has no way out. Under `exec`, another thread first "
+    "gets `--grace` to signal: six times that if it sleeps, and as long as it computes.",
+)
 EVENT_CYCLE = _rule("ZE-EVENT-CYCLE", "Commands do not wait for each other in a circle")
 EVENT_DEVICE = _rule(
     "ZE-EVENT-DEVICE",
@@ -138,7 +150,13 @@ MEM_ACCESS = _rule(
 MEM_RACE = _rule(
     "ZE-MEM-RACE",
     "Accesses to the same bytes, one of them a write, are ordered",
-    limit="In a log, a race that an unlogged wait could order is a warning.",
+    limit="Order comes from in-order lists, barriers, host functions, events and the host's "
+    "waits, never from timing. Two atomics do not race. The host is one observer, so races "
+    "between its threads are not found, nor are those between the work-items of one "
+    "kernel. A poll by the adapter that finds work complete orders it for that run. A wait "
+    "that is not ordered after an appended reset is found only if it passes first, which "
+    "`--schedule lazy` looks for. In a log, a race that an unlogged wait could order is a "
+    "warning.",
 )
 _IN_A_LOG = "In a log, a kernel counts as using each block that it is given a pointer to."
 USM_USE_AFTER_FREE = Rule(
@@ -218,4 +236,9 @@ GRAPH_DESTROY_IN_USE = _rule(
 )
 
 ENGINE_STALLED = _rule("ZE-ENGINE-STALLED", "No wait depends on an engine that a fault has stopped")
-HOST_DEADLOCK = _rule("HOST-DEADLOCK", "Threads do not wait for each other's locks for ever")
+HOST_DEADLOCK = _rule(
+    "HOST-DEADLOCK",
+    "Threads do not wait for each other's locks for ever",
+    limit="In native code it is judged by real time: every thread inside UR waits for a lock, "
+    "and none has moved for `--grace`, or for 5 s in a scenario.",
+)

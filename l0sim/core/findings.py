@@ -76,8 +76,11 @@ class Finding:
     """One cause of a broken rule, described by its first occurrence."""
 
     rule: str
+    """Its id."""
     severity: Severity
+    """`error` or `warning`."""
     message: str
+    """What broke it."""
     evidence: tuple[Evidence, ...]
     """The sentences and sides that explain it, in the order in which to tell them."""
     at_ns: int

@@ -205,4 +205,4 @@ def test_which_ways_of_knowing_the_capture_state_are_correct():
         "cached-flag": (False, False),
         "ask-while-possible": (True, True),
     }
-    assert benchmark["table"](rows) in (ROOT / "docs/graphs.md").read_text()
+    assert benchmark["table"](rows) in (ROOT / "docs/figures.md").read_text()

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from attrs import evolve
+from page_rig import text
 
 from l0lab.bench.hardware import report
 from l0lab.bench.hardware.cases import read_cases
@@ -87,8 +88,10 @@ def test_every_cost_has_one_of_three_marks_and_the_manual_has_the_fitted_values(
     marks = dict(re.findall(r"(?m)^(\w+) = \d+(?:  # (\w+))?", costs))
     assert set(marks.values()) == {"measured", "fitted", "assumed"}
     assert {name for name, mark in marks.items() if mark == "fitted"} <= set(UNKNOWNS)
-    manual = (ROOT / "docs/calibration.md").read_text("utf-8")
+    manual = text("docs/reference/calibration.md") + text("docs/reference/devices.md")
     rows = [
-        f"| `{name}` | {PRIORS[name]:,} | {value:,} |" for name, value in values_in(PVC).items()
+        f"| `{name}` | {figure:,} |"
+        for name, value in values_in(PVC).items()
+        for figure in (PRIORS[name], value)
     ]
     assert [row for row in rows if row not in manual] == []

@@ -17,7 +17,7 @@ from l0lab.catalogue import entries, find_entry
 from l0lab.catalogue.entry import Case
 from l0lab.catalogue.reproduction import reproduce
 from l0lab.commands import bugs, repro
-from l0lab.generate.manual import DOCS, refreshed
+from l0lab.generate.manual import text_of
 from l0lab.running.rulebook import all_rules
 from l0sim import InputError
 
@@ -121,6 +121,5 @@ def test_repro_of_all_keeps_to_the_entries_of_the_adapter():
 
 
 def test_the_manual_lists_every_entry():
-    page = (DOCS / "catalogue.md").read_text("utf-8")
-    assert refreshed(page) == page
+    page = text_of("catalogue.md")
     assert [name for name in entries() if f"| `{name}` |" not in page] == []

@@ -174,9 +174,18 @@ def test_the_example_does_what_it_says(execute, words, total):
     assert run.out == f"{total}\n"
 
 
-def test_the_race_in_the_manual_is_the_real_one(execute):
-    page = (EXAMPLES.parent / "docs/races.md").read_text("utf-8")
-    shown = re.search(r"```\n(error .*?)```", page, re.DOTALL)[1]
+def test_the_examples_race_leads_with_its_line(execute):
     run = execute(compiled(EXAMPLES / "sum_of_squares.cpp"), "forget")
-    assert [line for line in shown.splitlines() if line not in run.err] == []
+    for line in (
+        'sum_of_squares.cpp:15 | printf("%ld\\n", *total);',
+        "the host's read of 8 bytes of shared USM is not ordered after the kernel at "
+        "sum_of_squares.cpp:12, which writes them",
+        "First:  the kernel (a reduction), submitted at sum_of_squares.cpp:12, writes them.",
+        "Second: the host reads them at sum_of_squares.cpp:15.",
+        "They start at byte 0 of the 8 bytes allocated at sum_of_squares.cpp:10",
+        "Missing: wait() on the event of sum_of_squares.cpp:12, or on its queue, before "
+        "sum_of_squares.cpp:15.",
+        "blame: the program",
+    ):
+        assert line in run.err
     assert "Backtrace" not in run.err

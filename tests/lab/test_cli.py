@@ -9,8 +9,9 @@ import subprocess
 import sys
 
 import pytest
-from cli_rig import BLOCKING, EXAMPLE, ROOT, l0sim, report
+from cli_rig import BLOCKING, EXAMPLE, l0sim, report
 from log_rig import DATA, EXAMPLE_LOG
+from page_rig import blocks
 
 MIXED = "event-cache-mixed-kinds"
 
@@ -76,7 +77,7 @@ def test_the_example_is_clean_and_its_finding_says_how_to_see_it_again():
 
 
 def test_the_scenario_in_the_graph_manual_is_clean(tmp_path):
-    code = re.search(r"```python\n(.*?)```", (ROOT / "docs/graphs.md").read_text(), re.DOTALL)[1]
+    code = blocks("docs/guides/write-a-scenario.md", "python")[-1]
     (tmp_path / "graph.py").write_text(code)
     status, run = report("run", tmp_path / "graph.py")
     assert (status, run["findings"], run["ur_calls"]["urEnqueueGraphExp"]) == (0, [], 1)

@@ -1,10 +1,10 @@
 """Built-in device profiles, and users' TOML files."""
 
 import re
-from pathlib import Path
 
 import attrs
 import pytest
+from page_rig import blocks, text
 from ze_rig import Rig
 
 from l0sim import InputError, Machine, load_profile
@@ -19,7 +19,7 @@ link_copy = 2
 [costs.call_ns]
 zeEventHostReset = 2130
 """
-MANUAL = (Path(__file__).parents[2] / "docs" / "devices.md").read_text("utf-8")
+MANUAL = text("docs/reference/devices.md")
 
 
 @pytest.fixture
@@ -140,7 +140,7 @@ def test_a_bad_name_says_what_is_valid(name, cause):
 
 
 def test_the_example_in_the_manual_loads(path):
-    path.write_text(re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1], "utf-8")
+    path.write_text(blocks("docs/guides/model-a-card.md", "toml")[0], "utf-8")
     assert queue_counts(Rig(device=path)) == [4, 1, 7]
 
 

@@ -1,4 +1,4 @@
-"""When commands start and end, to the nanosecond, by the costs of docs/devices.md."""
+"""When commands start and end, to the nanosecond, by the costs of the pvc profile."""
 
 import attrs
 import pytest

@@ -22,6 +22,8 @@ class Parameter(NamedTuple):
 
 @frozen
 class Family:
+    times: str
+    """What its figure is the time of, in a second, warm pass."""
     direct: Benchmark | None
     through_adapter: Benchmark | None
     parameters: Mapping[str, Parameter]
@@ -35,6 +37,7 @@ _KERNELS, _TURNS = Parameter(10, 1, 100_000), Parameter(1, 0, 1_000_000)
 
 FAMILIES = {
     "SubmitKernel": Family(
+        "All the launches, and the wait if `MeasureCompletion=1`",
         level_zero.submit_kernel,
         unified_runtime.submit_kernel,
         {
@@ -47,11 +50,13 @@ FAMILIES = {
         },
     ),
     "EmptyKernel": Family(
+        "Executing a closed list with one kernel, and the wait",
         level_zero.empty_kernel,
         None,
         {"wgs": Parameter(256, 1, 2**16), "wgc": Parameter(1000, 1, 2**32 - 1)},
     ),
     "KernelSwitch": Family(
+        "The mean gap on the device between dependent kernels",
         level_zero.kernel_switch,
         None,
         {
@@ -64,6 +69,7 @@ FAMILIES = {
         },
     ),
     "SubmitGraph": Family(
+        "Submitting a recorded list, and the wait if `MeasureCompletionTime=1`",
         level_zero.submit_graph,
         unified_runtime.submit_graph,
         {
@@ -76,6 +82,7 @@ FAMILIES = {
         },
     ),
     "SinKernelGraph": Family(
+        "A 256 KiB upload, a chain of kernels, and the wait",
         level_zero.sin_kernel_graph,
         unified_runtime.sin_kernel_graph,
         {
@@ -86,6 +93,7 @@ FAMILIES = {
         },
     ),
     "MemcpyExecute": Family(
+        "Each thread's uploads, kernels and downloads, as a mean over the threads",
         None,
         unified_runtime.memcpy_execute,
         {

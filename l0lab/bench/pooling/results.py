@@ -29,35 +29,56 @@ class Result:
     commands: int
     threads: int
     warms_up: bool
+    """False if its demand for events still rises after the first quarter. Its total is ranked."""
     host_ns_per_command: float
+    """The mean time inside UR's calls on queues and events, less the time asleep on the device."""
     host_ns_low: float | None = None
     """The least mean over jittered durations, if it has threads."""
     host_ns_high: float | None = None
+    """The greatest such mean."""
     host_ns_p50: float
+    """The median command."""
     host_ns_p99: float
+    """The 99th percentile."""
     slowest_enqueue_ns: float
+    """The longest call that enqueued a command."""
     cold_ns_per_command: float
     """The mean with the warm-up."""
     total_ns_per_command: float
     """The mean with the warm-up and the teardown."""
     lock_wait_ns_per_command: float
+    """The part of the mean spent waiting for a lock, the driver's too."""
     host_ns_by_cause: dict[str, float]
+    """The mean by driver function, lock and atomic."""
     end_to_end_ns: int
+    """The whole run."""
     device_idle_ns: int
+    """The part of it in which no engine has work."""
     driver_calls_per_command: float
+    """The mean number of driver calls."""
     hit_rate: float | None
+    """The share of signalled events that had been used before."""
     events_created: int
+    """Driver events, over the whole run."""
     peak_events: int
+    """The most driver events alive."""
     peak_needed: int
+    """The most distinct events that the program held at once."""
     held_at_peak: dict[str, int]
+    """Who had them: `program`, `strategy`, `in_flight`, `awaiting_cleanup` or `reserved`."""
     peak_pools: int
+    """The most pools alive."""
     pools_needed: int
+    """The fewest that the held events would fit in."""
     peak_pool_bytes: int
+    """What those alive took."""
     peak_mappings: int
+    """The host's mappings of them."""
     errors: list[str]
     programs_rules: list[str]
     """Those that the run broke by the program's fault, if it ran to its end."""
     ze_calls: dict[str, int]
+    """Counts by real function name."""
     ran_to_its_end: bool = True
 
 
