@@ -7,10 +7,10 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
+from l0sim.compiled.opcodes import Op
 from l0sim.compiled.programs import Program
 from l0sim.compiled.spirv import Image
 
-_FUNCTION, _CALL = 54, 57
 _OF_A_CARDS_COMPILER = re.compile(
     rb"(_Z\d+)?(__|llvm\.|intel_|get_|(sub|work)_group_|atom(ic)?_|barrier|printf|mem(cpy|move|set))"
 )
@@ -43,9 +43,9 @@ def _called_by_kernels(images: Sequence[Image]) -> set[Hashable]:
         for number, name in image.exports.items():
             calls[name].append((image, number))
         for opcode, operands in image.instructions():
-            if opcode == _FUNCTION:
+            if opcode == Op.FUNCTION:
                 function = image, operands[1]
-            elif opcode == _CALL and len(operands) > 2:
+            elif opcode == Op.CALL and len(operands) > 2:
                 calls[function].append((image, operands[2]))
     pending: list[Hashable] = [(i, entry.function) for i in images for entry in i.entry_points]
     reached = set(pending)

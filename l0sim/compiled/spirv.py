@@ -1,16 +1,17 @@
 """Reads what a driver must know of a SPIR-V module, and makes the changes that a build needs.
 
-The numbers are those of the SPIR-V specification. Code is left to the compiler to judge.
+Code is left to the compiler to judge.
 """
 
 import struct
 from array import array
 from collections.abc import Callable, Container, Iterator
-from enum import Enum, IntEnum, auto
+from enum import Enum, auto
 from typing import NamedTuple
 
 from attrs import define, field, frozen
 
+from l0sim.compiled.opcodes import VARIABLES, Decoration, Op, Storage
 from l0sim.spec.types import ZeError, ZeResult
 
 SPIRV_MAGIC = (0x07230203).to_bytes(4, "little")
@@ -21,37 +22,16 @@ HEADER_WORDS = 5
 _MAX_BYTES = 2**48
 
 
-class _Op(IntEnum):
-    SOURCE = 3
-    ENTRY_POINT = 15
-    EXECUTION_MODE = 16
-    CAPABILITY = 17
-    BOOL = 20
-    INT = 21
-    FLOAT = 22
-    VECTOR = 23
-    ARRAY = 28
-    STRUCT = 30
-    POINTER = 32
-    FORWARD_POINTER = 39
-    CONSTANT = 43
-    SPEC_TRUE = 48
-    SPEC_FALSE = 49
-    SPEC_CONSTANT = 50
-    FUNCTION = 54
-    PARAMETER = 55
-    VARIABLE = 59
-    DECORATE = 71
-    UNTYPED_POINTER = 4417
-    UNTYPED_VARIABLE = 4418
-    ASSEMBLY = 5610
-
-
-_READ = frozenset(_Op) - {_Op.CAPABILITY}
+_READ = frozenset(
+    {Op.SOURCE, Op.ENTRY_POINT, Op.EXECUTION_MODE, Op.DECORATE, Op.ASSEMBLY}
+    | {Op.FUNCTION, Op.PARAMETER, *VARIABLES}
+    | {Op.CONSTANT, Op.SPEC_TRUE, Op.SPEC_FALSE, Op.SPEC_CONSTANT}
+    | {Op.BOOL, Op.INT, Op.FLOAT, Op.VECTOR, Op.ARRAY, Op.STRUCT}
+    | {Op.POINTER, Op.FORWARD_POINTER, Op.UNTYPED_POINTER}
+)
 _LOCAL_SIZE, _LOCAL_SIZE_HINT, _SUB_GROUP_SIZE = 17, 18, 35
-_SPEC_ID, _PACKED, _LINKAGE, _HOST_ACCESS = 1, 10, 41, (6147, 6188)
+_HOST_ACCESS = 6147, 6188
 _IMPORT = 1
-_WORKGROUP, _FUNCTION = 4, 7
 _SUB_GROUP_DISPATCH = 58
 _OPENCL_CPP_1_0 = 4, 100_000
 
@@ -157,7 +137,7 @@ class Image:
                 data = value.ljust(4 * count, b"\0")[: 4 * count]
                 self.words[at + 3 : at + 3 + count] = array("I", data)
             else:
-                self.words[at] = 3 << 16 | (_Op.SPEC_TRUE if any(value) else _Op.SPEC_FALSE)
+                self.words[at] = 3 << 16 | (Op.SPEC_TRUE if any(value) else Op.SPEC_FALSE)
 
     def for_the_cpu(self, sub_group_size: int, chosen: Container[EntryPoint]) -> bytes:
         """Return the module, with that size for each chosen kernel that names none.
@@ -169,39 +149,39 @@ class Image:
         for function, entries in self._entries.items():
             if entries[0] in chosen and not entries[0].sub_group_size:
                 mode = function, _SUB_GROUP_SIZE, sub_group_size
-                modes.extend((4 << 16 | _Op.EXECUTION_MODE, *mode))
+                modes.extend((4 << 16 | Op.EXECUTION_MODE, *mode))
         for at in self._sources:
             words[at + 1 : at + 3] = array("I", _OPENCL_CPP_1_0)
-        source = array("I", () if self._sources else (3 << 16 | _Op.SOURCE, *_OPENCL_CPP_1_0))
-        capability = array("I", (2 << 16 | _Op.CAPABILITY, _SUB_GROUP_DISPATCH) if modes else ())
+        source = array("I", () if self._sources else (3 << 16 | Op.SOURCE, *_OPENCL_CPP_1_0))
+        capability = array("I", (2 << 16 | Op.CAPABILITY, _SUB_GROUP_DISPATCH) if modes else ())
         at = max(self._after_entry_points, HEADER_WORDS)
         head = words[:HEADER_WORDS] + capability + words[HEADER_WORDS:at]
         return (head + modes + source + words[at:]).tobytes()
 
     def _read(self, opcode: int, operands: "array[int]", position: int) -> None:
-        if opcode == _Op.SOURCE:
+        if opcode == Op.SOURCE:
             self._sources += [position] * (len(operands) >= 2)
-        elif opcode == _Op.ENTRY_POINT:
+        elif opcode == Op.ENTRY_POINT:
             self.entry_points.append(entry := EntryPoint(text_of(operands[2:]), operands[1]))
             self._entries.setdefault(entry.function, []).append(entry)
             self._after_entry_points = position + len(operands) + 1
-        elif opcode == _Op.EXECUTION_MODE:
+        elif opcode == Op.EXECUTION_MODE:
             self._read_mode(operands[0], operands[1], operands[2:])
-        elif opcode == _Op.DECORATE:
+        elif opcode == Op.DECORATE:
             self._read_decoration(operands[0], operands[1], operands[2:])
-        elif opcode == _Op.FUNCTION:
+        elif opcode == Op.FUNCTION:
             self._function = operands[1]
-        elif opcode == _Op.PARAMETER:
+        elif opcode == Op.PARAMETER:
             for entry in self._entries.get(self._function, ()):
                 entry.parameters.append(self._types.get(operands[0], _OPAQUE).parameter)
-        elif opcode in (_Op.VARIABLE, _Op.UNTYPED_VARIABLE):
+        elif opcode in VARIABLES:
             if names := self._names.get(operands[1]):
-                is_typed = opcode == _Op.VARIABLE
+                is_typed = opcode == Op.VARIABLE
                 size = self._pointees.get(operands[0]) if is_typed else self.size_of(operands[3])
                 self.variables |= dict.fromkeys(names, Variable(names[0], size or 0))
-        elif opcode == _Op.ASSEMBLY:
+        elif opcode == Op.ASSEMBLY:
             self.assembly.append(text_of(operands[4:]))
-        elif _Op.CONSTANT <= opcode <= _Op.SPEC_CONSTANT:
+        elif Op.CONSTANT <= opcode <= Op.SPEC_CONSTANT:
             self._read_constant(operands, position)
         else:
             self._types[operands[0]] = self._type(opcode, operands)
@@ -217,15 +197,15 @@ class Image:
                 entry.sub_group_size = operands[0]
 
     def _read_decoration(self, target: int, decoration: int, operands: "array[int]") -> None:
-        if decoration == _SPEC_ID:
+        if decoration == Decoration.SPEC_ID:
             self._spec_ids[target] = operands[0]
-        elif decoration == _PACKED:
+        elif decoration == Decoration.PACKED:
             self._packed.add(target)
         elif decoration in _HOST_ACCESS:
             self._names.setdefault(target, []).append(text_of(operands[1:]))
-        elif decoration == _LINKAGE and operands[-1] == _IMPORT:
+        elif decoration == Decoration.LINKAGE and operands[-1] == _IMPORT:
             self.imports[target] = text_of(operands)
-        elif decoration == _LINKAGE:
+        elif decoration == Decoration.LINKAGE:
             name = self.exports[target] = text_of(operands)
             self._names.setdefault(target, []).insert(0, name)
 
@@ -237,22 +217,22 @@ class Image:
             self._constants.append(_Constant(self._spec_ids[result], size, position, len(value)))
 
     def _type(self, opcode: int, operands: "array[int]") -> _Type:
-        if opcode in (_Op.POINTER, _Op.FORWARD_POINTER, _Op.UNTYPED_POINTER):
-            pointee = self._types.get(operands[2], _OPAQUE) if opcode == _Op.POINTER else _OPAQUE
+        if opcode in (Op.POINTER, Op.FORWARD_POINTER, Op.UNTYPED_POINTER):
+            pointee = self._types.get(operands[2], _OPAQUE) if opcode == Op.POINTER else _OPAQUE
             self._pointees[operands[0]] = pointee.size
-            if operands[1] == _FUNCTION:  # That is how a structure is passed by value.
+            if operands[1] == Storage.FUNCTION:  # That is how a structure is passed by value.
                 return _Type(8, 8, Parameter(Passing.VALUE, pointee.size))
-            passing = Passing.LOCAL if operands[1] == _WORKGROUP else Passing.POINTER
+            passing = Passing.LOCAL if operands[1] == Storage.WORKGROUP else Passing.POINTER
             return _Type(8, 8, Parameter(passing))
         code = ""
-        if opcode in (_Op.BOOL, _Op.INT, _Op.FLOAT):
-            size = alignment = 1 if opcode == _Op.BOOL else max(operands[1] // 8, 1)
-            codes = "efd" if opcode == _Op.FLOAT else "BHIQ"
+        if opcode in (Op.BOOL, Op.INT, Op.FLOAT):
+            size = alignment = 1 if opcode == Op.BOOL else max(operands[1] // 8, 1)
+            codes = "efd" if opcode == Op.FLOAT else "BHIQ"
             code = next((each for each in codes if struct.calcsize(each) == size), "")
-        elif opcode == _Op.VECTOR:
+        elif opcode == Op.VECTOR:
             count = 4 if operands[2] == 3 else max(operands[2], 1)
             size = alignment = self._types.get(operands[1], _OPAQUE).size * count
-        elif opcode == _Op.ARRAY:
+        elif opcode == Op.ARRAY:
             size, alignment, _ = self._types.get(operands[1], _OPAQUE)
             size *= self._numbers.get(operands[2], 0)
         else:

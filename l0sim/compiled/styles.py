@@ -10,20 +10,17 @@ from collections.abc import Hashable, Sequence
 from enum import Flag, auto
 from typing import NamedTuple
 
+from l0sim.compiled.opcodes import UNCHANGING, Op, Storage
 from l0sim.compiled.spirv import EntryPoint, Image
 
 SUB_GROUP_SIZE = 16
 """That of a kernel that names none. A card may also choose 32, which AVX2 runs 10 times slower."""
 
-_CONSTANT, _CONSTANT_EXPRESSION, _POINTER_TYPE, _DECORATE = 43, 52, 32, 71
-_FUNCTION, _CALL, _VARIABLE, _STORE = 54, 57, 59, 62
 _USE_A_POINTER = frozenset({55, 61, 65, 66, 67, 70, 117, 121, 124})
 _BARRIERS = frozenset({224, 260, 6142, 6143})
 _COLLECTIVES = frozenset({259, *range(261, 272), *range(6401, 6409)})
 _OF_SUB_GROUPS = frozenset({*range(333, 367), *range(4421, 4433), *range(5571, 5582)})
-_INDIRECT_CALL = 5601
-_SUB_GROUP_SCOPE, _WORKGROUP, _CROSS_WORKGROUP = 3, 4, 5
-_BUILT_IN, _READ_ONLY = 11, 22
+_SUB_GROUP_SCOPE = 3
 _GROUP_VALUES = frozenset({24, 25, 26, 27, 29, 32})
 _SUB_GROUP_VALUES = frozenset({*range(36, 42), *range(4416, 4421)})
 
@@ -98,13 +95,13 @@ class Styles:
             first, second, third = (*operands[:3], 0, 0, 0)[:3]
             if opcode in _USE_A_POINTER:
                 refers[function] |= {(image, first), (image, third)}
-            elif opcode == _STORE:
+            elif opcode == Op.STORE:
                 refers[function] |= {(image, first), (image, second)}
-            elif opcode == _CALL:
+            elif opcode == Op.CALL:
                 refers[function] |= {(image, number) for number in operands}
-            elif opcode == _FUNCTION:
+            elif opcode == Op.FUNCTION:
                 function = image, second
-            elif opcode in _OF_SUB_GROUPS or opcode == _INDIRECT_CALL:
+            elif opcode in _OF_SUB_GROUPS or opcode == Op.INDIRECT_CALL:
                 own[function] |= _Use.SUB_GROUPS
             elif opcode in _BARRIERS:
                 own[function] |= _Use.BARRIERS
@@ -112,21 +109,21 @@ class Styles:
                     own[function] |= _Use.SUB_GROUPS
             elif opcode in _COLLECTIVES:
                 own[function] |= _Use.SUB_GROUPS if third in sub_group_scopes else _Use.BARRIERS
-            elif opcode == _CONSTANT and third == _SUB_GROUP_SCOPE:
+            elif opcode == Op.CONSTANT and third == _SUB_GROUP_SCOPE:
                 sub_group_scopes.add(second)
-            elif opcode == _CONSTANT_EXPRESSION:
+            elif opcode == Op.CONSTANT_EXPRESSION:
                 refers[image, second] |= {(image, number) for number in operands[3:4]}
-            elif opcode == _POINTER_TYPE and second == _WORKGROUP:
+            elif opcode == Op.POINTER and second == Storage.WORKGROUP:
                 own[image, first] |= _Use.LOCAL_MEMORY
-            elif opcode == _DECORATE and second in (_BUILT_IN, _READ_ONLY):
+            elif opcode == Op.DECORATE and second in UNCHANGING:
                 unchanging.add(first)
                 if third in _SUB_GROUP_VALUES:
                     own[image, first] |= _Use.SUB_GROUPS
                 elif third in _GROUP_VALUES:
                     own[image, first] |= _Use.GROUP_SIZE
-            elif opcode == _VARIABLE and third == _WORKGROUP:
+            elif opcode == Op.VARIABLE and third == Storage.WORKGROUP:
                 own[image, second] |= _Use.LOCAL_MEMORY
-            elif opcode == _VARIABLE and third == _CROSS_WORKGROUP:
+            elif opcode == Op.VARIABLE and third == Storage.CROSS_WORKGROUP:
                 self._has_state |= second not in unchanging
 
     def _spread(self) -> None:

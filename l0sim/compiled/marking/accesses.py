@@ -6,7 +6,7 @@ from functools import partial
 from l0sim.compiled.marking import library
 from l0sim.compiled.marking.editor import Instruction
 from l0sim.compiled.marking.marker import Marker
-from l0sim.compiled.marking.opcodes import Op
+from l0sim.compiled.opcodes import Op
 from l0sim.compiled.worker.layout import Kind
 
 _FLAG_BYTES, _WORD_BYTES = 4, 8

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterator, Sequence
 
-from l0sim.compiled.marking.opcodes import TYPES, VARIABLES, Op, Storage
+from l0sim.compiled.opcodes import TYPES, UNCHANGING, VARIABLES, Op, Storage
 from l0sim.compiled.spirv import HEADER_WORDS, Image, text_of
 
 Instruction = list[int]
@@ -11,7 +11,6 @@ Instruction = list[int]
 
 _BOUND = 3
 _INT_64, _INT_16, _INT_8, _VECTOR_16 = 11, 22, 39, 7
-_READ_ONLY, _BUILT_IN = 22, 11
 _CONSTANTS = range(41, Op.CONSTANT_EXPRESSION + 1)
 _MAKE_A_VALUE = frozenset({Op.UNDEF, Op.EXT_INST, Op.FUNCTION_ADDRESS, *_CONSTANTS, *VARIABLES})
 
@@ -124,7 +123,7 @@ class Editor:
             elif opcode in (Op.STRING, Op.EXT_INST_IMPORT):
                 self.texts[instruction[1]] = text_of(array("I", instruction[2:]))
             elif opcode == Op.DECORATE:
-                if instruction[2] in (_READ_ONLY, _BUILT_IN):
+                if instruction[2] in UNCHANGING:
                     self.unchanging.add(instruction[1])
             elif opcode in _MAKE_A_VALUE:
                 self.values[instruction[2]] = instruction

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from l0sim.compiled.marking.editor import Instruction
 from l0sim.compiled.marking.marker import Marker
-from l0sim.compiled.marking.opcodes import Op
+from l0sim.compiled.opcodes import Op
 from l0sim.compiled.worker.layout import Kind
 
 ANY_FUNCTION = "those whose address is taken"

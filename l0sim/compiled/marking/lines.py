@@ -4,7 +4,7 @@ import os
 import re
 
 from l0sim.compiled.marking.editor import Editor, Instruction
-from l0sim.compiled.marking.opcodes import Op
+from l0sim.compiled.opcodes import Op
 from l0sim.core.authorship import is_library_header
 from l0sim.core.places import Location
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from l0sim.compiled.marking.editor import Code, Instruction
-from l0sim.compiled.marking.opcodes import VARIABLES, Op
 from l0sim.compiled.marking.roots import Roots
 from l0sim.compiled.marking.sites import Site, Survey
 from l0sim.compiled.marking.tools import Tools
 from l0sim.compiled.marking.uses import Uses
+from l0sim.compiled.opcodes import VARIABLES, Op
 from l0sim.compiled.worker.layout import PLANE_BYTES, SPARE_ADDRESS, Kind
 
 _UNALIGNED = 2, 1

@@ -8,15 +8,16 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from l0sim.compiled import opcodes
 from l0sim.compiled.marking.accesses import MARKERS
 from l0sim.compiled.marking.editor import Editor, Instruction
 from l0sim.compiled.marking.library import ANY_FUNCTION
 from l0sim.compiled.marking.lines import Lines
 from l0sim.compiled.marking.marker import Marker
-from l0sim.compiled.marking.opcodes import VARIABLES, Op, Storage
 from l0sim.compiled.marking.routines import Routines
 from l0sim.compiled.marking.sites import KernelSites, Marks, Site, Survey, sites_of
 from l0sim.compiled.marking.tools import Tools
+from l0sim.compiled.opcodes import VARIABLES, Op, Storage
 from l0sim.compiled.spirv import Image, read_images
 from l0sim.compiled.worker import layout
 from l0sim.core import authorship
@@ -57,7 +58,7 @@ class Legend(NamedTuple):
 def version() -> str:
     """Return what tells this rewriting from any other, whose builds the cache may also hold."""
     files = sorted(Path(__file__).parent.glob("*.py"))
-    files += [Path(layout.__file__), Path(authorship.__file__)]
+    files += [Path(opcodes.__file__), Path(layout.__file__), Path(authorship.__file__)]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 

@@ -1,7 +1,7 @@
 """Traces each pointer of a function back to the one that it was computed from."""
 
 from l0sim.compiled.marking.editor import Editor, Instruction
-from l0sim.compiled.marking.opcodes import SOURCE_OPERAND, VARIABLES, Op, Storage
+from l0sim.compiled.opcodes import SOURCE_OPERAND, VARIABLES, Op, Storage
 
 _NEVER_USM = frozenset({None, Storage.INPUT, Storage.WORKGROUP, Storage.PRIVATE, Storage.FUNCTION})
 _MOST_MERGED = 256

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from l0sim.compiled.marking.editor import Code, Editor
-from l0sim.compiled.marking.opcodes import Op, Storage
+from l0sim.compiled.opcodes import Op, Storage
 from l0sim.compiled.worker import layout
 from l0sim.compiled.worker.layout import Word
 

@@ -7,9 +7,9 @@ from collections import defaultdict
 from functools import cached_property
 
 from l0sim.compiled.marking.editor import Instruction
-from l0sim.compiled.marking.opcodes import Op
 from l0sim.compiled.marking.roots import Roots
 from l0sim.compiled.marking.tools import Tools
+from l0sim.compiled.opcodes import Op
 
 _ARITHMETIC = range(109, 206)
 _MOST_STEPS = 6

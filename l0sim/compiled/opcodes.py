@@ -1,4 +1,4 @@
-"""The numbers of the SPIR-V specification that the rewriting needs.
+"""The numbers of the SPIR-V specification that modules are read and rewritten by.
 
 They are plain integers, as a module has millions of instructions and an enum is slow to look up.
 """
@@ -8,10 +8,13 @@ from typing import Final
 
 class Op:
     UNDEF: Final = 1
+    SOURCE: Final = 3
     STRING: Final = 7
     LINE: Final = 8
     EXT_INST_IMPORT: Final = 11
     EXT_INST: Final = 12
+    ENTRY_POINT: Final = 15
+    EXECUTION_MODE: Final = 16
     CAPABILITY: Final = 17
     VOID: Final = 19
     BOOL: Final = 20
@@ -26,6 +29,9 @@ class Op:
     CONSTANT: Final = 43
     CONSTANT_COMPOSITE: Final = 44
     CONSTANT_NULL: Final = 46
+    SPEC_TRUE: Final = 48
+    SPEC_FALSE: Final = 49
+    SPEC_CONSTANT: Final = 50
     CONSTANT_EXPRESSION: Final = 52
     FUNCTION: Final = 54
     PARAMETER: Final = 55
@@ -47,11 +53,9 @@ class Op:
     ADD: Final = 128
     SUBTRACT: Final = 130
     MULTIPLY: Final = 132
-    LOGICAL_AND: Final = 167
     NOT: Final = 168
     SELECT: Final = 169
     EQUAL: Final = 170
-    NOT_EQUAL: Final = 171
     LESS: Final = 176
     SHIFT_RIGHT: Final = 194
     AND: Final = 199
@@ -76,8 +80,17 @@ class Op:
     BLOCK_WRITE: Final = 5576
     FUNCTION_ADDRESS: Final = 5600
     INDIRECT_CALL: Final = 5601
+    ASSEMBLY: Final = 5610
     MASKED_GATHER: Final = 6428
     MASKED_SCATTER: Final = 6429
+
+
+class Decoration:
+    SPEC_ID: Final = 1
+    PACKED: Final = 10
+    BUILT_IN: Final = 11
+    READ_ONLY: Final = 22
+    LINKAGE: Final = 41
 
 
 class Storage:
@@ -91,6 +104,8 @@ class Storage:
 
 TYPES = frozenset({*range(Op.VOID, Op.FORWARD_POINTER), Op.UNTYPED_POINTER})
 VARIABLES = frozenset({Op.VARIABLE, Op.UNTYPED_VARIABLE})
+UNCHANGING = Decoration.READ_ONLY, Decoration.BUILT_IN
+"""Those of a variable that no kernel writes."""
 SOURCE_OPERAND = {
     **dict.fromkeys((65, 66, 67, 70, 83, 121, 122, 123, Op.BITCAST, 5934, 5938), 3),
     **dict.fromkeys((4419, 4420, 4423, 4424), 4),
