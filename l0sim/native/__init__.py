@@ -11,6 +11,7 @@ from l0sim.native.crossings import GRACE_S
 from l0sim.native.guard import NativeCrash
 from l0sim.native.libraries import build_all_libraries
 from l0sim.native.process import Fault, Process
+from l0sim.native.protocol import LOG_VARIABLE, SHIM_LINK, VARIABLES_FILE, XPTI_VARIABLE
 from l0sim.native.sanitizers import (
     Sanitizer,
     runtimes_of,
@@ -18,15 +19,7 @@ from l0sim.native.sanitizers import (
     sanitizer_options,
 )
 from l0sim.native.server import DriverServer
-from l0sim.native.shim import (
-    LOG_VARIABLE,
-    SHIM_LINK,
-    VARIABLES_FILE,
-    XPTI_VARIABLE,
-    alternative_driver,
-    shim_behind_a_loader,
-    stand_in_loader,
-)
+from l0sim.native.shim import alternative_driver, shim_behind_a_loader, stand_in_loader
 from l0sim.native.symbols import llvm_symbolizer
 from l0sim.native.vigil import NAPS
 from l0sim.native.xpti import DESCRIBE, xpti_dispatcher

@@ -6,14 +6,14 @@ from attrs import define, field
 
 from l0sim.core.calls import Call
 from l0sim.core.scheduler import Scheduler, Thread
-from l0sim.native import shim
+from l0sim.native import protocol
 from l0sim.native.clients import Client
 from l0sim.native.links import Link
 from l0sim.native.process import Fault
 from l0sim.native.xpti import UrListener
 from l0sim.spec.types import ZeResult
 
-_PLACELESS = shim.GOODBYE, shim.CLOCK
+_PLACELESS = protocol.GOODBYE, protocol.CLOCK
 
 
 @define(eq=False)
@@ -35,29 +35,29 @@ class Answers:
         function, slots, thread = link.function, link.slots, self._scheduler.current
         if function not in _PLACELESS:
             thread.location = client.backtraces.of(link.place, self._test_of(client.pid))
-        if function < shim.HELLO:
+        if function < protocol.HELLO:
             self._latest = thread
             return client.dispatcher.dispatch(function, slots, thread.location)
         try:
-            if function == shim.UR_CALL:
+            if function == protocol.UR_CALL:
                 return self._listener.hear(client, *slots)
             return self._of_the_shims_own(client, function, slots)
         except Fault:
-            return ZeResult.INVALID_ARGUMENT * (function == shim.OCLOC)
+            return ZeResult.INVALID_ARGUMENT * (function == protocol.OCLOC)
 
     def _of_the_shims_own(self, client: Client, function: int, slots: tuple[int, ...]) -> int:
         thread = self._scheduler.current
-        if function == shim.UR_FORM:
+        if function == protocol.UR_FORM:
             return self._listener.describe(client, *slots)
-        if function == shim.OCLOC:
+        if function == protocol.OCLOC:
             thread.driver_function, thread.driver_subject = "oclocInvoke", None
             return client.ocloc.invoke(*slots[:5])
-        if function == shim.OCLOC_OUTPUTS:
+        if function == protocol.OCLOC_OUTPUTS:
             client.ocloc.deliver(*slots[:3])
-        elif function == shim.GOODBYE:
+        elif function == protocol.GOODBYE:
             client.life.exit_status = slots[0] & 0xFF
-        elif function == shim.CLOCK:
+        elif function == protocol.CLOCK:
             client.process.store(slots[0], "Q", *divmod(self._scheduler.now_ns, 10**9))
-        elif function == shim.LOG_TEXT:
+        elif function == protocol.LOG_TEXT:
             self._listener.take_log(client, client.process.read(*slots).decode(errors="replace"))
         return 0

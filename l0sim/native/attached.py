@@ -21,8 +21,9 @@ from l0sim.native.dispatcher import Dispatcher
 from l0sim.native.exports import Exports
 from l0sim.native.guard import Guard
 from l0sim.native.process import Process
+from l0sim.native.protocol import FRAMES
 from l0sim.native.sanitizers import THREAD, SanitizerLog
-from l0sim.native.shim import FRAMES, stand_in_loader
+from l0sim.native.shim import stand_in_loader
 
 T = TypeVar("T")
 

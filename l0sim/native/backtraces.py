@@ -15,7 +15,7 @@ from l0sim.core import authorship
 from l0sim.core.authorship import INTERPRETER, SYSTEM
 from l0sim.core.places import Frame, Location, Stack
 from l0sim.core.scheduler import Tenant
-from l0sim.native.shim import ONEMKL
+from l0sim.native.protocol import ONEMKL
 from l0sim.native.symbols import AdapterLine, Site, describe, levels_at, location_of
 
 _BELOW_THE_CALLER = re.compile(SYSTEM)

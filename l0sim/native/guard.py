@@ -11,7 +11,7 @@ from l0sim.core.errors import Hang
 from l0sim.core.places import Stack
 from l0sim.machine import Machine
 from l0sim.native.crossings import GRACE_S, Crossings
-from l0sim.native.shim import GUARDED_SLOTS, INTERRUPT
+from l0sim.native.protocol import GUARDED_SLOTS, INTERRUPT
 
 _LOOK_S = 0.05
 _Slots = ctypes.c_uint64 * GUARDED_SLOTS

@@ -10,7 +10,7 @@ from l0sim.core.scheduler import Thread
 from l0sim.native.clients import Client
 from l0sim.native.lull import Who
 from l0sim.native.mailboxes import Mailbox
-from l0sim.native.shim import MOST_SLOTS, NOTICE, TOLD_BYTES
+from l0sim.native.protocol import MOST_SLOTS, NOTICE, TOLD_BYTES
 
 _HEAD = struct.Struct("4Q")
 _SLOTS = [struct.Struct(f"{_HEAD.size}x{count}Q") for count in range(MOST_SLOTS + 1)]

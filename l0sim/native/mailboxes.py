@@ -6,20 +6,12 @@ import os
 from functools import cache
 from pathlib import Path
 
-from l0sim.native.shim import (
-    FLAGS,
-    MAILBOX_BYTES,
-    MAILBOX_HEAD_BYTES,
-    MAILBOXES,
-    cached_library,
-    constants_header,
-)
+from l0sim.native.protocol import MAILBOX_BYTES, MAILBOX_HEAD_BYTES, MAILBOXES
+from l0sim.native.shim import FLAGS, c_sources, cached_library
 
 
 def mailbox_library() -> Path:
-    folder = Path(__file__).with_name("c")
-    paths = folder / "mailbox.h", folder / "server/mailboxes.c"
-    sources = {path.name: path.read_text() for path in paths} | {"constants.h": constants_header()}
+    sources = c_sources("mailbox.h", "server/mailboxes.c")
     return cached_library("libl0sim_mailboxes.so.1", sources, [*FLAGS])
 
 

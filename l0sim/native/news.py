@@ -1,7 +1,6 @@
 """What the processes of a program make known beside their calls: tests, stacks and reports."""
 
 import os
-import struct
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -10,12 +9,11 @@ from l0sim.core.findings import Findings, Side
 from l0sim.device.memory import MemoryType, Pointer
 from l0sim.native.backtraces import Life
 from l0sim.native.clients import Client
+from l0sim.native.protocol import GTEST_EVENT, INTERRUPT, PYTEST_PHASE, STACK, TOLD_HEAD
 from l0sim.native.sanitizers import SanitizerLog
-from l0sim.native.shim import GTEST_EVENT, INTERRUPT, PYTEST_PHASE, STACK
 from l0sim.native.suites import Suites
 
 KINDS = STACK, GTEST_EVENT, PYTEST_PHASE
-_HEAD = struct.Struct("3Q")
 _SIGNALS = 256
 """A signal comes as its number, plus this many times the address that could not be touched."""
 _SANITIZER = "sanitizer"
@@ -45,8 +43,8 @@ class News:
         self._logs: dict[int, SanitizerLog] = {}
 
     def take(self, pid: int, data: bytes) -> None:
-        kind, thread_id, number = _HEAD.unpack_from(data)
-        rest = data[_HEAD.size :]
+        kind, thread_id, number = TOLD_HEAD.unpack_from(data)
+        rest = data[TOLD_HEAD.size :]
         self._read_sanitizer(pid)
         if kind == GTEST_EVENT:
             self.suites.hear_gtest(pid, rest.decode(errors="replace"))

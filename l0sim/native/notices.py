@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from l0sim.device.addresses import Window
 from l0sim.native.backtraces import Life
 from l0sim.native.process import Process
-from l0sim.native.shim import ABORT, DESCRIPTOR, GOODBYE, NOTICE_BYTES, WATCH, WINDOW
+from l0sim.native.protocol import ABORT, DESCRIPTOR, GOODBYE, NOTICE_BYTES, WATCH, WINDOW
 from l0sim.spec.interface import FUNCTIONS
 
 _OUTPUT, _ERRORS = 1, 2

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from l0sim.core.scheduler import Thread
 from l0sim.native.backtraces import Backtrace
-from l0sim.native.shim import ONEMKL
+from l0sim.native.protocol import ONEMKL
 from l0sim.native.symbols import Site
 
 PLAIN_IP_VERSION = 0x0500_4000

@@ -20,7 +20,7 @@ from typing import NamedTuple
 from l0sim.core.sight import Watch
 from l0sim.device.commands import Command, Flag
 from l0sim.machine import Machine
-from l0sim.native import shim
+from l0sim.native import protocol
 from l0sim.native.links import Link
 from l0sim.native.lull import Lull, Who
 from l0sim.native.neighbours import Neighbours
@@ -45,7 +45,7 @@ class _Held(NamedTuple):
 
 class Precedence:
     def __init__(self, machine: Machine, desk: Desk) -> None:
-        self.gates = shim.TASK_GATE * (Watch.HOST in machine.sight.watched)
+        self.gates = protocol.TASK_GATE * (Watch.HOST in machine.sight.watched)
         self._machine = machine
         self._desk = desk
         self._helpers: set[Who] = set()
@@ -93,15 +93,15 @@ class Precedence:
         return True
 
     def hear(self, link: Link, news: int) -> None:
-        if news == shim.HOST_TASK_STARTS and link.who in self._helpers:
+        if news == protocol.HOST_TASK_STARTS and link.who in self._helpers:
             self._held_helpers.append(_Held(partial(self._desk.dismiss, link)))
             return
-        if news == shim.EXIT_STARTS and link.who not in self._helpers:
+        if news == protocol.EXIT_STARTS and link.who not in self._helpers:
             self._held_waits.append(_Held(partial(self._desk.dismiss, link)))
             return
-        if news == shim.HAS_OWN_HOST_TASKS:
+        if news == protocol.HAS_OWN_HOST_TASKS:
             self._with_own_tasks.add(link.who.pid)
-        elif news == shim.RUNS_HOST_TASKS:
+        elif news == protocol.RUNS_HOST_TASKS:
             if self._note_work not in (listeners := self._machine.hooks.submitted):
                 listeners.append(self._note_work)
             self._helpers.add(link.who)

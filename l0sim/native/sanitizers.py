@@ -14,7 +14,7 @@ from l0sim.core.calls import Call
 from l0sim.core.findings import Blame, Findings, Side
 from l0sim.native import rules
 from l0sim.native.backtraces import Backtrace, Life
-from l0sim.native.shim import THREAD_SANITIZER
+from l0sim.native.protocol import THREAD_SANITIZER
 from l0sim.native.symbols import Site
 
 _OPTIONS = {"ASAN_OPTIONS": "", "TSAN_OPTIONS": "exitcode=0"}

@@ -27,7 +27,14 @@ from l0sim.native.exports import Exports
 from l0sim.native.links import MAX_REQUEST_BYTES, Link
 from l0sim.native.lull import Who
 from l0sim.native.precedence import Precedence
-from l0sim.native.shim import GATES_VARIABLE, HELLO, LOG_VARIABLE, SOCKET_VARIABLE, THREAD_NEWS
+from l0sim.native.protocol import (
+    GATES_VARIABLE,
+    HELLO,
+    LOG_VARIABLE,
+    SOCKET_VARIABLE,
+    THREAD_NEWS,
+    TOLD_HEAD,
+)
 from l0sim.native.spins import Spin
 from l0sim.native.traffic import Desk, Step, Traffic
 from l0sim.native.turns import Turns
@@ -36,7 +43,6 @@ from l0sim.native.watch.host_watch import HostWatch
 from l0sim.native.xpti import UrListener
 from l0sim.spec.types import ZeResult
 
-_HEAD = struct.Struct("3Q")
 _NOT_READY = int(ZeResult.NOT_READY)
 _MAX_FILES = 2**16
 _ANSWER_S = 2.0
@@ -159,7 +165,7 @@ class DriverServer:
             self.news.take(link.who.pid, data)
             self._disconnect(link)
         elif kind == THREAD_NEWS:
-            _, thread_id, what = _HEAD.unpack_from(data)
+            _, thread_id, what = TOLD_HEAD.unpack_from(data)
             link.who = Who(link.who.pid, thread_id)
             self._traffic.hear(link, what)
         elif kind == HELLO:

@@ -13,7 +13,7 @@ from functools import partial
 from l0sim.core.choices import MOST_TURNS
 from l0sim.device.commands import Command
 from l0sim.machine import Machine
-from l0sim.native import shim
+from l0sim.native import protocol
 from l0sim.native.links import Link
 from l0sim.native.lull import Lull, Who, threads_of
 from l0sim.native.traffic import Desk, Step, is_a_blocking_wait, is_in_a_ur_wait
@@ -30,7 +30,7 @@ _TOO_MANY = f"the order of threads' calls where there were over {_MOST_THREADS},
 
 
 class Turns:
-    gates = f"{shim.THREAD_GATE},{shim.TASK_GATE}"
+    gates = f"{protocol.THREAD_GATE},{protocol.TASK_GATE}"
 
     def __init__(self, machine: Machine, desk: Desk) -> None:
         self._machine = machine
@@ -74,9 +74,9 @@ class Turns:
         return False
 
     def hear(self, link: Link, news: int) -> None:
-        if news == shim.EXIT_STARTS:
+        if news == protocol.EXIT_STARTS:
             self._exiting.add(link.who)
-        if news in (shim.THREAD_STARTS, shim.HOST_TASK_STARTS, shim.EXIT_STARTS):
+        if news in (protocol.THREAD_STARTS, protocol.HOST_TASK_STARTS, protocol.EXIT_STARTS):
             self._at_gates.add(link.who)
             self._stop(link, partial(self._desk.dismiss, link))
         else:

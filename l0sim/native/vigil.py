@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from l0sim.native.process import Fault, Process
-from l0sim.native.shim import WORKER_NAME
+from l0sim.native.protocol import WORKER_NAME
 
 NAPS = 6
 """How many grace periods a thread gets that sleeps, or waits for input."""

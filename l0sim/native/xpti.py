@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Protocol
 
 from l0sim.native.clients import Client
-from l0sim.native.shim import FLAGS, cached_library, constants_header
+from l0sim.native.shim import FLAGS, c_sources, cached_library
+from l0sim.system.c_compiler import c_defines
 
 DESCRIBE = 1
 """The answer that has a function described, and then its notification sent again."""
@@ -63,14 +64,9 @@ class UrListener(Protocol):
 
 def xpti_dispatcher() -> Path:
     """Return the library. It works only in a process that has the shim preloaded."""
-    folder = Path(__file__).with_name("c")
-    sources = {
-        path.name: path.read_text()
-        for path in (folder / "shim.h", folder / "xpti.h", *folder.glob("xpti/*.c"))
-    }
+    sources = c_sources("shim.h", "xpti.h", "xpti/*.c")
     values = {"DESCRIBE": DESCRIBE, "FORM_BYTES": _FORM_BYTES, "FIRST_VALUE": _FIRST_VALUE}
-    defines = "".join(f"#define {name} {value}\n" for name, value in values.items())
-    sources["constants.h"] = constants_header() + defines
+    sources["constants.h"] += c_defines(values)
     sources["passed_on.h"] = "".join(
         f"PASSED_ON(xpti{name}, {otherwise})\n"
         for names, otherwise in (

@@ -3,10 +3,14 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from l0sim.core.errors import InputError
+
+
+def c_defines(values: Mapping[str, object]) -> str:
+    return "".join(f"#define {name} {value}\n" for name, value in values.items())
 
 
 def compile_c(what: str, arguments: Sequence[str], directory: str | Path) -> None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from l0sim.device.arena import WIDE
+from l0sim.system.c_compiler import c_defines
 
 PAGE = 4096
 TOUCHES = 1024
@@ -110,7 +111,7 @@ def board_header() -> str:
     }
     for names in (Level, Kind, Form, Question, Stop):
         values |= {name: int(value) for name, value in names.__members__.items()}
-    return "".join(f"#define {name} {value}\n" for name, value in values.items())
+    return c_defines(values)
 
 
 class Board:
