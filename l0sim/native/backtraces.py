@@ -15,6 +15,7 @@ from l0sim.core import authorship
 from l0sim.core.authorship import INTERPRETER, SYSTEM
 from l0sim.core.places import Frame, Location, Stack
 from l0sim.core.scheduler import Tenant
+from l0sim.native.procfs import mappings_in
 from l0sim.native.protocol import ONEMKL
 from l0sim.native.symbols import AdapterLine, Site, describe, levels_at, location_of
 
@@ -256,13 +257,11 @@ def _mappings(maps: str) -> list[tuple[int, int, int, str]]:
     """Return the start, end, file's base and file of each range of code."""
     bases: dict[str, int] = {}
     found, previous = [], ""
-    for fields in (line.split(maxsplit=5) for line in maps.splitlines()):
-        if len(fields) == 6:
-            start, end = (int(address, 16) for address in fields[0].split("-"))
-            # Some linkers start several segments in the file's first page.
-            if not int(fields[2], 16) and fields[5] != previous:
-                bases[fields[5]] = start
-            if "x" in fields[1]:
-                found.append((start, end, bases.get(fields[5], start), fields[5]))
-        previous = fields[-1]
+    for start, end, access, offset, path in mappings_in(maps):
+        # Some linkers start several segments in the file's first page.
+        if not offset and path != previous:
+            bases[path] = start
+        if "x" in access:
+            found.append((start, end, bases.get(path, start), path))
+        previous = path
     return found

@@ -24,8 +24,9 @@ from l0sim.native.mailboxes import Mailboxes
 from l0sim.native.notices import Notices
 from l0sim.native.ocloc import Ocloc
 from l0sim.native.process import Process
+from l0sim.native.procfs import tasks_of
 from l0sim.native.standstill import Standstill
-from l0sim.native.vigil import Vigil, tasks_of
+from l0sim.native.vigil import Vigil
 from l0sim.native.watch.watcher import Watcher
 
 _HELLO = struct.Struct("6Q")

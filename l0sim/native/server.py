@@ -27,6 +27,7 @@ from l0sim.native.exports import Exports
 from l0sim.native.links import MAX_REQUEST_BYTES, Link
 from l0sim.native.lull import Who
 from l0sim.native.precedence import Precedence
+from l0sim.native.procfs import Task, family_of, tasks_of
 from l0sim.native.protocol import (
     GATES_VARIABLE,
     HELLO,
@@ -38,7 +39,7 @@ from l0sim.native.protocol import (
 from l0sim.native.spins import Spin
 from l0sim.native.traffic import Desk, Step, Traffic
 from l0sim.native.turns import Turns
-from l0sim.native.vigil import Task, Vigil, family_of, tasks_of
+from l0sim.native.vigil import Vigil
 from l0sim.native.watch.host_watch import HostWatch
 from l0sim.native.xpti import UrListener
 from l0sim.spec.types import ZeResult

@@ -1,13 +1,18 @@
 """Tells a native program's endless polling from a loop that will end."""
 
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 
 from l0sim.device.waiting import POLLS_THAT_HANG
 from l0sim.native.clients import Client
-from l0sim.native.vigil import NAPS, Task, Vigil, fingerprint
+from l0sim.native.process import Fault, Process
+from l0sim.native.procfs import Task, mappings_of
+from l0sim.native.vigil import NAPS, Vigil
 
 _POLLS_PER_S = 10_000  # Roughly, and assumed: a count makes the report the same each time.
 _MIN_POLLS_APART = 20_000
+_MAX_FINGERPRINT_BYTES = 2**29
 _SAMPLE_EVERY = 2_003
 """A prime, as an interpreter's memory comes round only every few turns."""
 
@@ -41,5 +46,17 @@ class Spin:
     def _repeats(self, polls: int, client: Client) -> bool:
         if polls % _SAMPLE_EVERY:
             return False
-        state = fingerprint(client.pid, client.process)
+        state = _fingerprint(client.pid, client.process)
         return state is not None and polls - self._states.setdefault(state, polls) >= self._apart
+
+
+def _fingerprint(pid: int, process: Process) -> int | None:
+    """Return a checksum of all that the process can count in, unless that is too large."""
+    own = [m for m in mappings_of(pid) if m.access.startswith("rw") and m.access.endswith("p")]
+    if not own or sum(each.end - each.start for each in own) > _MAX_FINGERPRINT_BYTES:
+        return None
+    checksum = 0
+    for each in own:
+        with suppress(Fault):
+            checksum = zlib.crc32(process.read(each.start, each.end - each.start), checksum)
+    return checksum

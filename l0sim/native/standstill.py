@@ -10,8 +10,8 @@ from l0sim.core.calls import Call
 from l0sim.core.findings import Findings, Side
 from l0sim.core.scheduler import Thread
 from l0sim.native.backtraces import Backtrace
+from l0sim.native.procfs import catches, tasks_of, turns_of, waits_for_a_lock
 from l0sim.native.protocol import INTERRUPT
-from l0sim.native.vigil import catches, tasks_of, turns_of, waits_for_a_lock
 
 _TGKILL = 234
 _LOADER = "libur_loader"

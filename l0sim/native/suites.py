@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from attrs import define, field
 
 from l0sim.native.backtraces import Life
-from l0sim.native.vigil import command_of, parent_of
+from l0sim.native.procfs import command_of, parent_of
 
 _RUNNERS = re.compile(r"ctest|(llvm-)?lit(\.py)?")
 _PYTEST_PHASE = re.compile(r" \((setup|call|teardown)\)$")

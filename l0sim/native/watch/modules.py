@@ -7,35 +7,18 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
 
 from l0sim.core.authorship import is_users_module
+from l0sim.native.procfs import Mapping
 
-_MAPPING = re.compile(r"(\w+)-(\w+) ..(.). (\w+) \S+ \d+ +(/.*)")
 _C_LIBRARY = re.compile(r"libc[.-](so|\d)")
 _COPY_NAME = re.compile(rb"__real_mem")
 _COPY_POINTER = re.compile(rb"__real_mem(?:cpy|move)_impl [bBdD] (\w+)")
 _IS_RELOCATED_AT, _IS_RELOCATED = 16, 3  # ET_DYN, in the ELF header.
 
 
-class Mapping(NamedTuple):
-    addresses: range
-    is_code: bool
-    offset: int
-    path: str
-
-
-def mappings_of(pid: int) -> list[Mapping]:
-    with suppress(OSError), open(f"/proc/{pid}/maps", errors="surrogateescape") as lines:
-        return [
-            Mapping(range(int(m[1], 16), int(m[2], 16)), m[3] == "x", int(m[4], 16), m[5])
-            for m in filter(None, map(_MAPPING.match, lines))
-        ]
-    return []
-
-
 def c_library_in(mappings: list[Mapping]) -> list[range]:
-    return [each.addresses for each in mappings if _C_LIBRARY.match(os.path.basename(each.path))]
+    return [range(m.start, m.end) for m in mappings if _C_LIBRARY.match(os.path.basename(m.path))]
 
 
 def copy_pointers_in(mappings: list[Mapping]) -> Iterator[int]:
@@ -44,8 +27,9 @@ def copy_pointers_in(mappings: list[Mapping]) -> Iterator[int]:
     It links its own, which no preloaded library can stand in front of, and which read whole
     vectors around the bytes that they copy.
     """
-    bases = {each.path: each.addresses.start for each in reversed(mappings) if not each.offset}
-    for path in dict.fromkeys(each.path for each in mappings if each.is_code):
+    of_files = [each for each in mappings if each.path.startswith("/")]
+    bases = {each.path: each.start for each in reversed(of_files) if not each.offset}
+    for path in dict.fromkeys(each.path for each in of_files if "x" in each.access):
         if is_users_module(path) or os.path.basename(path).startswith("libintlc."):
             with suppress(OSError, ValueError, KeyError):
                 status = os.stat(path)

@@ -11,11 +11,12 @@ from l0sim.device.commands import Command
 from l0sim.machine import Machine
 from l0sim.native.backtraces import Backtrace
 from l0sim.native.process import Fault, Process
+from l0sim.native.procfs import mappings_of
 from l0sim.native.watch import gaps
 from l0sim.native.watch.board import PAGE, TOUCHES, Board, Question, Stop, Touch
 from l0sim.native.watch.guards import Ground, Guards
 from l0sim.native.watch.line import Line
-from l0sim.native.watch.modules import c_library_in, copy_pointers_in, mappings_of
+from l0sim.native.watch.modules import c_library_in, copy_pointers_in
 from l0sim.native.watch.pages import Span, joined, span_of
 from l0sim.native.watch.quarantine import Quarantine
 from l0sim.native.watch.touches import Judge
