@@ -22,6 +22,10 @@ class Interface(Enum):
         return cls.UR if call.is_of_ur else cls.LEVEL_ZERO
 
 
+def is_of_sycl(call: Call) -> bool:
+    return Interface.of(call) in (Interface.SYCL, Interface.DPCTL)
+
+
 def for_the_user(earlier: Command, later: Command | Call) -> str:
     first = earlier.call
     second = later.call if isinstance(later, Command) else later

@@ -55,7 +55,7 @@ class PendingWriteCheck:
     def _taken_back(self, handle: Handle, verb: str) -> None:
         if not (self._writes and isinstance(handle, Event)):
             return
-        if handle.event_kind.counter_flags or handle.implicit_counter:
+        if handle.acts_as_counter:
             self._end_of_use(handle, f"{verb} {handle}")
         else:
             self._writes.pop(handle, None)  # The rules on an event's slot have this case.

@@ -1,7 +1,7 @@
 """Whose fault a race is, where its memory or its author tells more than its order does."""
 
 from l0sim.checks.arbiter import Arbiter, Ruling
-from l0sim.checks.race_words import Race, call_of
+from l0sim.checks.race_words import Race, is_a_buffers_own_call
 from l0sim.core.calls import Call
 from l0sim.core.places import Stack
 from l0sim.device.commands import Command, HostStep
@@ -53,7 +53,7 @@ def _is_dpnps_to_order(first: Call, second: Call) -> bool:
 def _is_declared(use: Use) -> bool:
     """Whether SYCL is sure to have known of this access to a buffer."""
     intent, access = use.node.asked, use.access
-    if "MemBuffer" in call_of(use).function:
+    if is_a_buffers_own_call(use):
         return True
     if intent is None or (access.origin and access.origin.base is None):
         return False

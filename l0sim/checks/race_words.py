@@ -7,7 +7,7 @@ from functools import cached_property
 from attrs import define
 
 from l0sim.checks.arbiter import Arbiter
-from l0sim.checks.cures import Interface, is_in_a_host_task
+from l0sim.checks.cures import Interface, is_in_a_host_task, is_of_sycl
 from l0sim.core.calls import Call
 from l0sim.core.findings import Evidence, Side, Span, Touch
 from l0sim.core.units import format_bytes
@@ -29,12 +29,16 @@ def call_of(use: Use) -> Call:
     return node.op.call if Interface.of(node.op.call) is Interface.UR else node.call
 
 
+def is_a_buffers_own_call(use: Use) -> bool:
+    return "MemBuffer" in call_of(use).function
+
+
 def _has_buffers(use: Use) -> bool:
     intent = use.node.asked
-    return "MemBuffer" in call_of(use).function or bool(intent and intent.has_buffers)
+    return is_a_buffers_own_call(use) or bool(intent and intent.has_buffers)
 
 
-def _verb(access: Access) -> str:
+def verb_of(access: Access) -> str:
     return "atomically " * access.atomic + ("writes" if access.writes else "reads")
 
 
@@ -66,7 +70,7 @@ class Race:
 
     @cached_property
     def is_of_sycl(self) -> bool:
-        return Interface.of(self.earlier.call) in (Interface.SYCL, Interface.DPCTL)
+        return is_of_sycl(self.earlier.call)
 
     @property
     def is_on_a_buffer(self) -> bool:
@@ -116,7 +120,7 @@ class Race:
     @property
     def message(self) -> str:
         first, second, later = self.first, self.second, self.second.node
-        op, verb = self.earlier.op, _verb(first.access)
+        op, verb = self.earlier.op, verb_of(first.access)
         if self.is_of_sycl:
             act = "atomic " * second.access.atomic + ("write" if second.access.writes else "read")
             return (
@@ -126,7 +130,7 @@ class Race:
             )
         unordered = f"is not ordered after {op}, which {verb} them"
         if isinstance(later, Command):
-            return f"{later.op}, which {_verb(second.access)} {self._range(second)}, {unordered}"
+            return f"{later.op}, which {verb_of(second.access)} {self._range(second)}, {unordered}"
         assert isinstance(later, HostStep)
         under = f", under {later.call}," * (later.call.function != later.function)
         return f"{later.function}{under} of {self._range(second)} {unordered}"
@@ -148,7 +152,7 @@ class Race:
             yield op.why_unordered()
 
     def _in_sycl(self, use: Use, touch: Touch) -> str:
-        verb, place = _verb(use.access), call_of(use).location
+        verb, place = verb_of(use.access), call_of(use).location
         if isinstance(use.node, HostStep):
             return f"the {touch.kind} {verb} them at {place}"
         name = f" {short_name(touch.kernel)}" if touch.kernel else ""
@@ -160,11 +164,13 @@ class Race:
     def _in_calls(self, use: Use, touch: Touch) -> str:
         call, what = call_of(use), self._range(use)
         if isinstance(use.node, HostStep):
-            return f"the host {_verb(use.access)} {what}, in {call.located}"
+            return f"the host {verb_of(use.access)} {what}, in {call.located}"
         if touch.kernel is None:
             return f"the {touch.kind} of {what}, from {call.located}"
         inside = f" at {touch.line}" if touch.line else ""
-        return f"the kernel {touch.kernel}, from {call.located}, {_verb(use.access)} {what}{inside}"
+        return (
+            f"the kernel {touch.kernel}, from {call.located}, {verb_of(use.access)} {what}{inside}"
+        )
 
     def _whereabouts(self) -> Iterator[Evidence]:
         block, span = self.block, self.span

@@ -15,7 +15,7 @@ from typing import Any
 
 from l0sim.compiled import runtime
 from l0sim.compiled.dialect import COMPILER_OPTIONS
-from l0sim.compiled.failures import Died, NotRun, TimedOut
+from l0sim.compiled.failures import Died, NotRun, TimedOut, gist
 from l0sim.compiled.marking import rewriting
 from l0sim.compiled.marking.rewriting import Legend
 from l0sim.compiled.styles import Style
@@ -29,12 +29,6 @@ _LEAST_BUILD_LIMIT_S, _BYTES_BUILT_A_SECOND = 20, 1024
 _FORMAT = 1
 """That of the cache's files, and of the settings that they were built with."""
 _MAX_CACHE_BYTES = 2 * 2**30
-_MAX_LOG_LINES = 4
-_MAX_LINE = 200
-_CHATTER = re.compile(
-    r"(Compilation|Linking|Device build) (started|done)|Options used|Failed to build device"
-    r"|remark:|PLEASE submit|\s*$"
-)
 
 
 class Builds:
@@ -184,9 +178,3 @@ def _ask(worker: Worker, size: int, is_wanted: Callable[[], bool], *request: Any
     except Died as death:
         said = gist(death.errors.decode(errors="replace")) or death.cause
         raise NotRun(f"its module ends the compiler for the CPU: {said}") from None
-
-
-def gist(log: str) -> str:
-    """Return the lines of a tool's output that tell, as one."""
-    lines = [line.strip()[:_MAX_LINE] for line in log.splitlines() if not _CHATTER.match(line)]
-    return " ".join(lines[:_MAX_LOG_LINES]).rstrip(".")

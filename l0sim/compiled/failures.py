@@ -1,6 +1,15 @@
 """The ways in which a request to a worker does not succeed."""
 
+import re
+
 from attrs import define
+
+_MAX_LOG_LINES = 4
+_MAX_LINE = 200
+_CHATTER = re.compile(
+    r"(Compilation|Linking|Device build) (started|done)|Options used|Failed to build device"
+    r"|remark:|PLEASE submit|\s*$"
+)
 
 
 class NotRun(Exception):
@@ -25,3 +34,9 @@ class Died(Exception):
     errors: bytes
     marks: bytes = b""
     """Those that the address had in each plane of the shadow."""
+
+
+def gist(log: str) -> str:
+    """Return the lines of a tool's output that tell, as one."""
+    lines = [line.strip()[:_MAX_LINE] for line in log.splitlines() if not _CHATTER.match(line)]
+    return " ".join(lines[:_MAX_LOG_LINES]).rstrip(".")

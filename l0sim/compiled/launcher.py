@@ -71,7 +71,7 @@ class Launcher:
     _findings: Findings
     _why_off: str | None
     _timeout_s: float
-    _sight: Sight = field(factory=lambda: Sight(()))
+    _sight: Sight
     spare_worker: SpareWorker | None = field(init=False, default=None)
     was_used: bool = field(init=False, default=False)
     skipped: int = field(init=False, default=0)

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from l0sim.compiled import rules
-from l0sim.compiled.builds import gist
-from l0sim.compiled.failures import Died
+from l0sim.compiled.failures import Died, gist
 from l0sim.core.findings import Blame, Rule
 from l0sim.core.places import Location
 from l0sim.core.units import format_bytes

@@ -8,8 +8,8 @@ from itertools import count
 from operator import mul
 from typing import Any, NamedTuple, Protocol
 
-from l0sim.compiled.builds import Builds, gist
-from l0sim.compiled.failures import Died, NotRun, TimedOut, Unwanted
+from l0sim.compiled.builds import Builds
+from l0sim.compiled.failures import Died, NotRun, TimedOut, Unwanted, gist
 from l0sim.compiled.footprint import Footprint, Footprints
 from l0sim.compiled.marking.rewriting import Legend
 from l0sim.compiled.marking.sites import KernelSites

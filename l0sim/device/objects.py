@@ -153,6 +153,11 @@ class Event(Handle):
         return bool(self.event_kind.flags & _TIMESTAMP_FLAGS)
 
     @property
+    def acts_as_counter(self) -> bool:
+        """Whether it is counter-based, or an in-order immediate list has made it so."""
+        return bool(self.event_kind.counter_flags) or self.implicit_counter
+
+    @property
     def is_external(self) -> bool:
         return self.has(CounterFlag.EXTERNAL)
 

@@ -17,8 +17,6 @@ _FIRST_KEY = int.from_bytes(b"\0\0\0l0sim", "little")
 
 @define
 class Exports:
-    """What the processes of one machine have made handles of."""
-
     has_events: bool = False
     _things: dict[int, Allocation | EventPool] = field(factory=dict)
     _keys: dict[Allocation | EventPool, int] = field(factory=dict)

@@ -2,15 +2,15 @@
 
 from typing import Any, Literal
 
-from attrs import field, frozen
+from attrs import NOTHING, field, frozen
 from attrs.validators import ge, le, matches_re
 
 MAX_CARDS = 64
 _POOL_PAGE_BYTES = 2**16
 
 
-def _number(low: int, high: int = 2**64) -> Any:
-    return field(validator=[ge(low), le(high)])
+def _number(low: int, high: int = 2**64, default: object = NOTHING) -> Any:
+    return field(default=default, validator=[ge(low), le(high)])
 
 
 @frozen(kw_only=True)
@@ -27,13 +27,13 @@ class DriverProfile:
     """On an immediate list, the append itself copies this much from pageable to device memory."""
     cpu_copy_from_device_bytes: int = _number(0)
     """As much as it copies from device to pageable memory."""
-    cpu_copy_usm_to_device_bytes: int = field(default=0, validator=[ge(0), le(2**64)])
+    cpu_copy_usm_to_device_bytes: int = _number(0, default=0)
     """With nothing to wait for, as much as it copies from host USM to device memory."""
-    cpu_copy_usm_from_device_bytes: int = field(default=0, validator=[ge(0), le(2**64)])
+    cpu_copy_usm_from_device_bytes: int = _number(0, default=0)
     """With nothing to wait for, as much as it copies from device memory to host USM."""
     split_copy_bytes: int = _number(0)
     """A copy engine moves the bytes beyond these at the host link's full speed, as if split."""
-    event_slot_bytes: int = field(default=256, validator=[ge(1), le(2**20)])
+    event_slot_bytes: int = _number(1, 2**20, default=256)
     """What an event takes of its pool, which is one allocation of a multiple of 64 KiB."""
 
     def event_pool_bytes(self, count: int) -> int:
@@ -114,7 +114,7 @@ class Costs:
     v1_retire_ns: int = _number(0)
     lock_ns: int = _number(1)
     lock_handoff_ns: int = _number(0)
-    atomic_ns: int = field(default=10, validator=[ge(1), le(2**64)])
+    atomic_ns: int = _number(1, default=10)
     submit_lock_ns: int = _number(0)
     launch_latency_ns: int = _number(0)
     dependency_gap_ns: int = _number(0)
@@ -179,7 +179,7 @@ class Profile:
     """
     tile_memory_bytes: int = _number(1)
     """What a program can allocate on each tile."""
-    max_alloc_bytes: int = field(default=0, validator=[ge(0), le(2**64)])
+    max_alloc_bytes: int = _number(0, default=0)
     """The largest allocation, unless it relaxes the limits. With 0 it is the device's memory."""
     max_group_size: int = _number(1, 2**16)
     """The most work-items in a group."""

@@ -87,7 +87,7 @@ class Appender:
         if wait:
             op.waits = self._bind_waits(command_list, wait)
             added_ns += len(wait) * costs.append_wait_ns
-            for event in wait:
+            for event in wait:  # `acts_as_counter`, inlined.
                 op.waits_on_pool |= not (event.event_kind.counter_flags or event.implicit_counter)
         if signal is not None:
             added_ns += costs.append_signal_ns

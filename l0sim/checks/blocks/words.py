@@ -8,8 +8,8 @@ from attrs import define
 from l0sim.checks import rules
 from l0sim.checks.arbiter import Arbiter
 from l0sim.checks.blocks.pieces import Piece
-from l0sim.checks.cures import Interface
-from l0sim.checks.race_words import short_name
+from l0sim.checks.cures import is_of_sycl
+from l0sim.checks.race_words import short_name, verb_of
 from l0sim.core.calls import Call
 from l0sim.core.findings import Evidence, Finding, Findings, Rule, Side, Span, Touch
 from l0sim.core.places import LogLine
@@ -51,7 +51,7 @@ class _Act(NamedTuple):
     def who(self) -> str:
         """Under SYCL a kernel's name is long, and is left to `evidence`."""
         kernel = self.touch.kernel
-        is_named = kernel and not _is_of_sycl(self.call)
+        is_named = kernel and not is_of_sycl(self.call)
         return f"the kernel {kernel}" if is_named else f"the {self.touch.kind}"
 
     def doing(self, span: Span, block: Block) -> str:
@@ -64,7 +64,7 @@ class _Act(NamedTuple):
         doing = (doing or f"{self.verb} them") + ("," if doing and inside else "")
         if touch.kind == "host":
             sentence = f"The host {doing} at {call.location}."
-        elif _is_of_sycl(call):
+        elif is_of_sycl(call):
             name = f" {short_name(touch.kernel)}" if touch.kernel else ""
             sentence = f"The {touch.kind}{name}, submitted at {call.location}, {doing}{inside}."
         else:
@@ -73,44 +73,43 @@ class _Act(NamedTuple):
         return [Side("used", call, sentence=sentence, touch=touch), *recorded]
 
 
-def _is_of_sycl(call: Call) -> bool:
-    return Interface.of(call) in (Interface.SYCL, Interface.DPCTL)
-
-
 def _side(role: str, call: Call, verb: str = "") -> Side:
-    how = f"at {call.location}" if _is_of_sycl(call) else f"by {call.located}"
+    how = f"at {call.location}" if is_of_sycl(call) else f"by {call.located}"
     return Side(role, call, sentence=f"It was {verb or role} {how}.")
 
 
 def _name(block: Block) -> str:
     """A SYCL user knows a block by its line, and nothing of the driver's allocations."""
-    if not _is_of_sycl(block.made_by):
+    if not is_of_sycl(block.made_by):
         return block.name
     return f"the block of {format_bytes(block.end - block.start)} from {block.made_by.location}"
 
 
 def _place(block: Block, offset: int) -> str:
-    if _is_of_sycl(block.made_by):
+    if is_of_sycl(block.made_by):
         return f"offset {offset:,} of {_name(block)}"
     return f"{block}{offset:+}" if offset else block.name
 
 
 def _freer(call: Call) -> str:
-    return "the program" if _is_of_sycl(call) else call.function
+    return "the program" if is_of_sycl(call) else call.function
 
 
 def _made(block: Block) -> Side:
     size, call = format_bytes(block.end - block.start), block.made_by
-    if _is_of_sycl(call):
+    if is_of_sycl(call):
         sentence = f"That is the {size} allocated at {call.location} ({block})."
         return Side("allocated", call, sentence=sentence)
     return Side("allocated", call, f"{block} has {size}, and comes from")
 
 
+def _key(call: Call) -> Hashable:
+    """Calls from one line of code share a finding. In a log, each has a line of its own."""
+    return None if isinstance(call.where, LogLine) else call.where
+
+
 def _site(block: Block) -> Hashable:
-    """Blocks from one line of code share a finding. In a log, each has a line of its own."""
-    where = block.made_by.where
-    return None if isinstance(where, LogLine) else where
+    return _key(block.made_by)
 
 
 @define(eq=False)
@@ -258,7 +257,7 @@ class Words:
         access, command = piece.access, user.command
         kernel = self._arbiter.kernel_of(command) if command else None
         line = access.origin.line_at(piece.offset) if access.origin else None
-        verb = "atomically " * access.atomic + ("writes" if access.writes else "reads")
+        verb = verb_of(access)
         recorded = command.op.call if command and command.op.call is not user.call else None
         if user.kind == "call":
             verb = "is given"
@@ -295,10 +294,6 @@ class Words:
             objects=[block],
             span=span,
         )
-
-
-def _key(call: Call) -> Hashable:
-    return None if isinstance(call.where, LogLine) else call.where
 
 
 def _span(piece: Piece, block: Block, start: int, end: int) -> Span:

@@ -34,7 +34,6 @@ class VirtualMemoryFace:
         self._registry = machine.registry
         self._report = machine.report
         self._arguments = machine.ze.entrance.arguments
-        self._caller = caller
         self._process = caller.process
         self._addresses = caller.addresses
         self._reserved: dict[Allocation, Memory] = {}

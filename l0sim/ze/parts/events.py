@@ -195,7 +195,7 @@ class Events:
     @acts("zeEventHostSignal")
     def event_host_signal(self, event: Event) -> None:
         """Signal an event from the host. A counter-based one is refused."""
-        if event.event_kind.counter_flags or event.implicit_counter:
+        if event.acts_as_counter:
             why = "an in-order immediate list made" if event.implicit_counter else "is"
             problem = f"was given {event}, which {why} counter-based"
             self._report.refuse(rules.CB_HOST_SIGNAL, ZeResult.UNSUPPORTED_FEATURE, problem)
@@ -259,7 +259,7 @@ class Events:
         flag = event.flag
         if self._sharing.pedantic and (not flag.is_set or (flag.source and not flag.source.seen)):
             self._report(rules.TS_EARLY, f"was given {event}, which the host has not waited for")
-        if event.takes_timestamps and (event.event_kind.counter_flags or event.implicit_counter):
+        if event.takes_timestamps and event.acts_as_counter:
             is_ready = self._waits.for_flag(flag, _STAMPS_TIMEOUT_NS)
         else:
             is_ready = self.event_query_status(event) is _SUCCESS
