@@ -12,7 +12,6 @@ from l0sim.checks.lifetime import LifetimeCheck
 from l0sim.checks.races import RaceCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.compiled.launcher import KERNEL_TIMEOUT_S, Launcher
-from l0sim.compiled.names import readable
 from l0sim.compiled.programs import CompiledModule
 from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
@@ -90,7 +89,7 @@ class Machine:
         self.faults = Faults(specs, self.ze.calls, scheduler, executor, registry, hooks)
         """Its `Faults`."""
 
-        self.arbiter = Arbiter(executor.order, self.sight, readable)
+        self.arbiter = Arbiter(executor.order, self.sight)
         self.blocks = BlockCheck(
             hooks,
             scheduler,

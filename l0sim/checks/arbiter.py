@@ -1,11 +1,11 @@
 """Whose fault it is that the device does not order two things, and what would order them."""
 
-from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from l0sim.checks import cures
 from l0sim.core.calls import Call
 from l0sim.core.findings import Blame, Evidence
+from l0sim.core.kernel_names import readable
 from l0sim.core.sight import Sight
 from l0sim.device.commands import Command
 from l0sim.device.intents import Intents
@@ -32,14 +32,13 @@ class Promises(Protocol):
 
 
 class Arbiter:
-    def __init__(self, order: Order, sight: Sight, readable: Callable[[str], str]) -> None:
+    def __init__(self, order: Order, sight: Sight) -> None:
         self.order = order
         self.sight = sight
         self.intents = Intents(order, sight.miss)
         self.promises: Promises | None = None
         self.reads_a_sycl_log = False
         """A log has no stacks that would show it."""
-        self._readable = readable
 
     def judge(self, earlier: Command, later: Command | Call, step: int | None = None) -> Ruling:
         """Rule on `later`, which is not safe after `earlier`. The evidence ends with the cure.
@@ -55,9 +54,10 @@ class Arbiter:
         cure = cures.for_the_user(earlier, later)
         return ruling._replace(evidence=(*ruling.evidence, *[_LUCK] * is_lucky, cure))
 
-    def kernel_of(self, command: Command) -> str | None:
-        """Return the name of the kernel that it runs, as its author wrote it."""
-        match command.op.handles:
-            case [Kernel(code=code), *_]:
-                return self._readable(code.name)
-        return None
+
+def kernel_of(command: Command) -> str | None:
+    """Return the name of the kernel that it runs, as its author wrote it."""
+    match command.op.handles:
+        case [Kernel(code=code), *_]:
+            return readable(code.name)
+    return None

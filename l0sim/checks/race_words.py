@@ -1,22 +1,20 @@
 """What the finding of a race says. It rests on the two accesses, not on which was told first."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from attrs import define
 
-from l0sim.checks.arbiter import Arbiter
+from l0sim.checks.arbiter import kernel_of
 from l0sim.checks.cures import Interface, is_in_a_host_task, is_of_sycl
 from l0sim.core.calls import Call
 from l0sim.core.findings import Evidence, Side, Span, Touch
+from l0sim.core.kernel_names import shown_name
 from l0sim.core.units import format_bytes
 from l0sim.device.blocks import Block
 from l0sim.device.commands import Command, HostStep
 from l0sim.device.history import Use
 from l0sim.device.memory import Access, MemoryType, Pointer
-
-_LAMBDA = re.compile(r"([\w:~]+)[^{]*::\{lambda.*?#(\d+)\}.*")
 
 
 def call_of(use: Use) -> Call:
@@ -42,15 +40,6 @@ def verb_of(access: Access) -> str:
     return "atomically " * access.atomic + ("writes" if access.writes else "reads")
 
 
-def short_name(kernel: str) -> str:
-    """A lambda's name spells out each scope and parameter, and the line beside it says more."""
-    if (found := _LAMBDA.fullmatch(kernel)) and not kernel.startswith("sycl::"):
-        return f"(lambda {found[2]} in {found[1]})"
-    if kernel.startswith("sycl::_V1::detail::NDRangeReduction<"):
-        return "(a reduction)"
-    return kernel.replace("sycl::_V1::", "sycl::")
-
-
 @define(eq=False)
 class Race:
     """Two accesses in the program's order. The first is a command's, as all follows the host's."""
@@ -61,7 +50,6 @@ class Race:
     size: int
     """The bytes that both touch."""
     block: Block | None
-    _arbiter: Arbiter
 
     @property
     def earlier(self) -> Command:
@@ -102,7 +90,7 @@ class Race:
     def nodes(self) -> list[str | None]:
         """The kernels that are recorded work, as all of a SYCL graph has one place."""
         commands = (use.node for use in (self.first, self.second) if isinstance(use.node, Command))
-        return [self._arbiter.kernel_of(each) for each in commands if each.call is not each.op.call]
+        return [kernel_of(each) for each in commands if each.call is not each.op.call]
 
     @property
     def span(self) -> Span:
@@ -155,7 +143,7 @@ class Race:
         verb, place = verb_of(use.access), call_of(use).location
         if isinstance(use.node, HostStep):
             return f"the {touch.kind} {verb} them at {place}"
-        name = f" {short_name(touch.kernel)}" if touch.kernel else ""
+        name = f" {shown_name(touch.kernel)}" if touch.kernel else ""
         inside = f" at {touch.line}" if touch.line else ""
         if isinstance(use.node, Command) and use.node.call is not use.node.op.call:
             name += " of a graph"
@@ -168,9 +156,8 @@ class Race:
         if touch.kernel is None:
             return f"the {touch.kind} of {what}, from {call.located}"
         inside = f" at {touch.line}" if touch.line else ""
-        return (
-            f"the kernel {touch.kernel}, from {call.located}, {verb_of(use.access)} {what}{inside}"
-        )
+        name, verb = shown_name(touch.kernel), verb_of(use.access)
+        return f"the kernel {name}, from {call.located}, {verb} {what}{inside}"
 
     def _whereabouts(self) -> Iterator[Evidence]:
         block, span = self.block, self.span
@@ -204,9 +191,7 @@ class Race:
             kind = "host task" if is_in_a_host_task(call_of(use)) else "host"
             return Touch(kind, access.writes, access.atomic)
         line = access.origin.line_at(self.start.offset) if access.origin else None
-        return Touch(
-            node.op.kind, access.writes, access.atomic, self._arbiter.kernel_of(node), line
-        )
+        return Touch(node.op.kind, access.writes, access.atomic, kernel_of(node), line)
 
     def _range(self, use: Use) -> str:
         access, block = use.access, self.block

@@ -103,7 +103,7 @@ class RaceCheck:
             if blocks and blocks.explain_race(first.node, second.node, offset):
                 continue
             block = start.block_at(second.node.asked_at)
-            race = Race(first, second, start, size, block, self._arbiter)
+            race = Race(first, second, start, size, block)
             doubt = self._handshakes.doubt(first.node, second.node)
             if isinstance(second.node, Command):
                 doubt = doubt or self.doubt(call_of(first), call_of(second))

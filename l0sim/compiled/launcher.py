@@ -15,7 +15,6 @@ from l0sim.compiled.failures import Died, NotRun, TimedOut, Unwanted
 from l0sim.compiled.footprint import line_of
 from l0sim.compiled.launch import Reach, WatchedLaunch, pointers_in
 from l0sim.compiled.marking.sites import KernelSites
-from l0sim.compiled.names import readable
 from l0sim.compiled.programs import CompiledKernel, CompiledModule
 from l0sim.compiled.runner import Grid, Owner, Ready, Runner
 from l0sim.compiled.spirv import Variable
@@ -23,6 +22,7 @@ from l0sim.compiled.worker.opencl import Argument
 from l0sim.compiled.workers import SpareWorker
 from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
+from l0sim.core.kernel_names import shown_name
 from l0sim.core.scheduler import Scheduler, Tenant
 from l0sim.core.sight import Sight, Watch
 from l0sim.device.addresses import AddressSpace
@@ -215,7 +215,7 @@ class Launcher:
         if (key := (code.name, what)) not in self._missed:
             if len(self._missed) < _MOST_NAMED:
                 self._missed.add(key)
-                self._sight.miss(f"what the kernel {readable(code.name)} {what}, as {reason}")
+                self._sight.miss(f"what the kernel {shown_name(code.name)} {what}, as {reason}")
             else:
                 self._sight.miss("some accesses of further kernels, for such reasons")
 
@@ -244,7 +244,7 @@ class Launcher:
     def _not_run(self, op: Op, code: CompiledKernel, tenant: Tenant, reason: str) -> None:
         if tenant in self._runners:
             self._runners[tenant].skipped_a_kernel = True
-        message = f"the kernel {readable(code.name)} was not run"
+        message = f"the kernel {shown_name(code.name)} was not run"
         outcome = "The launch took simulated time and computed nothing, so results may be wrong."
         self._skip(op.call, message, reason, outcome, *op.handles)
 
@@ -264,7 +264,7 @@ class Launcher:
         )
 
     def _fail(self, op: Op, code: CompiledKernel, tenant: Tenant, mishap: mishaps.Mishap) -> None:
-        name = f"the kernel {readable(code.name)}"
+        name = f"the kernel {shown_name(code.name)}"
         in_doubt = self._runners[tenant].skipped_a_kernel
         self._findings.add(
             mishap.rule,

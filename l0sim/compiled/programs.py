@@ -8,10 +8,10 @@ from numbers import Integral, Real
 from attrs import define, field, frozen
 
 from l0sim.compiled.failures import NotRun
-from l0sim.compiled.names import readable
 from l0sim.compiled.spirv import EntryPoint, Image, Parameter, Passing, Variable
 from l0sim.compiled.worker.opencl import Argument
 from l0sim.core.errors import InputError
+from l0sim.core.kernel_names import readable
 from l0sim.device.addresses import AddressSpace
 from l0sim.device.kernels import KernelCode
 from l0sim.device.memory import Allocation, MemoryType, Pointer

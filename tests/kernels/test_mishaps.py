@@ -166,6 +166,11 @@ def test_with_kernels_off_a_run_is_not_clean(execute):
     assert "switched off" in run.report["findings"][0]["details"][0]
 
 
+def test_a_lambda_has_the_name_that_a_race_gives_it(execute):
+    run = execute("--kernels=off", compiled(SOURCE.parent.parent / "programs/one_kernel.cpp"))
+    assert run.report["findings"][0]["message"] == "the kernel (lambda 1 in main) was not run"
+
+
 def test_explore_finds_a_kernel_that_faults(here):
     run = subprocess.run([*L0SIM, "explore", "--", mishaps(), "null"], capture_output=True)
     assert (run.returncode, b"KERNEL-FAULT" in run.stdout) == (1, True)

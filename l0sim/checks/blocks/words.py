@@ -6,12 +6,13 @@ from typing import NamedTuple
 from attrs import define
 
 from l0sim.checks import rules
-from l0sim.checks.arbiter import Arbiter
+from l0sim.checks.arbiter import Arbiter, kernel_of
 from l0sim.checks.blocks.pieces import Piece
 from l0sim.checks.cures import is_of_sycl
-from l0sim.checks.race_words import short_name, verb_of
+from l0sim.checks.race_words import verb_of
 from l0sim.core.calls import Call
 from l0sim.core.findings import Evidence, Finding, Findings, Rule, Side, Span, Touch
+from l0sim.core.kernel_names import shown_name
 from l0sim.core.places import LogLine
 from l0sim.core.units import format_bytes
 from l0sim.device.blocks import Block, Free
@@ -51,8 +52,9 @@ class _Act(NamedTuple):
     def who(self) -> str:
         """Under SYCL a kernel's name is long, and is left to `evidence`."""
         kernel = self.touch.kernel
-        is_named = kernel and not is_of_sycl(self.call)
-        return f"the kernel {kernel}" if is_named else f"the {self.touch.kind}"
+        if kernel and not is_of_sycl(self.call):
+            return f"the kernel {shown_name(kernel)}"
+        return f"the {self.touch.kind}"
 
     def doing(self, span: Span, block: Block) -> str:
         size = "" if self.verb == _IS_GIVEN else f"{format_bytes(span.size)} at "
@@ -65,7 +67,7 @@ class _Act(NamedTuple):
         if touch.kind == "host":
             sentence = f"The host {doing} at {call.location}."
         elif is_of_sycl(call):
-            name = f" {short_name(touch.kernel)}" if touch.kernel else ""
+            name = f" {shown_name(touch.kernel)}" if touch.kernel else ""
             sentence = f"The {touch.kind}{name}, submitted at {call.location}, {doing}{inside}."
         else:
             sentence = f"The {touch.kind}, from {call.located}, {doing}{inside}."
@@ -255,7 +257,7 @@ class Words:
 
     def _act(self, user: User, piece: Piece) -> _Act:
         access, command = piece.access, user.command
-        kernel = self._arbiter.kernel_of(command) if command else None
+        kernel = kernel_of(command) if command else None
         line = access.origin.line_at(piece.offset) if access.origin else None
         verb = verb_of(access)
         recorded = command.op.call if command and command.op.call is not user.call else None

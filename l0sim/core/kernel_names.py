@@ -6,6 +6,7 @@ from functools import lru_cache
 
 _MAX_MANGLED = 20_000
 _MAX_SHOWN = 200
+_LAMBDA = re.compile(r"([\w:~]+)[^{]*::\{lambda.*?#(\d+)\}.*")
 _WRAPPED = re.compile(r"sycl::_V1::detail::__pf_kernel_wrapper<(.*?) ?>")
 
 
@@ -24,3 +25,16 @@ def readable(name: str) -> str:
         name = wrapped[1]
     name = "".join(each if each.isprintable() else "?" for each in name)
     return name if len(name) <= _MAX_SHOWN else f"{name[:_MAX_SHOWN]}..."
+
+
+def shown_name(kernel: str) -> str:
+    """Return what a sentence calls it, from its own name or its `readable` one.
+
+    A lambda's name spells out each scope and parameter, and the line beside it says more.
+    """
+    name = readable(kernel)
+    if (found := _LAMBDA.fullmatch(name)) and not name.startswith("sycl::"):
+        return f"(lambda {found[2]} in {found[1]})"
+    if name.startswith("sycl::_V1::detail::NDRangeReduction<"):
+        return "(a reduction)"
+    return name.replace("sycl::_V1::", "sycl::")
