@@ -14,4 +14,8 @@ def format_bytes(size: int) -> str:
     for unit, scale in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
         if size >= scale and size % scale == 0:
             return f"{size // scale:,} {unit}"
-    return f"{size:,} byte{'' if size == 1 else 's'}"
+    return plural(size, "byte")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

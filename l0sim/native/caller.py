@@ -7,7 +7,7 @@ from typing import Any
 from attrs import define, frozen
 
 from l0sim.checks import rules
-from l0sim.core.units import format_bytes
+from l0sim.core.units import format_bytes, plural
 from l0sim.device import objects
 from l0sim.device.memory import Pointer
 from l0sim.device.topology import Device
@@ -94,7 +94,7 @@ class Caller:
         if not count:
             return []
         if not address:
-            problem = f"was given a null array of {count} {_noun(kind)}s"
+            problem = f"was given a null array of {plural(count, _noun(kind))}"
             rule = rules.WAITLIST_NULL if kind is objects.Event else rules.HANDLE_NULL
             self._report.refuse(rule, ZeResult.INVALID_ARGUMENT, problem)
         return [self.object_of(kind, number) for number in self.process.load(address, "Q", count)]

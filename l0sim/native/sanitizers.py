@@ -143,7 +143,7 @@ class SanitizerLog:
             return
         sides = [
             Side(
-                heading.split()[0].lower(),
+                _role_of(heading),
                 Call(heading, None, stack),
                 sentence=f"{heading[0].upper()}{heading[1:]} at {stack.adapter_source or stack}.",
             )
@@ -168,6 +168,11 @@ class SanitizerLog:
         # UR then reads what was freed just as well if the program uses a handle that it gave back.
         given_back = any(_GIVING_BACK.search(f.function) for s in second for f in s.frames)
         return "unknown" if given_back and not self._is_ours else "adapter"
+
+
+def _role_of(heading: str) -> str:
+    """An allocation may be told as `previously allocated by`, or `Location is ... allocated by`."""
+    return "allocated" if "allocated by" in heading else heading.split()[0].lower()
 
 
 def _plain(heading: str) -> str:

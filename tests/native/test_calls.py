@@ -158,6 +158,15 @@ def test_a_bad_argument_is_a_finding_and_no_crash(c, mistake, result, rule):
     assert (mistake(c), c.rules) == (ZeResult[result], [rule] if rule else [])
 
 
+@pytest.mark.parametrize(("count", "words"), [(1, "1 event"), (2, "2 events")])
+def test_a_null_wait_list_is_told_with_its_count(attach, count, words):
+    machine, driver = attach()
+    c = C(machine, driver)
+    c.CommandListAppendBarrier(c.list, 0, count, 0)
+    (finding,) = machine.findings
+    assert finding.message.endswith(f"a null array of {words}")
+
+
 def test_a_profile_can_take_functions_away(attach, tmp_path):
     path = tmp_path / "old.toml"
     path.write_text('base = "pvc"\n[driver]\nmissing_functions = ["zeInitDrivers"]\n')

@@ -10,6 +10,7 @@ from l0sim.checks.arguments import ArgumentCheck
 from l0sim.checks.reporting import Reporter
 from l0sim.checks.sharing import SharingCheck
 from l0sim.core.scheduler import Scheduler
+from l0sim.core.units import plural
 from l0sim.device.commands import Flag
 from l0sim.device.executor import Executor
 from l0sim.device.hooks import Hooks
@@ -117,7 +118,7 @@ class Events:
         Caches are not modelled. A signal scope only makes an appended signal or reset a barrier.
         """
         if not 0 <= index < pool.count:
-            problem = f"asked for index {index} of {pool}, which has {pool.count} slots"
+            problem = f"asked for index {index} of {pool}, which has {plural(pool.count, 'slot')}"
             self._report.refuse(rules.POOL_INDEX_RANGE, ZeResult.INVALID_ARGUMENT, problem)
         if occupant := pool.occupants.get(index):
             problem = f"took index {index} of {pool}, which {occupant} still has"
