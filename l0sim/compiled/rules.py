@@ -18,7 +18,14 @@ FAULT = Rule(
     limit="Judged by pages of 64 KiB, as on a card. An access that is near an allocation, or "
     "in a freed one, is left to the rules on blocks.",
 )
-ASSERT = Rule("KERNEL-ASSERT", "error", "A kernel's assertions hold", blame="program")
+ASSERT = Rule(
+    "KERNEL-ASSERT",
+    "error",
+    "A kernel's assertions hold",
+    blame="program",
+    limit="`__builtin_trap()` is not found, as Intel's compiler leaves it out of the SPIR-V. "
+    "Use `assert`.",
+)
 TIMEOUT = Rule(
     "KERNEL-TIMEOUT",
     "error",
