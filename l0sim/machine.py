@@ -33,8 +33,8 @@ from l0sim.ze.driver import Driver
 class Machine:
     """A machine at time zero. The code that makes it is its main thread.
 
-    `device` is a profile, or what `load_profile` takes. `schedule` is `timed`, `eager`, `lazy` or
-    `random:SEED`. Without `moves_bytes`, commands keep their ranges and ordering but touch no
+    `device` is a profile, or what `load_profile` takes. `schedule` is a value of `--schedule`, such
+    as `lazy`. Without `moves_bytes`, commands keep their ranges and ordering but touch no
     memory, so sizes cost nothing. `faults` are values of `--fault`. A `pedantic` machine also
     warns of what the specification forbids and the driver makes safe. Without `checks`, the run
     is the same but faster, and only a hang or a crash is a finding. Without `kernels`, those in

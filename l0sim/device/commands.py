@@ -90,6 +90,7 @@ class Op:
     waits: Sequence[Flag] = ()
     resets: Flag | None = None
     latest: "Command | None" = None
+    """Its last execution. Checks ask for it after that has ended, so the two stay a cycle."""
     intent: Intent | None = None
     """That of its call or, if `call` only recorded it, of the latest call to run it."""
     recorded: Intent | None = None

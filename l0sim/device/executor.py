@@ -147,6 +147,7 @@ class Executor:
         return False
 
     def _pass_wait(self, command: Command, flag: Flag) -> None:
+        """If the flag is set again with no reset, the command follows whichever signal it met."""
         command.waits_passed += 1
         node, source = command.entry or command, flag.source
         if source is None:

@@ -2,6 +2,10 @@
 
 The race check needs accesses in an order that agrees with happens-before. So a command is placed
 only after all that it follows, and one that tells its accesses as it runs only when it ends.
+
+One behind a signal that is not yet submitted, a reset or a host function is placed as it starts. So
+among three such that race, the schedule may decide which pair is named, and one that never starts
+is not judged.
 """
 
 from l0sim.device.commands import Command, Op, Point, Stream
@@ -36,6 +40,8 @@ class Placer:
             stream.gate = command.entry = Point(after, stream.gates, step, step, op)
             command.after = [command.entry]
             order.unseen += 1
+        # The driver also flushes after work on a copy engine, and after a kernel with a scoped
+        # signal on DG2 and Lunar Lake. That is not counted, as the same work has none elsewhere.
         if not op.is_work or op.on_host:
             stream.gate = command
         if self._places:

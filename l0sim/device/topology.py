@@ -48,7 +48,10 @@ class Device:
         return self.parent or self
 
     def reaches(self, peer: "Device") -> bool:
-        """Whether it can touch the memory of `peer`."""
+        """Whether it can touch the memory of `peer`.
+
+        That two families cannot is assumed: the real driver finds out by trying to share a buffer.
+        """
         ours, theirs = self.profile, peer.profile
         return self.root is peer.root or (
             ours.peer_access and theirs.peer_access and ours.family == theirs.family

@@ -86,7 +86,7 @@ class Waits:
         return True
 
     def inside_driver(self, command: Command) -> None:
-        """Block until `command` has ended. No hook hears of it, as the caller learns nothing."""
+        """Block until `command` has ended. That orders it, but `synchronized` does not hear."""
         self.until_ended(command)
         for listener in self._hooks.seeing:
             listener((command,))

@@ -21,7 +21,10 @@ def is_onemkl(thread: Thread) -> bool:
 
 
 def is_in_an_fft(thread: Thread) -> bool:
-    """A few sizes have only native code. The rest of oneMKL has something to fall back on."""
+    """A few sizes have only native code, such as 4,096 and 8,192 complex floats.
+
+    The rest of oneMKL has something to fall back on.
+    """
     return any(site.module.startswith(f"{ONEMKL}sycl_dft") for site in _sites(thread))
 
 

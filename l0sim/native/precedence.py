@@ -10,6 +10,9 @@ own, here called helpers. Two rules put each wait off for as long as is safe:
 
 `Neighbours` does the like among the program's own threads. Each only delays a thread, as an
 operating system may, so no run is made that could not happen.
+
+The second rule has a price: what the tasks waited for then counts as seen by the program, which may
+hide a later early read of that.
 """
 
 from collections import Counter, deque

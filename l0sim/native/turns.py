@@ -4,6 +4,9 @@ A thread stops as it starts, at each call, before a host task, inside a wait, an
 call during which another had a turn. Once no thread is running, one of those that have stopped goes
 on, or else the device does until a thread that waits for it wakes. So only one runs at a time,
 unless it wakes another, and threads are made in the same order in every run. That names them.
+
+Real time still decides who gets a lock between two calls, when a timed wait ends, and when a new
+process makes its first call.
 """
 
 from collections import Counter

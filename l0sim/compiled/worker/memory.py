@@ -15,7 +15,10 @@ Range = tuple[int, int]
 _NO_ACCESS, _ANY_ACCESS = 0, mmap.PROT_READ | mmap.PROT_WRITE
 _MAP_FIXED, _MAP_NORESERVE = 0x10, 0x4000
 _MAX_GUARDED = 16_000
-"""Each range takes two mappings, and Linux allows a process 65,530 by default."""
+"""Each range takes two mappings, and Linux allows a process 65,530 by default.
+
+With more, all of USM is opened, and only a pointer outside it faults.
+"""
 
 
 @cache

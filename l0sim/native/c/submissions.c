@@ -3,7 +3,8 @@
    A command behind a host task or a host accessor reaches UR later, from another thread or under
    another of the user's lines. SYCL keeps its line only while XPTI traces, which would change what
    the runtime does. So this notes the place at which the scheduler allocates each command, and
-   knows the command again by `this`, which `Command::enqueue` holds in a saved register. */
+   knows the command again by `this`, which `Command::enqueue` holds in a saved register.
+   It needs the symbol table of libsycl, which Intel's builds of 2025.3 and 2026 have. */
 #include "shim.h"
 
 #include <elf.h>

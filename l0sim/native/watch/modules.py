@@ -25,7 +25,7 @@ def copy_pointers_in(mappings: list[Mapping]) -> Iterator[int]:
     """Yield where Intel's compiler keeps its choice of `memcpy` and `memmove`.
 
     It links its own, which no preloaded library can stand in front of, and which read whole
-    vectors around the bytes that they copy.
+    vectors around the bytes that they copy. A stripped program hides these, so its reads are loose.
     """
     of_files = [each for each in mappings if each.path.startswith("/")]
     bases = {each.path: each.start for each in reversed(of_files) if not each.offset}

@@ -9,6 +9,7 @@ from l0sim.native.watch.guards import Ground, Guard, Guards
 from l0sim.native.watch.pages import Span
 
 _KEPT = 64
+"""The latest ranges. A use of an older one is not seen."""
 _MOST_CREDIT = 8 * TOUCHES
 """Faults, which are mostly those of live neighbours."""
 _CREDIT_OF_A_FREE = 16

@@ -152,7 +152,7 @@ class Barriers:
             self._report.refuse(
                 rules.HANDLE_NULL, ZeResult.INVALID_NULL_POINTER, "was given no function"
             )
-        cost_ns = self._host_wake_ns + _control_ns(command_list)
+        cost_ns = self._host_wake_ns + _control_ns(command_list)  # Assumed.
         op = Op("host function", cost_ns, is_work=True, on_host=True, after_all=True)
         op.late_effect = partial(run_host_function, self._scheduler, function)
         self._appender.append(command_list, op, signal, wait)

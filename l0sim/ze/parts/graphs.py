@@ -1,4 +1,7 @@
-"""Graphs: beginning and ending a capture, instantiating it and replaying it."""
+"""Graphs: beginning and ending a capture, instantiating it and replaying it.
+
+Only the `Ext` functions are modelled, and not their older `Exp` forms.
+"""
 
 from collections.abc import Sequence
 from typing import NoReturn

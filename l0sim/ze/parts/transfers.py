@@ -75,6 +75,7 @@ class Transfers:
             route_transfer(op, command_list, signal, size, destination, source)
         self._appender.append(command_list, op, signal, wait)
         if op.latest is not None and host_type is MemoryType.UNKNOWN:
+            # This counts as a wait of the host's, for the copy and all that it follows.
             self._waits.inside_driver(op.latest)
             command_list.has_dependencies = False
         elif op.latest is not None and op.on_cpu:
@@ -156,7 +157,7 @@ class Transfers:
         self._append_hint(command_list, "advice", pointer, size)
 
     def _append_hint(self, command_list: CommandList, kind: str, start: Pointer, size: int) -> None:
-        op = Op(kind, command_list.device.profile.costs.control_ns)
+        op = Op(kind, command_list.device.profile.costs.control_ns)  # Assumed.
         self._appender.set_accesses(op, Access(start, size, False))
         op.accesses = ()  # Its range must be valid, but a hint races with nothing.
         self._appender.append(command_list, op, None, ())
