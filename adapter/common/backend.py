@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from adapter.api import handles
-from adapter.api.types import Crash
+from adapter.api.types import Crash, UrError, UrResult
 from adapter.common.device import Device
 from adapter.common.heap import CheckedHeap
 from adapter.common.locks import AdapterLock, NoLock
@@ -13,6 +13,8 @@ from adapter.common.settings import Settings, Unreadable
 from adapter.contract.rules import CRASH
 from adapter.steps import Steps, step
 from l0sim import Machine, MemoryType
+
+APPENDED_LISTS = "ZE_experimental_immediate_command_list_append"
 
 
 @step
@@ -44,6 +46,11 @@ class Backend(handles.Backend):
     def relaxes_limits(self, memory_type: MemoryType) -> bool:
         """Whether it asks the driver for more than a device's largest allocation."""
         return self.steps[relaxes_limits](self.name, memory_type, self.settings)
+
+    def require_appended_lists(self) -> None:
+        """Refuse what needs an immediate list to run a regular one, if the driver cannot."""
+        if APPENDED_LISTS not in self.driver.extensions:
+            raise UrError(UrResult.UNSUPPORTED_FEATURE, f"the driver lacks {APPENDED_LISTS}")
 
     def lock(self, name: str) -> AdapterLock:
         return NoLock() if self.settings.single_thread else self.machine.host.lock(name)

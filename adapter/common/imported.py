@@ -8,6 +8,9 @@ from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.steps import step
 from l0sim import Driver, ZeEvent, ZeResult
 
+KEY_WITH_TIMESTAMPS = EventKey(EventKind.REGULAR, True, True, False, None)
+"""Upstream's key for the event of a null handle: one that has no queue takes timestamps."""
+
 
 @step
 def signalled_key() -> EventKey:

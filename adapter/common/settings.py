@@ -269,6 +269,11 @@ class Settings:
     def always_block(self) -> bool:
         return bool(self.serialize & 2)
 
+    @property
+    def cleanup_interval(self) -> int:
+        """How many finished events v1 may leave on a list before it looks at them."""
+        return max(self.event_threshold, self.group_completions * self.group_size * self.max_groups)
+
 
 @cache
 def all_variables() -> list[Variable]:

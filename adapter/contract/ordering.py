@@ -21,7 +21,6 @@ class OrderCheck:
         """Work in regular lists that has yet to be submitted."""
         self._submitted: WeakSet[Op] = WeakSet()
         self._hooks = machine.hooks
-        self._listening = False
 
     def watch(self, op: Op, promise: Promise) -> None:
         # A synchronous list does the adapter's own chores, such as moving a buffer.
@@ -79,8 +78,7 @@ class OrderCheck:
 
     def _listen(self) -> None:
         """A program that waits for each command on an immediate list never gets here."""
-        if not self._listening:
-            self._listening = True
+        if self._judge not in self._hooks.ending:
             self._hooks.submitted.append(self._note_submission)
             self._hooks.ending.append(self._judge)
 

@@ -29,7 +29,6 @@ class Recordings:
         self._appending: dict[Call, _Recording] = {}
         self._executing: dict[object, Promise] = {}
         """By thread: the promise of the execution that it is enqueuing."""
-        self._listening = False
 
     def begin(self, record: Record) -> None:
         """Take the work that is appended until `end` as part of the command buffer."""
@@ -66,8 +65,7 @@ class Recordings:
             self._order.forget_recorded(recording.ops)
 
     def _listen(self) -> None:
-        if not self._listening:
-            self._listening = True
+        if self._note_list not in self._hooks.executing:
             self._hooks.appended.append(self._note_op)
             self._hooks.executing.append(self._note_list)
 

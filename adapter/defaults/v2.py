@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from adapter.api.handles import unsupported
 from adapter.api.types import CommandType, QueueFlag
-from adapter.common.imported import signalled_key
+from adapter.common.imported import KEY_WITH_TIMESTAMPS, signalled_key
 from adapter.common.providers import CounterEvents, counter_events
 from adapter.defaults import Default
 from adapter.defects.defect import LATEST, Span
 from adapter.defects.empty_native_event_reset_in_use import only_the_handle
-from adapter.pooling.keys import EventKey, EventKind
 from adapter.v2.appender import type_of_plain_barrier
 from adapter.v2.batched import batched_capture_list
 from adapter.v2.context import has_graphs, hints_at_offload, queue_kinds
@@ -17,7 +16,6 @@ from adapter.v2.event import has_reusable_events
 from adapter.v2.queue import is_recording, prepare_list_export, waits_for_complete
 
 _OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
-_WITH_TIMESTAMPS = EventKey(EventKind.REGULAR, True, True, False, None)
 _ALL = Span("2025.2.0", LATEST)
 _OFFLOAD_FLAG_DRIVER = (1, 14, 0)
 _OFFLOAD_EXTENSION = "ZEX_intel_experimental_queue_copy_operations_offload_hint"
@@ -55,7 +53,7 @@ DEFAULTS = (
     # Upstream makes no driver call to learn this.
     Default("v2", _ALL, is_recording.replaced_by(lambda queue: queue.capture.began)),
     Default("v2", _ALL, hints_at_offload.replaced_by(_if_the_driver_offloads)),
-    Default("v2", _ALL, signalled_key.replaced_by(lambda: _WITH_TIMESTAMPS)),
+    Default("v2", _ALL, signalled_key.replaced_by(lambda: KEY_WITH_TIMESTAMPS)),
     Default("v2", _ALL, type_of_plain_barrier.replaced_by(lambda: CommandType.EVENTS_WAIT)),
     Default("v2", _ALL, prepare_list_export.replaced_by(lambda queue: None)),
 )

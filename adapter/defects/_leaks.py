@@ -1,6 +1,9 @@
 """References that are never given back, for the defects that lose one."""
 
+from collections.abc import Iterable
+
 from adapter.api.handles import Handle
+from adapter.common.program import Kernel
 from adapter.v1.event import Event
 
 
@@ -14,6 +17,14 @@ def outlive_context(child: Handle) -> None:
     """Keep a queue or a program for ever."""
     child.hold()
     let_go_of_context(child)
+
+
+def leak_kernels(kept: Iterable[Handle]) -> None:
+    """Keep the kernels among those for ever, and so their programs."""
+    for each in kept:
+        if isinstance(each, Kernel):
+            each.hold()
+            outlive_context(each.program)
 
 
 def let_go_of_context(child: Handle) -> None:

@@ -1,17 +1,13 @@
 """A batched queue's finish releases the kernels of its batches, and not those of its captures."""
 
-from adapter.common.program import Kernel
 from adapter.common.work import Work
-from adapter.defects._leaks import outlive_context
+from adapter.defects._leaks import leak_kernels
 from adapter.defects.defect import LATEST, Defect, seen
 from adapter.v2.batched import note_captured
 
 
 def keep_the_kernels(work: Work) -> None:
-    for kept in work.keeps:
-        if isinstance(kept, Kernel):
-            kept.hold()
-            outlive_context(kept.program)
+    leak_kernels(work.keeps)
 
 
 DEFECT = Defect(

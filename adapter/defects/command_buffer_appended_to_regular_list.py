@@ -1,7 +1,8 @@
 """Before 725c3188b, the device decided that a command buffer is appended, and not the queue."""
 
+from adapter.common.backend import APPENDED_LISTS
 from adapter.defects.defect import Defect, seen
-from adapter.v1.command_buffer import APPENDED_LISTS, appends_lists
+from adapter.v1.command_buffer import appends_lists
 from adapter.v1.recorded_lists import RecordedLists
 
 

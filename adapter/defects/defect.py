@@ -5,7 +5,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from adapter.intel.releases import RELEASES
+from adapter.intel.releases import RELEASES, is_between
 from adapter.steps import Replacement, steps_of
 from l0sim import InputError
 
@@ -29,7 +29,7 @@ class Span:
         return self.first if self.first == self.last else f"{self.first} to {self.last}"
 
     def covers(self, version: str) -> bool:
-        return RELEASES.index(self.first) <= RELEASES.index(version) <= RELEASES.index(self.last)
+        return is_between(version, self.first, self.last)
 
 
 def seen(first: str, last: str) -> Span:

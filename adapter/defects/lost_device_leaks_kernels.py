@@ -1,17 +1,13 @@
 """Only a finish that succeeds gives back the kernels that a queue has launched."""
 
-from adapter.common.program import Kernel
-from adapter.defects._leaks import outlive_context
+from adapter.defects._leaks import leak_kernels
 from adapter.defects.defect import LATEST, Defect, seen
 from adapter.v2.appender import Appender
 from adapter.v2.queue import drop_unfinished
 
 
 def keep_the_kernels(appender: Appender) -> None:
-    for kept in appender.kept:
-        if isinstance(kept, Kernel):
-            kept.hold()
-            outlive_context(kept.program)
+    leak_kernels(appender.kept)
     appender.drop_kept()
 
 

@@ -1,5 +1,6 @@
 """Since 8840488c1, a lookup for a profiling event always misses, yet released ones are cached."""
 
+from adapter.defects._caching import keep
 from adapter.defects.defect import LATEST, Defect, seen
 from adapter.pooling.keys import EventKey, PooledEvent
 from adapter.pooling.upstream import KeyedFifo
@@ -14,8 +15,7 @@ class InsertsButNeverFinds(KeyedFifo):
         if internal:
             self.source.destroy(event)
         else:
-            with self._lock:
-                self._lists[event.key].append(event)
+            keep(self, event)
 
 
 DEFECT = Defect(

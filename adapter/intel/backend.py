@@ -45,8 +45,7 @@ class Backend(handles.Backend):
         self.name = build.adapter or (default(settings) if build.has("v2") else "v1")
         self.lends_events = self.name == "v2"
         if self.name == "v1":
-            grouped = settings.group_completions * settings.group_size * settings.max_groups
-            self.cleanup_interval = max(settings.event_threshold, grouped)
+            self.cleanup_interval = settings.cleanup_interval
         self._build = build
         self._machine = machine
         self._ur = Library(machine, build, env)

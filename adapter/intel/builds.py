@@ -10,13 +10,12 @@ from pathlib import Path
 from attrs import frozen
 
 from adapter.intel.header import read_header
-from adapter.intel.installation import Installation, install
+from adapter.intel.installation import LOADER, Installation, install
 from adapter.intel.interface import FORMS, Form
 from adapter.intel.releases import Release, series_of
 from l0sim import InputError
 from l0sim.native import Sanitizer, sanitizer_of
 
-_LOADER = "libur_loader.so.0"
 _HEADER_FOLDERS = ("", "include", "include/unified-runtime", "include/sycl")
 _SOURCE_FOLDERS = "unified-runtime_SOURCE_DIR", "CMAKE_HOME_DIRECTORY"
 _SETTING = re.compile(r"^([\w-]+):\w+=(.*?)\r?$", re.MULTILINE)
@@ -66,17 +65,17 @@ def find_build(name: str) -> Build:
     path = Path(os.path.expanduser(name[:-3] if adapter else name))
     start = path.parent if os.path.isfile(path) and ".so" in path.name else path
     folders = start, start / "lib", start / "lib64"
-    libraries = next((each.resolve() for each in folders if os.path.isfile(each / _LOADER)), None)
+    libraries = next((each.resolve() for each in folders if os.path.isfile(each / LOADER)), None)
     settings = _settings_in(start) or _settings_in(start.parent)
     wanted = [adapter] if adapter else list(_SUFFIXES)
     if libraries is None:
-        problem = f"{path} is no build of UR: {_LOADER} is not in it, or in its lib folder"
+        problem = f"{path} is no build of UR: {LOADER} is not in it, or in its lib folder"
         if not (settings or any(os.path.isfile(each / "libur_loader.a") for each in folders)):
             raise InputError(problem)
-        problem = f"the build in {path} has no {_LOADER}"
+        problem = f"the build in {path} has no {LOADER}"
     elif not any(_has(libraries, each) for each in wanted):
         which = f"{adapter} adapter" if adapter else "adapter"
-        problem = f"{libraries} has no Level Zero {which} beside its {_LOADER}"
+        problem = f"{libraries} has no Level Zero {which} beside its {LOADER}"
     else:
         return Build(Installation(libraries), adapter)
     raise InputError(f"{problem}. {_advice(settings, wanted, libraries is not None)}")

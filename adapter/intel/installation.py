@@ -7,6 +7,7 @@ from attrs import frozen
 from adapter.intel.releases import FIRST_WITH_V2, Release
 from l0sim.native import SUPPORT_LIBRARIES, Download, Package
 
+LOADER = "libur_loader.so.0"
 _KEPT = r"lib(hwloc|umf|ur_loader|ur_adapter_level_zero(_v2)?)\.so[.\d]*"
 _MEMORY_LIBRARIES = ("libhwloc.so", "libumf.so")
 
@@ -18,7 +19,7 @@ class Installation:
 
     @property
     def loader(self) -> Path:
-        return self.libraries / "libur_loader.so.0"
+        return self.libraries / LOADER
 
     @property
     def dependencies(self) -> list[Path]:
@@ -28,7 +29,7 @@ class Installation:
 
 def download_of(release: Release) -> Download:
     version = release.version
-    needed = [*_MEMORY_LIBRARIES, "libur_loader.so.0", "libur_adapter_level_zero.so.0"]
+    needed = [*_MEMORY_LIBRARIES, LOADER, "libur_adapter_level_zero.so.0"]
     needed += ["libur_adapter_level_zero_v2.so.0"] * release.is_at_least(FIRST_WITH_V2)
     package = Package(f"intel-cmplr-lib-ur=={version}", _KEPT, needed)
     return Download(f"Intel's adapter {version}", version, package)

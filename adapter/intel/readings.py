@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from adapter.intel.releases import FIRST_WITH_V2, RELEASES
+from adapter.intel.releases import FIRST_WITH_V2, RELEASES, is_between
 
 Reader = Callable[[str], int | str | None]
 
@@ -90,9 +90,8 @@ class Reading(NamedTuple):
     """Whether the library reads it as it loads, where an exception aborts the process."""
 
     def holds_for(self, release: str, adapter: str | None) -> bool:
-        place = RELEASES.index
         is_its = None in (self.adapter, adapter) or self.adapter == adapter
-        return is_its and place(self.first) <= place(release) <= place(self.last)
+        return is_its and is_between(release, self.first, self.last)
 
 
 _SWITCH, _POSITIVE, _NUMBER = Reading(_nonzero), Reading(_positive), Reading(_atoi)

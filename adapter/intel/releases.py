@@ -47,6 +47,10 @@ class Release:
         return RELEASES.index(self.version) >= RELEASES.index(version)
 
 
+def is_between(release: str, first: str, last: str) -> bool:
+    return RELEASES.index(first) <= RELEASES.index(release) <= RELEASES.index(last)
+
+
 def series_of(release: str) -> str:
     return release.rpartition(".")[0]
 

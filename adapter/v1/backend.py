@@ -30,8 +30,7 @@ class Backend(backend.Backend):
 
     def __init__(self, machine: Machine, settings: Settings, steps: Steps) -> None:
         super().__init__(machine, settings, steps)
-        grouped = settings.group_completions * settings.group_size * settings.max_groups
-        self.cleanup_interval = max(settings.event_threshold, grouped)
+        self.cleanup_interval = settings.cleanup_interval
         self._modes = Modes(settings, steps, self.driver.version, self.driver.extensions)
 
     def create_context(self, devices: Sequence[handles.Device]) -> Context:

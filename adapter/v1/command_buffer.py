@@ -20,8 +20,6 @@ from adapter.v1.run_appended import new_appended_runner
 from adapter.v1.run_by_events import RunnerByEvents
 from adapter.v1.runner import Runner
 
-APPENDED_LISTS = "ZE_experimental_immediate_command_list_append"
-
 
 @step
 def appends_lists(wanted: bool | None, lists: RecordedLists) -> bool:
@@ -44,8 +42,8 @@ class CommandBuffer(command_buffer.CommandBuffer):
         wanted = context.backend.settings.append_command_buffers
         is_appended = self._steps[appends_lists](wanted, lists)
         self._needs_immediate_queue = is_appended and wanted
-        if is_appended and APPENDED_LISTS not in context.backend.driver.extensions:
-            raise UrError(UrResult.UNSUPPORTED_FEATURE, f"the driver lacks {APPENDED_LISTS}")
+        if is_appended:
+            context.backend.require_appended_lists()
         with on_failure(self._steps[abandon_creation], lists):
             self.runner: Runner = (
                 self._steps[new_appended_runner](lists) if is_appended else RunnerByEvents(lists)

@@ -10,7 +10,7 @@ from adapter.common.backend import Backend
 from adapter.common.buffer import create_buffer
 from adapter.common.device import Device, Engine
 from adapter.common.failures import on_failure
-from adapter.common.imported import import_event
+from adapter.common.imported import KEY_WITH_TIMESTAMPS, import_event
 from adapter.common.program import Program
 from adapter.pooling.strategy import PoolStrategy
 from adapter.pooling.upstream import KeyedFifo, NoCache
@@ -18,7 +18,7 @@ from adapter.steps import step
 from adapter.v1.batched import BatchedLists
 from adapter.v1.buffer import Storage
 from adapter.v1.command_buffer import new_command_buffer
-from adapter.v1.engines import allowed_engines
+from adapter.v1.engines import allowed_engines, may_copy
 from adapter.v1.immediate import ImmediateLists
 from adapter.v1.imported import (
     ImportedList,
@@ -28,7 +28,7 @@ from adapter.v1.imported import (
 )
 from adapter.v1.list_cache import ListCache
 from adapter.v1.mode import Modes
-from adapter.v1.native_event import SIGNALLED_KEY, NativeEvent
+from adapter.v1.native_event import NativeEvent
 from adapter.v1.ordered_memory import OrderedMemory
 from adapter.v1.queue import Queue
 from adapter.v1.slots import Slots
@@ -80,8 +80,7 @@ class Context(context.Context):
         self._synchronous_lock = backend.lock("synchronous list lock")
         self.idle_lists = ListCache(backend.lock("list cache lock"))
         device = self.devices[0]
-        may_copy = device.copy_engines and settings.copy_engines != range(0)
-        engine = (device.copy_engines if may_copy else device.compute_engines)[0]
+        engine = (device.copy_engines if may_copy(settings, device) else device.compute_engines)[0]
         flags = modes.has_counter_events * modes.in_order_lists * steps[in_order_flag]()
         with on_failure(self.driver.context_destroy, self.ze):
             self._synchronous_list = self.driver.command_list_create_immediate(
@@ -115,7 +114,7 @@ class Context(context.Context):
     def import_event(
         self, native: ZeEvent | None, properties: NativeProperties | None
     ) -> handles.Event:
-        return import_event(self, native, properties, NativeEvent, SIGNALLED_KEY)
+        return import_event(self, native, properties, NativeEvent, KEY_WITH_TIMESTAMPS)
 
     def create_buffer(self, flags: MemFlag, size: int, host: Pointer | None) -> handles.Buffer:
         return create_buffer(Storage(self, size), flags, host)

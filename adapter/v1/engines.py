@@ -20,6 +20,11 @@ def rotations_over(compute: Sequence[Engine], copy: Sequence[Engine] = ()) -> Ro
     return deque(compute), deque(copy)
 
 
+def may_copy(settings: Settings, device: Device) -> bool:
+    """Whether a list that belongs to no queue may be made for the main copy engine."""
+    return bool(device.copy_engines) and settings.copy_engines != range(0)
+
+
 def allowed_engines(
     settings: Settings, device: Device, compute_index: int | None, immediate_by_default: bool
 ) -> Rotations:

@@ -1,11 +1,7 @@
 """v1's imported events."""
 
 from adapter.common.imported import ImportedEvent
-from adapter.pooling.keys import EventKey, EventKind
 from adapter.steps import step
-
-# As upstream, an event that has no queue takes timestamps.
-SIGNALLED_KEY = EventKey(EventKind.REGULAR, True, True, False, None)
 
 
 class NativeEvent(ImportedEvent):

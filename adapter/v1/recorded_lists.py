@@ -16,7 +16,7 @@ from adapter.common.device import Device, Engine
 from adapter.common.work import Work, marker
 from adapter.pooling.keys import EventKey, EventKind, PooledEvent
 from adapter.steps import step
-from adapter.v1.engines import CopyChoice
+from adapter.v1.engines import CopyChoice, may_copy
 from adapter.v1.mode import Modes
 from l0sim import CommandListFlag, ZeCommandList, ZeError, ZeEvent
 
@@ -43,7 +43,7 @@ class RecordedLists:
         self.in_order = traits.in_order and self.steps[has_in_order_lists](self.modes)
         """Whether the driver keeps the order within each list."""
         self.has_times = traits.profiling and not self.in_order
-        self.may_copy = bool(device.copy_engines) and backend.settings.copy_engines != range(0)
+        self.may_copy = may_copy(backend.settings, device)
         self.copy: ZeCommandList | None = None
         self.copies: list[tuple[Sequence[ZeEvent], ZeEvent | None]] = []
         """What each command of the copy list waits for and signals."""

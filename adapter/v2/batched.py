@@ -8,7 +8,7 @@ from adapter.pooling.keys import EventKey, EventKind
 from adapter.steps import step
 from adapter.v2.dispatch import Dispatch
 from adapter.v2.event import Batch, Event, Waited
-from adapter.v2.lists import RegularKind, require_appended_lists
+from adapter.v2.lists import RegularKind
 from adapter.v2.queue import Queue
 from l0sim import ZeCommandList
 
@@ -45,7 +45,7 @@ class Batched(Dispatch):
         )
 
     def open(self) -> None:
-        require_appended_lists(self.queue.context.backend.driver.extensions)
+        self.queue.context.backend.require_appended_lists()
         self.open_list()
         self.lists.take(1)
         self._pool.open_queue(self.queue, [self._batch_key, self.appender.key])

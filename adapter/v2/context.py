@@ -24,13 +24,7 @@ from adapter.v2.dispatch import Dispatch
 from adapter.v2.event import reusable_event
 from adapter.v2.graph import Graph, Graphs
 from adapter.v2.in_order import InOrder, OnImportedList
-from adapter.v2.lists import (
-    ImmediateKind,
-    ListCache,
-    QueueLists,
-    importable,
-    require_appended_lists,
-)
+from adapter.v2.lists import ImmediateKind, ListCache, QueueLists, importable
 from adapter.v2.ordered_memory import OrderedMemory
 from adapter.v2.out_of_order import OutOfOrder
 from adapter.v2.planning import PLANNERS
@@ -116,7 +110,7 @@ class Context(context.Context):
     def create_command_buffer(
         self, device: handles.Device, traits: handles.CommandBufferTraits
     ) -> handles.CommandBuffer:
-        require_appended_lists(self.backend.driver.extensions)
+        self.backend.require_appended_lists()
         return CommandBuffer(self, self._lists, self.own_device(device), traits)
 
     def create_graph(self) -> Graph:

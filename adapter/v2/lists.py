@@ -1,7 +1,6 @@
 """v2's driver lists: the context's cache, and those that a queue has taken from it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from adapter.api.handles import NativeQueue
@@ -20,8 +19,6 @@ from l0sim import (
     ZeContext,
     ZeResult,
 )
-
-_APPENDED_LISTS = "ZE_experimental_immediate_command_list_append"
 
 
 class ImmediateKind(NamedTuple):
@@ -139,9 +136,3 @@ def importable(native: NativeQueue, driver: Driver, steps: Steps) -> ZeCommandLi
         return native
     reason = f"only an in-order immediate list can be imported, which {native} is not"
     raise UrError(UrResult.UNSUPPORTED_FEATURE, reason)
-
-
-def require_appended_lists(extensions: Sequence[str]) -> None:
-    """Batches and command buffers are regular lists, which an immediate one must be able to run."""
-    if _APPENDED_LISTS not in extensions:
-        raise UrError(UrResult.UNSUPPORTED_FEATURE, f"the driver lacks {_APPENDED_LISTS}")
