@@ -76,11 +76,3 @@ class CommandBuffer(command_buffer.CommandBuffer):
 
     def give_up_lists(self) -> None:
         self.runner.close()
-
-
-@step
-def new_command_buffer(
-    context: Context, device: Device, traits: handles.CommandBufferTraits
-) -> CommandBuffer:
-    """Make a command buffer."""
-    return CommandBuffer(context, device, traits)

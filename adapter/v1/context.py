@@ -17,7 +17,7 @@ from adapter.pooling.upstream import KeyedFifo, NoCache
 from adapter.steps import step
 from adapter.v1.batched import BatchedLists
 from adapter.v1.buffer import Storage
-from adapter.v1.command_buffer import new_command_buffer
+from adapter.v1.command_buffer import CommandBuffer
 from adapter.v1.engines import allowed_engines, may_copy
 from adapter.v1.immediate import ImmediateLists
 from adapter.v1.imported import (
@@ -125,7 +125,7 @@ class Context(context.Context):
     def create_command_buffer(
         self, device: handles.Device, traits: handles.CommandBufferTraits
     ) -> handles.CommandBuffer:
-        return self.backend.steps[new_command_buffer](self, self.own_device(device), traits)
+        return CommandBuffer(self, self.own_device(device), traits)
 
     def has_list_for(self, device: Device) -> bool:
         """Whether its own list can use the memory and the events of `device`."""

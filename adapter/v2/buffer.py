@@ -101,7 +101,7 @@ class OnHost(Storage):
         copy = None
         if self.host and self.steps[map_reads](mapping.flags):
             ends = mapping.view, self.address + mapping.offset
-            copy = self.steps[copy_in_order](self.context, *ends, mapping.size)
+            copy = _copy(self.context, *ends, mapping.size)
         self.note_user(request)
         return _submit(request, CommandType.MEM_BUFFER_MAP, copy)
 
@@ -109,7 +109,7 @@ class OnHost(Storage):
         copy = None
         if self.host and mapping.flags != MapFlag.READ:
             ends = self.address + mapping.offset, mapping.view
-            copy = self.steps[copy_in_order](self.context, *ends, mapping.size)
+            copy = _copy(self.context, *ends, mapping.size)
         self.note_user(request)
         return _submit(request, CommandType.MEM_UNMAP, copy)
 
@@ -183,12 +183,6 @@ def move_through_host(storage: OnDevice, use: Use) -> None:
     context.copy_now(cast(Device, storage.home), staged, storage.address, size)
     context.copy_now(use.device, storage.copy_on(use.device), staged, size)
     storage.settle_on(use.device)
-
-
-@step
-def copy_in_order(context: Context, destination: Pointer, source: Pointer, size: int) -> Transfer:
-    """The copy of a map or an unmap goes on the queue's list, behind its earlier commands."""
-    return _copy(context, destination, source, size)
 
 
 @step
