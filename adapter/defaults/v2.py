@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from adapter.api.handles import unsupported
 from adapter.api.types import CommandType, QueueFlag
 from adapter.common.imported import KEY_WITH_TIMESTAMPS, signalled_key
-from adapter.common.providers import CounterEvents, counter_events
 from adapter.defaults import Default
 from adapter.defects.defect import LATEST, Span
 from adapter.defects.empty_native_event_reset_in_use import only_the_handle
@@ -13,6 +12,7 @@ from adapter.v2.appender import type_of_plain_barrier
 from adapter.v2.batched import batched_capture_list
 from adapter.v2.context import has_graphs, hints_at_offload, queue_kinds
 from adapter.v2.event import has_reusable_events
+from adapter.v2.providers import CounterEvents, counter_events
 from adapter.v2.queue import is_recording, prepare_list_export, waits_for_complete
 
 _OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE

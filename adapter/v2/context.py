@@ -11,7 +11,6 @@ from adapter.common.buffer import create_buffer
 from adapter.common.device import Device
 from adapter.common.imported import import_event
 from adapter.common.program import Program
-from adapter.common.providers import Providers, counter_events
 from adapter.common.queue import priority_of
 from adapter.pooling.source import EventSource
 from adapter.pooling.strategy import PoolStrategy
@@ -28,6 +27,7 @@ from adapter.v2.lists import ImmediateKind, ListCache, QueueLists, importable
 from adapter.v2.ordered_memory import OrderedMemory
 from adapter.v2.out_of_order import OutOfOrder
 from adapter.v2.planning import PLANNERS
+from adapter.v2.providers import Providers, counter_events
 from adapter.v2.queue import Queue
 from adapter.v2.queue_memory import queue_memory
 from l0sim import CommandQueueMode, KernelCode, Pointer, ZeEvent

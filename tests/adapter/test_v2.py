@@ -4,7 +4,7 @@ import pytest
 from ur_rig import BATCHED, DISCARD, OUT_OF_ORDER, PROFILING, SIZE, clean, profile, refused
 
 from adapter import EventInfo, EventKey, EventKind, ProfilingInfo, QueueFlag
-from adapter.common.providers import Providers
+from adapter.v2.providers import Providers
 from l0sim import Machine
 
 RUN_BATCH = "zeCommandListImmediateAppendCommandListsExp"
