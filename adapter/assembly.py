@@ -33,6 +33,7 @@ ADAPTERS: Mapping[str, Callable[[Machine, Settings, Steps], Backend]] = {
 OTHER_FORMS = "v1@RELEASE", "v2@RELEASE", "intel:RELEASE[:v1|:v2]", "./BUILD[:v1|:v2]"
 _CACHES = v1_context.event_cache, v2_context.event_cache
 _FIRST_V2_IP_VERSION = 0x05004000
+"""BMG's. Intel's loader takes v2 if any card is that new."""
 
 
 def open_adapter(

@@ -15,6 +15,7 @@ from adapter.steps import step
 from l0sim import Driver, Pointer, ZeCommandList, ZeEvent
 
 _MAX_PATTERN_COPIES = 4096
+"""Upstream appends a copy for each repeat. Past this many, one copy of a region does for all."""
 
 
 Planner = Callable[[Any, Context, Device], Work]

@@ -11,6 +11,7 @@ from adapter.pooling.strategy import PoolStrategy
 from l0sim import Atomic, Lock, ZeError
 
 _TRIALS = 3
+"""The first releases, which time a reset against a destroy and a create."""
 
 
 @define(eq=False)

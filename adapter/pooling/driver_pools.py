@@ -14,6 +14,7 @@ class FreedPools(PoolStrategy):
     """The design in intel/llvm #21340: no driver event is kept, and an emptied pool is destroyed.
 
     Slots are dealt in order. The pool that deals them is spared, and starts again once it is empty.
+    The commit that was merged only destroys the pools.
     """
 
     def __init__(self, source: EventSource, size: int = 256) -> None:

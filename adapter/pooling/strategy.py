@@ -33,8 +33,8 @@ class PoolStrategy(ABC):
         """Note a new queue, and the keys that it is known to need."""
 
     def retire_queue(self, queue: object) -> None:  # noqa: B027
-        """Note that `queue` will acquire no more. Its events may still be released later."""
+        """Note that `queue` will acquire no more. Its events may be released meanwhile or later."""
 
     @abstractmethod
     def close(self) -> None:
-        """Destroy every kept event, as the context is ending."""
+        """Destroy every kept event and any pools of its own, as the context is ending."""

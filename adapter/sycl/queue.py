@@ -99,8 +99,8 @@ class SyclQueue:
         self._capture.recording.add(self._queue)
 
     def end_recording(self) -> Graph:
-        # The driver ends a capture even when it refuses the graph.
         """Return the UR graph."""
+        # The driver ends a capture even when it refuses the graph.
         self._capture.recording.discard(self._queue)
         return self._ur.queue_end_graph_capture_exp(self._queue)
 

@@ -128,12 +128,12 @@ class Poller:
 
 def _probe(events: Sequence[Event]) -> int:
     """Return the position of a finished event, trying the newest and then halving back, or 0."""
-    index, step = len(events) - 1, len(events)
+    index, stride = len(events) - 1, len(events)
     for _ in range(_PROBES):
-        if not step:
+        if not stride:
             break
         if events[index].poll():
             return events[index].position
-        step //= 2
-        index -= step
+        stride //= 2
+        index -= stride
     return 0

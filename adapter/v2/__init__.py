@@ -3,7 +3,8 @@
 Its files are in layers, and each imports only from those below it:
 
 1. `backend` and `context` put queues together.
-2. `in_order`, `out_of_order` and `batched` are the kinds of `Dispatch`.
-3. `queue`, `dispatch`, `appender` and `event` take a command to a list, and hold each other.
-4. `capture`, `command_buffer`, `planning`, `graph`, `lists` and `queue_memory` use none of those.
+2. `buffer`, `ordered_memory` and `command_buffer` give a queue work of their own.
+3. `in_order`, `out_of_order` and `batched` are the kinds of `Dispatch`.
+4. `queue`, `dispatch`, `appender` and `event` take a command to a list, and hold each other.
+5. `capture`, `planning`, `graph`, `lists`, `providers` and `queue_memory` use none of those.
 """

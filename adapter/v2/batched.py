@@ -13,7 +13,9 @@ from adapter.v2.queue import Queue
 from l0sim import ZeCommandList
 
 _MAX_COMMANDS = 120
+"""A command that finds its batch this long first waits for the whole queue."""
 _MAX_SUBMITTED = 10
+"""So does a flush that finds this many batches submitted since the last such wait."""
 _ON_THE_IMMEDIATE_LIST = {CommandType.ENQUEUE_COMMAND_BUFFER_EXP, CommandType.ENQUEUE_GRAPH_EXP}
 _END_THEIR_BATCH = {
     CommandType.EVENTS_WAIT,
@@ -110,6 +112,7 @@ class Batched(Dispatch):
         return self.lists.cache.take(self._batch_kind)
 
     def can_finish(self) -> bool:
+        """During a capture a finish does nothing, where an immediate queue's is refused."""
         return not self._steps[is_captured](self, ())
 
     def synchronize(self) -> None:

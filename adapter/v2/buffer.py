@@ -107,6 +107,7 @@ class OnHost(Storage):
 
     def enqueue_unmap(self, mapping: Mapping, request: Request) -> handles.Event | None:
         copy = None
+        # Not by `unmap_writes`, whose defect only a discrete GPU has.
         if self.host and mapping.flags != MapFlag.READ:
             ends = self.address + mapping.offset, mapping.view
             copy = _copy(self.context, *ends, mapping.size)
