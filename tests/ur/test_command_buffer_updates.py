@@ -10,6 +10,7 @@ from ur_rig import ADD_ONE, SCHEDULES, clean, each_adapter, refused
 from adapter import Defect
 from adapter.common.command_buffer import before_update
 from l0lab import Setup, run_scenario
+from l0sim import KernelCode
 
 
 @each_adapter
@@ -32,6 +33,19 @@ def test_only_an_updatable_command_buffer_takes_a_label(adapter):
         with refused("INVALID_OPERATION"):
             rig.ur.command_buffer_append_kernel_launch_exp(commands, rig.kernel(ADD_ONE), label="a")
         rig.ur.command_buffer_release_exp(commands)
+
+
+@each_adapter
+def test_an_update_to_an_empty_work_group_is_refused(adapter):
+    with clean(adapter) as rig:
+        ur, kernel = rig.ur, rig.kernel(KernelCode("idle"))
+        commands = ur.command_buffer_create_exp(rig.context, rig.device, updatable=True)
+        ur.command_buffer_append_kernel_launch_exp(commands, kernel, [64], label="a")
+        ur.command_buffer_finalize_exp(commands)
+        with refused("INVALID_WORK_GROUP_SIZE"):
+            ur.command_buffer_update_kernel_launch_exp(commands, "a", local_size=[0])
+        ur.command_buffer_update_kernel_launch_exp(commands, "a", local_size=[8])
+        ur.command_buffer_release_exp(commands)
 
 
 @each_twin

@@ -130,6 +130,9 @@ class CommandBuffers:
 
         `arguments` are by index. Another `kernel` needs all its arguments and a global size.
         """
+        if local_size and min(local_size) <= 0:
+            reason = f"the local size {tuple(local_size)} has an extent that is not positive"
+            raise UrError(UrResult.INVALID_WORK_GROUP_SIZE, reason)
         sizes = (
             None if each is None else tuple(each) for each in (global_size, local_size, offset)
         )
