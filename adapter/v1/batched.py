@@ -20,10 +20,7 @@ from adapter.v1.list_cache import ListCache
 from adapter.v1.list_stock import ListStock
 from adapter.v1.lists import CommandList, Lists, retire
 from adapter.v1.mode import QueueMode
-from l0sim import (
-    ZeCommandQueue,
-    ZeResult,
-)
+from l0sim import ZeCommandQueue, ZeResult
 
 
 @step

@@ -8,11 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from attrs import define, field
 
 from adapter.common.device import Engine
-from l0sim import (
-    CommandQueuePriority,
-    ZeCommandList,
-    ZeCommandQueue,
-)
+from l0sim import CommandQueuePriority, ZeCommandList, ZeCommandQueue
 
 if TYPE_CHECKING:
     from adapter.v1.event import Event, Waited

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from adapter import Buffer, Event, MapFlag, MemFlag, Queue
-from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.idioms import SIZE, settle
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
 from l0sim import Pointer
@@ -37,12 +37,6 @@ def holding(sim: Sim, byte: bytes) -> Pointer:
 
 def queue_on_each(sim: Sim) -> list[Queue]:
     return [sim.queue(0, device) for device in sim.devices]
-
-
-def settle(sim: Sim, *events: Event) -> None:
-    sim.ur.event_wait(events)
-    for event in events:
-        sim.ur.event_release(event)
 
 
 def write(sim: Sim, queue: Queue, buffer: Buffer, byte: bytes, size: int = SIZE) -> Event:

@@ -16,6 +16,8 @@ from l0lab.running.setup import Setup
 from l0sim import InputError
 
 GENERATED = "not fixed upstream; found by running generated programs on Intel's binary"
+READ = "not fixed upstream; found by reading its source"
+READ_AND_SEEN = f"{READ}, and seen on Intel's binary"
 SYMPTOMS_OF_FREED_MEMORY = ("UR-CRASH", "HOST-DEADLOCK", "ZE-HANDLE-STALE", "SANITIZER-MEMORY")
 """With no sanitizer, the symptom on a binary goes by what that memory holds."""
 

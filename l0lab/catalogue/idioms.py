@@ -5,17 +5,19 @@ gets otherwise, and a scenario should show one bug only.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from adapter import Event, NativeProperties, Queue, UrError
+from adapter import Event, NativeProperties, Queue, QueueFlag, UrError
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
-from l0sim import KernelCode, Pointer, ZeEvent
+from l0sim import KernelCode, Pointer, ZeContext, ZeDevice, ZeError, ZeEvent
 
 __tracebackhide__ = True
 
 SIZE = 4096
 SLOW = KernelCode("slow", duration_ns=1_000_000)
+BATCHED = QueueFlag.SUBMISSION_BATCHED
+OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
 IN_ORDER_LISTS = Setup(env={"UR_L0_USE_DRIVER_INORDER_LISTS": "1"})
 NO_IN_ORDER_LISTS = Setup(env={"UR_L0_USE_DRIVER_INORDER_LISTS": "0"})
 NO_CACHING = Setup(env={"UR_L0_DISABLE_EVENTS_CACHING": "1"})
@@ -40,6 +42,11 @@ def copy(sim: Sim, queue: Queue, source: Pointer, *wait: Event) -> tuple[Pointer
 def release(sim: Sim, *events: Event) -> None:
     for event in events:
         sim.ur.event_release(event)
+
+
+def settle(sim: Sim, *events: Event) -> None:
+    sim.ur.event_wait(events)
+    release(sim, *events)
 
 
 def note_contents(sim: Sim, memory: Pointer) -> None:
@@ -70,6 +77,12 @@ def fill_then_copy(sim: Sim, producer: Queue, consumer: Queue) -> None:
     release(sim, filled, copied)
 
 
+def own_list_place(sim: Sim) -> tuple[ZeContext, ZeDevice, int]:
+    """Return where the program makes a list of its own."""
+    ur = sim.ur
+    return ur.context_get_native_handle(sim.context), ur.device_get_native_handle(sim.device), 0
+
+
 @contextmanager
 def host_controlled_event(sim: Sim) -> Iterator[tuple[ZeEvent, Event]]:
     """Give an unsignalled driver event, and the same imported into UR, which then owns neither."""
@@ -92,6 +105,13 @@ def refusing(sim: Sim, function: str) -> Iterator[None]:
         sim.note(f"{function} failed, and the program got {error.result.name}")
 
 
+@contextmanager
+def losing_the_device(sim: Sim, function: str) -> Iterator[None]:
+    """Lose the device in the block's first call of a driver function."""
+    with suppress(UrError, ZeError), sim.machine.faults.during(f"device-lost:1:{function}"):
+        yield
+
+
 def poll_until(sim: Sim, is_done: Callable[[], object], what: str) -> None:
     """Poll for 10 ms, which is long enough for `SLOW`."""
     for _ in range(100):
@@ -101,9 +121,10 @@ def poll_until(sim: Sim, is_done: Callable[[], object], what: str) -> None:
     sim.expect("pending", "done", f"{what} after 10 ms of polling")
 
 
-def launch_slow(sim: Sim, queue: Queue) -> Event:
+def launch_slow(sim: Sim, queue: Queue, *wait: Event) -> Event:
     """Keep a queue busy, so that a batched one gathers the commands that follow."""
-    return sim.ur.enqueue_kernel_launch_with_args_exp(queue, sim.kernel(SLOW), [1], [], event=True)
+    kernel = sim.kernel(SLOW)
+    return sim.ur.enqueue_kernel_launch_with_args_exp(queue, kernel, [1], [], wait=wait, event=True)
 
 
 def scope(mode: int) -> Setup:

@@ -1,26 +1,16 @@
 """What the scenarios of v2's entries share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from adapter import Context, Event, NativeProperties, Queue, QueueFlag, UrError
 from l0lab.catalogue.idioms import SIZE, copy, fill, release, repeat_fill
 from l0lab.running.sim import Sim
-from l0sim import ZeCommandList, ZeContext, ZeDevice
+from l0sim import ZeCommandList
 
 __tracebackhide__ = True
 
-READ = "not fixed upstream; found by reading its source"
-BATCHED = QueueFlag.SUBMISSION_BATCHED
-OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
 RUN_BATCH = "zeCommandListImmediateAppendCommandListsExp"
-
-
-@contextmanager
-def losing_the_device(sim: Sim, function: str) -> Iterator[None]:
-    """Lose the device in the block's first call of a driver function."""
-    with suppress(UrError), sim.machine.faults.during(f"device-lost:1:{function}"):
-        yield
 
 
 @contextmanager
@@ -54,12 +44,6 @@ def fork_a_capture(sim: Sim, flags: QueueFlag) -> None:
         sim.note(f"the fork is capturing: {ur.queue_is_graph_capture_enabled_exp(second)}")
         ur.enqueue_events_wait(first, [copied])
     release(sim, filled, copied)
-
-
-def own_list_place(sim: Sim) -> tuple[ZeContext, ZeDevice, int]:
-    """Return where the program makes a list of its own."""
-    ur = sim.ur
-    return ur.context_get_native_handle(sim.context), ur.device_get_native_handle(sim.device), 0
 
 
 def fill_twice_on(sim: Sim, native: ZeCommandList) -> None:

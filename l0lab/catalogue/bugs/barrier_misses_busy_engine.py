@@ -2,7 +2,14 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import ALL_COPY_ENGINES, MAIN_COPY_ENGINE, SIZE, SLOW, copy, release
+from l0lab.catalogue.idioms import (
+    ALL_COPY_ENGINES,
+    MAIN_COPY_ENGINE,
+    SIZE,
+    copy,
+    launch_slow,
+    release,
+)
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
@@ -10,9 +17,7 @@ from l0lab.running.sim import Sim
 def copy_then_barrier(sim: Sim) -> None:
     ur, source = sim.ur, sim.usm("device", SIZE)
     queue = sim.queue(QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE | QueueFlag.SUBMISSION_BATCHED)
-    launched = ur.enqueue_kernel_launch_with_args_exp(
-        sim.queue(), sim.kernel(SLOW), [1], [], event=True
-    )
+    launched = launch_slow(sim, sim.queue())
     result, copied = copy(sim, queue, source, launched)
     ur.queue_flush(queue)
     passed = ur.enqueue_events_wait_with_barrier(queue, event=True)

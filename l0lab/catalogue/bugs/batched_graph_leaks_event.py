@@ -2,9 +2,8 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.idioms import BATCHED, SIZE
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import BATCHED
 from l0lab.running.sim import Sim
 
 

@@ -1,9 +1,8 @@
 """A finish skips a host task that is alone in its batch."""
 
-from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import fill, release
+from l0lab.catalogue.entry import READ, Case, Entry
+from l0lab.catalogue.idioms import BATCHED, fill, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import BATCHED, READ
 from l0lab.running.sim import Sim
 
 

@@ -1,9 +1,10 @@
 """A batched queue cannot wait for an event of a capture."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import READ, Case, Entry
+from l0lab.catalogue.idioms import BATCHED
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import BATCHED, READ, fork_a_capture
+from l0lab.catalogue.v2_idioms import fork_a_capture
 from l0lab.running.sim import Sim
 
 

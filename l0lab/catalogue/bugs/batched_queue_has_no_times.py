@@ -2,9 +2,8 @@
 
 from adapter import ProfilingInfo, QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import fill, release
+from l0lab.catalogue.idioms import BATCHED, fill, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import BATCHED
 from l0lab.running.sim import Sim
 
 

@@ -1,14 +1,8 @@
 """A buffer moves to another device while a command still writes it."""
 
-from l0lab.catalogue.buffers import (
-    new_buffer,
-    queue_on_each,
-    read,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import new_buffer, queue_on_each, read, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import TWO_DEVICES
+from l0lab.catalogue.idioms import TWO_DEVICES, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

@@ -1,15 +1,9 @@
 """A buffer moves to another device before its command's wait list is complete."""
 
 from adapter import NativeProperties
-from l0lab.catalogue.buffers import (
-    new_buffer,
-    queue_on_each,
-    read,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import new_buffer, queue_on_each, read, write
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import TWO_DEVICES
+from l0lab.catalogue.idioms import TWO_DEVICES, settle
 from l0lab.running.sim import Sim
 
 

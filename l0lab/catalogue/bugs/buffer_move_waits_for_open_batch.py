@@ -1,13 +1,9 @@
 """Using a buffer on another device hangs on a batch that is still open."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.buffers import (
-    new_buffer,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import new_buffer, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import SIZE, TWO_DEVICES
+from l0lab.catalogue.idioms import SIZE, TWO_DEVICES, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

@@ -1,15 +1,8 @@
 """A buffer's move between cards touches memory that is out of reach."""
 
-from l0lab.catalogue.buffers import (
-    NO_PEERS,
-    new_buffer,
-    queue_on_each,
-    read,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import NO_PEERS, new_buffer, queue_on_each, read, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import TWO_DEVICES
+from l0lab.catalogue.idioms import TWO_DEVICES, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

@@ -1,16 +1,8 @@
 """A buffer cannot be used on a second card that is no peer of the first."""
 
-from l0lab.catalogue.buffers import (
-    NO_PEERS,
-    READ_WRITE,
-    mapped,
-    new_buffer,
-    queue_on_each,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import NO_PEERS, READ_WRITE, mapped, new_buffer, queue_on_each, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import TWO_DEVICES, note_contents
+from l0lab.catalogue.idioms import TWO_DEVICES, note_contents, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

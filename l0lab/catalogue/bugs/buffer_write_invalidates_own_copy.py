@@ -1,14 +1,8 @@
 """A write to a buffer is lost after another device has read it."""
 
-from l0lab.catalogue.buffers import (
-    new_buffer,
-    queue_on_each,
-    read,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import new_buffer, queue_on_each, read, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import SIZE, TWO_DEVICES
+from l0lab.catalogue.idioms import SIZE, TWO_DEVICES, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

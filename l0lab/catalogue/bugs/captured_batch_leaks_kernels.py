@@ -2,9 +2,9 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import launch_slow, release
+from l0lab.catalogue.idioms import BATCHED, launch_slow, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import BATCHED, recording
+from l0lab.catalogue.v2_idioms import recording
 from l0lab.running.sim import Sim
 
 

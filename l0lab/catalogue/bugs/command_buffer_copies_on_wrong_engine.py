@@ -1,6 +1,6 @@
 """A list that was made for the main copy engine is run on a link engine."""
 
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import READ_AND_SEEN, Case, Entry
 from l0lab.catalogue.idioms import ALL_COPY_ENGINES, MAIN_COPY_ENGINE, SIZE, copy, fill, release
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_copy, run_and_read
 from l0lab.catalogue.risk import Harm, Reach, Risk
@@ -24,7 +24,7 @@ ENTRY = Entry(
     name="command-buffer-copies-on-wrong-engine",
     title="A command buffer's copy list runs on an engine that it was not made for",
     adapter="v1",
-    upstream="not fixed upstream; found by reading the source, and seen on Intel's binary",
+    upstream=READ_AND_SEEN,
     risk=Risk(Reach.VARIABLE, Harm.NONE, "a graph with copies, with all copy engines"),
     story="""
         v1 makes a command buffer's copy list for the main copy engine, and runs it on whichever

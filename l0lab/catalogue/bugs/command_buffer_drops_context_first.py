@@ -1,6 +1,6 @@
 """A command buffer that holds the last reference to its context destroys that too soon."""
 
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import READ_AND_SEEN, Case, Entry
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
@@ -28,7 +28,7 @@ ENTRY = Entry(
     name="command-buffer-drops-context-first",
     title="A command buffer releases its context before its own lists",
     adapter="v1",
-    upstream="not fixed upstream; found by reading the source, and seen on Intel's binary",
+    upstream=READ_AND_SEEN,
     risk=Risk(Reach.DIRECT, Harm.CRASH, "a command buffer that holds its context's last reference"),
     story="""
         A command buffer retains its context, so a program may release the two in either order. But

@@ -1,6 +1,6 @@
 """A driver queue is destroyed under a command buffer's fence."""
 
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import READ_AND_SEEN, Case, Entry
 from l0lab.catalogue.idioms import SIZE
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_fill, run_to_the_end
 from l0lab.catalogue.risk import Harm, Reach, Risk
@@ -31,7 +31,7 @@ ENTRY = Entry(
     name="command-buffer-fence-outlives-queue",
     title="A command buffer's fence outlives its driver queue",
     adapter="v1",
-    upstream="not fixed upstream; found by reading the source, and seen on Intel's binary",
+    upstream=READ_AND_SEEN,
     risk=Risk(Reach.DEFAULT, Harm.CRASH, "a graph that outlives a queue on which it ran"),
     story="""
         A command buffer makes a fence on each driver queue that runs it, and keeps it until its own

@@ -1,7 +1,7 @@
 """Each execution of a command buffer waits for the dependencies of all earlier ones too."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import READ_AND_SEEN, Case, Entry
 from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, SIZE, fill, release
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_fill
 from l0lab.catalogue.risk import Harm, Reach, Risk
@@ -38,7 +38,7 @@ ENTRY = Entry(
     name="command-buffer-keeps-every-wait",
     title="A command buffer keeps every event that an execution has waited for",
     adapter="v1",
-    upstream="not fixed upstream; found by reading the source, and seen on Intel's binary",
+    upstream=READ_AND_SEEN,
     risk=Risk(Reach.DEFAULT, Harm.GROWTH, "a graph that is run many times with dependencies"),
     story="""
         v1 adds an execution's wait list to that of the one event which starts all executions, and

@@ -1,7 +1,7 @@
 """A command buffer passes a barrier, or the commands of an in-order driver list."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import READ_AND_SEEN, Case, Entry
 from l0lab.catalogue.idioms import IN_ORDER_LISTS, SIZE, fill, note_contents, release
 from l0lab.catalogue.recordings import ON_DRIVER_QUEUES, recorded_copy
 from l0lab.catalogue.risk import Harm, Reach, Risk
@@ -42,7 +42,7 @@ ENTRY = Entry(
     name="command-buffer-started-by-host",
     title="The host starts a command buffer ahead of a barrier or an in-order list",
     adapter="v1",
-    upstream="not fixed upstream; found by reading the source, and seen on Intel's binary",
+    upstream=READ_AND_SEEN,
     risk=Risk(
         Reach.DEFAULT, Harm.DATA, "a graph that is run after a barrier, on an out-of-order queue"
     ),

@@ -1,13 +1,8 @@
 """A command buffer reads old bytes of a buffer that another device has written."""
 
-from l0lab.catalogue.buffers import (
-    new_buffer,
-    queue_on_each,
-    settle,
-    write,
-)
-from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import SIZE, TWO_DEVICES
+from l0lab.catalogue.buffers import new_buffer, queue_on_each, write
+from l0lab.catalogue.entry import READ_AND_SEEN, Case, Entry
+from l0lab.catalogue.idioms import SIZE, TWO_DEVICES, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
@@ -37,7 +32,7 @@ ENTRY = Entry(
     name="command-buffer-uses-stale-buffer",
     title="A command buffer reads old bytes of a buffer that another device has written",
     adapter="v1",
-    upstream="not fixed upstream; found in its source, and seen on Intel's binary",
+    upstream=READ_AND_SEEN,
     risk=Risk(Reach.DEFAULT, Harm.DATA, "a graph with a buffer that another device writes later"),
     story="""
         A buffer is brought to a command buffer's device when a command on it is recorded. Nothing

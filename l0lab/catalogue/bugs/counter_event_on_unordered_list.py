@@ -2,19 +2,15 @@
 
 from adapter import NativeProperties, QueueFlag
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import IN_ORDER_LISTS, repeat_fill
+from l0lab.catalogue.idioms import IN_ORDER_LISTS, own_list_place, repeat_fill
 from l0lab.running.sim import Sim
 from l0sim import CommandQueueFlag, CommandQueueMode
 
 
 def fill_on_own_list(sim: Sim, flags: int) -> None:
     ur = sim.ur
-    context, device = (
-        ur.context_get_native_handle(sim.context),
-        ur.device_get_native_handle(sim.device),
-    )
     own = sim.ze.command_list_create_immediate(
-        context, device, 0, 0, flags, CommandQueueMode.ASYNCHRONOUS
+        *own_list_place(sim), 0, flags, CommandQueueMode.ASYNCHRONOUS
     )
     queue = ur.queue_create_with_native_handle(
         own, sim.context, sim.device, NativeProperties(owned=True), QueueFlag.SUBMISSION_IMMEDIATE

@@ -1,28 +1,22 @@
 """A wait for another queue's event deadlocks with a finish of the waiting queue."""
 
-from adapter import Event, Queue
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, SLOW, fill, release
+from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, fill, launch_slow, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 
-def launch(sim: Sim, queue: Queue, *wait: Event) -> Event:
-    kernel = sim.kernel(SLOW)
-    return sim.ur.enqueue_kernel_launch_with_args_exp(queue, kernel, [1], [], wait=wait, event=True)
-
-
 def enqueue_among_finishes(sim: Sim, is_awaited_twice: bool) -> None:
     ur, producer, consumer = sim.ur, sim.queue(), sim.queue()
-    produced = launch(sim, producer)
-    consumed = launch(sim, consumer, *[produced] * is_awaited_twice)
+    produced = launch_slow(sim, producer)
+    consumed = launch_slow(sim, consumer, *[produced] * is_awaited_twice)
 
     def fill_and_finish() -> None:
         release(sim, fill(sim, sim.queue()))
         ur.queue_finish(consumer)
 
     threads = [sim.host.spawn(ur.queue_finish, producer), sim.host.spawn(fill_and_finish)]
-    release(sim, launch(sim, consumer, produced))
+    release(sim, launch_slow(sim, consumer, produced))
     for thread in threads:
         sim.host.join(thread)
     ur.queue_finish(consumer)

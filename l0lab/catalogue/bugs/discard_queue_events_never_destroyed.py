@@ -2,20 +2,19 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import repeat_fill
+from l0lab.catalogue.idioms import OUT_OF_ORDER, repeat_fill
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 ROUNDS = 200
-_OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
 
 
 def discarding(sim: Sim) -> None:
-    repeat_fill(sim, sim.queue(_OUT_OF_ORDER | QueueFlag.DISCARD_EVENTS), ROUNDS, with_event=False)
+    repeat_fill(sim, sim.queue(OUT_OF_ORDER | QueueFlag.DISCARD_EVENTS), ROUNDS, with_event=False)
 
 
 def not_discarding(sim: Sim) -> None:
-    repeat_fill(sim, sim.queue(_OUT_OF_ORDER), ROUNDS, with_event=False)
+    repeat_fill(sim, sim.queue(OUT_OF_ORDER), ROUNDS, with_event=False)
 
 
 ENTRY = Entry(

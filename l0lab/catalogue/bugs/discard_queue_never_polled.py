@@ -2,12 +2,11 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import fill, release
+from l0lab.catalogue.idioms import OUT_OF_ORDER, fill, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 
 ROUNDS = 200
-_OUT_OF_ORDER = QueueFlag.OUT_OF_ORDER_EXEC_MODE_ENABLE
 
 
 def fill_and_wait(sim: Sim, flags: int) -> None:
@@ -18,11 +17,11 @@ def fill_and_wait(sim: Sim, flags: int) -> None:
 
 
 def discarding(sim: Sim) -> None:
-    fill_and_wait(sim, _OUT_OF_ORDER | QueueFlag.DISCARD_EVENTS)
+    fill_and_wait(sim, OUT_OF_ORDER | QueueFlag.DISCARD_EVENTS)
 
 
 def not_discarding(sim: Sim) -> None:
-    fill_and_wait(sim, _OUT_OF_ORDER)
+    fill_and_wait(sim, OUT_OF_ORDER)
 
 
 ENTRY = Entry(

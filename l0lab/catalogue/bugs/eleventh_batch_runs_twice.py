@@ -1,8 +1,8 @@
 """A batched queue runs every eleventh batch twice."""
 
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import SIZE, fill, release
-from l0lab.catalogue.v2_idioms import BATCHED, RUN_BATCH
+from l0lab.catalogue.idioms import BATCHED, SIZE, fill, release
+from l0lab.catalogue.v2_idioms import RUN_BATCH
 from l0lab.running.sim import Sim
 
 

@@ -1,10 +1,9 @@
 """Asking if an out-of-order queue is empty waits for another thread's finish."""
 
 from adapter import QueueFlag, QueueInfo
-from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import host_controlled_event
+from l0lab.catalogue.entry import READ, Case, Entry
+from l0lab.catalogue.idioms import OUT_OF_ORDER, host_controlled_event
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import OUT_OF_ORDER, READ
 from l0lab.running.sim import Sim
 
 

@@ -1,7 +1,7 @@
 """An events-wait with no wait list misses an out-of-order queue's commands."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import READ, Case, Entry
 from l0lab.catalogue.idioms import SIZE, fill, note_contents, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
@@ -29,7 +29,7 @@ ENTRY = Entry(
     name="events-wait-covers-one-list",
     title="An events-wait with no wait list misses an out-of-order queue's commands",
     adapter="v2",
-    upstream="not fixed upstream; found by reading the source",
+    upstream=READ,
     risk=Risk(
         Reach.DIRECT, Harm.DATA, "an events-wait with no wait list, on an out-of-order queue"
     ),

@@ -3,11 +3,8 @@
 from contextlib import suppress
 
 from adapter import UrError
-from l0lab.catalogue.buffers import (
-    settle,
-)
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import SIZE, fill
+from l0lab.catalogue.idioms import SIZE, fill, settle
 from l0lab.running.sim import Sim
 
 

@@ -4,10 +4,9 @@ from contextlib import suppress
 
 from adapter import UrError
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import fill
+from l0lab.catalogue.idioms import fill, losing_the_device
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
-from l0sim import ZeError
 
 
 def release_after_a_loss(sim: Sim, is_idle: bool) -> None:
@@ -16,7 +15,7 @@ def release_after_a_loss(sim: Sim, is_idle: bool) -> None:
     native = ur.event_get_native_handle(event)
     if is_idle:
         ur.queue_finish(queue)
-    with suppress(ZeError), sim.machine.faults.during("device-lost:1"):
+    with losing_the_device(sim, "zeEventQueryStatus"):
         sim.ze.event_query_status(native)
     ur.event_release(event)
     with suppress(UrError):

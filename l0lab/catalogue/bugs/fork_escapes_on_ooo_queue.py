@@ -2,8 +2,9 @@
 
 from adapter import QueueFlag
 from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.idioms import OUT_OF_ORDER
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import OUT_OF_ORDER, fork_a_capture
+from l0lab.catalogue.v2_idioms import fork_a_capture
 from l0lab.running.sim import Sim
 
 

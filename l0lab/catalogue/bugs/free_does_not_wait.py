@@ -1,10 +1,7 @@
 """Memory is freed under the commands that use it."""
 
-from l0lab.catalogue.buffers import (
-    settle,
-)
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import SIZE, copy
+from l0lab.catalogue.idioms import SIZE, copy, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

@@ -1,14 +1,9 @@
 """Memory is freed under a command of a batched queue."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.buffers import (
-    READ_WRITE,
-    mapped,
-    new_buffer,
-    settle,
-)
+from l0lab.catalogue.buffers import READ_WRITE, mapped, new_buffer
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import SIZE, copy
+from l0lab.catalogue.idioms import SIZE, copy, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

@@ -1,16 +1,9 @@
 """On an integrated GPU, a map passes its queue's barrier."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.buffers import (
-    INTEGRATED,
-    READ_WRITE,
-    mapped,
-    new_buffer,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import INTEGRATED, READ_WRITE, mapped, new_buffer, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import note_contents
+from l0lab.catalogue.idioms import note_contents, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

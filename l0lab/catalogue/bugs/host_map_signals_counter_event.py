@@ -3,17 +3,9 @@
 from contextlib import suppress
 
 from adapter import QueueFlag, UrError
-from l0lab.catalogue.buffers import (
-    INTEGRATED,
-    READ_WRITE,
-    new_buffer,
-    settle,
-)
+from l0lab.catalogue.buffers import INTEGRATED, READ_WRITE, new_buffer
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import (
-    IN_ORDER_LISTS,
-    SIZE,
-)
+from l0lab.catalogue.idioms import IN_ORDER_LISTS, SIZE, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

@@ -1,8 +1,7 @@
 """A wait for a batched host task hangs."""
 
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import fill, release
-from l0lab.catalogue.v2_idioms import BATCHED
+from l0lab.catalogue.idioms import BATCHED, fill, release
 from l0lab.running.sim import Sim
 
 

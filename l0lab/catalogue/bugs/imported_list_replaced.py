@@ -2,7 +2,14 @@
 
 from adapter import NativeProperties
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import IN_ORDER_LISTS, NO_IN_ORDER_LISTS, SIZE, copy, note_contents
+from l0lab.catalogue.idioms import (
+    IN_ORDER_LISTS,
+    NO_IN_ORDER_LISTS,
+    SIZE,
+    copy,
+    note_contents,
+    own_list_place,
+)
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 from l0sim import CommandQueueFlag
@@ -10,8 +17,7 @@ from l0sim import CommandQueueFlag
 
 def copy_after_a_native_fill(sim: Sim) -> None:
     ur, source = sim.ur, sim.usm("device", SIZE)
-    where = ur.context_get_native_handle(sim.context), ur.device_get_native_handle(sim.device)
-    own = sim.ze.command_list_create_immediate(*where, 0, 0, CommandQueueFlag.IN_ORDER)
+    own = sim.ze.command_list_create_immediate(*own_list_place(sim), 0, CommandQueueFlag.IN_ORDER)
     queue = ur.queue_create_with_native_handle(
         own, sim.context, sim.device, NativeProperties(owned=True)
     )

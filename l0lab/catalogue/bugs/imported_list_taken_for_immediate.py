@@ -1,7 +1,8 @@
 """A queue around the program's regular list never runs its commands."""
 
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.v2_idioms import fill_twice_on, own_list_place
+from l0lab.catalogue.idioms import own_list_place
+from l0lab.catalogue.v2_idioms import fill_twice_on
 from l0lab.running.sim import Sim
 from l0sim import CommandListFlag, CommandQueueFlag
 

@@ -1,8 +1,9 @@
 """An in-order queue around the program's own list has no order."""
 
 from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.idioms import own_list_place
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import fill_twice_on, own_list_place
+from l0lab.catalogue.v2_idioms import fill_twice_on
 from l0lab.running.sim import Sim
 from l0sim import CommandQueueFlag
 
@@ -23,7 +24,7 @@ ENTRY = Entry(
     name="imported-list-taken-for-in-order",
     title="An in-order queue around the program's own list has no order",
     adapter="v2",
-    upstream="not fixed upstream, where a TODO notes the assumption",
+    upstream="not fixed upstream, whose source admits the assumption",
     risk=Risk(Reach.DIRECT, Harm.DATA, "an in-order queue around a list that is not in-order"),
     story="""
         v2 leaves the order of a queue's commands to its in-order list. It makes such a queue around

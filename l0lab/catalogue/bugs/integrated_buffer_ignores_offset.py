@@ -1,14 +1,8 @@
 """On an integrated GPU, every command works on the start of its buffer."""
 
-from l0lab.catalogue.buffers import (
-    HALF,
-    INTEGRATED,
-    new_buffer,
-    read,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import HALF, INTEGRATED, new_buffer, read, write
 from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.idioms import settle
 from l0lab.running.sim import Sim
 
 

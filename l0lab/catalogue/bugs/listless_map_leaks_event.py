@@ -1,12 +1,7 @@
 """On an integrated GPU, each map and unmap leaks its event and its queue."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.buffers import (
-    INTEGRATED,
-    READ_WRITE,
-    mapped,
-    new_buffer,
-)
+from l0lab.catalogue.buffers import INTEGRATED, READ_WRITE, mapped, new_buffer
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE
 from l0lab.catalogue.risk import Harm, Reach, Risk

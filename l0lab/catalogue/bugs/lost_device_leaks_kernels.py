@@ -1,9 +1,8 @@
 """After the loss of the device, a queue leaks the kernels that it launched."""
 
-from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import launch_slow, release
+from l0lab.catalogue.entry import READ, Case, Entry
+from l0lab.catalogue.idioms import launch_slow, losing_the_device, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import READ, losing_the_device
 from l0lab.running.sim import Sim
 
 

@@ -1,10 +1,9 @@
 """On a lost device, a command that never ran is reported complete."""
 
 from adapter import EventInfo
-from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import SIZE, copy, host_controlled_event, release
+from l0lab.catalogue.entry import READ, Case, Entry
+from l0lab.catalogue.idioms import SIZE, copy, host_controlled_event, losing_the_device, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import READ, losing_the_device
 from l0lab.running.sim import Sim
 
 

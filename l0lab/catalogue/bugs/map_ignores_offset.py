@@ -1,15 +1,9 @@
 """Maps of two parts of a buffer share the same host memory."""
 
 from adapter import MapFlag
-from l0lab.catalogue.buffers import (
-    HALF,
-    mapped,
-    new_buffer,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import HALF, mapped, new_buffer, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.idioms import SIZE, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 from l0sim import Pointer

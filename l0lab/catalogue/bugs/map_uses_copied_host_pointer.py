@@ -1,15 +1,9 @@
 """A map overwrites the memory that its buffer was once copied from."""
 
 from adapter import MemFlag
-from l0lab.catalogue.buffers import (
-    READ_WRITE,
-    holding,
-    new_buffer,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import READ_WRITE, holding, new_buffer, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.idioms import SIZE, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

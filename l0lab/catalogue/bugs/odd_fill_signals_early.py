@@ -1,10 +1,7 @@
 """A fill whose pattern is no power of two is complete after its first copy."""
 
-from l0lab.catalogue.buffers import (
-    settle,
-)
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, SIZE
+from l0lab.catalogue.idioms import NO_IN_ORDER_LISTS, SIZE, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

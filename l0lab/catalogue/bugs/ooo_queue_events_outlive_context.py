@@ -1,8 +1,9 @@
 """An out-of-order queue gives its events back to a context that has ended."""
 
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import READ, Case, Entry
+from l0lab.catalogue.idioms import OUT_OF_ORDER
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import OUT_OF_ORDER, READ, release_both, used_queue
+from l0lab.catalogue.v2_idioms import release_both, used_queue
 from l0lab.running.sim import Sim
 
 

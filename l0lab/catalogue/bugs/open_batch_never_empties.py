@@ -2,9 +2,8 @@
 
 from adapter import QueueInfo
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import fill, poll_until, release
+from l0lab.catalogue.idioms import BATCHED, fill, poll_until, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import BATCHED
 from l0lab.running.sim import Sim
 
 

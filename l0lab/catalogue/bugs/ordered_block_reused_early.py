@@ -1,11 +1,8 @@
 """An out-of-order queue hands out a block whose free is still pending."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.buffers import (
-    settle,
-)
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.idioms import SIZE, settle
 from l0lab.running.sim import Sim
 
 

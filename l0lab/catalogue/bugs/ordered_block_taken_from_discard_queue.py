@@ -1,11 +1,8 @@
 """An allocation hangs on the free of a queue that discards events."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.buffers import (
-    settle,
-)
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.idioms import SIZE, settle
 from l0lab.running.sim import Sim
 
 

@@ -1,10 +1,7 @@
 """Memory that a queue has freed is kept for ever, with the event of its free."""
 
-from l0lab.catalogue.buffers import (
-    settle,
-)
 from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.idioms import SIZE, settle
 from l0lab.running.sim import Sim
 
 

@@ -1,7 +1,7 @@
 """Each free on an out-of-order queue leaks an event."""
 
 from adapter import QueueFlag
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import READ_AND_SEEN, Case, Entry
 from l0lab.catalogue.idioms import SIZE, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
@@ -28,7 +28,7 @@ ENTRY = Entry(
     name="ordered-free-leaks-event",
     title="Each free on an out-of-order queue leaks an event",
     adapter="v2",
-    upstream="not fixed upstream; found in its source, and seen on Intel's binary",
+    upstream=READ_AND_SEEN,
     risk=Risk(
         Reach.DIRECT, Harm.GROWTH, "a queue-ordered free with no event, on an out-of-order queue"
     ),

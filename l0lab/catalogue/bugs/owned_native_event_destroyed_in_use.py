@@ -1,9 +1,9 @@
 """An imported event is destroyed while a command still waits for it."""
 
-from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import SIZE, copy, release
+from l0lab.catalogue.entry import READ, Case, Entry
+from l0lab.catalogue.idioms import BATCHED, SIZE, copy, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import BATCHED, READ, owned_event
+from l0lab.catalogue.v2_idioms import owned_event
 from l0lab.running.sim import Sim
 
 

@@ -1,15 +1,8 @@
 """Writing a part of a buffer on another device loses the rest."""
 
-from l0lab.catalogue.buffers import (
-    HALF,
-    new_buffer,
-    queue_on_each,
-    read,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import HALF, new_buffer, queue_on_each, read, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import TWO_DEVICES
+from l0lab.catalogue.idioms import TWO_DEVICES, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

@@ -1,9 +1,9 @@
 """A queue's release succeeds though its last batch never ran."""
 
-from l0lab.catalogue.entry import Case, Entry
-from l0lab.catalogue.idioms import fill, refusing, release
+from l0lab.catalogue.entry import READ, Case, Entry
+from l0lab.catalogue.idioms import BATCHED, fill, refusing, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import BATCHED, READ, RUN_BATCH
+from l0lab.catalogue.v2_idioms import RUN_BATCH
 from l0lab.running.sim import Sim
 
 

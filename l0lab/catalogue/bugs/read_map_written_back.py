@@ -1,14 +1,9 @@
 """The unmap of a map for reading writes the buffer."""
 
 from adapter import MapFlag
-from l0lab.catalogue.buffers import (
-    mapped,
-    new_buffer,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import mapped, new_buffer, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.idioms import SIZE, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim

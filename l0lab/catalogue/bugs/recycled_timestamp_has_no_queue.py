@@ -48,6 +48,6 @@ ENTRY = Entry(
         Case(
             "a command buffer is next", before_a_command_buffer, NO_IN_ORDER_LISTS, draws="UR-CRASH"
         ),
-        Case("it does not", on_a_plain_queue, NO_IN_ORDER_LISTS, twin=True),
+        Case("the queue does not profile", on_a_plain_queue, NO_IN_ORDER_LISTS, twin=True),
     ),
 )

@@ -1,7 +1,7 @@
 """With device-scope events, a polled event never completes."""
 
 from adapter import EventInfo, EventStatus, QueueFlag
-from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.entry import READ, Case, Entry
 from l0lab.catalogue.idioms import fill, poll_until, scope
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
@@ -19,7 +19,7 @@ ENTRY = Entry(
     name="status-query-makes-no-proxy",
     title="With device-scope events, a polled event never completes",
     adapter="v1",
-    upstream="not fixed upstream; found by reading its source",
+    upstream=READ,
     risk=Risk(Reach.VARIABLE, Harm.HANG, "a loop on an event's status"),
     story="""
         Under UR_L0_DEVICE_SCOPE_EVENTS=1 the host sees an event only through a proxy, which

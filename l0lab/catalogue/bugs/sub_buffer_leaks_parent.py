@@ -1,12 +1,8 @@
 """A buffer that had a sub-buffer is never freed."""
 
-from l0lab.catalogue.buffers import (
-    HALF,
-    new_buffer,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import HALF, new_buffer, write
 from l0lab.catalogue.entry import Case, Entry
+from l0lab.catalogue.idioms import settle
 from l0lab.running.sim import Sim
 
 

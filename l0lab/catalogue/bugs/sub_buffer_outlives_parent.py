@@ -1,12 +1,8 @@
 """A sub-buffer uses the freed memory of its released parent."""
 
-from l0lab.catalogue.buffers import (
-    HALF,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import HALF, write
 from l0lab.catalogue.entry import SYMPTOMS_OF_FREED_MEMORY, Case, Entry
-from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.idioms import SIZE, settle
 from l0lab.running.sim import Sim
 
 

@@ -1,11 +1,7 @@
 """What the host writes into a new buffer is lost at the unmap."""
 
 from adapter import MapFlag
-from l0lab.catalogue.buffers import (
-    mapped,
-    new_buffer,
-    read,
-)
+from l0lab.catalogue.buffers import mapped, new_buffer, read
 from l0lab.catalogue.entry import GENERATED, Case, Entry
 from l0lab.catalogue.idioms import SIZE
 from l0lab.catalogue.risk import Harm, Reach, Risk

@@ -1,10 +1,6 @@
 """An unmap leaks its own view, and frees the program's host pointer."""
 
-from l0lab.catalogue.buffers import (
-    READ_WRITE,
-    mapped,
-    new_buffer,
-)
+from l0lab.catalogue.buffers import READ_WRITE, mapped, new_buffer
 from l0lab.catalogue.entry import Case, Entry
 from l0lab.catalogue.idioms import SIZE
 from l0lab.running.sim import Sim

@@ -1,9 +1,9 @@
 """A wait hangs if the driver refuses its event's batch."""
 
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import fill, refusing, release
+from l0lab.catalogue.idioms import BATCHED, fill, refusing, release
 from l0lab.catalogue.risk import Harm, Reach, Risk
-from l0lab.catalogue.v2_idioms import BATCHED, RUN_BATCH
+from l0lab.catalogue.v2_idioms import RUN_BATCH
 from l0lab.running.sim import Sim
 
 

@@ -1,13 +1,8 @@
 """On an integrated GPU, a released buffer is copied out while a command writes it."""
 
-from l0lab.catalogue.buffers import (
-    INTEGRATED,
-    holding,
-    new_buffer,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import INTEGRATED, holding, new_buffer, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
+from l0lab.catalogue.idioms import settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

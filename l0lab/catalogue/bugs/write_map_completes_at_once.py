@@ -1,15 +1,9 @@
 """A map for writing returns before the commands that it follows."""
 
 from adapter import MapFlag
-from l0lab.catalogue.buffers import (
-    READ_WRITE,
-    mapped,
-    new_buffer,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import READ_WRITE, mapped, new_buffer, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
-from l0lab.catalogue.idioms import SIZE
+from l0lab.catalogue.idioms import SIZE, settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.sim import Sim
 

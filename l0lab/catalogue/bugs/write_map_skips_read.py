@@ -1,16 +1,9 @@
 """A map for writing loses the bytes that the host leaves alone."""
 
 from adapter import MapFlag
-from l0lab.catalogue.buffers import (
-    HALF,
-    READ_WRITE,
-    mapped,
-    new_buffer,
-    read,
-    settle,
-    write,
-)
+from l0lab.catalogue.buffers import HALF, READ_WRITE, mapped, new_buffer, read, write
 from l0lab.catalogue.entry import GENERATED, Case, Entry
+from l0lab.catalogue.idioms import settle
 from l0lab.catalogue.risk import Harm, Reach, Risk
 from l0lab.running.setup import Setup
 from l0lab.running.sim import Sim
