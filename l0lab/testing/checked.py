@@ -128,7 +128,7 @@ class CheckedTest:
             with self._rig.owning_up():
                 yield
         except (Hang, Crash):
-            pass
+            self._rig.ended_early = True
         except pytest.skip.Exception:
             # A skip must not hide what was found before it.
             if not self._result().errors:
@@ -138,6 +138,7 @@ class CheckedTest:
             if self._variant.expected is None:
                 raise
             record_failure(self._sim.machine, error)
+            self._rig.ended_early = True
 
     def _result(self) -> Run:
         run = self._rig.result(self._sim.ur.adapter, self._sim.ur.calls)

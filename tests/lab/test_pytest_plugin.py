@@ -205,3 +205,13 @@ def test_the_plugin_needs_nothing_that_pluggy_1_0_or_pytest_6_lacks():
     old = "import pytest; del pytest.hookimpl, pytest.StashKey, pytest.Parser, pytest.Config"
     check = "import sys, l0lab.pytest_plugin; assert 'l0sim' not in sys.modules"
     subprocess.run([sys.executable, "-c", f"{old}; {check}"], check=True)
+
+
+def test_a_known_finding_that_ends_a_test_is_a_warning(tmp_path):
+    known = 'format = 1\n[[suppress]]\nrule = "HOST-DEADLOCK"\nreason = "known"\n'
+    body = "(lock := sim.host.lock()).acquire(); lock.acquire(); assert False"
+    test = f"import pytest\n@pytest.mark.l0sim(suppress='known.toml')\ndef test_it(sim): {body}\n"
+    (tmp_path / "known.toml").write_text(known)
+    (tmp_path / "test_mine.py").write_text(test)
+    outcomes, output = run_pytest(tmp_path)
+    assert (outcomes, "The run ended early" in output) == ({"it": "PASSED"}, True)
