@@ -47,7 +47,7 @@ class Target(ABC):
 
     @abstractmethod
     def command(self) -> tuple[list[str], list[str]]:
-        """Return the words of the `l0sim` command that runs it, before and after the options."""
+        """Return the words of the `l0sim` command that runs it, and those after its `--`."""
 
     def sources(self, setup: Setup) -> Iterator[Source]:
         """Yield scenario files that may do the same, the best first. None has the user's code."""
@@ -192,7 +192,7 @@ class CommandTarget(Target):
         return run
 
     def command(self) -> tuple[list[str], list[str]]:
-        return ["exec"], ["--", *self.words]
+        return ["exec"], list(self.words)
 
 
 def find_target(text: str, rank: int | None = None) -> Target:

@@ -5,7 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from l0lab import Setup
+from l0lab.commands.reporting import again
 from l0lab.search.shell import Shell
+from l0lab.search.targets import CommandTarget
 from l0sim import InputError
 
 
@@ -35,3 +38,10 @@ def test_another_file_of_that_name_is_refused(shell):
     Path("other").replace("program")
     with pytest.raises(InputError, match="a worker has another file"), shell.entered():
         pass
+
+
+def test_the_line_that_repeats_a_run_has_one_separator_before_the_program():
+    words, program = CommandTarget(("./app", "--", "x")).command()
+    assert (
+        again(words, Setup(schedule="lazy"), program) == "l0sim exec --schedule lazy -- ./app -- x"
+    )
