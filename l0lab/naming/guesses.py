@@ -8,10 +8,14 @@ from adapter.intel.releases import RELEASES
 from l0lab.catalogue.entry import Entry
 from l0lab.catalogue.observations import Kind, Symptom, observations
 from l0lab.catalogue.risk import Reach
+from l0lab.results.coverage import Omission
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
 from l0lab.symptoms.evidence import Evidence, usual_name
 from l0lab.symptoms.ranking import Fit, rank
+
+THREADS = "run:threads"
+"""The word for a run that had several."""
 
 _FUNCTION = re.compile(r"\b(?:ur|ze)[A-Z]\w+")
 _OBJECT = re.compile(r"\bze_[a-z_]+(?=\[)|(?<=driver )[a-z ]+(?=s keep growing)|event_pool")
@@ -20,7 +24,6 @@ _SAME_AS = {
     "USM-FREE-IN-USE": "ZE-MEM-FREE-IN-USE",
     "USM-USE-AFTER-FREE": "ZE-MEM-ACCESS",
 }
-_THREADS = "run:threads"
 _CONDITIONS = "run:", "flag:DISCARD", "flag:PROFILING"
 _LEAD = 4
 _RARE = 2.5
@@ -48,8 +51,8 @@ def words_of(run: Run) -> set[str]:
     evidence = Evidence()
     evidence.note_calls([*run.ur_calls, *run.ze_calls, "urContextCreate", "zeContextCreate"])
     has_devices = re.search(r",|:(?!1$)|1550$", run.device)
-    has_threads = any("interleavings" in each for each in run.not_checked)
-    conditions = ["run:several devices"] * bool(has_devices) + [_THREADS] * has_threads
+    has_threads = Omission.OTHER_INTERLEAVINGS in run.coverage.omissions
+    conditions = ["run:several devices"] * bool(has_devices) + [THREADS] * has_threads
     flags = [f"flag:{flag.name}" for flag in QueueFlag if flag & run.queue_flags]
     return evidence.words.union(conditions, flags, ["flag:any"], ["failure:any"] * bool(run.faults))
 
@@ -90,11 +93,11 @@ def _had_what_it_takes(
     seen, reach = observations()[entry.name], entry.risk and entry.risk.reach
     if reach is Reach.FAILURE and not run.faults:
         return False
-    if _THREADS not in seen.words:
+    if THREADS not in seen.words:
         if entry.timing_dependent and run.schedule == "timed":
             return False
         # A race of threads can look like nearly any bug, and is likelier than one that few meet.
-        if _THREADS in words and reach is Reach.DIRECT:
+        if THREADS in words and reach is Reach.DIRECT:
             return False
     conditions = {word for word in seen.words if word.startswith(_CONDITIONS)}
     return conditions <= words and seen.variables.items() <= variables.items()

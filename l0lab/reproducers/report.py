@@ -12,6 +12,7 @@ from l0lab.catalogue.entry import Entry
 from l0lab.catalogue.known import link_of, spelt
 from l0lab.catalogue.observations import Trial, observations
 from l0lab.catalogue.risk import Reach
+from l0lab.naming.guesses import THREADS, words_of
 from l0lab.reports.templates import render_template
 from l0lab.reproducers.c_program import as_c, variables_of
 from l0lab.reproducers.sycl_program import as_sycl
@@ -77,6 +78,8 @@ def report_of_entry(entry: Entry) -> dict[str, str]:
         cause=inspect.cleandoc(entry.story),
         workarounds=[spelt(each) for each in seen.workarounds],
         needs_a_failure=bool(risk and risk.reach is Reach.FAILURE),
+        has_threads=THREADS in seen.words,
+        may_pass=entry.timing_dependent,
     )
     return {TEXT: text} | {f"{STEM}.{suffix}": each for suffix, each in programs.items()}
 
@@ -86,6 +89,7 @@ def report_of_scenario(scenario: Scenario, setup: Setup, run: Run, adapter: str)
     release = release_of(run.adapter) or LATEST
     title = run.errors[0].message if run.errors else "A scenario that draws no error"
     binary = Setup(adapter=f"intel:{release}:{adapter}", device=setup.device, faults=setup.faults)
+    has_threads = THREADS in words_of(run)
     named = [each for each in run.errors if each.known]
     text = _text(
         title,
@@ -102,6 +106,8 @@ def report_of_scenario(scenario: Scenario, setup: Setup, run: Run, adapter: str)
         cause="\n".join(run.errors[0].details) if run.errors else "",
         workarounds=named[0].known.workarounds if named and named[0].known else [],
         needs_a_failure=bool(setup.faults),
+        has_threads=has_threads,
+        may_pass=has_threads,
     )
     return {TEXT: text, f"{STEM}.c": as_c(scenario, setup, adapter, release, title)}
 

@@ -42,6 +42,20 @@ def test_what_cannot_be_written_is_refused(here, words, why):
     assert not Path("out").exists()
 
 
+@pytest.mark.parametrize(
+    ("name", "timing"),
+    [
+        ("cross-queue-wait-keeps-event-locked", "threads"),
+        ("command-buffer-ends-on-old-signal", "the device"),
+        (NAME, None),
+    ],
+)
+def test_a_report_says_if_a_run_may_pass(name, timing):
+    text = report_of_entry(entries()[name])["report.md"]
+    assert ("A run may pass" in text) == (f"the timing of {timing}" in text) == bool(timing)
+    assert ("To see that" in text) == (timing != "threads")
+
+
 def test_rounds_become_a_loop():
     program = report_of_entry(entries()["profiling-events-never-reused"])["reproducer.c"]
     assert "for (int round = 0; round < " in program
