@@ -6,47 +6,34 @@ from collections import Counter
 from attrs import evolve
 
 from l0lab.programs.lines import Line, parse
+from l0lab.programs.periods import stretches
 
 _MAX_PERIOD = 24
-_MIN_REPEATS = 3
 
 
 def fold(lines: list[Line]) -> list[Line]:
     mentions = Counter(name for line in lines for name in line.defines | line.uses)
     shapes = [(line.depth, re.sub(r"\b([a-z_]+)\d+\b", r"\1", line.text)) for line in lines]
+
+    def repeats_at(start: int, period: int) -> int:
+        end = start + period
+        if shapes[start:end] != shapes[end : end + period]:
+            return 1
+        pattern = _pattern(lines[start:end], mentions)
+        count = 1
+        while pattern and _pattern(lines[end : end + period], mentions) == pattern:
+            count, end = count + 1, end + period
+        return count
+
     folded: list[Line] = []
-    start = 0
-    while start < len(lines):
-        period, repeats = max(
-            ((p, _repeats(lines, shapes, start, p, mentions)) for p in range(1, _MAX_PERIOD + 1)),
-            key=lambda found: (found[0] * found[1] * (found[1] >= _MIN_REPEATS), -found[0]),
-        )
-        if repeats < _MIN_REPEATS:
-            folded.append(lines[start])
-            start += 1
-            continue
-        depth = lines[start].depth
-        folded.append(parse(f"for _ in range({repeats}): pass", depth)[0])
-        folded += [evolve(line, depth=line.depth + 1) for line in lines[start : start + period]]
-        start += period * repeats
+    for first_round, repeats in stretches(len(lines), _MAX_PERIOD, repeats_at):
+        body = lines[first_round]
+        if repeats == 1:
+            folded += body
+        else:
+            folded.append(parse(f"for _ in range({repeats}): pass", body[0].depth)[0])
+            folded += [evolve(line, depth=line.depth + 1) for line in body]
     return folded
-
-
-def _repeats(
-    lines: list[Line],
-    shapes: list[tuple[int, str]],
-    start: int,
-    period: int,
-    mentions: Counter[str],
-) -> int:
-    end = start + period
-    if shapes[start:end] != shapes[end : end + period]:
-        return 1
-    pattern = _pattern(lines[start:end], mentions)
-    count = 1
-    while pattern and _pattern(lines[end : end + period], mentions) == pattern:
-        count, end = count + 1, end + period
-    return count
 
 
 def _pattern(block: list[Line], mentions: Counter[str]) -> list[str] | None:

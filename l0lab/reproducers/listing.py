@@ -5,14 +5,15 @@ import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 
 from attrs import define, field
 
+from l0lab.programs.periods import stretches
 from l0sim import InputError, MemoryType, Pointer
 
 _MAX_STATEMENTS = 500_000
-_MAX_PERIOD = 32
-_MIN_REPEATS = 3
+_MAX_PERIOD = 31
 _WIDTH = 100
 _STEMS = {"event": "e", "queue": "q", "command_buffer": "commands", "memory": "m"}
 
@@ -161,18 +162,14 @@ def string(text: str) -> str:
 
 
 def _folded(statements: Sequence[str], indent: str) -> Iterator[str]:
-    start = 0
-    while start < len(statements):
-        runs = ((period, _repeats(statements, start, period)) for period in range(1, _MAX_PERIOD))
-        loops = (each for each in runs if each[1] >= _MIN_REPEATS)
-        period, repeats = max(loops, key=lambda each: each[0] * each[1], default=(1, 1))
+    repeats_at = partial(_repeats, statements)
+    for first_round, repeats in stretches(len(statements), _MAX_PERIOD, repeats_at):
         if repeats == 1:
-            yield wrapped(statements[start], indent)
+            yield wrapped(statements[first_round.start], indent)
         else:
             yield f"{indent}for (int round = 0; round < {repeats}; round++) {{"
-            yield from _folded(statements[start : start + period], f"{indent}  ")
+            yield from _folded(statements[first_round], f"{indent}  ")
             yield f"{indent}}}"
-        start += period * repeats
 
 
 def _repeats(statements: Sequence[str], start: int, period: int) -> int:
