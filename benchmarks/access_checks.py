@@ -69,10 +69,10 @@ def compare(title, before, after, limits):
 
 
 def main(rounds):
-    from sycl_rig import compiled, on_the_cpu
+    from sycl_rig import compiled, only_on_the_cpu
 
     program = compiled(HERE / "access_checks.cpp")
-    cpu = on_the_cpu(program) | {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu"}
+    cpu = only_on_the_cpu(program)
 
     def checked(shape, floats=FLOATS, launches=LAUNCHES):
         return (*EXEC, program, shape, floats, launches), {}

@@ -51,8 +51,7 @@ def checked(*words):
 
 
 def on_cpu(program, *words):
-    variables = on_the_cpu(program) | {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu"}
-    return run(program, *words, variables=variables)
+    return run(program, *words, variables=only_on_the_cpu(program))
 
 
 def medians(figure, *jobs):
@@ -109,7 +108,7 @@ def memory():
 
 if __name__ == "__main__":
     sys.path.append(str(HERE.parent / "tests"))
-    from sycl_rig import adapter_option, compiled, on_the_cpu
+    from sycl_rig import adapter_option, compiled, only_on_the_cpu
 
     parts = {each.__name__: each for each in (stream, start, search, memory)}
     with TemporaryDirectory() as bytecode:

@@ -43,10 +43,10 @@ def cache_without_kernels():
 
 
 def main(rounds):
-    from sycl_rig import compiled, on_the_cpu
+    from sycl_rig import compiled, only_on_the_cpu
 
     program = compiled(HERE / "kernel_bound.cpp")
-    cpu = on_the_cpu(program) | {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu"}
+    cpu = only_on_the_cpu(program)
     Builds().library()
     subprocess.run([*EXEC, "true"], capture_output=True, check=True)
     with cache_without_kernels() as ours:

@@ -12,10 +12,10 @@ from l0lab import Setup
 from l0lab.catalogue import entries
 from l0lab.executors import open_executor
 from l0lab.search.exploration import Plan, explore
+from l0lab.search.strategies import STRATEGIES
 from l0lab.search.targets import EntryTarget
 
 SEEDS = 25
-STRATEGIES = ("mixed", "random", "pct", "exhaustive")
 
 
 def needed(target, setup, executor, **plan):

@@ -80,6 +80,10 @@ def on_the_cpu(program):
     return found | {"OCL_ICD_FILENAMES": str(libraries / "libintelocl.so")}
 
 
+def only_on_the_cpu(program):
+    return on_the_cpu(program) | {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu"}
+
+
 def _compile(source, options, folder):
     prefix = compiler()
     flags = "-fsycl", "-std=c++20", "-O2", "-gline-tables-only", "-Wno-option-ignored"

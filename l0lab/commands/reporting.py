@@ -17,6 +17,7 @@ from l0lab.reports.files import check_outputs, write_text
 from l0lab.reports.streams import say
 from l0lab.reports.text import render_run, verdict
 from l0lab.results.run import Run
+from l0lab.running.adapter_names import path_of_build
 from l0lab.running.setup import Setup
 from l0sim import InputError
 
@@ -35,14 +36,13 @@ def _files_of(setup: Setup) -> list[str | None]:
     """Return what may be the paths of the files that a setup reads."""
     modules = (name.partition(":")[0].removesuffix(".py") for name in setup.users_objects)
     profiles = [setup.device_name, *map(str.strip, setup.device_name.split(","))]
-    build = re.sub(":v[12]$", "", setup.adapter or "")
     return [
         *profiles,
         *(re.sub("(:[0-9]+)+$", "", name) for name in profiles),
         setup.suppress.path if setup.suppress else None,
         setup.baseline.path if setup.baseline else None,
         *(f"{module.replace('.', '/')}.py" for module in modules),
-        build if "/" in build else None,
+        path_of_build(setup.adapter),
     ]
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from adapter import Ur
 from l0lab.results.run import Run
-from l0lab.running.child import in_child, needs_a_child
+from l0lab.running.child import in_child_if_needed
 from l0lab.running.setup import Setup
 from l0sim import FOREVER, ZE_FUNCTIONS, LaunchChange, Machine, MemoryType, Pointer, concerns_work
 
@@ -36,7 +36,7 @@ def trace(run: Callable[[Setup], Run], setup: Setup) -> Trace:
         ran = run(setup | Setup(observers=(recorder.observe,)))
         return Trace(_with_list_destroys_sorted(recorder.calls), ran)
 
-    result = in_child(record, setup) if needs_a_child(setup) else record(setup)
+    result = in_child_if_needed(record, setup)
     return Trace([], result) if isinstance(result, Run) else result
 
 

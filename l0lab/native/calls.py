@@ -9,7 +9,7 @@ from adapter.intel.interface import Structure
 from l0lab.native.signatures import Signature
 from l0sim.native import Process
 
-_MASKS = {"Q": 2**64 - 1, "I": 2**32 - 1, "?": 2**8 - 1}
+_MASKS = {code: 256 ** struct.calcsize(code) - 1 for code in "QI?"}
 
 
 class NativeCall:

@@ -23,8 +23,6 @@ from l0lab.running.setup import Setup
 from l0sim import Holdings, InputError, Machine, Watch, is_an_append
 from l0sim.native import GRACE_S, NAPS, DriverServer, require_supported_system
 
-KILLED = "The program could never go on, and was killed."
-
 
 class Execution(NamedTuple):
     run: Run
@@ -37,6 +35,7 @@ class Execution(NamedTuple):
     release: str | None
     variables: Mapping[str, str]
     """Those of the adapter's that it was started with."""
+    hung: bool
 
 
 def execute(
@@ -105,7 +104,7 @@ def execute(
     rig.write_timeline(run)
     signalled, variables = next(iter(program.signals), None), understood(environment.variables)
     release = release_of(setup.adapter) or adapters.release
-    return Execution(run, status, signalled, adapters.kind, release, variables)
+    return Execution(run, status, signalled, adapters.kind, release, variables, hung=code is None)
 
 
 def _account_for_accesses(coverage: Coverage, machine: Machine) -> None:
@@ -144,7 +143,7 @@ def _why_no_call(code: int | None, environment: Environment, used_ur: bool) -> s
 def _remarks(
     code: int | None, setup: Setup, may_misfit: bool, waited_in_vain: bool, grace_s: float
 ) -> list[str]:
-    remarks = [KILLED] * (code is None)
+    remarks = ["The program could never go on, and was killed."] * (code is None)
     if code is None and waited_in_vain:
         remarks.append(
             f"Other threads made no difference in {grace_s:g} s, or in {NAPS} times that if they "

@@ -3,10 +3,9 @@
 from weakref import WeakKeyDictionary
 
 from l0lab.programs.moves import CELL, SIZE, Span, any_size, move, pattern, span
-from l0lab.programs.order import Cell, MemoryModel, QueueModel, Touch
+from l0lab.programs.order import BUFFERS, Cell, MemoryModel, QueueModel, Touch
 from l0lab.programs.writer import Writer
 
-_BUFFERS = "buffer", "sub-buffer"
 _MAP_FLAGS = ("READ", "READ", "READ | MapFlag.WRITE", "WRITE", "WRITE_INVALIDATE_REGION")
 _MOST_ORDERED = 3
 _ordered_kinds: WeakKeyDictionary[Writer, str] = WeakKeyDictionary()
@@ -90,13 +89,13 @@ def _map_parts(w: Writer, queue: QueueModel, parts: list[Span], flags: str) -> N
 @move(3, "buffers")
 def _read_buffer(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
-    _read_part(w, queue, span(w, queue.device, any_size(w), *_BUFFERS))
+    _read_part(w, queue, span(w, queue.device, any_size(w), *BUFFERS))
 
 
 @move(2, "buffers")
 def _write_buffer(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
-    part = span(w, queue.device, any_size(w), *_BUFFERS)
+    part = span(w, queue.device, any_size(w), *BUFFERS)
     host = span(w, queue.device, part.size, "host")
     call = f"enqueue_mem_buffer_write({queue.name}, {in_buffer(part)}, {host}"
     w.enqueue(queue, call, Touch(host.cells, part.cells), may_block=True)
@@ -105,14 +104,14 @@ def _write_buffer(w: Writer) -> None:
 @move(2, "buffers")
 def _fill_buffer(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
-    _fill_part(w, queue, span(w, queue.device, any_size(w), *_BUFFERS))
+    _fill_part(w, queue, span(w, queue.device, any_size(w), *BUFFERS))
 
 
 @move(2, "buffers")
 def _copy_buffer(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
-    to = span(w, queue.device, CELL * w.dice.pick((1, 2)), *_BUFFERS)
-    source = span(w, queue.device, to.size, *_BUFFERS, besides=to)
+    to = span(w, queue.device, CELL * w.dice.pick((1, 2)), *BUFFERS)
+    source = span(w, queue.device, to.size, *BUFFERS, besides=to)
     arguments = f"{source.memory.name}, {to.memory.name}, {source.offset}, {to.offset}, {to.size}"
     call = f"enqueue_mem_buffer_copy({queue.name}, {arguments}"
     w.enqueue(queue, call, Touch(source.cells, to.cells))
@@ -122,8 +121,8 @@ def _copy_buffer(w: Writer) -> None:
 def _copy_rect(w: Writer) -> None:
     """Of one slice, as the simulated driver takes a deeper region in pieces from Python alone."""
     queue, verb = w.dice.pick(w.queues), w.dice.pick(("read", "write", "copy"))
-    first = span(w, queue.device, SIZE, *_BUFFERS)
-    kinds = _BUFFERS if verb == "copy" else ("host",)
+    first = span(w, queue.device, SIZE, *BUFFERS)
+    kinds = BUFFERS if verb == "copy" else ("host",)
     second = span(w, queue.device, SIZE, *kinds, besides=first)
     layout = "(2, 1, 0), (1, 0, 0), (5, 3, 1), 8, 0, 10, 0"
     arguments = f"{first}, {second}, {layout}" if verb == "copy" else f"{first}, {layout}, {second}"
@@ -135,7 +134,7 @@ def _copy_rect(w: Writer) -> None:
 @move(3, "buffers")
 def _map(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
-    parts = [part := span(w, queue.device, any_size(w), *_BUFFERS)]
+    parts = [part := span(w, queue.device, any_size(w), *BUFFERS)]
     if part.offset and w.dice.chance(0.3):
         parts.append(Span(part.memory, 0, CELL))
     _map_parts(w, queue, parts, w.dice.pick(_MAP_FLAGS))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from l0lab.programs.order import Cell, MemoryModel, QueueModel, Touch
+from l0lab.programs.order import BUFFERS, Cell, MemoryModel, QueueModel, Touch
 from l0lab.programs.writer import Writer
 
 CELL = 16
@@ -132,7 +132,7 @@ def _copy(w: Writer) -> None:
 def _launch(w: Writer) -> None:
     queue = w.dice.pick(w.queues)
     on_buffer = any(memory.is_buffer for memory in w.memory) and w.dice.chance(0.4)
-    data = span(w, queue.device, SIZE, *(("buffer", "sub-buffer") if on_buffer else ()))
+    data = span(w, queue.device, SIZE, *(BUFFERS if on_buffer else ()))
     call = f"enqueue_kernel_launch_with_args_exp({queue.name}, add_one, [1], [{data}, {data.size}]"
     if "launch-properties" in w.features and w.dice.chance(0.2):
         call += ", [(LaunchProperty.COOPERATIVE, 1)]"

@@ -8,6 +8,8 @@ from functools import reduce
 
 from attrs import define, field
 
+BUFFERS = "buffer", "sub-buffer"
+
 
 @define(eq=False)
 class QueueModel:
@@ -53,7 +55,7 @@ class MemoryModel:
 
     @property
     def is_buffer(self) -> bool:
-        return self.kind.endswith("buffer")
+        return self.kind in BUFFERS
 
 
 @define

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from l0lab.programs.fault_moves import with_retry
 from l0lab.programs.moves import CELL, SIZE, any_size, copy_call, fill_call, move, pattern, span
-from l0lab.programs.order import RecordingModel, Touch
+from l0lab.programs.order import BUFFERS, RecordingModel, Touch
 from l0lab.programs.writer import Writer
 from l0sim import load_profile
 
 _LASTING = "host", "device", "shared"
-_BUFFERS = "buffer", "sub-buffer"
 _FAILING = {
     "create": ("zeCommandListCreate", "zeEventPoolCreate", "zeEventCreate"),
     "append": ("zeCommandListAppendMemoryFill", "zeCommandListAppendMemoryCopy", "zeEventCreate"),
@@ -48,12 +47,12 @@ def _hint(w: Writer, device: int) -> _Command:
 
 
 def _buffer_work(w: Writer, device: int) -> _Command:
-    part = span(w, device, CELL * w.dice.pick((1, 2)), *_BUFFERS)
+    part = span(w, device, CELL * w.dice.pick((1, 2)), *BUFFERS)
     name, verb = part.memory.name, w.dice.pick(("read", "write", "fill", "copy"))
     if verb == "fill":
         arguments, touch = f"{name}, {pattern(w)!r}, {part.offset}, {part.size}", Touch()
     elif verb == "copy":
-        source = span(w, device, part.size, *_BUFFERS, besides=part)
+        source = span(w, device, part.size, *BUFFERS, besides=part)
         arguments = f"{source.memory.name}, {name}, {source.offset}, {part.offset}, {part.size}"
         touch = Touch(source.cells)
     else:

@@ -17,7 +17,7 @@ from l0lab.programs.source import Program
 from l0lab.programs.spelling import Spelling
 from l0lab.results.run import Run
 from l0lab.running import rules
-from l0lab.running.child import in_child, needs_a_child
+from l0lab.running.child import in_child_if_needed
 from l0lab.running.setup import Setup
 from l0sim import Lock, Machine, Pointer, Thread, ZeDevice, ZeError, ZeResult
 
@@ -44,7 +44,7 @@ def transcribe(
         result = run(setup | Setup(observers=(transcript.attach,)))
         return result, transcript.program(result)
 
-    result = in_child(record, setup) if needs_a_child(setup) else record(setup)
+    result = in_child_if_needed(record, setup)
     return (result, None) if isinstance(result, Run) else result
 
 

@@ -12,6 +12,7 @@ from adapter.ur.functions import FUNCTIONS, RELEASED_BY, RETAINED_BY, role_of
 from l0lab.replay.addresses import AddressSpace, References
 from l0lab.replay.call import LoggedCall, Value, flags_of
 from l0lab.replay.processes import Part
+from l0lab.reports.text import plural
 from l0sim import SPIRV_MAGIC, InputError, Machine, Pointer
 
 _ASSUMPTIONS = {
@@ -236,8 +237,7 @@ class Objects:
 
     def assumptions(self) -> list[str]:
         return [
-            f"{count:,} {kind}{'s' * (count != 1)}"
-            + (f" ({_ASSUMPTIONS[kind]})" if kind in _ASSUMPTIONS else "")
+            plural(count, kind) + (f" ({_ASSUMPTIONS[kind]})" if kind in _ASSUMPTIONS else "")
             for kind, count in self.assumed.items()
             if count
         ]

@@ -5,9 +5,10 @@ import re
 from collections import Counter
 
 from adapter.intel.interface import FORMS
-from adapter.intel.releases import FIRST_WITH_V2, RELEASES, series_of
+from adapter.intel.releases import FIRST_WITH_V2, series_of
 from l0lab.replay.call import LoggedCall
 from l0lab.replay.scanner import Style
+from l0lab.running.adapter_names import releases_with
 
 _LAST_WITH_ONE_LINE = "2025.0"
 _ADDED_IN = {"urEnqueueEventsWaitWithBarrierExt": "2025.1", "urDeviceWaitExp": "2026.0"}
@@ -88,8 +89,7 @@ class Signs:
 
     def releases(self, adapter: str) -> list[str]:
         """Return those that have `adapter`, and whose calls look most like the log's."""
-        first = RELEASES.index(FIRST_WITH_V2) if adapter == "v2" else 0
-        return [release for release in RELEASES[first:] if series_of(release) in self._series]
+        return [release for release in releases_with(adapter) if series_of(release) in self._series]
 
     @property
     def lost_its_release(self) -> bool:

@@ -51,6 +51,12 @@ def scale(low: float, high: float, left: int, right: int) -> Callable[[float], f
     return lambda value: left + (value - low) / (high - low) * (right - left)
 
 
+def tick_step(span: float, most_steps: int, least_power: int = 0) -> float:
+    """Return the least of 1, 2, 5, 10, 20 and so on that covers `span` in that many steps."""
+    steps: Iterable[float] = (n * 10**power for power in range(least_power, 20) for n in (1, 2, 5))
+    return next(step for step in steps if step * most_steps >= span)
+
+
 def mark(index: int, x: float, y: float, tip: str) -> str:
     colour, (_, shape) = colour_of(index), _MARKS[(index + index // len(_MARKS)) % len(_MARKS)]
     place = f'transform="translate({x:.1f} {y:.1f})"'

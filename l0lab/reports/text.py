@@ -18,7 +18,7 @@ _MAX_LOCATIONS = 3
 _MAX_OF_A_RULE = 20
 _MAX_DOUBTS = 10
 CULPRITS = {"program": "the program", "runtime": "the SYCL runtime", "adapter": "the adapter"}
-_EVENT_MAKERS = ("zeEventCreate", "zexCounterBasedEventCreate2")
+EVENT_MAKERS = ("zeEventCreate", "zexCounterBasedEventCreate2")
 
 
 def plural(count: int, noun: str) -> str:
@@ -138,7 +138,7 @@ def remarks(run: Run) -> list[str]:
 
 
 def events_created(run: Run) -> int:
-    return sum(run.ze_calls.get(function, 0) for function in _EVENT_MAKERS)
+    return sum(run.ze_calls.get(function, 0) for function in EVENT_MAKERS)
 
 
 def render_run(run: Run, again: str | None = None) -> str:

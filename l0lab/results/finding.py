@@ -31,7 +31,7 @@ class ReportedSide:
         call, place = side.call, side.call.location
         within = side.within or call.within or place
         frames, in_adapter = _frames_at(within), _adapters_line(within)
-        source = _own_line(place)
+        source = own_line(place)
         return cls(side.role, str(call), str(place), source, frames, in_adapter, side.touch)
 
     def as_data(self) -> dict[str, Any]:
@@ -39,9 +39,9 @@ class ReportedSide:
             "role": self.role,
             "call": self.call,
             "place": self.place,
-            "source": _line_as_data(self.source),
+            "source": line_as_data(self.source),
             "stack": [_frame_as_data(frame) for frame in self.stack],
-            "adapter_source": _line_as_data(self.adapter_source),
+            "adapter_source": line_as_data(self.adapter_source),
             "access": self.access and _access_as_data(self.access),
         }
 
@@ -129,7 +129,7 @@ class ReportedFinding:
             # Two stacks may lead to the same line.
             locations=list(dict.fromkeys(map(str, found.locations))),
             count=found.count,
-            source=_own_line(first),
+            source=own_line(first),
             blame=found.blame,
             objects=list(found.objects),
             sides=[ReportedSide.of(side) for side in found.sides],
@@ -151,14 +151,14 @@ class ReportedFinding:
             details=list(details),
             at_ns=at_ns,
             locations=[str(place)] if place else [],
-            source=_own_line(place),
+            source=own_line(place),
             blame=rule.blame,
         )
 
     def as_data(self) -> dict[str, Any]:
         return asdict(self, recurse=False) | {
-            "source": _line_as_data(self.source),
-            "adapter_source": _line_as_data(self.adapter_source),
+            "source": line_as_data(self.source),
+            "adapter_source": line_as_data(self.adapter_source),
             "sides": [side.as_data() for side in self.sides],
             "known": self.known and self.known.as_data(),
             "bytes": self.bytes and self.bytes._asdict(),
@@ -166,7 +166,7 @@ class ReportedFinding:
         }
 
 
-def _own_line(place: Place | None) -> Location | None:
+def own_line(place: Place | None) -> Location | None:
     source = None if place is None else source_of(place)
     # A place with no line is a mere label, such as "native code".
     return source if source and source.line else None
@@ -180,15 +180,15 @@ def _adapters_line(place: Place | None) -> Location | None:
     return place.adapter_source if isinstance(place, Stack) else None
 
 
-def _line_as_data(line: Location | None) -> dict[str, Any] | None:
+def line_as_data(line: Location | None) -> dict[str, Any] | None:
     return None if line is None else {"file": line.short_file, "line": line.line}
 
 
 def _access_as_data(access: Touch) -> dict[str, Any]:
     data = access._asdict()
-    data["source"] = _line_as_data(data.pop("line"))
+    data["source"] = line_as_data(data.pop("line"))
     return data
 
 
 def _frame_as_data(frame: Frame) -> dict[str, Any]:
-    return frame._asdict() | {"source": _line_as_data(frame.source)}
+    return frame._asdict() | {"source": line_as_data(frame.source)}

@@ -7,7 +7,8 @@ from typing import Any
 
 from attrs import asdict, frozen
 
-from l0sim import Call, Census, Gauge, Location, LogLine, Measure, source_of
+from l0lab.results.finding import line_as_data, own_line
+from l0sim import Call, Census, Gauge, Location, LogLine, Measure
 
 _MAX_SHARES = 3
 _MAX_NAMED = 64
@@ -26,8 +27,7 @@ class Share:
     source: Location | None
 
     def as_data(self) -> dict[str, Any]:
-        line = self.source and {"file": self.source.short_file, "line": self.source.line}
-        return asdict(self, recurse=False) | {"source": line}
+        return asdict(self, recurse=False) | {"source": line_as_data(self.source)}
 
 
 @frozen(kw_only=True)
@@ -102,9 +102,7 @@ def _shares(gauge: Gauge) -> list[Share]:
         by_call[in_a_log.setdefault(call.function, call) if is_logged else call] += amount
     by_line: Counter[tuple[str, str, Location | None]] = Counter()
     for call, amount in by_call.most_common(_MAX_NAMED):
-        source = source_of(call.location)
-        line = source if source and source.line else None
-        by_line[call.function, str(call.location), line] += amount
+        by_line[call.function, str(call.location), own_line(call.location)] += amount
     ranked = sorted(by_line.items(), key=lambda each: (-each[1], each[0][:2]))
     return [Share(amount, *line) for line, amount in ranked[:_MAX_SHARES]]
 

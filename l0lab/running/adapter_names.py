@@ -1,9 +1,10 @@
 """What an adapter's name says of its kind."""
 
 import re
+from collections.abc import Sequence
 
 from adapter.assembly import ADAPTERS
-from adapter.intel.releases import RELEASES, names_a_build
+from adapter.intel.releases import FIRST_WITH_V2, RELEASES, names_a_build
 
 
 def plain_adapter(name: str | None) -> str | None:
@@ -23,3 +24,12 @@ def release_of(name: str | None) -> str | None:
 def python_adapter(name: str | None) -> str | None:
     """The same for a Python adapter or a preset. Intel's binaries have none."""
     return None if names_a_build(name) else plain_adapter(name)
+
+
+def path_of_build(name: str | None) -> str | None:
+    """Return the path in the name of someone's own build, less its `:v1` or `:v2`."""
+    return re.sub(":v[12]$", "", name) if name and "/" in name else None
+
+
+def releases_with(adapter: str | None) -> Sequence[str]:
+    return RELEASES[RELEASES.index(FIRST_WITH_V2) :] if adapter == "v2" else RELEASES

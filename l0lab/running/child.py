@@ -33,3 +33,7 @@ def in_child(work: Callable[[Setup], T], setup: Setup) -> T | Run:
         return work(setup)
 
     return run_forked(work_as_child, setup)
+
+
+def in_child_if_needed(work: Callable[[Setup], T], setup: Setup) -> T | Run:
+    return in_child(work, setup) if needs_a_child(setup) else work(setup)

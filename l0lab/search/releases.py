@@ -1,13 +1,13 @@
 """Which of Intel's releases have a target's fault."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
-from adapter.intel.releases import FIRST_WITH_V2, RELEASES, Release
+from adapter.intel.releases import RELEASES, Release
 from l0lab.catalogue import find_entry
 from l0lab.compare.bisection import find_span
 from l0lab.results.run import Run
-from l0lab.running.adapter_names import plain_adapter
+from l0lab.running.adapter_names import plain_adapter, releases_with
 from l0lab.running.runner import run_scenario
 from l0lab.running.setup import Setup
 from l0lab.search.targets import EntryTarget, Target
@@ -60,9 +60,7 @@ class ReleaseSearch:
         self._counts_warnings = rule is not None
         self._entry = find_entry(target.name) if isinstance(target, EntryTarget) else None
         self._trials: dict[str, Trial] = {}
-        self.releases: Sequence[str] = RELEASES
-        if self._adapter == "v2":
-            self.releases = RELEASES[RELEASES.index(FIRST_WITH_V2) :]
+        self.releases = releases_with(self._adapter)
         self.rules = [rule] if rule else []
         """A finding of any of these is the fault."""
         if self._entry and not rule:

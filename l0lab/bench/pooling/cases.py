@@ -22,7 +22,7 @@ from l0lab.bench.pooling.workloads.recorded import recorded_log
 from l0lab.replay.logs import replay
 from l0lab.replay.reading import Log
 from l0lab.results.run import Run
-from l0lab.running.child import in_child, needs_a_child
+from l0lab.running.child import in_child_if_needed
 from l0lab.running.runner import run_scenario, users_code
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
@@ -79,7 +79,7 @@ def measure(case: Case) -> Result:
     setup = Setup(adapter=case.adapter)
     with redirect_stdout(sys.stderr), chdir(os.curdir):
         # The meter has to be in the process that has the library.
-        outcome = in_child(metered, setup) if needs_a_child(setup) else metered(setup)
+        outcome = in_child_if_needed(metered, setup)
     return result(outcome, Meter()) if isinstance(outcome, Run) else outcome
 
 
@@ -98,7 +98,7 @@ def _run(case: Case, meter: Meter, outer: Setup) -> Run:
                 observers=(meter.attach, *jitters),
             )
         )
-        profile = case.point.apply(case.profile or load_profile(setup.device or DEFAULT_DEVICE))
+        profile = case.point.apply(case.profile or load_profile(setup.device_name))
         return evolve(setup, profile=evolve(profile, cards=max(cards, profile.cards)))
 
     if isinstance(case.contents, ScriptFile):

@@ -1,7 +1,6 @@
 """Finds what an earlier report's names stand for in this run, however they were spelt."""
 
 import os
-import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cache, partial
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from adapter.pooling.arguments import Arguments, split_arguments
 from l0lab.bench.pooling.cases import BUILT_IN
 from l0lab.bench.pooling.plan import Entrant, Plan
+from l0lab.running.adapter_names import path_of_build
 from l0sim import InputError
 
 
@@ -68,13 +68,14 @@ def _split(name: str) -> tuple[str, Arguments]:
 
 
 def _build_path(adapter: str) -> Hashable:
-    path = re.sub(":v[12]$", "", adapter)
-    return (_real_path(path), adapter[len(path) :]) if "/" in path else adapter
+    path = path_of_build(adapter)
+    return (_real_path(path), adapter[len(path) :]) if path else adapter
 
 
 def _kind_of_build(adapter: str) -> Hashable:
     """A patch is judged by a build that may lie elsewhere than the one before it."""
-    return ("/", *re.findall(":v[12]$", adapter)) if "/" in adapter else adapter
+    path = path_of_build(adapter)
+    return ("/", adapter[len(path) :]) if path else adapter
 
 
 def _real_path(path: str) -> str:

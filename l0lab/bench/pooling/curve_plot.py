@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from l0lab.bench.pooling.curves import CurvePoint
-from l0lab.reports.svg import GRID, MUTED, colour_of, line, mark, scale, stacked, text
+from l0lab.reports.svg import GRID, MUTED, colour_of, line, mark, scale, stacked, text, tick_step
 
 _WIDTH, _TOP, _BOTTOM, _MARGIN, _KEY_ROW = 940, 52, 232, 56, 20
 _KEY_COLUMNS, _MAX_NAME, _MAX_TICKS = 3, 42, 8
@@ -48,8 +48,7 @@ def _panel(
     across = scale(-0.3, len(values) - 0.7, left, right)
     # An axis from zero keeps a small difference small.
     most = max(figure for point in points for figure in of(point))
-    steps = (digit * 10**power for power in range(20) for digit in (1, 2, 5))
-    step = next(step for step in steps if step * 5 >= most)
+    step = tick_step(most, 5)
     ticks = range(math.ceil(most / step) + 1)
     up = scale(0, ticks[-1] * step, _BOTTOM, _TOP)
     yield text(left, _TOP - 12, name, "start", MUTED)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from l0lab.bench.pooling.plan import own_strategy
 from l0lab.bench.pooling.ranking import Standing
-from l0lab.reports.svg import GRID, INK, MUTED, box, line, mark, scale, stacked, text
+from l0lab.reports.svg import GRID, INK, MUTED, box, line, mark, scale, stacked, text, tick_step
 
 _WIDTH, _TOP, _ROW, _FOOT = 940, 40, 30, 62
 _TIME_LEFT, _TIME_RIGHT, _EVENTS_LEFT, _EVENTS_RIGHT = 200, 610, 660, 880
@@ -34,8 +34,7 @@ def _ranking(standings: Sequence[Standing]) -> tuple[int, list[str]]:
 
 def _times(standings: Sequence[Standing], bottom: int) -> Iterator[str]:
     values = [1.0, *(time for each in standings for time in each.relative_time.values())]
-    steps = (digit * 10.0**power for power in range(-2, 20) for digit in (1, 2, 5))
-    step = next(step for step in steps if step * 7 >= max(values) - min(values))
+    step = tick_step(max(values) - min(values), 7, least_power=-2)
     first, last = math.ceil(min(values) / step) - 1, math.floor(max(values) / step) + 1
     x = scale(first * step, last * step, _TIME_LEFT, _TIME_RIGHT)
     heading = f"Host time relative to {own_strategy(standings[0].adapter)} (less is better)"

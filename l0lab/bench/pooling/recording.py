@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from tempfile import TemporaryDirectory
 
-from l0lab.native.execution import KILLED, execute
+from l0lab.native.execution import execute
 from l0lab.native.saved_log import SavedLog
 from l0lab.replay.reading import Log, read_log
 from l0lab.running.setup import Setup
@@ -20,13 +20,13 @@ def record(words: Sequence[str], setup: Setup, path: str | None = None) -> Log:
         with TemporaryDirectory() as folder:
             return record(words, setup, os.path.join(folder, "program.log"))
     with SavedLog(path) as saved:
-        run, status, signalled, *_ = execute(words, setup, stdout=_STANDARD_ERROR, log=saved)
-        if signalled:
+        execution = execute(words, setup, stdout=_STANDARD_ERROR, log=saved)
+        if execution.signalled:
             raise KeyboardInterrupt
-        was_killed = KILLED in run.notes
+        status, hung = execution.status, execution.hung
         advice = f"`l0sim exec -- {shlex.join(words)}` says more"
-        if status or was_killed or not run.ur_calls:
-            problem = "hung" if was_killed else "made no UR call"
+        if status or hung or not execution.run.ur_calls:
+            problem = "hung" if hung else "made no UR call"
             problem = f"exited with status {status}" if status else problem
             raise InputError(f"{words[0]} {problem}, so it gave no workload. {advice}")
     if saved.problem:

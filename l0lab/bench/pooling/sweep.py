@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from attrs import evolve, frozen
 
+from l0lab.reports.text import EVENT_MAKERS
 from l0sim import Profile
 
-_CREATES = "zeEventCreate", "zexCounterBasedEventCreate2"
 _SYNCHRONIZING = "lock_ns", "lock_handoff_ns", "atomic_ns"
 
 
@@ -44,6 +44,6 @@ SWEEP = (
     # The highest published mean.
     Point("pool 46.5 us", ("zeEventPoolCreate",), ns=46_530),
     # Neither has been measured alone, so these factors are assumed.
-    Point("create x4", _CREATES, factor=4),
+    Point("create x4", EVENT_MAKERS, factor=4),
     Point("lock x5", factor=5),
 )
