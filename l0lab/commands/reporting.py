@@ -113,7 +113,7 @@ def status_of(run: Run, require_verdict: bool) -> int:
     return int(bool(run.errors or (require_verdict and run.inconclusive)))
 
 
-def digest_of(run: Run, command: str, subject: str, line: str, failure: str = "") -> Digest:
+def digest_of(run: Run, command: str, subject: str, line: str, failure: str) -> Digest:
     """`line` repeats the run, and `failure` is why the command fails if no error says so."""
     checks = checks_of(run, subject, line, failure)
     return Digest(command, subject, verdict(run), checks, [Shown(run, again=line)])

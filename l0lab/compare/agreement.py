@@ -25,11 +25,9 @@ def compare_on(program: Program, adapter: str, release: str, schedule: str = "ea
     return compare(partial(run_scenario, with_checked_reads(program.scenario())), *setups)
 
 
-def compare_on_program(
-    seed: int, adapter: str, release: str, schedule: str = "eager"
-) -> Comparison:
+def compare_on_program(seed: int, adapter: str, release: str) -> Comparison:
     program = generate(seed, comparable_features(adapter, release))
-    return compare_on(program, adapter, release, schedule)
+    return compare_on(program, adapter, release)
 
 
 def comparable_rules(run: Run) -> set[str]:

@@ -27,7 +27,7 @@ with suppress(UrError), sim.machine.faults.during("device-lost:1:zeCommandListAp
     ur.enqueue_usm_fill({queue}, {arguments})"""
 
 
-def with_retry(call: str, fault: str, before_retry: str = "") -> str:
+def with_retry(call: str, fault: str, before_retry: str) -> str:
     finish = f"    {before_retry}\n" if before_retry else ""
     return _RETRY.format(fault=fault, call=call, finish=finish)
 

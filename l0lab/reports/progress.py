@@ -22,8 +22,8 @@ class Progress:
         self._started = self._shown = monotonic()
         self._width = 0
 
-    def advance(self, count: int = 1) -> None:
-        self._done += count
+    def advance(self) -> None:
+        self._done += 1
         now = monotonic()
         if now - self._shown < (_TERMINAL_EVERY_S if self._terminal else _LOG_EVERY_S):
             return
