@@ -5,7 +5,13 @@ from collections.abc import Mapping, Sequence
 import click
 
 from l0lab.commands.help import Command
-from l0lab.commands.options import device_option, find_modules_here, running_users_code
+from l0lab.commands.options import (
+    device_option,
+    env_option,
+    find_modules_here,
+    rank_option,
+    running_users_code,
+)
 from l0lab.commands.outputs import Outputs, output_options
 from l0lab.commands.reporting import again, conclude, guard_outputs
 from l0lab.commands.variables import read_variables
@@ -35,10 +41,10 @@ from l0sim import InputError
     help="Which adapter of each release. By default the target's own, or else the device's.",
 )
 @click.option("--rule", metavar="ID", help="The fault is a finding of this rule, and no other.")
-@click.option("--env", metavar="NAME=VALUE", multiple=True, help="A variable to set. Repeatable.")
+@env_option
 @device_option
 @click.option("--schedule", metavar="NAME", help="timed (default), eager, lazy or random:SEED.")
-@click.option("--rank", metavar="N", type=int, help="The MPI rank to take from a log.")
+@rank_option
 @output_options
 def command(
     name: str,

@@ -3,7 +3,13 @@
 import click
 
 from l0lab.commands.help import Command
-from l0lab.commands.options import device_option, find_modules_here, running_users_code
+from l0lab.commands.options import (
+    device_option,
+    env_option,
+    find_modules_here,
+    rank_option,
+    running_users_code,
+)
 from l0lab.commands.outputs import Outputs, output_options
 from l0lab.commands.reporting import conclude, guard_outputs
 from l0lab.commands.variables import read_variables
@@ -31,10 +37,10 @@ from l0sim import InputError
     multiple=True,
     help="Twice: v1, v2, v1@RELEASE, v2@RELEASE, intel:RELEASE[:v1|:v2] or the path of a build.",
 )
-@click.option("--env", metavar="NAME=VALUE", multiple=True, help="A variable for both. Repeatable.")
+@env_option
 @device_option
 @click.option("--schedule", metavar="NAME", help="eager (default), timed, lazy or random:SEED.")
-@click.option("--rank", metavar="N", type=int, help="The MPI rank to take from a log.")
+@rank_option
 @click.option(
     "--context", metavar="N", type=click.IntRange(0), default=5, help="Calls to show on each side."
 )

@@ -13,12 +13,15 @@ from adapter.defects import find_defect
 from l0lab.commands.help import Command
 from l0lab.commands.options import (
     baseline_option,
+    fault_option,
     find_modules_here,
     kernel_options,
     output_path,
+    rank_option,
     running_users_code,
     setup_options,
     skip_check_option,
+    suppress_option,
     verdict_option,
 )
 from l0lab.commands.outputs import Outputs, output_options
@@ -101,9 +104,9 @@ class _Explore(Command):
     callback=output_path,
     help=f"For the scenario. The default is numbered if it exists.  [default: {_FILE_STEM}.py]",
 )
-@click.option("--rank", type=click.IntRange(0), help="The MPI rank to take from a shared log.")
-@click.option("--fault", "faults", metavar="KIND:N", multiple=True, help="Inject this in each run.")
-@click.option("--suppress", metavar="FILE", help="Set aside the known findings in a TOML file.")
+@rank_option
+@fault_option
+@suppress_option
 @skip_check_option
 @setup_options
 @baseline_option

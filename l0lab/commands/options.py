@@ -36,8 +36,32 @@ json_option = click.option(
     callback=output_path,
     help="Write the report as data; - is standard output.",
 )
+env_option = click.option(
+    "--env",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="Set one of the adapter's variables, on top of those in the shell. Repeatable.",
+)
 device_option = click.option(
-    "--device", metavar="PROFILE", help=f"The device profile; {DEFAULT_DEVICE} by default."
+    "--device",
+    metavar="PROFILE",
+    help=f"{', '.join(built_in_profiles())} or FILE.toml; :N for N cards; bmg,lnl for "
+    f"different ones. {DEFAULT_DEVICE} by default.",
+)
+fault_option = click.option(
+    "--fault",
+    "faults",
+    metavar="KIND:N",
+    multiple=True,
+    help="Fail the N-th driver call that can: out-of-host-memory, out-of-device-memory, "
+    "out-of-resources or device-lost, with :FUNCTION to count only that. stall:N[:TIME] "
+    "stops the engine of the N-th command. Repeatable.",
+)
+suppress_option = click.option(
+    "--suppress", metavar="FILE", help="Set aside the known findings in a TOML file."
+)
+rank_option = click.option(
+    "--rank", metavar="N", type=click.IntRange(0), help="The MPI rank to take from a shared log."
 )
 verdict_option = click.option(
     "--require-verdict",
@@ -68,18 +92,8 @@ _SETUP_OPTIONS = (
         multiple=True,
         help="Put a bug into the adapter: one from `l0sim bugs`, or module:OBJECT. Repeatable.",
     ),
-    click.option(
-        "--env",
-        metavar="NAME=VALUE",
-        multiple=True,
-        help="Set one of the adapter's variables, on top of those in the shell. Repeatable.",
-    ),
-    click.option(
-        "--device",
-        metavar="PROFILE",
-        help=f"{', '.join(built_in_profiles())} or FILE.toml; :N for N cards; bmg,lnl for "
-        f"different ones. {DEFAULT_DEVICE} by default.",
-    ),
+    env_option,
+    device_option,
     click.option(
         "--schedule",
         metavar="NAME",
@@ -89,20 +103,12 @@ _SETUP_OPTIONS = (
 )
 
 _RUN_OPTIONS = (
-    click.option(
-        "--fault",
-        "faults",
-        metavar="KIND:N",
-        multiple=True,
-        help="Fail the N-th driver call that can: out-of-host-memory, out-of-device-memory, "
-        "out-of-resources or device-lost, with :FUNCTION to count only that. stall:N[:TIME] "
-        "stops the engine of the N-th command. Repeatable.",
-    ),
+    fault_option,
     click.option(
         "--pedantic", is_flag=True, help="Also warn of misuse that the driver makes safe."
     ),
     skip_check_option,
-    click.option("--suppress", metavar="FILE", help="Set aside the known findings in a TOML file."),
+    suppress_option,
     click.option(
         "--timeline",
         metavar="FILE",

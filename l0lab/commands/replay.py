@@ -6,6 +6,7 @@ from l0lab.commands.help import Command
 from l0lab.commands.options import (
     baseline_option,
     checks_option,
+    rank_option,
     run_options,
     running_users_code,
     verdict_option,
@@ -41,7 +42,7 @@ A log does not hold the program's environment, so set its UR_L0_ variables here 
 @run_options
 @baseline_option
 @checks_option
-@click.option("--rank", type=click.IntRange(0), help="The MPI rank to take from a shared log.")
+@rank_option
 @verdict_option
 @output_options
 def command(

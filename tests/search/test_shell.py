@@ -42,6 +42,4 @@ def test_another_file_of_that_name_is_refused(shell):
 
 def test_the_line_that_repeats_a_run_has_one_separator_before_the_program():
     words, program = CommandTarget(("./app", "--", "x")).command()
-    assert (
-        again(words, Setup(schedule="lazy"), program) == "l0sim exec --schedule lazy -- ./app -- x"
-    )
+    assert again(words, Setup(), program) == "l0sim exec -- ./app -- x"

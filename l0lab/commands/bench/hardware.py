@@ -10,7 +10,7 @@ from l0lab.bench.hardware.fitting import Fit
 from l0lab.bench.hardware.simulation import simulate
 from l0lab.bench.hardware.unknowns import PRIORS, values_in, with_values
 from l0lab.commands.help import Command
-from l0lab.commands.options import json_option
+from l0lab.commands.options import device_option, json_option
 from l0lab.commands.reporting import conclude, guard_outputs
 from l0lab.reports.progress import Progress
 from l0lab.reports.text import wrap
@@ -32,9 +32,7 @@ from l0sim import DEFAULT_DEVICE, InputError, Profile, load_profile
     metavar="FILE",
     help="A CSV of benchmark, adapter, parameters and value. By default, published PVC figures.",
 )
-@click.option(
-    "--device", metavar="PROFILE", help=f"The profile to simulate: {DEFAULT_DEVICE} by default."
-)
+@device_option
 @click.option(
     "--fit",
     "fit_path",

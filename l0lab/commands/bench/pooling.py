@@ -20,7 +20,13 @@ from l0lab.bench.pooling.ranking import rank
 from l0lab.bench.pooling.study import Study, run_study
 from l0lab.bench.pooling.terminal import render_study
 from l0lab.commands.help import Command
-from l0lab.commands.options import find_modules_here, json_option, output_path
+from l0lab.commands.options import (
+    device_option,
+    env_option,
+    find_modules_here,
+    json_option,
+    output_path,
+)
 from l0lab.commands.parallel import executor_options
 from l0lab.commands.reporting import conclude, files_of_command, guard_outputs
 from l0lab.commands.variables import read_variables
@@ -29,7 +35,7 @@ from l0lab.reports.text import plural
 from l0lab.running.modules import users_modules
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
-from l0sim import DEFAULT_DEVICE, InputError
+from l0sim import InputError
 
 _MOST_JOBS_BY_DEFAULT = 4
 
@@ -73,14 +79,8 @@ _MOST_JOBS_BY_DEFAULT = 4
     multiple=True,
     help="Run only on this: v1, v2, a preset, intel:RELEASE or the path of a build. Repeatable.",
 )
-@click.option(
-    "--device",
-    metavar="PROFILE",
-    help=f"The profile whose costs are used: {DEFAULT_DEVICE} by default.",
-)
-@click.option(
-    "--env", metavar="NAME=VALUE", multiple=True, help="An adapter's variable. Repeatable."
-)
+@device_option
+@env_option
 @click.option(
     "--scale",
     metavar="N",
