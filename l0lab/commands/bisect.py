@@ -4,22 +4,19 @@ from collections.abc import Mapping, Sequence
 
 import click
 
+from l0lab.commands.guards import guard_outputs
 from l0lab.commands.help import Command
-from l0lab.commands.options import (
-    device_option,
-    env_option,
-    find_modules_here,
-    rank_option,
-    running_users_code,
-)
+from l0lab.commands.options import device_option, env_option, find_modules_here, rank_option
 from l0lab.commands.outputs import Outputs, output_options
-from l0lab.commands.reporting import again, conclude, guard_outputs
+from l0lab.commands.reporting import conclude
 from l0lab.commands.variables import read_variables
 from l0lab.reports.digest import Check, Digest, Shown
 from l0lab.reports.progress import Progress
 from l0lab.reports.text import render_doubts, render_finding, render_run, table
 from l0lab.results.run import FORMAT
+from l0lab.running.again import again
 from l0lab.running.rulebook import all_rules
+from l0lab.running.runner import running_users_code
 from l0lab.running.setup import Setup
 from l0lab.search.releases import ReleaseSearch, Trial
 from l0lab.search.targets import find_target

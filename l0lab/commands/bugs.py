@@ -2,7 +2,7 @@
 
 import os
 from contextlib import chdir
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -11,13 +11,14 @@ from l0lab.catalogue.entry import Entry
 from l0lab.catalogue.known import known_bug, workarounds_of
 from l0lab.catalogue.text import render_catalogue, render_entry
 from l0lab.commands.help import Command
-from l0lab.commands.options import find_modules_here, json_option, running_users_code
+from l0lab.commands.options import find_modules_here, json_option
 from l0lab.commands.reporting import conclude
 from l0lab.naming.sources import adapter_behind, run_and_name
 from l0lab.reports.files import check_outputs
 from l0lab.reports.streams import say
 from l0lab.reproducers.report import report_of_entry, report_of_scenario
 from l0lab.results.run import FORMAT
+from l0lab.running.runner import running_users_code
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
 from l0sim import InputError
@@ -81,7 +82,7 @@ def _as_data(entry: Entry) -> dict[str, Any]:
     }
 
 
-def _write_report(name: str, folder: str, setup: Setup, json_path: str | None) -> None:
+def _write_report(name: str, folder: str, setup: Setup, json_path: str | None) -> NoReturn:
     with running_users_code(json_path == "-"), chdir(os.curdir):
         if name.endswith(".py"):
             scenario, own = ScriptFile.read(name).load()

@@ -2,20 +2,16 @@
 
 import click
 
+from l0lab.commands.guards import guard_outputs
 from l0lab.commands.help import Command
-from l0lab.commands.options import (
-    device_option,
-    env_option,
-    find_modules_here,
-    rank_option,
-    running_users_code,
-)
+from l0lab.commands.options import device_option, env_option, find_modules_here, rank_option
 from l0lab.commands.outputs import Outputs, output_options
-from l0lab.commands.reporting import conclude, guard_outputs
+from l0lab.commands.reporting import conclude
 from l0lab.commands.variables import read_variables
 from l0lab.compare.difference import Comparison, compare
 from l0lab.compare.text import render_comparison
 from l0lab.reports.digest import Check, Digest, Shown
+from l0lab.running.runner import running_users_code
 from l0lab.running.setup import Setup
 from l0lab.search.targets import find_target
 from l0sim import InputError

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 
 import click
 
+from l0lab.commands.guards import files_of_command, guard_outputs
 from l0lab.commands.help import Command
 from l0lab.commands.options import (
     baseline_option,
@@ -13,18 +14,11 @@ from l0lab.commands.options import (
     verdict_option,
 )
 from l0lab.commands.outputs import Outputs, output_options
-from l0lab.commands.reporting import (
-    again,
-    conclude,
-    digest_of,
-    files_of_command,
-    guard_outputs,
-    lack_of_a_verdict,
-    status_of,
-)
+from l0lab.commands.reporting import conclude, digest_of, lack_of_a_verdict, status_of
 from l0lab.native.execution import execute
 from l0lab.native.saved_log import SavedLog
 from l0lab.reports.text import render_run
+from l0lab.running.again import again
 from l0lab.running.setup import Setup
 from l0sim.native import GRACE_S
 

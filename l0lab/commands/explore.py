@@ -10,6 +10,7 @@ import click
 from adapter.assembly import default_adapter
 from adapter.common.settings import read_settings
 from adapter.defects import find_defect
+from l0lab.commands.guards import files_of_command, guard_outputs
 from l0lab.commands.help import Command
 from l0lab.commands.options import (
     baseline_option,
@@ -18,7 +19,6 @@ from l0lab.commands.options import (
     kernel_options,
     output_path,
     rank_option,
-    running_users_code,
     setup_options,
     skip_check_option,
     suppress_option,
@@ -26,23 +26,21 @@ from l0lab.commands.options import (
 )
 from l0lab.commands.outputs import Outputs, output_options
 from l0lab.commands.parallel import executor_options
-from l0lab.commands.reporting import again, conclude, files_of_command, guard_outputs
+from l0lab.commands.reporting import conclude
 from l0lab.errors import InternalError
 from l0lab.executors import open_executor
 from l0lab.naming.sources import name_known_bugs
-from l0lab.reports.digest import Check, Digest, Shown, checks_of
 from l0lab.reports.files import write_text
-from l0lab.reports.text import plural, render_coverage, render_doubts, render_run, verdict, wrap
-from l0lab.results.run import FORMAT
 from l0lab.running.modules import users_modules
+from l0lab.running.runner import running_users_code
 from l0lab.running.setup import Setup
 from l0lab.search.exploration import Exploration, Plan, explore
-from l0lab.search.strategies import STRATEGIES, Attempt
+from l0lab.search.report import digest_of_exploration, exploration_as_data, render_exploration
+from l0lab.search.strategies import STRATEGIES
 from l0lab.search.targets import CommandTarget, EntryTarget, ScriptTarget, Target, find_target
 from l0sim import InputError
 
 _FILE_STEM = "shrunk_scenario"
-_MAX_LISTED_LINES = 60
 
 
 class _Explore(Command):
@@ -166,11 +164,11 @@ def command(
             name_known_bugs(failure.run, chosen, None if found.interrupt else failure.target.run)
     unwritten: list[str] = []
     path = _save(found, output, outputs, unwritten)
-    blocks = _render(found, plan, "program" if generate else "schedule", path)
+    blocks = render_exploration(found, plan, "program" if generate else "schedule", path)
     failed = found.failure is not None or (require_verdict and bool(found.inconclusive))
     subject = name or next(iter(words), "generated programs")
-    files = outputs.render(lambda: _digest(found, subject, blocks, failed))
-    text, data = "\n\n".join(blocks), _as_data(found, path)
+    files = outputs.render(lambda: digest_of_exploration(found, subject, blocks, failed))
+    text, data = "\n\n".join(blocks), exploration_as_data(found, path)
     try:
         conclude(text, data, outputs.json, failed, files=files, unwritten=unwritten)
     finally:
@@ -200,89 +198,3 @@ def _save(
         problems.append(str(error))
         return None
     return path
-
-
-def _again(attempt: Attempt, setup: Setup) -> str:
-    before, after = attempt.target.command()
-    return again(before, setup | Setup(schedule=attempt.schedule), after)
-
-
-def _render(found: Exploration, plan: Plan, noun: str, path: str | None) -> list[str]:
-    tried = plural(found.tried, noun) + " (interrupted)" * bool(found.interrupt)
-    failure, setup = found.failure, found.setup
-    if failure is None:
-        every = f", which is all with at most {plural(plan.bound, 'unusual choice')}"
-        only = ["--schedule names the one schedule to try. Leave it out to search."]
-        lines = [
-            render_doubts(found.inconclusive),
-            f"No error in {tried}{every * found.exhausted}.",
-            *map(wrap, found.remarks),
-            *only * (noun == "schedule" and bool(setup.schedule)),
-            render_coverage(
-                found.coverage.checked, [*found.coverage.not_checked, f"other {noun}s"]
-            ),
-        ]
-        return ["\n".join(filter(None, lines))]
-    blocks = [render_run(failure.run, _again(Attempt(failure.target, failure.token), setup))]
-    blocks.append(f"Found in {tried}. The token for --schedule is {failure.token}")
-    if failure.is_left_to_chance:
-        blocks.append("That leaves the order of threads to real time, so it may not always fail.")
-    if found.problem:
-        blocks.append(f"It stopped there: {found.problem}")
-    if failure.scenario is not None:
-        lines = failure.scenario.splitlines()
-        listing = "".join(f"\n    {line}".rstrip(" ") for line in lines).rstrip()
-        ending = f":\n{listing}" if len(lines) <= _MAX_LISTED_LINES or path is None else "."
-        blocks.append(f"Shrunk to {plural(len(lines), 'line')}{f' in {path}' * bool(path)}{ending}")
-        blocks += [f"again: {again(['run', path], failure.scenario_options)}"] if path else []
-    elif plan.shrink and isinstance(failure.target, ScriptTarget) and not found.problem:
-        blocks.append("Only the schedule was shrunk, as the script's calls alone do not fail so.")
-    for sighting in found.sightings.values() if plan.keep_going else ():
-        error = sighting.finding
-        blocks.append(
-            f"{error.rule} in {plural(sighting.runs, 'run')}: {error.message}\n"
-            f"  again: {_again(sighting.attempt, setup)}"
-        )
-    return blocks
-
-
-def _digest(found: Exploration, subject: str, blocks: list[str], failed: bool) -> Digest:
-    if (failure := found.failure) is None:
-        doubts = "Interrupted." if found.interrupt else render_doubts(found.inconclusive)
-        check = Check(subject, doubts * failed, doubts * (not failed), blocks[0])
-        return Digest(
-            "explore", subject, "inconclusive" if doubts else "no error", [check], [], blocks[0]
-        )
-    run, line = failure.run, _again(Attempt(failure.target, failure.token), found.setup)
-    checks, remarks = checks_of(run, subject, line), "\n\n".join(blocks[1:])
-    return Digest("explore", subject, verdict(run), checks, [Shown(run, again=line)], remarks)
-
-
-def _as_data(found: Exploration, path: str | None) -> dict[str, Any]:
-    failure = found.failure and {
-        **found.failure.run.as_data(),
-        "token": found.failure.token,
-        "scenario": found.failure.scenario,
-        "scenario_file": path,
-    }
-    kinds = [
-        {
-            "rule": s.finding.rule,
-            "message": s.finding.message,
-            "runs": s.runs,
-            "again": _again(s.attempt, found.setup),
-        }
-        for s in found.sightings.values()
-    ]
-    return {
-        "format": FORMAT,
-        "schedules": found.tried,
-        "failure": failure,
-        "kinds": kinds,
-        "exhausted": found.exhausted,
-        "interrupted": found.interrupt is not None,
-        "problem": found.problem and str(found.problem),
-        "checked": found.coverage.checked,
-        "not_checked": found.coverage.not_checked,
-        "inconclusive": [*found.inconclusive],
-    }

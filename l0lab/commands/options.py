@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
@@ -12,7 +11,6 @@ import click
 from adapter.intel.releases import names_a_build
 from l0lab.commands.variables import read_variables
 from l0lab.reports.files import is_open_as
-from l0lab.running.runner import users_code
 from l0lab.running.setup import Setup
 from l0sim import DEFAULT_DEVICE, KERNEL_TIMEOUT_S, InputError, Watch, built_in_profiles
 
@@ -206,10 +204,3 @@ def find_modules_here(names: Iterable[str]) -> None:
     """A console script, unlike `python -m`, does not look in the current folder for a module."""
     if any(":" in name for name in names):
         sys.path.append(os.getcwd())
-
-
-@contextmanager
-def running_users_code(report_takes_stdout: bool) -> Iterator[None]:
-    """Keep what that code prints out of a report on standard output, and blame its own lines."""
-    with redirect_stdout(sys.stderr if report_takes_stdout else sys.stdout), users_code():
-        yield

@@ -2,19 +2,20 @@
 
 import click
 
+from l0lab.commands.guards import guard_outputs
 from l0lab.commands.help import Command
 from l0lab.commands.options import (
     baseline_option,
     checks_option,
     rank_option,
     run_options,
-    running_users_code,
     verdict_option,
 )
 from l0lab.commands.outputs import Outputs, output_options
-from l0lab.commands.reporting import conclude_run, guard_outputs
+from l0lab.commands.reporting import conclude_run
 from l0lab.naming.sources import replay_and_name
 from l0lab.replay.reading import RECIPE, read_log
+from l0lab.running.runner import running_users_code
 from l0lab.running.setup import Setup
 
 _HELP = f"""Run the calls in LOG, which may be gzipped, or - for standard input.

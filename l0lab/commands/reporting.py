@@ -1,77 +1,21 @@
 """How a command gives out its report, and ends."""
 
 import json
-import os
-import re
-import shlex
-import shutil
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
 import click
 
 from l0lab.commands.outputs import Outputs
 from l0lab.reports.digest import Digest, Shown, checks_of
-from l0lab.reports.files import check_outputs, write_text
+from l0lab.reports.files import write_text
 from l0lab.reports.streams import say
 from l0lab.reports.text import render_run, verdict
 from l0lab.results.run import Run
-from l0lab.running.adapter_names import path_of_build
+from l0lab.running.again import again
 from l0lab.running.setup import Setup
 from l0sim import InputError
-
-
-def guard_outputs(
-    setup: Setup, outputs: Mapping[str, str | None], inputs: Iterable[str | None] = ()
-) -> None:
-    """Refuse `outputs`, or the setup's timeline, that would replace an input or one another."""
-    timeline = None if setup.timeline is None else os.fspath(setup.timeline)
-    if timeline == "-":
-        raise InputError("--timeline takes a file, as standard output has the report")
-    check_outputs({**outputs, "--timeline": timeline}, [*inputs, *_files_of(setup)])
-
-
-def _files_of(setup: Setup) -> list[str | None]:
-    """Return what may be the paths of the files that a setup reads."""
-    modules = (name.partition(":")[0].removesuffix(".py") for name in setup.users_objects)
-    profiles = [setup.device_name, *map(str.strip, setup.device_name.split(","))]
-    return [
-        *profiles,
-        *(re.sub("(:[0-9]+)+$", "", name) for name in profiles),
-        setup.suppress.path if setup.suppress else None,
-        setup.baseline.path if setup.baseline else None,
-        *(f"{module.replace('.', '/')}.py" for module in modules),
-        path_of_build(setup.adapter),
-    ]
-
-
-def files_of_command(words: Sequence[str]) -> list[str | None]:
-    """Return what may be the paths that a program is given, as in `--in=data` or `sh -c ...`."""
-    given = [*words, *(piece for word in words for piece in re.split(r"""[\s=;&|<>"']+""", word))]
-    return [shutil.which(words[0]), "-", *given] if words else []
-
-
-def again(words: Sequence[str], setup: Setup, command: Sequence[str] = ()) -> str:
-    """Return the line that repeats a run: a subcommand's `words`, and the program's `command`."""
-    words, options = list(words), setup.options()
-    # A file whose name looks like an option goes last.
-    if words[0] in ("run", "replay") and re.match("-.", words[1]):
-        command = [words.pop(1)]
-    parts = ["l0sim", *map(_quote, (*words, *options))]
-    for name in sorted(setup.env.keys() - setup.public_env.keys()):
-        parts += ["--env", f'{name}="${name}"' if name.isidentifier() else _quote(f"{name}=...")]
-    return " ".join([*parts, *(["--", *map(_quote, command)] if command else [])])
-
-
-def _quote(word: str) -> str:
-    if word.isprintable():
-        return shlex.quote(word)
-    plain = (
-        chr(b) if 32 <= b < 127 and chr(b) not in "'\\" else f"\\x{b:02x}"
-        for b in os.fsencode(word)
-    )
-    return f"$'{''.join(plain)}'"
 
 
 def conclude(

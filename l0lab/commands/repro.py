@@ -9,14 +9,17 @@ from l0lab.catalogue import entries, find_entry
 from l0lab.catalogue.entry import Entry
 from l0lab.catalogue.reproduction import Reproduction, reproduce
 from l0lab.catalogue.text import render_reproduction, render_verdicts, said_of
+from l0lab.commands.guards import guard_outputs
 from l0lab.commands.help import Command
-from l0lab.commands.options import find_modules_here, run_options, running_users_code
+from l0lab.commands.options import find_modules_here, run_options
 from l0lab.commands.outputs import Outputs, output_options
-from l0lab.commands.reporting import again, conclude, guard_outputs
+from l0lab.commands.reporting import conclude
 from l0lab.reports.digest import Check, Digest, Shown
 from l0lab.reports.progress import Progress
 from l0lab.results.run import FORMAT
 from l0lab.running.adapter_names import plain_adapter
+from l0lab.running.again import again
+from l0lab.running.runner import running_users_code
 from l0lab.running.setup import Setup
 from l0sim import InputError
 

@@ -6,6 +6,7 @@ from contextlib import chdir
 import click
 
 from l0lab.catalogue import entries, names_an_entry
+from l0lab.commands.guards import guard_outputs
 from l0lab.commands.help import Command
 from l0lab.commands.options import (
     baseline_option,
@@ -13,12 +14,12 @@ from l0lab.commands.options import (
     find_modules_here,
     kernel_options,
     run_options,
-    running_users_code,
     verdict_option,
 )
 from l0lab.commands.outputs import Outputs, output_options
-from l0lab.commands.reporting import conclude_run, guard_outputs
+from l0lab.commands.reporting import conclude_run
 from l0lab.naming.sources import run_and_name
+from l0lab.running.runner import running_users_code
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
 from l0lab.search.targets import EntryTarget

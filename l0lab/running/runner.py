@@ -1,7 +1,8 @@
 """Runs a scenario on a fresh machine."""
 
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
 
 from adapter import UrError
@@ -76,3 +77,10 @@ def users_code() -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         raise as_input_error(error) or error from None
+
+
+@contextmanager
+def running_users_code(report_takes_stdout: bool) -> Iterator[None]:
+    """Keep what that code prints out of a report on standard output, and blame its own lines."""
+    with redirect_stdout(sys.stderr if report_takes_stdout else sys.stdout), users_code():
+        yield

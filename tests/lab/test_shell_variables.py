@@ -7,8 +7,8 @@ from cli_rig import BLOCKING, EXAMPLE, l0sim, report
 from log_rig import EXAMPLE_LOG
 
 from l0lab import Setup, replay_log
-from l0lab.commands.reporting import again
 from l0lab.programs.source import with_setup
+from l0lab.running.again import again
 
 IN_ORDER = "UR_L0_USE_DRIVER_INORDER_LISTS"
 REPLAY = "replay", EXAMPLE_LOG, "--defect", "event-cache-mixed-kinds"

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from l0lab import Setup
-from l0lab.commands.reporting import again
+from l0lab.running.again import again
 from l0lab.search.shell import Shell
 from l0lab.search.targets import CommandTarget
 from l0sim import InputError

@@ -9,9 +9,10 @@ from l0lab.bench.hardware.cases import CREDIT, PUBLISHED, Case, read_cases
 from l0lab.bench.hardware.fitting import Fit
 from l0lab.bench.hardware.simulation import simulate
 from l0lab.bench.hardware.unknowns import PRIORS, values_in, with_values
+from l0lab.commands.guards import guard_outputs
 from l0lab.commands.help import Command
 from l0lab.commands.options import device_option, json_option
-from l0lab.commands.reporting import conclude, guard_outputs
+from l0lab.commands.reporting import conclude
 from l0lab.reports.progress import Progress
 from l0lab.reports.text import wrap
 from l0lab.running.setup import Setup

@@ -19,6 +19,7 @@ from l0lab.bench.pooling.plots import ranking_plot
 from l0lab.bench.pooling.ranking import rank
 from l0lab.bench.pooling.study import Study, run_study
 from l0lab.bench.pooling.terminal import render_study
+from l0lab.commands.guards import files_of_command, guard_outputs
 from l0lab.commands.help import Command
 from l0lab.commands.options import (
     device_option,
@@ -28,7 +29,7 @@ from l0lab.commands.options import (
     output_path,
 )
 from l0lab.commands.parallel import executor_options
-from l0lab.commands.reporting import conclude, files_of_command, guard_outputs
+from l0lab.commands.reporting import conclude
 from l0lab.commands.variables import read_variables
 from l0lab.executors import open_executor
 from l0lab.reports.text import plural
