@@ -1,6 +1,14 @@
 """How often a preset does what Intel's binary does, on generated programs.
 
 Run `python benchmarks/agreement.py`. It needs Linux on x86-64, and installs the release.
+
+The programs have no threads. The calls agree if `l0sim diff` finds no difference, teardown
+included, and the rules if both sides draw errors of the same ones, less the heap checker's. A
+program that a hang, a crash or a failed call ends is compared up to there.
+
+The binary also differs from itself: after a use of freed memory, and where it goes by addresses.
+v1 does so in cleaning up a queue with over 13 lists or a wait on over three queues, and in 2025.2
+in choosing the pool that it sweeps.
 """
 
 from collections import defaultdict

@@ -2,6 +2,10 @@
 
 python benchmarks/exec_speed.py [stream] [start] [search] [memory]
 
+`stream` times a launch of launches.cpp, and `start` a whole program with one kernel, each against
+the same binary on `opencl:cpu`. `search` sets the schedules that `explore` tries in a second
+against a fresh `exec` of each. `memory` compares the peaks at 50,000 and 500,000 launches.
+
 Times are medians of the wall clock, of runs that take turns. The kernels are built beforehand, and
 Python keeps its bytecode. The exit status is 1 if a figure is over its limit.
 """

@@ -5,6 +5,10 @@ Run `python benchmarks/findings.py`. It needs Linux on x86-64, and installs the 
 The programs and schedules are those of `l0sim explore --generate`. An error is explained if the
 release's preset breaks the same rule on the same program, and does not without its defects. What
 is left is a new bug or a false alarm, and makes the exit status 1.
+
+A match of rules is evidence and not proof: in a race of threads, a defect that only shifts the
+timing can be named too. A hang or a crash hides any later fault of its program, and one with
+threads may not fail every time, as the binary's contend for real locks.
 """
 
 import itertools

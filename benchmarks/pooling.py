@@ -30,7 +30,7 @@ from l0lab.reports.text import wrap
 ROOT = Path(__file__).resolve().parent.parent
 RELEASE = "2026.2.1"
 TUNED = "thread-shards(limit=4)"
-"""The fastest of all that `--vary` found on the tuning half."""
+"""The fastest on the tuning half, where `--vary` tried `limit`, `size` and `reset_early`."""
 SHOWN = "no-cache", "keyed-lifo", "bounded", "adaptive", "lock-free", "freed-pools", "doubling"
 GROUPING = {"UR_L0_IMMEDIATE_COMMANDLISTS_BATCH_EVENT_COMPLETIONS": "1"}
 MOST_MAPPINGS = 65_530
@@ -59,6 +59,11 @@ def halves(adapter: str, tuning: Study, held_out: Study) -> str:
 
 
 def recorded() -> str:
+    """Two differences from Intel's adapters are known.
+
+    Its v1 holds more in `sycl-stream`, which is `profiling-events-never-reused`. The model makes
+    more calls in `sycl-buffers`, as it sets each buffer argument twice.
+    """
     builds = [f"intel:{RELEASE}:{adapter}" for adapter in UPSTREAM]
     adapters = [*builds, *UPSTREAM]
     study = study_of(Choices(adapters=adapters, workloads=[*RECORDED], pools=["lock-free"]))
@@ -76,6 +81,11 @@ def recorded() -> str:
 
 
 def effects() -> str:
+    """Nothing was fitted to these.
+
+    Upstream's factor of three would take about 1 ms for each pool, where the published means for a
+    PVC are 18 and 47 us. The third effect rests on an assumed cost for a poll.
+    """
     preset, intel = f"v1@{RELEASE}", f"intel:{RELEASE}:v1"
     pools = ["keyed-lifo", "freed-pools"]
     long = study_of(

@@ -3,6 +3,9 @@
 python benchmarks/search.py schedules   # schedules needed for each timing-dependent entry
 python benchmarks/search.py programs    # generated programs needed for each defect
 python benchmarks/search.py clean       # errors that generated programs draw on v1 and v2
+
+A number after that word is how many processes to use. A cell of `schedules` has the median over 25
+seeds, and then the most, out of 1,000 schedules. `exhaustive` has no seed, and its default bound.
 """
 
 import statistics

@@ -36,7 +36,10 @@ _TO_CONFIRM = "With --log FILE, exec checks a guess at a known bug against the m
 
 
 def run_and_name(scenario: Scenario, setup: Setup, may_repeat: bool = False) -> Run:
-    """A user's scenario runs just once, as it may touch files. What is repeated is its calls."""
+    """A user's scenario runs just once, as it may touch files. What is repeated is its calls.
+
+    Those have no data, so the name of a failed expectation is a guess at best.
+    """
     if may_repeat or not _can_have_bugs(setup):
         run = run_scenario(scenario, setup)
         return name_known_bugs(run, setup, partial(run_scenario, scenario) if may_repeat else None)
@@ -63,6 +66,7 @@ def replay_and_name(log: Log, setup: Setup) -> Run:
 
 
 def name_in_execution(execution: "Execution", setup: Setup, log: str | None) -> None:
+    """A log holds no access of a kernel or the host, so a race of those stays a guess."""
     run, repeat = execution.run, None
     if execution.adapter is None:
         return

@@ -20,6 +20,7 @@ from l0lab.programs.source import Program
 from l0lab.programs.writer import Dice, Writer
 from l0lab.running.setup import Setup
 
+# A module adds its moves as it is imported, and a seed's program depends on their order.
 __all__ = ["generate", "native_moves", "recording_moves"]
 
 _CARDS = ("pvc", "pvc", "dg2", "bmg", "lnl"), ("pvc:2", "pvc:2", "bmg:2", "bmg,lnl", "lnl,dg2")

@@ -94,6 +94,7 @@ def _series(measure: Measure, gauge: Gauge, piles_up: bool) -> Series:
 
 
 def _shares(gauge: Gauge) -> list[Share]:
+    """An adapter reuses the driver's objects, so each has the line that first needed it."""
     by_call: Counter[Call] = Counter()
     in_a_log: dict[str, Call] = {}
     made = [(Call(f, None, where), had) for (f, where), had in gauge.makers_of_the_peak.items()]

@@ -99,6 +99,7 @@ def _entry(number: int, entry: dict[str, str]) -> Suppression:
     for key in ("rule", "reason", *entry):
         if not isinstance(value := entry.get(key), str) or not value.strip():
             raise ValueError(f"entry {number} needs its `{key}` as text that is not empty")
+    # A glob here matches no finding, but a stored file that has one must still open.
     if not any(_matches(rule, entry["rule"]) for rule in all_rules()):
         raise InputError.unknown(f"rule in entry {number}:", entry["rule"], all_rules())
     return Suppression(**entry)

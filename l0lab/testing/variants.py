@@ -38,6 +38,7 @@ def variants_of(node: pytest.Item) -> list[Variant]:
 
 def _variants(node: pytest.Item) -> list[Variant]:
     given: dict[str, Any] = {}
+    # The closest comes last, so a function's keyword overrides that of its class or module.
     for marker in reversed(list(node.iter_markers("l0sim"))):
         for name in (*map(str, marker.args), *marker.kwargs):
             if marker.args or name not in _KEYWORDS:

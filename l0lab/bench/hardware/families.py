@@ -35,6 +35,7 @@ class Family:
 _OFF, _ON = Parameter(0), Parameter(1)
 _KERNELS, _TURNS = Parameter(10, 1, 100_000), Parameter(1, 0, 1_000_000)
 
+# `hostVisible` and `Profiling` change the kind of event, which costs the driver nothing more here.
 FAMILIES = {
     "SubmitKernel": Family(
         "All the launches, and the wait if `MeasureCompletion=1`",

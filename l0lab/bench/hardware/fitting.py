@@ -57,7 +57,10 @@ class Fit:
 
     @property
     def spreads(self) -> dict[str, float]:
-        """The standard deviation of each cost's logarithm, as far as the model is right."""
+        """The standard deviation of each cost's logarithm, as far as the model is right.
+
+        It is wide where the rows fix only a sum, such as a call and the latency after it.
+        """
         variances = np.diag(np.linalg.inv(self._curvature()))
         return dict(zip(UNKNOWNS, np.sqrt(variances).tolist(), strict=True))
 

@@ -6,6 +6,8 @@ commands, and a call on a queue evenly to the commands that the queue took since
 
 A queue's first command pays for making it. The end of a queue or a context is charged to its
 commands only once another queue is made. Until then it may be the program's teardown.
+
+A wait for a lock is host time, even while its holder is asleep on the device.
 """
 
 import re

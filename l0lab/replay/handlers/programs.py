@@ -133,7 +133,11 @@ def _sizes(call: LoggedCall) -> dict[str, list[int] | None]:
 
 
 def _arguments(objects: Objects, logged: Value) -> list[object]:
-    """Buffers may have to move to the device, and blocks of USM must be live. No value matters."""
+    """Buffers may have to move to the device, and blocks of USM must be live. No value matters.
+
+    A pointer counts for the block that it lies in, even if it is meant as the end of the one
+    before. Those inside a by-value argument are not logged.
+    """
     return [_argument(objects, each) for each in logged.structs("ur_exp_kernel_arg_properties_t")]
 
 

@@ -1,4 +1,8 @@
-"""Logs of real programs on Intel's runtimes, which `benchmarks/record_workloads.py` records."""
+"""Logs of real programs on Intel's runtimes, which `benchmarks/record_workloads.py` records.
+
+A log replays on one thread, with empty kernels and no time between its calls. So it shows no lock
+wait, and its end-to-end time is not the program's.
+"""
 
 from functools import cache
 from pathlib import Path
