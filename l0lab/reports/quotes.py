@@ -24,13 +24,14 @@ def needs_a_backtrace(finding: ReportedFinding) -> bool:
 
 def frames_to_show(finding: ReportedFinding, frames: Sequence[Frame]) -> list[tuple[int, Frame]]:
     """Return them with their numbers. Of a runtime that is not to blame, its entry will do."""
-    if not _has_its_line(finding) or is_a_fault(finding) or finding.blame in ("adapter", "runtime"):
+    if not _has_its_line(finding) or is_a_fault(finding) or finding.blame == "runtime":
         return list(enumerate(frames))
+    culprit = frames[0].module if frames and finding.blame == "adapter" else None
     callers = (frame.module for frame in frames[1:])
     return [
         (number, frame)
         for number, (frame, caller) in enumerate(zip_longest(frames, callers))
-        if frame.is_users or frame.source or frame.module != caller
+        if frame.is_users or frame.source or frame.module == culprit or frame.module != caller
     ]
 
 
@@ -59,7 +60,8 @@ def other_lines(finding: ReportedFinding) -> list[str]:
             if quote not in shown and quote not in ((), (str(source),)):
                 shown.add(quote)
                 lines += [f"{label}: {quote[0]}", *quote[1:]]
-    return lines
+    others = [path for path in finding.paths[1:] if path[1:]][:_MAX_CALLERS]
+    return lines + [f"also at {', called from '.join(path)}" for path in others]
 
 
 def advice_on_lines(findings: Sequence[ReportedFinding]) -> list[str]:

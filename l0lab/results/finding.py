@@ -83,6 +83,8 @@ class ReportedFinding:
     """The simulated time of its first occurrence."""
     locations: list[str] = field(factory=list)
     """The first ten places where it happened, as text."""
+    paths: list[list[str]] = field(factory=list)
+    """Each way by which a native program came to those: its own lines, innermost first."""
     count: int = 1
     """How often it happened."""
     reason: str | None = None
@@ -128,6 +130,7 @@ class ReportedFinding:
             at_ns=found.at_ns,
             # Two stacks may lead to the same line.
             locations=list(dict.fromkeys(map(str, found.locations))),
+            paths=[*map(list, dict.fromkeys(filter(None, map(_path_to, found.locations))))],
             count=found.count,
             source=own_line(first),
             blame=found.blame,
@@ -170,6 +173,14 @@ def own_line(place: Place | None) -> Location | None:
     source = None if place is None else source_of(place)
     # A place with no line is a mere label, such as "native code".
     return source if source and source.line else None
+
+
+def _path_to(place: Place) -> tuple[str, ...]:
+    if not isinstance(place, Stack):
+        return ()
+    lines = (str(frame.source) for frame in place.frames if frame.is_users and frame.source)
+    # A lambda or a recursion is at one line several times.
+    return tuple(dict.fromkeys([str(place), *lines]))
 
 
 def _frames_at(place: Place | None) -> list[Frame]:

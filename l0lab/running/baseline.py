@@ -23,6 +23,8 @@ _LEAKED = re.compile(r"(?:(?:host|shared|device_mem)\S*|(\w+)\S*), made by (\w+)
 class _Known:
     locations: tuple[str, ...]
     count: int
+    by_path: tuple[str, ...]
+    """The place at the end of each path, if the report has those."""
 
 
 @frozen(eq=False)
@@ -34,7 +36,7 @@ class Baseline:
         """Return `run` with the findings that the baseline has among those that are suppressed.
 
         Each place of the baseline excuses one place in the same file, so that a known fault does
-        not hide its like in a new line.
+        not hide its like in a new line, or in a known one that has a new caller.
         """
         alike: defaultdict[Identity, list[int]] = defaultdict(list)
         for index, found in enumerate(run.findings):
@@ -62,13 +64,15 @@ def _excused(
     known: Sequence[_Known], indices: list[int], findings: Sequence[ReportedFinding]
 ) -> Iterator[int]:
     places = {place for each in known for place in each.locations}
-    files = Counter(file for each in known for file in _files(each.locations))
+    by_path = all(each.by_path for each in known)
+    files = Counter(file for k in known for file in _files(k.by_path if by_path else k.locations))
     most = max((each.count for each in known), default=0)
     # Such a leak listed only the first of its lines, and each is now a finding.
     unlisted = sum(k.count - MAX_LOCATIONS for k in known if len(k.locations) == MAX_LOCATIONS)
     # One that has not moved has the first claim.
     for index in sorted(indices, key=lambda n: not places.issuperset(findings[n].locations)):
-        found, own = findings[index], Counter(_files(findings[index].locations))
+        found = findings[index]
+        own = Counter(_files((_ends(found.paths) if by_path else ()) or found.locations))
         # Each turn of a loop is a new line of a log.
         if known and isinstance(found.source, LogLine):
             yield index
@@ -79,6 +83,10 @@ def _excused(
         elif found.rule.endswith("-LEAK") and found.count <= unlisted:
             unlisted -= found.count
             yield index
+
+
+def _ends(paths: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    return tuple(path[0] for path in paths)
 
 
 def _files(locations: Sequence[str]) -> list[str]:
@@ -99,7 +107,8 @@ def load_baseline(path: str | os.PathLike[str]) -> Baseline:
         if not _is_a_finding(found):
             raise InputError(f"finding {number} of the baseline {path} is damaged. Give {_SHAPE}")
         identity = _identity(found["rule"], found["severity"], found.get("test"), found["message"])
-        findings[identity].append(_Known(tuple(found.get("locations", ())), found.get("count", 1)))
+        places, ends = tuple(found.get("locations", ())), _ends(found.get("paths", ()))
+        findings[identity].append(_Known(places, found.get("count", 1), ends))
     return Baseline(path, dict(findings))
 
 
@@ -109,6 +118,11 @@ def _is_a_finding(found: Any) -> bool:
         and all(isinstance(found.get(key), str) for key in ("rule", "severity", "message"))
         and isinstance(found.get("test"), str | None)
         and isinstance(found.get("count", 1), int)
-        and isinstance(places := found.get("locations", []), list)
-        and all(isinstance(place, str) for place in places)
+        and _are_places(found.get("locations", []))
+        and isinstance(paths := found.get("paths", []), list)
+        and all(path and _are_places(path) for path in paths)
     )
+
+
+def _are_places(places: Any) -> bool:
+    return isinstance(places, list) and all(isinstance(place, str) for place in places)

@@ -12,7 +12,7 @@ from l0sim.checks.race_blame import rule_on
 from l0sim.checks.race_words import Race, call_of
 from l0sim.core.calls import Call
 from l0sim.core.findings import Findings
-from l0sim.core.places import LogLine, Stack
+from l0sim.core.places import LogLine, as_a_line
 from l0sim.device.commands import Command, HostStep
 from l0sim.device.history import History, Use
 from l0sim.device.hooks import Hooks
@@ -40,11 +40,6 @@ def _places_of(race: Race) -> tuple[Hashable, ...]:
         return act, str(earlier), str(later), allocation.name, offset
     made_at = race.block.made_by.where if race.block else allocation.made_at
     return act, later.function, earlier.function, earlier.where, later.where, made_at, *race.nodes
-
-
-def _as_a_line(place: Hashable) -> Hashable:
-    """Many stacks lead to one line, as do the instructions of a loop that was unrolled."""
-    return (place.source or str(place)) if isinstance(place, Stack) else place
 
 
 @define(eq=False)
@@ -151,7 +146,7 @@ class RaceCheck:
         message = race.message
         add = partial(
             self._findings.add,
-            cause=(ruling.blame, *map(_as_a_line, places)),
+            cause=(ruling.blame, *map(as_a_line, places)),
             severity="warning" if doubt else None,
             blame=ruling.blame,
             objects=race.objects,

@@ -2,6 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from typing import NamedTuple
 
 
@@ -90,3 +91,8 @@ Where = tuple[str, int] | Stack
 def source_of(place: Place) -> Location | None:
     """Return the user's own line at `place`, where that is known."""
     return place.source if isinstance(place, Stack) else place
+
+
+def as_a_line(place: Hashable) -> Hashable:
+    """Many stacks lead to one line, as do the instructions of a loop that was unrolled."""
+    return (place.source or str(place)) if isinstance(place, Stack) else place

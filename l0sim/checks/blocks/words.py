@@ -13,7 +13,7 @@ from l0sim.checks.race_words import verb_of
 from l0sim.core.calls import Call
 from l0sim.core.findings import Evidence, Finding, Findings, Rule, Side, Span, Touch
 from l0sim.core.kernel_names import shown_name
-from l0sim.core.places import LogLine
+from l0sim.core.places import LogLine, as_a_line
 from l0sim.core.units import format_bytes
 from l0sim.device.blocks import Block, Free
 from l0sim.device.commands import Command
@@ -107,7 +107,7 @@ def _made(block: Block) -> Side:
 
 def _key(call: Call) -> Hashable:
     """Calls from one line of code share a finding. In a log, each has a line of its own."""
-    return None if isinstance(call.where, LogLine) else call.where
+    return None if isinstance(call.where, LogLine) else as_a_line(call.where)
 
 
 def _site(block: Block) -> Hashable:
