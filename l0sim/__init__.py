@@ -52,6 +52,7 @@ from l0sim.core.transcripts import Transcript as Transcript
 from l0sim.core.transcripts import Transcripts as Transcripts
 from l0sim.core.units import format_bytes as format_bytes
 from l0sim.core.units import format_ns as format_ns
+from l0sim.core.units import plural as plural
 from l0sim.device.blocks import Block as Block
 from l0sim.device.census import Census as Census
 from l0sim.device.census import Gauge as Gauge

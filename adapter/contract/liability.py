@@ -8,6 +8,8 @@ from attrs import define
 from adapter.contract.records import Record
 from l0sim import Call, Command, Evidence, Intent, Intents, Ruling, Side
 
+_MAPPING = "urEnqueueMemBufferMap", "urEnqueueMemUnmap"
+"""The adapter chooses whether these copy at all, and to which of the host's memory."""
 _LOST = "The program did order them, and the adapter lost that order."
 _IN_ORDER = "which is before it on that in-order queue"
 _MAX_LINKS = 4
@@ -34,8 +36,7 @@ class Liability:
             return Ruling(None)
         if chore := next(filter(is_a_chore, commands), None):
             return _adapters_own(chore)
-        # Whether an unmap should have written at all depends on the flags of its map.
-        if any(not each.asked or each.call.function == "urEnqueueMemUnmap" for each in commands):
+        if any(not each.asked or each.call.function in _MAPPING for each in commands):
             return Ruling("unknown")
         if first and second and first.due and first.due[0] <= self._intents.forgotten_until:
             # The links between them may be gone.

@@ -67,7 +67,11 @@ CAPTURE = Rule(
     "UR-CAPTURE", "error", "A capturing queue records its commands, and says so", blame="adapter"
 )
 POOL_IN_USE = Rule(
-    "UR-POOL-IN-USE", "error", "A pool's USM is freed before its last release", blame="program"
+    "UR-POOL-IN-USE",
+    "error",
+    "A pool's USM is freed before its last release",
+    blame="program",
+    limit="Blocks that were allocated in a queue's order are not counted.",
 )
 NOT_REUSABLE = Rule(
     "UR-EVENT-NOT-REUSABLE",

@@ -32,7 +32,8 @@ class Ur(UrMethods):
     """
 
     def __init__(self, machine: Machine, backend: Backend) -> None:
-        self.adapter = backend.name
+        self.adapter = self.kind = backend.name
+        """`open_adapter` makes the first the name that was asked for. The second stays plain."""
         self.calls: Counter[str] = Counter()
         """How often each function was called, by its real name."""
         self.layer_steps = Steps()

@@ -12,7 +12,7 @@ from l0lab.catalogue.entry import SYMPTOMS_OF_FREED_MEMORY, Case, Entry
 from l0lab.catalogue.presence import Presence, presence_in
 from l0lab.results.coverage import Check
 from l0lab.results.run import Run
-from l0lab.running.adapter_names import plain_adapter
+from l0lab.running.adapter_names import of_the_kind, plain_adapter
 from l0lab.running.runner import run_scenario
 from l0lab.running.setup import Setup
 from l0sim import InputError
@@ -166,8 +166,4 @@ def _search(case: Case, setup: Setup, schedules: Sequence[str]) -> Run:
 
 def _of_the_kind(adapter: str | None, kind: str | None, setup: Setup) -> str | None:
     """Left to itself, a build would choose by the device, and not by the entry."""
-    is_open = adapter and names_a_build(adapter) and not plain_adapter(adapter)
-    may_choose_otherwise = kind == "v2" or setup.device is not None
-    if is_open and kind and may_choose_otherwise and find_build(adapter or "").has(kind):
-        return f"{adapter}:{kind}"
-    return adapter
+    return of_the_kind(adapter, kind) if kind == "v2" or setup.device is not None else adapter

@@ -43,7 +43,12 @@ _OWN_HELP = {
 @run_options
 @baseline_option
 @kernel_options
-@click.option("--log", metavar="FILE", help="Save the program's UR calls, for replay and explore.")
+@click.option(
+    "--log",
+    metavar="FILE",
+    help="Save the program's UR calls, for replay and explore. With them, exec can also confirm "
+    "which known bug an error is.",
+)
 @click.option(
     "--loader",
     metavar="PATH",

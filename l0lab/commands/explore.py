@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 import click
+from attrs import evolve
 
 from adapter.assembly import default_adapter
 from adapter.common.settings import read_settings
@@ -31,6 +32,7 @@ from l0lab.errors import InternalError
 from l0lab.executors import open_executor
 from l0lab.naming.sources import name_known_bugs
 from l0lab.reports.files import write_text
+from l0lab.running.adapter_names import of_the_kind, plain_adapter
 from l0lab.running.modules import users_modules
 from l0lab.running.runner import running_users_code
 from l0lab.running.setup import Setup
@@ -94,6 +96,11 @@ class _Explore(Command):
     show_default=True,
     help="The most unusual choices in a schedule of an exhaustive search.",
 )
+@click.option(
+    "--before",
+    metavar="ADAPTER",
+    help="Count only the errors that this earlier build or release lacks. Nothing is then shrunk.",
+)
 @click.option("--keep-going", is_flag=True, help="Go on after a failure, and list each kind.")
 @click.option("--shrink/--no-shrink", default=True, help="Whether to shrink the first failure.")
 @click.option(
@@ -140,6 +147,10 @@ def command(
     """
     if (name is not None) + bool(words) + generate != 1:
         raise InputError("give one of: an entry's name, SCRIPT.py, a log, --generate, -- COMMAND")
+    if choices["before"] is not None:
+        before = of_the_kind(choices["before"], plain_adapter(setup.adapter))
+        setup = evolve(setup, adapter=of_the_kind(setup.adapter, plain_adapter(before)))
+        choices |= {"before": before, "shrink": False}
     plan = Plan(schedules=schedules or (sys.maxsize if choices["seconds"] else 1000), **choices)
     if generate and plan.strategy == "exhaustive":
         raise InputError("an exhaustive search needs one program; give it a TARGET")

@@ -8,7 +8,7 @@ import click
 
 _OWN_OPTIONS = "Options"
 _OPTIONS_BY_JOB = {
-    "What it runs on": "adapter after device env schedule defect pool fault loader kernels",
+    "What it runs on": "adapter before after device env schedule defect pool fault loader kernels",
     "What counts as a failure": "require-verdict baseline tolerance suppress pedantic skip-check "
     "no-checks kernel-timeout grace",
     "Outputs": "json junit sarif html csv plot timeline log output report fit details context",

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import click
 
+from adapter.defects.defect import LATEST
 from l0lab.catalogue import entries, find_entry
 from l0lab.catalogue.entry import Entry
 from l0lab.catalogue.reproduction import Reproduction, reproduce
@@ -16,6 +17,7 @@ from l0lab.commands.outputs import Outputs, output_options
 from l0lab.commands.reporting import conclude
 from l0lab.reports.digest import Check, Digest, Shown
 from l0lab.reports.progress import Progress
+from l0lab.reports.text import wrap
 from l0lab.results.run import FORMAT
 from l0lab.running.adapter_names import plain_adapter
 from l0lab.running.again import again
@@ -78,8 +80,9 @@ def command(
         for name, result in results.items()
         if names or (result.has_an_after and not result.reproduced)
     ]
+    blocks += [render_verdicts(results.values()), *[_totals(results)] * everything]
     conclude(
-        "\n\n".join([*blocks, render_verdicts(results.values())]),
+        "\n\n".join(blocks),
         {"format": FORMAT, "bugs": [result.as_data() for result in results.values()]},
         outputs.json,
         not all(result.reproduced for result in results.values()),
@@ -91,6 +94,22 @@ def command(
 def _is_of(entry: Entry, adapter: str) -> bool:
     defect = entry.find_defect()
     return adapter in (defect.adapters if defect else [entry.adapter])
+
+
+def _counts(results: Mapping[str, Reproduction]) -> str:
+    counts = Counter(said_of(result)[0].lower() for result in results.values())
+    return ", ".join(f"{status}: {count}" for status, count in counts.items())
+
+
+def _totals(results: Mapping[str, Reproduction]) -> str:
+    """Of a build's bugs, those that a release has fixed are the ones to look at first."""
+    fixed = [
+        name
+        for name, each in results.items()
+        if not each.has_an_after and each.before.has_bug and each.entry.risk is None
+    ]
+    old = f"Of those that it has, {LATEST} lacks {', '.join(fixed)}." * bool(fixed)
+    return wrap(f"In all, {_counts(results)}. {old}")
 
 
 def _digest(results: Mapping[str, Reproduction], lines: Mapping[str, str]) -> Digest:
@@ -109,10 +128,10 @@ def _digest(results: Mapping[str, Reproduction], lines: Mapping[str, str]) -> Di
             for side, run in result.sides_of(each).items()
             if run.findings or len(results) == 1
         )
-    counts = Counter(said_of(result)[0].lower() for result in results.values())
-    outcome = ", ".join(f"{status}: {count}" for status, count in counts.items())
     subject = next(iter(results)) if len(results) == 1 else f"{len(results)} entries"
-    return Digest("repro", subject, outcome, checks, runs, render_verdicts(results.values()))
+    return Digest(
+        "repro", subject, _counts(results), checks, runs, render_verdicts(results.values())
+    )
 
 
 def _take_the_first(ctx: click.Context, _: click.Parameter, given: tuple[str, ...]) -> str | None:

@@ -26,6 +26,6 @@ def _describe(rule: Rule) -> None:
     if rule.blame != "unknown":
         unless = ", unless the program makes the driver call itself" * rule.id.startswith("ZE-")
         click.echo(f"  blame: {CULPRITS[rule.blame]}{unless}")
-    if rule.limit:
-        click.echo(wrap(f"limits: {rule.limit}", "  ", "    "))
     click.echo(f"\n{examples_as_text(rule.id)}")
+    if rule.limit:
+        click.echo(f"\n{wrap(f'Limits: {rule.limit}', '', '  ')}")

@@ -26,6 +26,8 @@ class DriverCall(NamedTuple):
 class Trace(NamedTuple):
     calls: list[DriverCall]
     run: Run
+    is_whole: bool = True
+    """False if its process died, and took its calls with it."""
 
 
 def trace(run: Callable[[Setup], Run], setup: Setup) -> Trace:
@@ -37,7 +39,7 @@ def trace(run: Callable[[Setup], Run], setup: Setup) -> Trace:
         return Trace(_with_list_destroys_sorted(recorder.calls), ran)
 
     result = in_child_if_needed(record, setup)
-    return Trace([], result) if isinstance(result, Run) else result
+    return Trace([], result, False) if isinstance(result, Run) else result
 
 
 def _with_list_destroys_sorted(calls: list[DriverCall]) -> list[DriverCall]:

@@ -24,7 +24,7 @@ class Comparison:
     @property
     def same(self) -> bool:
         shared = self.shared
-        return all(len(side.calls) == shared for side in self.sides)
+        return all(side.is_whole and len(side.calls) == shared for side in self.sides)
 
     def before(self, count: int) -> list[DriverCall]:
         return self.sides[0].calls[max(self.shared - count, 0) : self.shared]

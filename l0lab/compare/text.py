@@ -5,7 +5,10 @@ from itertools import groupby
 
 from l0lab.compare.calls import DriverCall
 from l0lab.compare.difference import Comparison
-from l0lab.reports.text import plural, verdict
+from l0lab.reports.text import verdict
+from l0sim import plural
+
+_DIED = "died, and its calls are not known"
 
 
 def render_comparison(comparison: Comparison, context: int) -> str:
@@ -21,7 +24,7 @@ def render_comparison(comparison: Comparison, context: int) -> str:
             lines += [
                 "",
                 f"{mark * 3} {side.run.adapter}",
-                *(own or [f"{mark} makes no more calls"]),
+                *(own or [f"{mark} {'makes no more calls' if side.is_whole else _DIED}"]),
             ]
     lines.append("")
     for side in comparison.sides:

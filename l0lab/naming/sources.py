@@ -32,7 +32,10 @@ if TYPE_CHECKING:
     from l0lab.native.execution import Execution
 
 _MOST_NAMED = 50
-_TO_CONFIRM = "With --log FILE, exec checks a guess at a known bug against the model."
+_TO_CONFIRM = (
+    "An error that is not the program's may be a known bug. Run this again with --log FILE, and "
+    "exec looks for that on a model of the adapter, to give its name and a workaround."
+)
 
 
 def run_and_name(scenario: Scenario, setup: Setup, may_repeat: bool = False) -> Run:
@@ -76,7 +79,7 @@ def name_in_execution(execution: "Execution", setup: Setup, log: str | None) -> 
     preset = f"{execution.adapter}@{execution.release or LATEST}"
     own = evolve(setup, adapter=preset, env=execution.variables)
     name_known_bugs(run, own, repeat, is_of_its_release=execution.release is not None)
-    if log is None and any(each.known for each in run.findings):
+    if log is None and any(each.known or each.blame == "adapter" for each in run.errors):
         run.notes.append(_TO_CONFIRM)
 
 
@@ -119,6 +122,9 @@ def _named(
             return finding
     if "@" not in (setup.adapter or ""):
         fits = [fit for fit in fits if fit.entry.name in setup.defect_names]
+    elif release is None:
+        # A build's new bug often looks like an old one, and must not pass for that.
+        fits = [fit for fit in fits if fit.entry.span and fit.entry.span.covers(LATEST)]
     if guessed := guess(fits, run, setup.env):
         return evolve(finding, entry=guessed.name, known=known_bug(guessed))
     return finding

@@ -9,9 +9,8 @@ from adapter.contract.leaks import report_leaks
 from l0lab.native.adapters import UsedAdapters
 from l0lab.native.exits import is_under_exit
 from l0lab.native.observer import UrObserver
-from l0lab.reports.text import plural
 from l0lab.running.rules import PROGRAM_CRASHED
-from l0sim import Blame, Call, Machine, Side
+from l0sim import Blame, Call, Machine, Side, plural
 from l0sim.native import Backtrace, DriverServer, Life
 
 _BAD_INSTRUCTIONS = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE")

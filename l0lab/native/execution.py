@@ -83,10 +83,12 @@ def execute(
     if observer.calls or adapters.contexts or (code and not machine.ze.calls):
         warn_of_misreadings(machine.findings, environment.variables, setup.adapter)
     may_be_sycl = observer.under_sycl or bool(adapters.contexts and not observer.calls)
-    run = rig.result(setup.adapter or adapters.name, observer.calls, may_be_sycl)
+    run = rig.result(setup.adapter or adapters.name, observer.calls, may_be_sycl, adapters.kind)
     run.tests = {test.name: test.passed for test in server.news.suites.tests}
     if machine.ze.calls:
         _account_for_accesses(run.coverage, machine)
+        if "urMemBufferCreate" in observer.calls and Check.KERNEL_ACCESSES in run.coverage.checks:
+            run.coverage.omit(Omission.BUFFER_ENDS)
         if any(life.uses_dpctl for life in server.lives):
             run.coverage.withdraw(Omission.LEAKS)
             run.coverage.omit(Omission.LEAKS_OF_PYTHON)
@@ -115,6 +117,7 @@ def _account_for_accesses(coverage: Coverage, machine: Machine) -> None:
     if Watch.HOST in watched:
         coverage.checks.add(Check.HOST_ACCESSES)
         coverage.omit(Omission.HOST_ALONE)
+        coverage.omit(Omission.PLAIN_MEMORY)
     if Watch.BLOCKS in watched:
         coverage.checks.add(Check.BLOCKS)
     if not any(map(is_an_append, machine.ze.calls)):

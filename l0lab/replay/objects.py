@@ -12,8 +12,7 @@ from adapter.ur.functions import FUNCTIONS, RELEASED_BY, RETAINED_BY, role_of
 from l0lab.replay.addresses import AddressSpace, References
 from l0lab.replay.call import LoggedCall, Value, flags_of
 from l0lab.replay.processes import Part
-from l0lab.reports.text import plural
-from l0sim import SPIRV_MAGIC, InputError, Machine, Pointer
+from l0sim import SPIRV_MAGIC, InputError, Machine, Pointer, plural
 
 _ASSUMPTIONS = {
     "context": "over every device",

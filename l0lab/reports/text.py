@@ -11,7 +11,7 @@ from l0lab.reports import quotes
 from l0lab.reports.live import render_piles
 from l0lab.results.finding import KnownBug, ReportedFinding
 from l0lab.results.run import Run
-from l0sim import format_ns
+from l0sim import format_ns, plural
 
 WIDTH = 100
 _MAX_LOCATIONS = 3
@@ -19,10 +19,6 @@ _MAX_OF_A_RULE = 20
 _MAX_DOUBTS = 10
 CULPRITS = {"program": "the program", "runtime": "the SYCL runtime", "adapter": "the adapter"}
 EVENT_MAKERS = ("zeEventCreate", "zexCounterBasedEventCreate2")
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def wrap(text: str, indent: str = "", later: str | None = None) -> str:

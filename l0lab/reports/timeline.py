@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import define, frozen
 
-from l0sim import Command, Machine, Op, ZeEvent
+from l0sim import Call, Command, Machine, Op, ZeEvent
 
 _MAX_SLICES = 500_000
 HOST, LISTS, ENGINES = "host", "lists", "engines"
@@ -23,6 +23,8 @@ class Slice:
     args: dict[str, str]
     place: str = ""
     """The line that made the call, or appended the command."""
+    call: Call | None = None
+    """The one that appended the command."""
 
 
 @frozen
@@ -162,7 +164,7 @@ class Timeline:
         track = self._stream_names.get(
             command.stream, f"forks of graphs on {command.stream.engine}"
         )
-        return Slice(LISTS, track, name, start_ns, end_ns, args, str(op.call.location))
+        return Slice(LISTS, track, name, start_ns, end_ns, args, str(op.call.location), op.call)
 
     def _count(self) -> None:
         """Which driver event a UR event stands for is not seen, so `cached` may be too high."""

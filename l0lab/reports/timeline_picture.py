@@ -12,9 +12,9 @@ from typing import NamedTuple
 from l0lab.reports import svg
 from l0lab.reports.timeline import HOST, LISTS, Recording, Slice, cut_off_note, lanes_of
 from l0lab.results.finding import ReportedFinding
-from l0sim import format_ns
+from l0sim import Call, format_ns
 
-_MOST_COMMANDS, _MOST_LINES = 10, 10
+_MOST_COMMANDS, _MOST_LINES = 8, 6
 _LEFT, _STEP, _LEAST_WIDTH, _ROW, _BOX = 96, 84, 760, 52, 36
 _LETTER = 6.2
 _RED, _PINK, _BLUE, _GREY = "#c62828", "#fbd9d7", "#d6e6f5", "#eceff2"
@@ -27,12 +27,15 @@ class _Box(NamedTuple):
     middle: float
 
 
-def render_picture(recording: Recording, finding: ReportedFinding | None) -> str:
-    """With no finding, it shows the first commands."""
+def render_picture(
+    recording: Recording, finding: ReportedFinding | None, suspects: Iterable[Call]
+) -> str:
+    """`suspects` are the sides of the run's findings. With none, it shows the first commands."""
     first_ns = next((each.start_ns for each in recording.slices if each.group == LISTS), 0)
     at_ns = finding.at_ns if finding else first_ns
     named = [*finding.locations[:1], *(side.place for side in finding.sides)] if finding else []
-    shown = _chosen(recording, at_ns, named)
+    culprits = _culprits(recording, at_ns, named, suspects)
+    shown = _chosen(recording, at_ns, culprits)
     times = {time for each in shown for time in (each.start_ns, each.end_ns)} | {at_ns}
     x_of = {time: _LEFT + n * _STEP for n, time in enumerate(sorted(times))}
     width = max(_LEAST_WIDTH, _LEFT + len(x_of) * _STEP - _STEP // 2)
@@ -53,22 +56,32 @@ def render_picture(recording: Recording, finding: ReportedFinding | None) -> str
     if finding:
         parts.append(svg.box(x_of[at_ns] - 1, top - 6, 2, bottom - top + 6, _RED))
     for each, box in boxes.items():
-        parts += _draw(each, box, each.place in named)
+        parts += _draw(each, box, each in culprits)
     parts += _arrows(recording.arrows, boxes)
     parts.append(svg.text(12, bottom + 36, _legend(recording, finding), "start", svg.MUTED, _SMALL))
     title = f"{finding.severity} {finding.rule}" if finding else "The first commands"
     return svg.figure(title, width, bottom + 48, parts, fits=False)
 
 
-def _chosen(recording: Recording, at_ns: int, named: Iterable[str]) -> list[Slice]:
+def _nearest(slices: Iterable[Slice], at_ns: int) -> list[Slice]:
+    return sorted(slices, key=lambda each: max(each.start_ns - at_ns, at_ns - each.end_ns))
+
+
+def _culprits(
+    recording: Recording, at_ns: int, lines: Iterable[str], suspects: Iterable[Call]
+) -> list[Slice]:
+    """Return a command of each line. In a loop, only the very object of a call tells its turn."""
+    calls = set(map(id, suspects))
+    commands = _nearest((each for each in recording.slices if each.group == LISTS), at_ns)
+    commands.sort(key=lambda each: id(each.call) not in calls)
+    return [*filter(None, (next((s for s in commands if s.place == at), None) for at in lines))]
+
+
+def _chosen(recording: Recording, at_ns: int, culprits: list[Slice]) -> list[Slice]:
     """Return the commands nearest to that time, and the host's lines that go with them."""
-
-    def nearest(slices: list[Slice], most: int) -> list[Slice]:
-        by_distance = sorted(slices, key=lambda s: max(s.start_ns - at_ns, at_ns - s.end_ns))
-        one_a_line = (next((s for s in by_distance if s.place == line), None) for line in named)
-        return list(dict.fromkeys([*filter(None, one_a_line), *by_distance[:most]]))[:most]
-
-    commands = nearest([s for s in recording.slices if s.group == LISTS], _MOST_COMMANDS)
+    awaited = (signal for signal, wait in recording.arrows if wait in culprits and signal.call)
+    others = _nearest((each for each in recording.slices if each.group == LISTS), at_ns)
+    commands = list(dict.fromkeys([*culprits, *awaited, *others]))[:_MOST_COMMANDS]
     start_ns = min((each.start_ns for each in commands), default=0)
     end_ns = max((each.end_ns for each in commands), default=0)
     places = {each.place for each in commands}
@@ -77,7 +90,7 @@ def _chosen(recording: Recording, at_ns: int, named: Iterable[str]) -> list[Slic
         for each in _lines_of_the_host(recording.slices)
         if each.place in places or (each.start_ns < end_ns and each.end_ns > start_ns)
     ]
-    chosen = commands + nearest(lines, _MOST_LINES)
+    chosen = commands + _nearest(lines, at_ns)[:_MOST_LINES]
     return sorted(chosen, key=lambda each: each.start_ns)
 
 
@@ -90,14 +103,14 @@ def _lines_of_the_host(slices: Iterable[Slice]) -> Iterator[Slice]:
             yield Slice(HOST, thread, "calls from", starts[0], max(ends), {}, place)
 
 
-def _draw(each: Slice, box: _Box, is_named: bool) -> Iterator[str]:
-    colour = _GREY if each.group == HOST else _PINK if is_named else _BLUE
+def _draw(each: Slice, box: _Box, is_a_culprit: bool) -> Iterator[str]:
+    colour = _GREY if each.group == HOST else _PINK if is_a_culprit else _BLUE
     yield svg.box(box.left + 2, box.middle - _BOX / 2, box.right - box.left - 4, _BOX, colour)
     room = int((box.right - box.left - 4) / _LETTER)
     name = each.name if len(each.name) <= room else f"{each.name[: room - 1]}…"
     place = each.place if len(each.place) <= room else f"…{each.place[1 - room :]}"
     for text, y in (name, box.middle - 3), (place, box.middle + 11):
-        ink = _RED if is_named and each.group != HOST else svg.INK
+        ink = _RED if is_a_culprit else svg.INK
         yield svg.text((box.left + box.right) / 2, y, text, "middle", ink, _SMALL)
 
 
@@ -112,7 +125,7 @@ def _legend(recording: Recording, finding: ReportedFinding | None) -> str:
     sentences = [
         "Simulated time, not to scale.",
         "An arrow is a wait for an event.",
-        "Red marks when it was found, and the commands of its lines." * bool(finding),
+        "Red marks when it was found, and the commands that it is about." * bool(finding),
         f"The {cut_off_note()}." * (recording.cut_off_ns is not None),
     ]
     return " ".join(filter(None, sentences))

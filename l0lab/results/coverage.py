@@ -27,7 +27,9 @@ class Omission(Enum):
     THE_DEVICE = "anything on the device"
     DEVICE_WORK = "any work on the device, as the program gave it none"
     WORK_ITEMS = "races between the work-items of one kernel"
-    HOST_ALONE = "races between the program's threads, and its reads of memory that is no USM"
+    HOST_ALONE = "races between the program's threads"
+    PLAIN_MEMORY = "early reads of memory that is not USM, such as a std::vector under a copy"
+    BUFFER_ENDS = "overruns of buffers"
     COMPILED_ACCESSES = "what compiled kernels read and write"
     UNLOGGED_ACCESSES = "what kernels and the host read and write, which no log holds"
     UNLOGGED_SETUP = "any variable or card that the program had and the replay was not given"
@@ -45,6 +47,7 @@ class Omission(Enum):
     VARIABLE = "the effect of {}, which only Intel's binaries heed"
     THREADS_IN_THE_ADAPTER = "faults that need two threads inside the adapter"
     BUGS_OF_RELEASES = "the bugs of Intel's releases, which plain {} lacks"
+    OTHER_ADAPTER = "the build's other adapter, as it chose {} on this device (add :v1 or :v2)"
     THE_LOGS_RELEASE = "the release that wrote the log, as its calls fit none exactly"
     SHARING_OF_PROCESSES = "what the processes share"
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from adapter.assembly import ADAPTERS
+from adapter.intel.builds import find_build
 from adapter.intel.releases import FIRST_WITH_V2, RELEASES, names_a_build
 
 
@@ -13,6 +14,13 @@ def plain_adapter(name: str | None) -> str | None:
         return name
     named = re.fullmatch(r".*:(v[12])" if names_a_build(name) else r"(v[12])@.*", name)
     return named and named[1]
+
+
+def of_the_kind(adapter: str | None, kind: str | None) -> str | None:
+    """Add `:v1` or `:v2` to a build that lacks it, and so would choose by the device."""
+    if adapter and kind and names_a_build(adapter) and not plain_adapter(adapter):
+        return f"{adapter}:{kind}" if find_build(adapter).has(kind) else adapter
+    return adapter
 
 
 def release_of(name: str | None) -> str | None:

@@ -20,7 +20,7 @@ from l0lab.reports.timeline_picture import render_picture
 from l0lab.results.coverage import Omission
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
-from l0lab.running.adapter_names import release_of
+from l0lab.running.adapter_names import plain_adapter, release_of
 from l0lab.running.collector import collecting_seldom
 from l0lab.running.misreadings import remarks_on, warn_of_misreadings
 from l0lab.running.setup import Setup
@@ -62,6 +62,7 @@ class Rig:
             self.machine.findings.tell_apart = setup.suppress.covering
         self._timeline = None if setup.timeline is None else Timeline(self.machine)
         self._adapter = "the adapter"
+        self._kind: str | None = None
         self._unheeded: list[str] = []
         """The variables that a Python adapter was given, and does not model."""
         self._remarks: list[str] = []
@@ -78,7 +79,7 @@ class Rig:
                 pool=setup.pool,
                 without=setup.without,
             )
-        self._adapter = ur.adapter
+        self._adapter, self._kind = ur.adapter, ur.kind
         if not names_a_build(setup.adapter):
             self._unheeded = sorted(setup.env.keys() & NOT_MODELLED)
         if names_a_build(setup.adapter) or release_of(setup.adapter):
@@ -121,12 +122,20 @@ class Rig:
             raise InternalError.of(error) from error
 
     def result(
-        self, adapter: str, ur_calls: Mapping[str, int], through_a_runtime: bool = False
+        self,
+        adapter: str,
+        ur_calls: Mapping[str, int],
+        through_a_runtime: bool = False,
+        kind: str | None = None,
     ) -> Run:
+        """`kind` is the adapter that a native program used, `v1` or `v2`."""
         run = sum_up(self.machine, self.setup, adapter, ur_calls, through_a_runtime)
         run.notes += self._remarks
         for name in self._unheeded:
             run.coverage.omit(Omission.VARIABLE, name)
+        chose_itself = "/" in (self.setup.adapter or "") and not plain_adapter(self.setup.adapter)
+        if chose_itself and (kind := kind or self._kind):
+            run.coverage.omit(Omission.OTHER_ADAPTER, kind)
         if skipped := self.machine.launcher.skipped:
             times = "Once" if skipped == 1 else f"{skipped:,} times"
             run.could_not_judge(f"{times}, a compiled kernel was not run.")
@@ -140,7 +149,8 @@ class Rig:
             return
         path, recording = os.fspath(self.setup.timeline), self._timeline.recording()
         if path.lower().endswith(".svg"):
-            text = render_picture(recording, next(iter([*run.errors, *run.findings]), None))
+            sides = [side.call for found in self.machine.findings for side in found.sides]
+            text = render_picture(recording, next(iter([*run.errors, *run.findings]), None), sides)
         else:
             text = render_trace(recording, [*run.findings, *run.suppressed])
         try:

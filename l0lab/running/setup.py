@@ -126,6 +126,11 @@ class Setup:
             if name.startswith(RUNTIME_PREFIXES) and not _SOUNDS_SECRET.search(f"{name} {value}")
         }
 
+    @property
+    def shown_env(self) -> dict[str, str]:
+        """All the variables, as a report gives them."""
+        return dict.fromkeys(self.env, "(hidden)") | self.public_env
+
     def options(self) -> list[str]:
         """Return the options that make these choices, less outputs and secrets."""
         pairs = [

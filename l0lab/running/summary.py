@@ -5,16 +5,14 @@ from collections.abc import Mapping
 from attrs import evolve
 
 from adapter.contract.rules import CONTEXT_KEPT
-from l0lab.reports.text import plural
 from l0lab.results.coverage import Check, Coverage, Omission
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.live import series_of
 from l0lab.results.run import Run
 from l0lab.running.setup import Setup
 from l0lab.running.suppressions import suppress
-from l0sim import Finding, Machine, Stack, Watch
+from l0sim import Finding, Machine, Stack, Watch, plural
 
-_HIDDEN = "(hidden)"
 _MAX_NAMED = 5
 _WHEN_SKIPPED = {
     Watch.KERNELS: Omission.COMPILED_ACCESSES,
@@ -37,7 +35,7 @@ def sum_up(
         inconclusive=_doubts(machine),
         adapter=adapter,
         defects=setup.defect_names,
-        env=dict.fromkeys(setup.env, _HIDDEN) | setup.public_env,
+        env=setup.shown_env,
         device=setup.device_name,
         schedule=setup.schedule or "timed",
         pool=setup.pool_name,

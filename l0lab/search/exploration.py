@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, redirect_stdout
 from functools import partial
 
-from attrs import define, field, frozen
+from attrs import define, evolve, field, frozen
 
 from l0lab.errors import InternalError
 from l0lab.executors import Executor
@@ -25,6 +25,8 @@ from l0lab.search.targets import CommandTarget, GeneratedTarget, LogTarget, Targ
 from l0sim import InputError, choices
 
 _BATCH = 8
+_TRIES_BEFORE = 3
+"""A use of freed memory, or a race of a binary's threads, does not fail every time."""
 
 
 @frozen(kw_only=True)
@@ -37,6 +39,8 @@ class Plan:
     seconds: float | None = None
     keep_going: bool = False
     shrink: bool = True
+    before: str | None = None
+    """An adapter whose own errors do not count."""
 
 
 @define
@@ -52,6 +56,8 @@ class Sighting:
 class Exploration:
     setup: Setup
     tried: int = 0
+    excused: int = 0
+    """How many of those had an error that was set aside."""
     failure: Reduction | None = None
     sightings: dict[tuple[str, str], Sighting] = field(factory=dict)
     remarks: dict[str, None] = field(factory=dict)
@@ -68,6 +74,7 @@ class Exploration:
         self.tried += 1
         warned = (f.rule for f in run.findings if f.severity == "warning")
         self.remarks |= dict.fromkeys(f"Some runs drew the warning {rule}." for rule in warned)
+        self.excused += any(each.severity == "error" for each in run.suppressed)
         self.coverage.checks |= run.coverage.checks
         self.coverage.omit_as(run.coverage)
         self.coverage.withdraw(Omission.OTHER_SCHEDULES, Omission.OTHER_INTERLEAVINGS)
@@ -81,6 +88,9 @@ def explore(target: Target | str, setup: Setup, plan: Plan, executor: Executor) 
         if isinstance(target, LogTarget) and setup.adapter is None and not setup.defects:
             _choose_a_release(found, target)
         _search(found, target, plan, executor)
+        if plan.before is not None:
+            # Any further run would have the old errors too, and might settle on one of those.
+            return found
         if found.failure and found.failure.is_left_to_chance and found.setup.schedule is None:
             with Progress("runs to fix the order of threads") as progress, _quietly():
                 found.failure.on_run = progress.advance
@@ -154,7 +164,7 @@ def _results(
         source = itertools.islice(attempts, plan.schedules)
         sizes = map(size_of, itertools.count())
         batches = itertools.takewhile(bool, (list(itertools.islice(source, n)) for n in sizes))
-        with closing(executor.map(partial(_run_batch, setup, plan.keep_going), batches)) as results:
+        with closing(executor.map(partial(_run_batch, setup, plan), batches)) as results:
             yield from itertools.chain.from_iterable(results)
 
     if isinstance(target, str):
@@ -179,18 +189,32 @@ def _results(
         yield from run_all(Attempt(target, schedule) for schedule in schedules)
 
 
-def _run_batch(
-    setup: Setup, keep_going: bool, attempts: list[Attempt]
-) -> list[tuple[Attempt, Run]]:
+def _run_batch(setup: Setup, plan: Plan, attempts: list[Attempt]) -> list[tuple[Attempt, Run]]:
     results = []
     with _quietly():
         for attempt in attempts:
-            results.append(
-                (attempt, run := attempt.target.run(setup | Setup(schedule=attempt.schedule)))
-            )
-            if run.errors and not keep_going:
+            own = setup | Setup(schedule=attempt.schedule)
+            run = attempt.target.run(own)
+            if plan.before is not None:
+                run = _less_old_errors(
+                    run, attempt.target, evolve(own, adapter=plan.before, defects=())
+                )
+            results.append((attempt, run))
+            if run.errors and not plan.keep_going:
                 break
     return results
+
+
+def _less_old_errors(run: Run, target: Target, before: Setup) -> Run:
+    """Set aside the errors of each rule that the same attempt also breaks on that adapter."""
+    reason = f"It breaks that rule on {before.adapter} too."
+    for _ in range(_TRIES_BEFORE):
+        if run.errors:
+            rules = {error.rule for error in target.run(before).errors}
+            old = [evolve(each, reason=reason) for each in run.errors if each.rule in rules]
+            new = [f for f in run.findings if f.severity != "error" or f.rule not in rules]
+            run = evolve(run, findings=new, suppressed=run.suppressed + old)
+    return run
 
 
 @contextmanager

@@ -3,13 +3,14 @@
 from typing import Any
 
 from l0lab.reports.digest import Check, Digest, Shown, checks_of
-from l0lab.reports.text import plural, render_coverage, render_doubts, render_run, verdict, wrap
+from l0lab.reports.text import render_coverage, render_doubts, render_run, verdict, wrap
 from l0lab.results.run import FORMAT
 from l0lab.running.again import again
 from l0lab.running.setup import Setup
 from l0lab.search.exploration import Exploration, Plan
 from l0lab.search.strategies import Attempt
 from l0lab.search.targets import ScriptTarget
+from l0sim import plural
 
 _MAX_LISTED_LINES = 60
 
@@ -24,6 +25,8 @@ def render_exploration(found: Exploration, plan: Plan, noun: str, path: str | No
         lines = [
             render_doubts(found.inconclusive),
             f"No error in {tried}{every * found.exhausted}.",
+            f"In {found.excused:,} of them an error was set aside, which may hide others."
+            * bool(found.excused),
             *map(wrap, found.remarks),
             *only * (noun == "schedule" and bool(setup.schedule)),
             render_coverage(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from l0lab.catalogue.observations import Kind
-from l0lab.reports.text import plural
 from l0lab.symptoms.evidence import MANY_POOLS, Evidence
+from l0sim import plural
 
 ROWS = {
     "context": (("zeContextCreate",), ("zeContextDestroy",)),

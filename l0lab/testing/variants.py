@@ -12,7 +12,7 @@ from adapter import Defect
 from adapter.common.settings import understood
 from adapter.defects import find_defect
 from adapter.intel.releases import RELEASES, names_a_build
-from l0lab.running.adapter_names import plain_adapter, python_adapter
+from l0lab.running.adapter_names import of_the_kind, plain_adapter, python_adapter
 from l0lab.running.rulebook import all_rules
 from l0lab.running.setup import Setup
 from l0sim import InputError
@@ -88,9 +88,10 @@ def _across_adapters(
     for label, setup, expected in variants:
         # The adapter comes first in a label, and a side that names its own has no use for it.
         shared = label.removeprefix(setup.adapter or "").lstrip("-")
-        later = after or setup.adapter or plain_adapter(before)
+        # Each side is the same adapter, or the `after` run would prove nothing.
+        later = of_the_kind(after or setup.adapter, plain_adapter(before)) or plain_adapter(before)
         for name, adapter, wanted in (
-            (f"{shared}-before", before, rules),
+            (f"{shared}-before", of_the_kind(before, plain_adapter(after)), rules),
             (f"{shared if after else label}-after", later, expected),
         ):
             env = setup.env if names_a_build(adapter) else understood(setup.env)

@@ -1,6 +1,7 @@
 """Each command on someone's own build, also with a sanitizer in it."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -90,3 +91,9 @@ def test_a_build_is_gated_by_its_counts_wherever_it_lies(here, build):
         (here / "old.json").write_text(json.dumps(earlier))
         status, now = report(*words, "--adapter=./lib:v2", "--adapter=v2", "--baseline=old.json")
         assert (status, len(now["baseline"]["regressions"])) == (regressions, regressions)
+
+
+def test_a_build_that_chose_its_adapter_says_which(build):
+    for ending, chosen in ("", ["v1"]), (":v2", []):
+        unchecked = report("run", EXAMPLE, "--adapter", f"{build}{ending}")[1]["not_checked"]
+        assert re.findall(r"as it chose (\w+)", " ".join(unchecked)) == chosen

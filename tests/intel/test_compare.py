@@ -151,3 +151,9 @@ def test_bad_usage_exits_with_2(words, message):
     status, text = l0sim(*words)
     assert status == 2
     assert message in text
+
+
+def test_two_runs_that_died_are_not_the_same(here):
+    (here / "dies.py").write_text("import os\n\ndef scenario(sim):\n    os.kill(os.getpid(), 9)\n")
+    result = CliRunner().invoke(main, ["diff", "dies.py", *["--adapter=intel:2026.2.1"] * 2])
+    assert (result.exit_code, result.stdout.count("died, and its calls are not known")) == (1, 2)

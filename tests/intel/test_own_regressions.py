@@ -19,3 +19,11 @@ def test_an_entry_is_judged_on_a_release(here):
     (here / "test_barrier.py").write_text(BUG + ENTRY)
     run = shell("l0sim repro test_barrier:ENTRY --adapter intel:2026.2.1")
     assert "free of it  barrier-holds-one-list" in run.stdout
+
+
+@pytest.mark.parametrize(("release", "outcome"), [("2025.3.3", "FAILED"), ("2026.2.1", "PASSED")])
+def test_the_after_side_is_the_same_adapter_as_the_before_side(here, release, outcome):
+    """Left to itself, it would be v1, which never had this bug."""
+    test = BUG.replace("l0sim_regression(DEFECT,", 'l0sim_regression(before="2025.3.0:v2",')
+    found = outcomes(here, test, "--l0sim-adapter", f"intel:{release}")
+    assert found == {"before": "PASSED", "after": outcome}

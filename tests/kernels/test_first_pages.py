@@ -51,4 +51,4 @@ def test_the_readme(tmp_path):
         PYTEST_ADDOPTS="-k 'released_name or a_blocking_copy_has_run_when_it_returns'",
     )
     assert re.search(r"(?si)reproduced.*Reproduced.*\d+ passed", set_up)
-    assert re.search(r"(?si)reproduced.*2 passed.*keyed-lifo.*timed schedule: clean", four_ways)
+    assert re.search(r"(?s)timed schedule: clean.*reproduced.*2 passed.*keyed-lifo", four_ways)

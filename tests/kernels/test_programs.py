@@ -189,3 +189,18 @@ def test_the_examples_race_leads_with_its_line(execute):
     ):
         assert line in run.err
     assert "Backtrace" not in run.err
+
+
+def test_a_clean_run_says_what_it_cannot_see_of_buffers_and_plain_memory(execute):
+    for name, has_buffers in ("buffers", True), ("usm", False):
+        unchecked = execute(program(name)).report["not_checked"]
+        assert ("overruns of buffers" in unchecked) == has_buffers
+        assert any("std::vector" in each for each in unchecked)
+
+
+def test_an_adapters_error_says_how_to_get_its_name(execute, tmp_path):
+    barrier = "--device=bmg", compiled(EXAMPLES / "barrier.cpp")
+    assert "Run this again with --log FILE" in execute(*barrier).err
+    run = execute("--log", tmp_path / "calls.log", *barrier)
+    assert run.report["findings"][0]["entry"] == "ooo-barrier-holds-one-list"
+    assert "Run this again" not in run.err

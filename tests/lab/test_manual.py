@@ -52,7 +52,7 @@ def test_every_public_name_is_described(package):
 
 def test_every_variable_is_listed():
     page = text_of("variables.md")
-    assert [name for name in effective_variables() if f"`{name}`" not in page] == []
+    assert [name for name in effective_variables() if not re.search(rf"\b{name}\b", page)] == []
 
 
 def test_every_key_of_a_report_is_described():

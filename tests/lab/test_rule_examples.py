@@ -65,7 +65,7 @@ def test_the_command_marks_the_lines_that_differ():
         ("USM-DOUBLE-FREE", "  blame: the program"),
         ("UR-ORDER", "  blame: the adapter"),
         ("ZE-POOL-COUNT", "  blame: the adapter, unless the program makes the driver call itself"),
-        ("SIM-UNSUPPORTED", "  limits: The call gives UNSUPPORTED_FEATURE."),
+        ("SIM-UNSUPPORTED", ""),
     ],
 )
 def test_the_command_gives_the_blame_only_if_the_rule_tells(rule, line):

@@ -59,3 +59,16 @@ def test_a_run_with_no_command_has_a_picture_and_its_text_stays_text(picture_of)
     texts, _ = picture_of(lambda sim: sim.expect(1, 2, "<script>&\x01"))
     assert texts[1][0].startswith("<script>&")
     assert picture_of(lambda sim: None)[0][0][0] == "The first commands"
+
+
+def test_in_a_loop_only_the_turn_that_races_is_red(picture_of):
+    def scenario(sim):
+        ur, fills, copies = sim.ur, sim.queue(), sim.queue()
+        arrays = [sim.usm("device", 2**16) for _ in range(40)]
+        for each in arrays:
+            ur.enqueue_usm_fill(fills, each, b"a", 2**16)
+        ur.enqueue_usm_memcpy(copies, sim.usm("host", 2**16), arrays[0], 2**16)
+
+    texts, _ = picture_of(scenario)
+    fills = [colour for text, colour in texts if text == "fill"]
+    assert (fills[0], fills.count(RED), len(fills)) == (RED, 1, 7)

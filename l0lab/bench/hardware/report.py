@@ -9,9 +9,9 @@ from attrs import asdict
 from l0lab.bench.hardware.fitting import Fit
 from l0lab.bench.hardware.simulation import Outcome, median_error
 from l0lab.bench.hardware.unknowns import UNKNOWNS, with_values
-from l0lab.reports.text import plural, table
+from l0lab.reports.text import table
 from l0lab.results.run import FORMAT
-from l0sim import Profile
+from l0sim import Profile, plural
 
 
 def as_data(outcomes: Sequence[Outcome], device: str) -> dict[str, Any]:

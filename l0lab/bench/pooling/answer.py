@@ -11,7 +11,7 @@ from l0lab.bench.pooling.stock import HOLDERS
 from l0lab.bench.pooling.study import Study
 from l0lab.bench.pooling.sweep import PROFILE
 from l0lab.bench.pooling.tables import label
-from l0lab.reports.text import plural
+from l0sim import plural
 
 _LEAST_SHARE = 0.05
 

@@ -13,6 +13,7 @@ from l0lab.bench.pooling.plan import Choices
 from l0lab.bench.pooling.results import Result
 from l0lab.bench.pooling.study import Study
 from l0lab.reports.stored import read_report
+from l0lab.running.setup import Setup
 from l0sim import InputError, load_profile
 
 _MAX_MIB = 256
@@ -89,9 +90,11 @@ def _agrees(then: object, now: object) -> bool:
 
 
 def _other_variables(data: Row, choices: Choices) -> str | None:
-    then, now = data.get("env"), choices.env
+    then, now = data.get("env"), Setup(env=choices.env).shown_env
     if not isinstance(then, dict):
         return "it does not list its variables"
+    # Of a value that a report hides, only that it is set can be compared.
+    then = Setup(env=then).shown_env
     for name in sorted({*then, *now}):
         if then.get(name) != now.get(name):
             return f"{name} was {then.get(name, 'not set')}, and is {now.get(name, 'not set')}"

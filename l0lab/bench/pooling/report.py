@@ -14,6 +14,7 @@ from l0lab.bench.pooling.results import Result
 from l0lab.bench.pooling.study import Study
 from l0lab.bench.pooling.sweep import PROFILE
 from l0lab.results.run import FORMAT
+from l0lab.running.setup import Setup
 from l0sim import load_profile
 
 _NOT_IN_CSV = "ze_calls", "ran_to_its_end", "host_ns_by_cause", "held_at_peak", "programs_rules"
@@ -33,7 +34,7 @@ def as_data(study: Study) -> dict[str, Any]:
         "format": FORMAT,
         "device": choices.device_name,
         "profile": asdict(load_profile(choices.device_name)),
-        "env": dict(choices.env),
+        "env": Setup(env=choices.env).shown_env,
         "scale": choices.scale,
         "results": [row for row in rows if row["costs"] == PROFILE.name],
         "sweep": [row for row in rows if row["costs"] != PROFILE.name],

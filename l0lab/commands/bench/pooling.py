@@ -32,11 +32,10 @@ from l0lab.commands.parallel import executor_options
 from l0lab.commands.reporting import conclude
 from l0lab.commands.variables import read_variables
 from l0lab.executors import open_executor
-from l0lab.reports.text import plural
 from l0lab.running.modules import users_modules
 from l0lab.running.scripts import ScriptFile
 from l0lab.running.setup import Setup
-from l0sim import InputError
+from l0sim import InputError, plural
 
 _MOST_JOBS_BY_DEFAULT = 4
 

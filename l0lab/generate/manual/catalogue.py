@@ -15,15 +15,15 @@ def page() -> Page:
         "Known bugs",
         f"The catalogue has {len(entries())} entries. `l0sim bugs NAME` tells of each in full.",
     )
-    reaches = ((reach.value, attribute_docs(Reach)[reach.name]) for reach in Reach)
     page.add(
-        "Not fixed",
-        table(("Reach", "Meaning"), reaches),
+        "Not fixed in any release",
         "The harm is read from the specification, the driver and the adapter, and is "
         "model-labelled. Each workaround cleared the entry's triggers on Intel's binary.",
         _risks(),
-        _unfixed(),
     )
+    for reach in Reach:
+        meaning = attribute_docs(Reach)[reach.name]
+        page.add(f"With {reach.value}", meaning, _unfixed(reach), level=3)
     page.add(
         "All entries",
         "*Seen* means that Intel's binary showed the bug on the simulated device. *Inferred* "
@@ -43,17 +43,17 @@ def _all() -> str:
     return table(("Entry", "Adapter", "What goes wrong", "Releases", "Relies on"), rows)
 
 
-def _unfixed() -> str:
-    rows = []
+def _unfixed(reach: Reach) -> str:
+    lines = []
     for entry in entries().values():
-        if risk := entry.risk:
+        if (risk := entry.risk) and risk.reach is reach:
             seen = observations()[entry.name]
             needs = "".join(f", and `{name}={value}`" for name, value in seen.variables.items())
-            avoided = f"`{spelt(seen.workarounds[0])}`" if seen.workarounds else ""
-            row = risk.reach.value, risk.takes + needs, risk.harm.value, avoided
-            rows.append((list(Reach).index(risk.reach), f"`{entry.name}`", *row))
-    heading = "Entry", "Reach", "What it takes", "Harm", "A workaround"
-    return table(heading, (row[1:] for row in sorted(rows)))
+            avoided = f" Workaround: `{spelt(seen.workarounds[0])}`." if seen.workarounds else ""
+            lines.append(
+                f"- `{entry.name}` takes {risk.takes}{needs}. Harm: {risk.harm.value}.{avoided}"
+            )
+    return "\n".join(lines)
 
 
 def _risks() -> str:

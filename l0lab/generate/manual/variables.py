@@ -3,29 +3,21 @@
 from adapter.common.settings import NOT_MODELLED, Settings, Variable, all_variables
 from adapter.intel.readings import Reading, readings_of
 from adapter.intel.releases import RELEASES
-from l0lab.generate.manual.docstrings import attribute_docs, table
+from l0lab.generate.manual.docstrings import attribute_docs
 from l0lab.reports.pages import Page
 
 
 def page() -> Page:
-    rows = (
-        (
-            ", ".join(f"`{name}`" for name in each.names),
-            _default(each),
-            attribute_docs(Settings)[each.setting],
-            "; ".join(map(_with_a_word, readings_of(each.names[0]))),
-        )
-        for each in all_variables()
-        if each.setting
-    )
     page = Page(
         "Variables",
         "The command line takes these from the shell, and `--env NAME=VALUE` goes on top. Of two "
-        "names, the first that is set counts. Those without V2 in their name are v1's.",
+        "names, the first that is set counts. Most of those without V2 act only on v1.",
         "Write numbers. Plain `v1` and `v2` read a word as it seems to mean, but Intel's binaries "
-        "and the presets do not: see the last column, and the warning `SETUP-VARIABLE-MISREAD`.",
-        table(("Variable", "Default", "Meaning", "On Intel's releases, `true`"), rows),
+        "and the presets do not, and the warning `SETUP-VARIABLE-MISREAD` then says so.",
     )
+    for each in all_variables():
+        if each.setting:
+            page.add(each.names[0], attribute_docs(Settings)[each.setting], _facts(each))
     page.add(
         "Not modelled",
         "Intel's binaries read these too. On a Python adapter, a report lists them as not checked.",
@@ -34,8 +26,12 @@ def page() -> Page:
     return page
 
 
-def _default(variable: Variable) -> str:
-    return str(int(variable.default)) if isinstance(variable.default, int) else ""
+def _facts(variable: Variable) -> str:
+    first, *others = variable.names
+    facts = [f"Default: {int(variable.default)}"] if isinstance(variable.default, int) else []
+    facts += (f"Also named `{name}`" for name in others)
+    readings = "; ".join(map(_with_a_word, readings_of(first)))
+    return "\n".join(f"- {fact}" for fact in [*facts, f"On Intel's releases, `true` {readings}"])
 
 
 def _with_a_word(reading: Reading) -> str:
