@@ -35,7 +35,7 @@ def header(series="2026.2"):
     return "\n".join(declarations) + STRUCTURE
 
 
-def make_build(folder, *options):
+def make_build(folder, *options, of_the_adapter=()):
     release, libraries = install(Release("2026.2.1")), folder / "lib"
     libraries.mkdir()
     for library in release.libraries.glob("lib*"):
@@ -44,7 +44,9 @@ def make_build(folder, *options):
     compile = "cc", "-g", "-shared", "-fPIC", *options
     faults, loader = libraries / "libur_adapter_faults.so", libraries / "libur_loader.so.0"
     (sources := folder / "source/adapters").mkdir(parents=True)
-    subprocess.run([*compile, shutil.copy(SOURCE, sources), "-o", faults], check=True)
+    subprocess.run(
+        [*compile, *of_the_adapter, shutil.copy(SOURCE, sources), "-o", faults], check=True
+    )
     # Intel's loader has the same name as this one, so a stub makes it needed by its path.
     stub, empty = folder / "stub.so", ("-xc", os.devnull)
     subprocess.run([*compile, f"-Wl,-soname,{release.loader}", *empty, "-o", stub], check=True)

@@ -40,9 +40,15 @@ class Build:
         return _read_once(header, header.stat().st_mtime_ns)
 
     @property
-    def sanitizer(self) -> Sanitizer | None:
+    def sanitized(self) -> Path:
+        """The library that tells of its sanitizer. It may be an adapter that alone has one."""
+        own = [] if self.release else sorted(self.files.libraries.glob("libur_adapter_*.so*"))
         loader = self.files.loader
-        return None if self.release else _sanitizer_once(loader, loader.stat().st_mtime_ns)
+        return next((each for each in (loader, *own) if own and _sanitizer_in(each)), loader)
+
+    @property
+    def sanitizer(self) -> Sanitizer | None:
+        return None if self.release else _sanitizer_in(self.sanitized)
 
     def has(self, adapter: str) -> bool:
         return _has(self.files.libraries, adapter)
@@ -124,9 +130,13 @@ def _read_once(header: Path, changed_ns: int) -> dict[str, Form]:
     return read_header(header)
 
 
+def _sanitizer_in(library: Path) -> Sanitizer | None:
+    return _sanitizer_once(library, library.stat().st_mtime_ns) if library.is_file() else None
+
+
 @lru_cache
-def _sanitizer_once(loader: Path, changed_ns: int) -> Sanitizer | None:
-    return sanitizer_of(loader)
+def _sanitizer_once(library: Path, changed_ns: int) -> Sanitizer | None:
+    return sanitizer_of(library)
 
 
 def _find_header(libraries: Path) -> Path:

@@ -18,10 +18,10 @@ def missing_variables(build: Build) -> dict[str, str]:
     sanitizer, variables = build.sanitizer, os.environ
     if sanitizer is None or (sanitizer.is_loaded and _MARK in variables.get("ASAN_OPTIONS", "")):
         return {}
-    runtimes = runtimes_of(build.files.loader)
+    runtimes = runtimes_of(build.sanitized)
     if not runtimes:
         raise InputError(
-            f"{build.files.loader} is built with {sanitizer.name}, and names no runtime for it. "
+            f"{build.sanitized} is built with {sanitizer.name}, and names no runtime for it. "
             "With Clang, link it with -shared-libsan, and put that library on its run path"
         )
     preload = ":".join(filter(None, (*runtimes, variables.get("LD_PRELOAD"))))

@@ -93,7 +93,7 @@ class Environment:
         # A loader that the program finds by its own run path looks here too.
         self.variables.setdefault("UR_ADAPTERS_SEARCH_PATH", str(libraries))
         if build.sanitizer:
-            self._runtimes = runtimes_of(build.files.loader)
+            self._runtimes = runtimes_of(build.sanitized)
 
     def _prepend(self, name: str, value: object) -> None:
         self.variables[name] = ":".join(filter(None, (str(value), self.variables.get(name))))

@@ -30,7 +30,7 @@ class _Box(NamedTuple):
 def render_picture(
     recording: Recording, finding: ReportedFinding | None, suspects: Iterable[Call]
 ) -> str:
-    """`suspects` are the sides of the run's findings. With none, it shows the first commands."""
+    """With no `finding`, it shows the first commands. `suspects` are all findings' sides."""
     first_ns = next((each.start_ns for each in recording.slices if each.group == LISTS), 0)
     at_ns = finding.at_ns if finding else first_ns
     named = [*finding.locations[:1], *(side.place for side in finding.sides)] if finding else []

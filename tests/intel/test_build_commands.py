@@ -97,3 +97,11 @@ def test_a_build_that_chose_its_adapter_says_which(build):
     for ending, chosen in ("", ["v1"]), (":v2", []):
         unchecked = report("run", EXAMPLE, "--adapter", f"{build}{ending}")[1]["not_checked"]
         assert re.findall(r"as it chose (\w+)", " ".join(unchecked)) == chosen
+
+
+def test_a_sanitizer_in_the_adapter_alone_works_too(here):
+    make_build(here, of_the_adapter=["-fsanitize=address"])
+    (here / "s.py").write_text(FLUSHES)
+    for fault, expected in ("freed", [("SANITIZER-MEMORY", line_of("freed"))]), ("none", []):
+        run = shell(f"l0sim run s.py --adapter ./lib:v2 --env FAULT={fault} --json -")
+        assert lines_in(json.loads(run.stdout)) == expected
