@@ -18,6 +18,7 @@ from typing import NamedTuple
 import click
 from attrs import evolve
 
+from adapter.intel.releases import FIRST_WITH_V2, Release
 from l0lab import Setup
 from l0lab.compare.agreement import (
     comparable_features,
@@ -96,7 +97,7 @@ def print_kinds(seeds, kinds):
 @click.option("--show", type=int, multiple=True, help="Print where this seed's calls part.")
 @click.option("--source", type=int, help="Print this seed's program.")
 def main(adapters, release, schedule, first, programs, jobs, only, without, device, **output):
-    for adapter in adapters or ("v1", "v2"):
+    for adapter in adapters or ["v1", *["v2"] * Release(release).is_at_least(FIRST_WITH_V2)]:
         features = frozenset({"core", *only}) if only else comparable_features(adapter, release)
         make_program = partial(program_of, features.difference(without), device)
         compare = partial(compare_on, adapter=adapter, release=release, schedule=schedule)

@@ -52,6 +52,7 @@ def programs(executor):
 
 
 def clean(executor):
+    kinds = 0
     for adapter in ("v1", "v2"):
         found = explore(
             adapter,
@@ -61,7 +62,10 @@ def clean(executor):
         )
         print(f"{adapter}: {found.tried:,} programs, {len(found.sightings)} kinds of error")
         for sighting in found.sightings.values():
-            print(" ", sighting)
+            attempt, finding = sighting.attempt, sighting.finding
+            print(f"  seed {attempt.target.seed}, {attempt.schedule}: {finding.message}")
+        kinds += len(found.sightings)
+    sys.exit(bool(kinds))
 
 
 if __name__ == "__main__":

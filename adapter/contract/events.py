@@ -25,6 +25,9 @@ class EventCheck:
     def bind(self, event: Event, promise: Promise, has_signal: bool) -> None:
         if earlier := self.bindings.get(event):
             promise.signal, promise.borrowed_from = earlier.signal, earlier.call
+            # The event stands for both, even if two threads' calls overlapped and so are unordered.
+            if not (earlier.settled or earlier.intent in promise.intent.links):
+                promise.intent.links = [*promise.intent.links, earlier.intent]
         elif has_signal:
             for op in promise.controls + promise.ops[-1:]:
                 if op.signal_event:
