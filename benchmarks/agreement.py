@@ -18,7 +18,6 @@ from typing import NamedTuple
 import click
 from attrs import evolve
 
-from adapter.intel.releases import FIRST_WITH_V2, Release
 from l0lab import Setup
 from l0lab.compare.agreement import (
     comparable_features,
@@ -30,6 +29,7 @@ from l0lab.compare.text import render_comparison
 from l0lab.executors import open_executor
 from l0lab.programs.features import FEATURES
 from l0lab.programs.generator import generate
+from l0lab.running.adapter_names import releases_with
 
 FEATURE = click.Choice(sorted(FEATURES))
 FREED = "only after a use of freed memory, where the binary differs from run to run"
@@ -97,7 +97,7 @@ def print_kinds(seeds, kinds):
 @click.option("--show", type=int, multiple=True, help="Print where this seed's calls part.")
 @click.option("--source", type=int, help="Print this seed's program.")
 def main(adapters, release, schedule, first, programs, jobs, only, without, device, **output):
-    for adapter in adapters or ["v1", *["v2"] * Release(release).is_at_least(FIRST_WITH_V2)]:
+    for adapter in adapters or ["v1", *["v2"] * (release in releases_with("v2"))]:
         features = frozenset({"core", *only}) if only else comparable_features(adapter, release)
         make_program = partial(program_of, features.difference(without), device)
         compare = partial(compare_on, adapter=adapter, release=release, schedule=schedule)

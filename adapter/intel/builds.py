@@ -42,9 +42,8 @@ class Build:
     @property
     def sanitized(self) -> Path:
         """The library that tells of its sanitizer. It may be an adapter that alone has one."""
-        own = [] if self.release else sorted(self.files.libraries.glob("libur_adapter_*.so*"))
-        loader = self.files.loader
-        return next((each for each in (loader, *own) if own and _sanitizer_in(each)), loader)
+        loader, adapters = self.files.loader, self.files.libraries.glob("libur_adapter_*.so*")
+        return next(filter(_sanitizer_in, (loader, *sorted(adapters))), loader)
 
     @property
     def sanitizer(self) -> Sanitizer | None:

@@ -20,7 +20,7 @@ from l0lab.reports.timeline_picture import render_picture
 from l0lab.results.coverage import Omission
 from l0lab.results.finding import ReportedFinding
 from l0lab.results.run import Run
-from l0lab.running.adapter_names import plain_adapter, release_of
+from l0lab.running.adapter_names import path_of_build, plain_adapter, release_of
 from l0lab.running.collector import collecting_seldom
 from l0lab.running.misreadings import remarks_on, warn_of_misreadings
 from l0lab.running.setup import Setup
@@ -133,7 +133,7 @@ class Rig:
         run.notes += self._remarks
         for name in self._unheeded:
             run.coverage.omit(Omission.VARIABLE, name)
-        chose_itself = "/" in (self.setup.adapter or "") and not plain_adapter(self.setup.adapter)
+        chose_itself = path_of_build(self.setup.adapter) and not plain_adapter(self.setup.adapter)
         if chose_itself and (kind := kind or self._kind):
             run.coverage.omit(Omission.OTHER_ADAPTER, kind)
         if skipped := self.machine.launcher.skipped:
