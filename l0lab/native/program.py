@@ -5,6 +5,7 @@ import signal
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from attrs import define, field
 
@@ -63,10 +64,11 @@ def started(
 def _start(
     command: Sequence[str], environment: Mapping[str, str], stdout: int | None
 ) -> "subprocess.Popen[bytes]":
+    tie = partial(end_with_parent, os.getpid())
     try:
         # Descriptors that we inherited, as from `3<file`, are the program's too.
         return subprocess.Popen(
-            command, env=environment, stdout=stdout, close_fds=False, preexec_fn=end_with_parent
+            command, env=environment, stdout=stdout, close_fds=False, preexec_fn=tie
         )
     except (OSError, ValueError) as error:
         name = command[0]

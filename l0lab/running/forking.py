@@ -46,9 +46,9 @@ def run_forked(work: Callable[[Setup], T], setup: Setup) -> T | Run:
     stand_in_loader()
     here, there = Pipe(duplex=False)
     with here, there, mmap.mmap(-1, _CALL_BYTES) as latest_call:
-        pid = _fork()
+        parent, pid = os.getpid(), _fork()
         if not pid:
-            _live(work, setup, _Reporter(there, latest_call, setup))
+            _live(parent, work, setup, _Reporter(there, latest_call, setup))
         there.close()
         try:
             kind, value = _listen(here)
@@ -153,9 +153,11 @@ class _Relay(io.TextIOBase):
         return len(text)
 
 
-def _live(work: Callable[[Setup], object], setup: Setup, reporter: _Reporter) -> NoReturn:
+def _live(
+    parent: int, work: Callable[[Setup], object], setup: Setup, reporter: _Reporter
+) -> NoReturn:
     try:
-        end_with_parent()
+        end_with_parent(parent)
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         # Any thread may crash and set the alarm, but only this one may choose what that does.

@@ -110,7 +110,7 @@ def _run_pip(package: Package, wheels: str) -> None:
         stdout=2 if os.isatty(2) else subprocess.PIPE,
         stderr=subprocess.STDOUT,
         errors="replace",
-        preexec_fn=end_with_parent,
+        preexec_fn=partial(end_with_parent, os.getpid()),
     ) as pip:
         try:
             for line in pip.stdout or ():

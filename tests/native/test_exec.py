@@ -186,6 +186,23 @@ def test_the_program_does_not_outlive_l0sim():
         assert run.communicate(timeout=50)[0] == b""
 
 
+@pytest.mark.parametrize(("parent_has_ended", "said"), [(False, b"alive\n"), (True, b"")])
+def test_a_child_ends_if_its_parent_did_before_they_were_tied(parent_has_ended, said):
+    script = f"""
+import os, time
+from l0sim.native import end_with_parent
+parent = os.getpid()
+if os.fork():
+    {parent_has_ended} or os.wait()
+    os._exit(0)
+while {parent_has_ended} and os.getppid() == parent:
+    time.sleep(0.01)
+end_with_parent(parent)
+print("alive")
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], timeout=50) == said
+
+
 def test_a_host_function_runs_while_the_program_only_watches_memory(execute, stories):
     run = execute("--schedule", "lazy", stories, "host-function", "right")
     assert (run.status, run.rules) == (0, [])
