@@ -22,15 +22,16 @@ from unittest import mock
 
 import click
 
-from adapter.common.rules import USE_AFTER_FREE
+from adapter.common.rules import STALE_READ, USE_AFTER_FREE
 from adapter.presets import Preset
 from l0lab import Setup
+from l0lab.catalogue.entry import SYMPTOMS_OF_FREED_MEMORY
 from l0lab.reports.progress import Progress
 from l0lab.search.strategies import NAMED, for_program
 from l0lab.search.targets import GeneratedTarget
 
 # The two adapters make different choices from one seed, so a race may need another schedule.
-OTHER_SCHEDULES = (*NAMED, *(s for n in range(150) for s in (f"random:{n}", f"pct:{n}:400")))
+OTHER_SCHEDULES = (*NAMED, *(s for n in range(1000) for s in (f"random:{n}", f"pct:{n}:400")))
 
 
 def rules_broken(seed, binary, setup):
@@ -61,9 +62,11 @@ class Tracer:
     def witness(self, seed, rule):
         """Return the rule and the schedule with which the preset shows that error, or None."""
         schedules = dict.fromkeys((for_program("mixed", seed), *OTHER_SCHEDULES))
+        # The binary has no heap checker, and may do anything once it has used freed memory. A mere
+        # read of it explains only a crash or the like.
+        signs = rule, USE_AFTER_FREE.id, *[STALE_READ.id] * (rule in SYMPTOMS_OF_FREED_MEMORY)
         for schedule in schedules:
-            # The binary has no heap checker, and may do anything once it has used freed memory.
-            for sign in (rule, USE_AFTER_FREE.id):
+            for sign in signs:
                 is_drawn = sign in self.modelled(seed, self.defects, schedule)
                 if is_drawn and sign not in self.modelled(seed, (), schedule):
                     return sign, schedule

@@ -120,6 +120,9 @@ class Heap:
         finally:
             handle.destroyed = True
 
+    def read_freed(self, owner: Handle, what: str) -> None:
+        """A defect reads `what`, which went with the last release of `owner`."""
+
 
 class Buffer(Handle):
     kind = "buffer"

@@ -37,6 +37,9 @@ class CheckedHeap(Heap):
                 part.__class__ = _POISONED[type(part)]
             handle.__class__ = _POISONED[type(handle)]
 
+    def read_freed(self, owner: Handle, what: str) -> None:
+        self.report(rules.STALE_READ, owner, f"read {what} of {owner}, which its release freed")
+
     def report(self, rule: Rule, handle: Handle, problem: str) -> None:
         # The threads of a run that has ended are unwound in no particular order.
         if not self._scheduler.stopped:

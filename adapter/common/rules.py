@@ -18,3 +18,10 @@ USE_AFTER_FREE = Rule(
     blame="adapter",
     limit="The UR-HEAP rules see only the Python adapters. A C++ build needs AddressSanitizer.",
 )
+STALE_READ = Rule(
+    "UR-HEAP-STALE-READ",
+    "error",
+    "The adapter does not read what it has freed of an object that lives on",
+    blame="adapter",
+    limit="On Intel's binary such a read goes unseen, until that memory holds other data.",
+)

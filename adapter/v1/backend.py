@@ -9,7 +9,7 @@ from adapter.common.settings import Settings
 from adapter.steps import Steps, step
 from adapter.v1.context import Context
 from adapter.v1.core import QueueCore
-from adapter.v1.event import Event, Waited
+from adapter.v1.event import Event, Waited, meet_released_queue
 from adapter.v1.lists import retire
 from adapter.v1.mode import Modes
 from l0sim import Machine
@@ -63,6 +63,8 @@ class Backend(backend.Backend):
                 if not (queue.mode.immediate and queue.mode.in_order):
                     event.clean_up()
                     to_reclaim[queue] = None
+                elif not queue.handle.held:
+                    self.steps[meet_released_queue](event)
                 elif event.home is not None:
                     retire(event.home.take_events(event.position))
         # Upstream's hash set gives the later of two queues first. With more, addresses decide.

@@ -8,7 +8,7 @@ from adapter.common.locks import unlocked
 from adapter.common.settings import ScopeMode
 from adapter.steps import step
 from adapter.v1.core import QueueCore
-from adapter.v1.event import Event, Waited
+from adapter.v1.event import Event, Waited, meet_released_queue
 from adapter.v1.lists import CommandList
 from adapter.v1.recovery import own_command, record
 from l0sim import ZeCommandList, ZeEvent
@@ -85,10 +85,11 @@ def _from_other_queue(queue: QueueCore, event: Event) -> Sequence[Event]:
         if event.completed:
             return ()
         producer.lists.submit_batch_of(event)
-        if producer.device is not queue.device and (
-            proxy := queue.steps[cross_devices](queue, event)
-        ):
-            return (proxy,)
+        if producer.device is not queue.device:
+            if producer.mode.immediate and not producer.handle.held:
+                queue.steps[meet_released_queue](event)
+            if proxy := queue.steps[cross_devices](queue, event):
+                return (proxy,)
         event.hold()
         return (event,)
 

@@ -229,5 +229,10 @@ def prepare_poll(event: Event) -> None:
 
 
 @step
+def meet_released_queue(event: Event) -> None:
+    """Its immediate lists went with its last release, which has retired their events."""
+
+
+@step
 def meet_deleted(event: Event) -> None:
     """Only a defect gets here. The heap checker has reported it, and the run goes on."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from adapter.common.rules import USE_AFTER_FREE
+from adapter.common.rules import STALE_READ, USE_AFTER_FREE
 from adapter.intel.releases import choice_of, selecting
 from adapter.presets import Preset
 from l0lab.catalogue.entry import SYMPTOMS_OF_FREED_MEMORY
@@ -49,9 +49,9 @@ class Model:
         run = self._without(())
         errors = run.errors if run else []
         alike = [each for each in errors if kind_of(each.rule) == kind_of(finding.rule)]
-        if not alike and kind_of(finding.rule) in SYMPTOMS_OF_FREED_MEMORY:
-            alike = [each for each in errors if each.rule == USE_AFTER_FREE.id]
         marks = symptom_of(finding).marks
+        if not alike and kind_of(finding.rule) in SYMPTOMS_OF_FREED_MEMORY:
+            alike = [each for each in errors if _may_have_caused(each, marks)]
         return max(
             alike,
             key=lambda each: (
@@ -134,6 +134,12 @@ class Model:
             with suppress(InputError, InternalError):
                 self._runs[key] = self._repeat(setup) if self._budget.runs >= 0 else None
         return self._runs[key]
+
+
+def _may_have_caused(use: ReportedFinding, marks: frozenset[str]) -> bool:
+    """A mere read of freed memory spoils nothing, so only its own call can fail of it."""
+    is_in_that_call = bool(symptom_of(use).marks & marks)
+    return use.rule == USE_AFTER_FREE.id or (use.rule == STALE_READ.id and is_in_that_call)
 
 
 def _has(run: Run, finding: ReportedFinding) -> bool:

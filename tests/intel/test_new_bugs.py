@@ -1,5 +1,8 @@
 """What is new in a build is not lost among the known bugs, nor put down to the program."""
 
+from functools import partial
+
+from attrs import evolve
 from cli_rig import l0sim, report, shell
 
 from adapter import MapFlag, MemFlag, QueueFlag
@@ -63,3 +66,16 @@ def test_a_secret_stays_out_of_the_pooling_report(here):
     assert l0sim(*bench, "--env=MY_TOKEN=hunter2", "--baseline=old.json").exit_code == 0
     refused = l0sim(*bench, "--baseline=old.json")
     assert (refused.exit_code, "MY_TOKEN was (hidden)" in refused.stderr) == (2, True)
+
+
+def test_a_read_of_freed_memory_confirms_only_a_crash_in_its_own_call():
+    stale = "wait-reads-freed-list"
+    scenario, setup = entries()[stale].cases[0].scenario, Setup(adapter="intel:2026.2.1:v1")
+    crashed = run_scenario(scenario, setup)
+    (crash,) = crashed.errors
+    for function, is_confirmed in ("urEventWait", True), ("urQueueFinish", False):
+        moved = evolve(crash, message=crash.message.replace("urEventWait", function))
+        run = evolve(crashed, findings=[moved])
+        name_known_bugs(run, setup, partial(run_scenario, scenario))
+        known = run.errors[0].known
+        assert bool(known and known.confirmed and run.errors[0].entry == stale) is is_confirmed
