@@ -222,3 +222,21 @@ def test_a_free_that_goes_to_the_driver_is_left_to_the_drivers_rules(rig):
 
 def test_a_handle_that_the_program_never_had_has_no_making_in_its_history(rig):
     assert history_of(rig.handle(Event)) == ["The history of an internal event:"]
+
+
+@pytest.mark.parametrize("is_regular", [False, True])
+def test_only_work_in_a_regular_list_may_reach_the_device_in_a_later_call(rig, is_regular):
+    rig.work("urFirst", queue := rig.ur_queue())
+    second = rig.work("urSecond", queue, on=rig.regular() if is_regular else None)
+    assert second.record.promise.intent.is_batched == is_regular
+
+
+def test_a_run_covers_a_recorded_timestamp_but_no_recorded_barrier(rig):
+    commands, regular, queue = rig.make(CommandBuffer), rig.regular(), rig.ur_queue()
+    with rig.call("urStamp", Role.RECORDING, commands):
+        rig.ze.command_list_append_write_global_timestamp(regular, rig.buffer())
+    with rig.call("urBarrier", Role.RECORDING, commands):
+        rig.ze.command_list_append_barrier(regular)
+    with rig.call("urRun", Role.EXECUTION, queue, operand=commands):
+        rig.submit(regular)
+    assert [call.function for call in rig.checker.unfinished(queue)] == ["urStamp"]
