@@ -104,10 +104,10 @@ class Checker:
 
     def _take_stock(self, inventory: Inventory) -> None:
         allocation = Steps(after=(inventory.note_allocation,))
-        free = Steps(after=(inventory.note_free,))
+        free = (inventory.note_free,)
         command = Steps((), (inventory.note_command,), (inventory.note_command,))
         self._add_steps({Role.ALLOCATION: allocation, Role.ORDERED_ALLOCATION: allocation})
-        self._add_steps({Role.FREE: free, Role.ORDERED_FREE: free})
+        self._add_steps({Role.FREE: Steps((), free, free), Role.ORDERED_FREE: Steps(after=free)})
         inventory.on_first_buffer = lambda: self._add_steps(dict.fromkeys(COMMANDS, command))
 
     def _follow_buffers(self) -> None:
@@ -152,7 +152,8 @@ class Checker:
             Role.EXECUTION: _both(command, execution),
             Role.BARRIER: _both(command, Steps((events.unbind_given,))),
             Role.ALLOCATION: Steps(after=(pools.note_allocation,)),
-            Role.FREE: Steps(after=(pools.note_free, lineage.note_end_of_memory)),
+            # The ledger has let go of the memory even if the adapter then fails.
+            Role.FREE: Steps((), (pools.note_free, lineage.note_end_of_memory), (pools.note_free,)),
             Role.ORDERED_FREE: _both(command, Steps(after=(pools.note_free,))),
             Role.PLAIN: Steps((lineage.note_other_call,)),
             Role.RECORDING: Steps((recordings.begin, lineage.begin_recording), recorded, recorded),

@@ -82,7 +82,8 @@ class Inventory:
             self.census.note(_USM_BYTES, record.operand, record.call)
 
     def note_free(self, record: Record) -> None:
-        self._forget(record.operand)
+        if record.freed:
+            self._forget(record.operand)
 
     def _forget(self, pointer: Pointer) -> None:
         if pointer in self.usm:

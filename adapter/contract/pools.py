@@ -22,7 +22,7 @@ class PoolCheck:
             self._taken[record.given][record.result] = None
 
     def note_free(self, record: Record) -> None:
-        if pool := self._pools.pop(record.operand, None):
+        if record.freed and (pool := self._pools.pop(record.operand, None)):
             del self._taken[pool][record.operand]
 
     def judge_end(self, pool: UsmPool) -> None:

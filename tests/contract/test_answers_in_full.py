@@ -1,9 +1,9 @@
 """Refused times, endless polls, reusable events and crashes, with all that their findings say."""
 
 import pytest
-from contract.player_rig import Player
 from contract_rig import Rig
 from finding_rig import each_twin, tells
+from player_rig import Player
 from ur_rig import PROFILING, refused
 
 from adapter import Event, EventInfo, EventStatus, QueueInfo, UrError, UrResult

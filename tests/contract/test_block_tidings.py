@@ -4,8 +4,8 @@ import pickle
 
 import contract_rig
 import pytest
-from contract.player_rig import Player
 from finding_rig import each_twin
+from player_rig import Player
 from ur_rig import SIZE, refused
 
 from adapter import UrError, UrResult

@@ -1,8 +1,8 @@
 """All that the report of a leak says, for a program of UR's and for one of SYCL's."""
 
 import pytest
-from contract.player_rig import Player
 from finding_rig import each_twin, tells
+from player_rig import Player
 from ur_rig import OUT_OF_ORDER
 
 from adapter import Event, UrError, UrResult

@@ -1,8 +1,8 @@
 """Who answers for two commands in no sure order, and the promises that the ruling cites."""
 
 import pytest
-from contract.player_rig import Native, Player
 from finding_rig import each_twin
+from player_rig import Native, Player
 from ur_rig import ADD_ONE, OUT_OF_ORDER
 
 from adapter import Event, UrError, UrResult

@@ -1,50 +1,16 @@
 """A native program's UR calls, which go ahead whatever the checker makes of them."""
 
-from contextlib import contextmanager
-
 import pytest
-import ze_rig
 from finding_rig import each_twin
+from player_rig import Player
 
-from adapter import Event, Queue, QueueFlag, UrError, UrResult
-from adapter.api.handles import Context
-from adapter.contract.checker import Checker
+from adapter import Event, QueueFlag, UrError, UrResult
 from adapter.contract.leaks import report_leaks
-from adapter.contract.records import Record, Role
-from l0sim import Call, Holdings
+from adapter.contract.records import Role
+from l0sim import Call
 
 
-class Rig(ze_rig.Rig):
-    """The test plays the adapter: it makes the driver calls inside each UR call."""
-
-    def __init__(self):
-        super().__init__("lazy")
-        self.checker = Checker(self.machine, Holdings())
-        self.ur_context = self.handle(Context)
-
-    def handle(self, kind):
-        handle = kind()
-        handle.context = handle if kind is Context else self.ur_context
-        return handle
-
-    def ur_queue(self, flags=0):
-        with self.call("urQueueCreate", made=(queue := self.handle(Queue))):
-            queue.flags = QueueFlag(flags)
-        return queue
-
-    @contextmanager
-    def call(self, function, role=Role.PLAIN, subject=None, **fields):
-        thread = self.host.current_thread
-        outer, thread.call = thread.call, Call(function, subject, ("app.cpp", 1))
-        record = Record()
-        record.call, record.observed = thread.call, True
-        for name, value in {"role": role, "subject": subject, **fields}.items():
-            setattr(record, name, value)
-        self.checker.begin(record)
-        yield record
-        self.checker.end(record)
-        thread.call = outer
-
+class Rig(Player):
     def enqueue(self, name, queue, commands, wait=(), role=Role.SINGLE_COMMAND):
         with self.call(name, role, queue, wait=wait, made=(event := self.handle(Event))):
             self.fill(commands, self.buffer())
@@ -178,6 +144,6 @@ def test_only_the_leaks_of_a_process_that_ended_well_are_judged(rig):
     )
     assert [finding.objects for finding in rig.findings] == [
         ("event[1]",),
-        ("shared[1]", "an internal context"),
+        ("shared[1]", "context[0]"),
     ]
     assert sorted(call.function for call in kept) == ["urContextCreate", *["zeMemAllocShared"] * 2]

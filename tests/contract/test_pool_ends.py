@@ -1,9 +1,10 @@
 """A pool's last release comes after the free of all that was taken from it."""
 
 import pytest
-from contract.player_rig import Player
 from finding_rig import each_twin, tells
+from player_rig import Player
 
+from adapter import UrError, UrResult
 from adapter.api.handles import UsmPool
 from adapter.contract.records import Role
 
@@ -58,3 +59,14 @@ def test_a_free_that_comes_too_late_is_no_second_fault(rig):
     rig.release(pool)
     rig.free(block)
     assert [(found.rule, found.count) for found in rig.findings] == [("UR-POOL-IN-USE", 1)]
+
+
+@each_twin
+def test_a_free_that_fails_in_the_adapter_has_still_ended_the_block(rig, right):
+    pool = rig.make(UsmPool)
+    block = take(rig, pool)
+    if right:
+        rig.free(block, error=UrError(UrResult.DEVICE_LOST, "the device is lost"))
+    rig.do("urLast", Role.RELEASE, pool)
+    assert rig.blames == [("UR-POOL-IN-USE", "program")] * (not right)
+    assert list(rig.checker.ledger.inventory.usm) == [block] * (not right)

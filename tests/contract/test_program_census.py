@@ -1,7 +1,7 @@
 """The counts of what the program holds, which the census and the growth check are given."""
 
 import pytest
-from contract.player_rig import Player
+from player_rig import Player
 from ur_rig import BATCHED, PROFILING
 
 from adapter import Event, Queue

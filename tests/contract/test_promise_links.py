@@ -4,8 +4,8 @@ import weakref
 from types import SimpleNamespace
 
 import pytest
-from contract.player_rig import Player
 from finding_rig import each_twin
+from player_rig import Player
 from ur_rig import OUT_OF_ORDER, PROFILING
 
 from adapter import Event, EventStatus, ProfilingInfo, QueueInfo, UrError, UrResult

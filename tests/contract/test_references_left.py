@@ -1,7 +1,7 @@
 """Which reference to a handle is left, by what the places of its retains and releases show."""
 
 import pytest
-from contract.player_rig import Native
+from player_rig import Native
 
 from adapter.contract.references import References
 from l0sim import Call, Location, LogLine
