@@ -118,3 +118,18 @@ def test_a_wait_fails_as_soon_as_the_device_is_lost(bench, lost_at):
         bench.waits.for_flag(Flag("event"))
     assert (caught.value.result, bench.scheduler.now_ns) == (ZeResult.DEVICE_LOST, lost_at)
     assert caught.value.reason == "the device was lost to a page fault"
+
+
+def test_a_lost_device_wakes_no_thread_that_is_not_waiting_for_it(bench):
+    scheduler = bench.scheduler
+    scheduler.at(100, lambda: bench.executor.lose(scheduler.main.tenant, "a page fault", []))
+    scheduler.spend(RUN)
+    assert scheduler.now_ns == RUN
+
+
+@pytest.mark.parametrize("is_work", [False, True])
+@pytest.mark.parametrize("waits", [False, True])
+def test_only_work_that_waits_has_a_point_of_entry(bench, is_work, waits):
+    op = Op("copy", RUN, is_work=is_work, on_cpu=True, waits=[Flag("event")] * waits)
+    command = bench.executor.submit(bench.stream(), op)
+    assert (command.entry is not None) is (is_work and waits)

@@ -1,6 +1,7 @@
 """What the clocks of happens-before keep, and what they say of a node that has no place yet."""
 
 import random
+from types import SimpleNamespace
 
 import pytest
 
@@ -54,3 +55,13 @@ def test_large_clocks_agree_with_a_search_of_the_links(seed):
             order.see(waited := rng.choice(nodes))
             seen |= {waited, *before[waited]}
     assert any(isinstance(node.clock, Layers) for node in nodes)
+
+
+@pytest.mark.parametrize("was_asked_for", [False, True])
+def test_a_node_is_safe_after_the_past_of_another_only_if_the_program_asked_for_that(was_asked_for):
+    order = Order()
+    other = placed(order, [placed(order)])
+    one = placed(order, [other])
+    one.intent = SimpleNamespace(follows_past_of=lambda _: was_asked_for)
+    other.intent = SimpleNamespace()
+    assert one.is_safe_after_past_of(other) is was_asked_for
