@@ -15,8 +15,8 @@ class Frames(Stack):
     frames, source, adapter_source, ends_in_the_program = (), None, None, False
     through_sycl = through_dpnp = through_onemkl = False
 
-    def __init__(self, source, *libraries):
-        self.source = source
+    def __init__(self, source, *libraries, frames=(), ends_in_the_program=False):
+        self.source, self.frames, self.ends_in_the_program = source, frames, ends_in_the_program
         for library in libraries:
             setattr(self, f"through_{library}", True)
 

@@ -9,17 +9,7 @@ from adapter import Event, Queue, QueueFlag
 from adapter.api.handles import Context
 from adapter.contract.checker import Checker
 from adapter.contract.records import Record, Role
-from l0sim import Call, Holdings, Stack
-
-
-class Native(Stack):
-    frames, source, adapter_source, ends_in_the_program, through_sycl = (), None, None, True, False
-
-    def __init__(self, source=None, frames=(), through_sycl=False):
-        self.source, self.frames, self.through_sycl = source, frames, through_sycl
-
-    def __str__(self):
-        return str(self.source)
+from l0sim import Call, Holdings
 
 
 class Player(ze_rig.Rig):

@@ -51,6 +51,12 @@ class Rig:
         self.machine.judge_growth_against(holdings)
         self.host.current_thread.call = Call("urEnqueueUSMFill", None, ("app.py", 1))
 
+    def under(self, function, line=1, subject=None):
+        """Act from now on within that call, or none. `line` is of app.py, or any other place."""
+        where = ("app.py", line) if isinstance(line, int) else line
+        call = self.host.current_thread.call = function and Call(function, subject, where)
+        return call
+
     def begin_a_call(self):
         """The events that one call of an adapter's makes are one burst."""
         thread = self.host.current_thread

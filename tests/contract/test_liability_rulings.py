@@ -2,7 +2,8 @@
 
 import pytest
 from finding_rig import each_twin
-from player_rig import Native, Player
+from layer_rig import Frames
+from player_rig import Player
 from ur_rig import ADD_ONE, OUT_OF_ORDER
 
 from adapter import Event, UrError, UrResult
@@ -332,7 +333,8 @@ def test_so_may_the_end_of_memory_but_not_under_sycl(rig, role, is_a_log, under_
     buffer, block = rig.make(Buffer), rig.allocate(rig.buffer(), 8)
     before = rig.apart().command.asked
     rig.machine.arbiter.reads_a_sycl_log = is_a_log and under_sycl
-    rig.do("urEnd", role, buffer, 1 if is_a_log else Native(through_sycl=under_sycl), operand=block)
+    stack = Frames(None, *["sycl"] * under_sycl, ends_in_the_program=True)
+    rig.do("urEnd", role, buffer, 1 if is_a_log else stack, operand=block)
     assert before.is_known == (not under_sycl)
 
 

@@ -1,7 +1,7 @@
 """Which reference to a handle is left, by what the places of its retains and releases show."""
 
 import pytest
-from player_rig import Native
+from layer_rig import Frames
 
 from adapter.contract.references import References
 from l0sim import Call, Location, LogLine
@@ -19,6 +19,10 @@ def other():
     only = 7
 end = 8
 """
+
+
+def whole_stack(source, frames=()):
+    return Frames(source, frames=frames, ends_in_the_program=True)
 
 
 def explain(made, *steps, place=lambda line: ("app.cpp", line)):
@@ -102,7 +106,7 @@ def test_a_log_counts_by_function_and_shows_no_loops():
 
 
 def test_stacks_that_lead_to_one_line_are_one():
-    lines = explain(1, 2, 2, 2, 3, place=lambda line: Native(Location("app.cpp", line)))
+    lines = explain(1, 2, 2, 2, 3, place=lambda line: whole_stack(Location("app.cpp", line)))
     assert lines[2:] == [
         "  retained by retain() at app.cpp:2, 3 times",
         "  retained by retain() at app.cpp:3",
@@ -114,7 +118,7 @@ def in_functions(*names):
 
     def place(line):
         source = Location("app.cpp", line)
-        return Native(
+        return whole_stack(
             source,
             [
                 Frame("libsycl.so", 0, "stripped"),
@@ -146,7 +150,7 @@ def test_other_functions_and_those_with_no_name_are_not(names):
 
 def test_a_frame_with_no_line_is_not_taken_for_the_programs():
     def place(line):
-        return Native(None, [Frame("libsycl.so", 0, "make" if line == 1 else "share")])
+        return whole_stack(None, [Frame("libsycl.so", 0, "make" if line == 1 else "share")])
 
     assert explain(1, 2, -3, place=place)[0].endswith(UNTOLD)
 

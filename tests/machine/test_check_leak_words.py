@@ -5,18 +5,12 @@ from finding_rig import tells
 from layer_rig import Frames
 from ze_rig import SIZE, Rig
 
-from l0sim import Call, LogLine
+from l0sim import LogLine
 
 
 @pytest.fixture
 def rig():
     return Rig()
-
-
-def under(rig, function, line, subject=None):
-    where = ("app.py", line) if isinstance(line, int) else line
-    call = rig.host.current_thread.call = Call(function, subject, where)
-    return call
 
 
 def roots(rig, **options):
@@ -26,11 +20,11 @@ def roots(rig, **options):
 
 def test_what_is_left_with_a_context_is_told_by_the_line_that_made_it(rig):
     rig.ze.context_destroy(rig.context)
-    under(rig, "urContextCreate", 1)
+    rig.under("urContextCreate", 1)
     rig.context = rig.ze.context_create()
-    under(rig, "urQueueCreate", 2)
+    rig.under("urQueueCreate", 2)
     rig.immediate(), rig.immediate()
-    under(rig, "urEnqueueUSMFill", 3)
+    rig.under("urEnqueueUSMFill", 3)
     rig.pool(), rig.pool(), rig.pool()
     rig.machine.finish()
     tells(
@@ -48,10 +42,10 @@ def test_what_is_left_with_a_context_is_told_by_the_line_that_made_it(rig):
 
 def test_only_the_first_eight_of_those_lines_are_told(rig):
     rig.ze.context_destroy(rig.context)
-    under(rig, "urContextCreate", 1)
+    rig.under("urContextCreate", 1)
     rig.context = rig.ze.context_create()
     for line in range(10, 19):
-        under(rig, "urQueueCreate", line)
+        rig.under("urQueueCreate", line)
         rig.immediate()
     assert roots(rig) == [("ze_context[1]", 1)]
     assert [side.call.location.line for side in rig.findings[0].sides] == list(range(10, 18))
@@ -59,9 +53,9 @@ def test_only_the_first_eight_of_those_lines_are_told(rig):
 
 def test_queues_from_one_line_are_one_leak_with_their_fences_and_what_those_keep(rig):
     for queue in ("queue[0]", "queue[1]"):
-        under(rig, "urQueueCreate", 2, queue)
+        rig.under("urQueueCreate", 2, queue)
         made = rig.queue()
-        under(rig, "urQueueFlush", 3)
+        rig.under("urQueueFlush", 3)
         rig.ze.fence_create(made)
     rig.machine.finish()
     tells(
@@ -79,20 +73,20 @@ def test_queues_from_one_line_are_one_leak_with_their_fences_and_what_those_keep
 
 def test_lists_that_were_made_for_no_queue_are_not_grouped(rig):
     for line in (1, 2):
-        under(rig, "urCommandBufferCreateExp", line)
+        rig.under("urCommandBufferCreateExp", line)
         rig.regular()
     assert roots(rig) == [("list[0]", 1), ("list[1]", 1)]
 
 
 def test_in_a_log_each_function_is_a_leak_as_each_line_is_a_new_one(rig):
     for line, function in enumerate(["urUSMHostAlloc", "urUSMHostAlloc", "urMemBufferCreate"]):
-        under(rig, function, LogLine("app.log", line))
+        rig.under(function, LogLine("app.log", line))
         rig.ze.mem_alloc_host(rig.context, SIZE)
     assert roots(rig) == [("host[0]", 2), ("host[2]", 1)]
 
 
 def test_a_leak_and_its_company_carry_the_native_code_that_made_them(rig):
-    under(rig, "urQueueCreate", 1, "queue[0]")
+    rig.under("urQueueCreate", 1, "queue[0]")
     left = rig.immediate(), rig.counter()
     for handle in left:
         handle.made_within = Frames(None)
@@ -112,11 +106,11 @@ def test_a_leak_and_its_company_carry_the_native_code_that_made_them(rig):
 )
 def test_what_a_layer_above_has_reported_or_turns_down_is_left_out(rig, spared, left):
     own_context = rig.context
-    calls = {"the context": under(rig, "urContextCreate", 1)}
+    calls = {"the context": rig.under("urContextCreate", 1)}
     rig.context = rig.ze.context_create()
-    under(rig, "urQueueCreate", 2)
+    rig.under("urQueueCreate", 2)
     rig.immediate()
-    calls["the memory"] = under(rig, "urUSMHostAlloc", 3)
+    calls["the memory"] = rig.under("urUSMHostAlloc", 3)
     rig.ze.mem_alloc_host(own_context, SIZE)
     unjudged = [own_context.origin] + [calls["the memory"]] * (spared == "by a judge")
     told = [calls[spared]] if spared in calls else []

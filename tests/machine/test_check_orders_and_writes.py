@@ -4,7 +4,7 @@ import pytest
 from finding_rig import each_twin, tells
 from ze_rig import Rig
 
-from l0sim import Call, EventScope
+from l0sim import EventScope
 
 
 @pytest.fixture
@@ -61,12 +61,8 @@ def test_a_reset_of_a_list_forgets_its_work_and_no_other_lists(pedant, right):
     assert [finding.rule for finding in rig.findings] == ["ZE-SIGNAL-ORDER"] * (not right)
 
 
-def under(rig, function, line=1):
-    rig.host.current_thread.call = function and Call(function, None, ("app.py", line))
-
-
 def stamp(rig, commands, event):
-    under(rig, "urEnqueueTimestampRecordingExp")
+    rig.under("urEnqueueTimestampRecordingExp")
     rig.ze.command_list_append_write_global_timestamp(commands, rig.host.malloc(8), event)
 
 
@@ -77,7 +73,7 @@ def test_a_pending_write_is_told_with_its_event_its_list_and_its_append(right):
     stamp(rig, commands, event)
     if right:
         rig.ze.event_host_synchronize(event)
-    under(rig, "urEventRelease", 2)
+    rig.under("urEventRelease", 2)
     rig.ze.event_destroy(event)
     tells(
         rig.machine,
@@ -100,7 +96,7 @@ def pending_writes(rig):
 def test_a_reset_under_a_query_of_timestamps_is_told_once():
     rig = Rig("lazy")
     commands, event = rig.immediate(in_order=True), rig.event()
-    under(rig, "urEventGetProfilingInfo")
+    rig.under("urEventGetProfilingInfo")
     rig.ze.command_list_append_query_kernel_timestamps(
         commands, [(rig.timestamp_event(), rig.buffer())], signal=event
     )
@@ -117,9 +113,9 @@ def test_a_reset_under_a_query_of_timestamps_is_told_once():
 def test_it_is_a_finding_only_if_the_adapter_made_both_calls(own):
     rig = Rig("lazy")
     commands, event = rig.immediate(in_order=True), rig.counter()
-    under(rig, None if own == "the write" else "urEnqueueTimestampRecordingExp")
+    rig.under(None if own == "the write" else "urEnqueueTimestampRecordingExp")
     rig.ze.command_list_append_write_global_timestamp(commands, rig.host.malloc(8), event)
-    under(rig, None if own == "the destruction" else "urEventRelease")
+    rig.under(None if own == "the destruction" else "urEventRelease")
     rig.ze.event_destroy(event)
     assert len(pending_writes(rig)) == (own == "neither")
 
